@@ -1,0 +1,8 @@
+// Define TENLAY_SEPARATE_KERNELS for a whole project, and include this header in exactly one of its source files.
+// That file then holds the kernels, and no other sees a SIMD header.
+#pragma once
+
+#include "tenlay/kernels/conv_s8_table.hpp"
+#include "tenlay/kernels/gemm_bf16_table.hpp"
+#include "tenlay/kernels/transpose_table.hpp"
+#include "tenlay/ops/impl/all.hpp"

@@ -1,0 +1,63 @@
+// Build-time settings. Define them alike for every file of a program; docs/integration.md describes each.
+#pragma once
+
+#include <cstddef>
+
+#include "tenlay/core/isa_key.hpp"
+
+#define TENLAY_VERSION_MAJOR 0
+#define TENLAY_VERSION_MINOR 1
+#define TENLAY_VERSION_PATCH 0
+
+#ifndef TENLAY_MAX_RANK
+#define TENLAY_MAX_RANK 16
+#endif
+
+#if defined(__x86_64__)
+#define TENLAY_X86 1
+#else
+#define TENLAY_X86 0
+#endif
+
+// With a fixed target, kernels are chosen from the compiler's flags and the CPU is never asked.
+#ifndef TENLAY_FIXED_TARGET
+#if defined(__x86_64__) || defined(__aarch64__)
+#define TENLAY_FIXED_TARGET 0
+#else
+#define TENLAY_FIXED_TARGET 1
+#endif
+#endif
+
+// An entry is a function behind which lie kernels. TENLAY_SEPARATE_KERNELS moves all entries into the one file that
+// includes tenlay/compile_kernels.hpp.
+#ifdef TENLAY_SEPARATE_KERNELS
+#define TENLAY_ENTRY
+#else
+#define TENLAY_ENTRY TENLAY_KEYED inline
+#endif
+
+// Marks the size queries, which are constant expressions when the kernel is known while compiling.
+#if TENLAY_FIXED_TARGET && !defined(TENLAY_SEPARATE_KERNELS)
+#define TENLAY_TARGET_CONSTEXPR constexpr
+#else
+#define TENLAY_TARGET_CONSTEXPR
+#endif
+
+#define TENLAY_ALWAYS_INLINE __attribute__((always_inline)) inline
+#define TENLAY_NOINLINE __attribute__((noinline))
+
+#define TENLAY_PRAGMA(text) _Pragma(#text)
+#define TENLAY_UNROLL_BY(count) TENLAY_PRAGMA(GCC unroll count)
+// A loop over an array of registers must be unrolled whole, or g++ keeps the array in memory.
+#define TENLAY_UNROLL TENLAY_UNROLL_BY(64)
+
+namespace tenlay {
+
+/// Sizes, strides and indices. Signed, because strides may be negative.
+using index_t = std::ptrdiff_t;
+
+/// The most axes that `dims` and `any_view` hold.
+inline constexpr int max_rank = TENLAY_MAX_RANK;
+static_assert(max_rank >= 4 && max_rank <= 16, "tenlay: TENLAY_MAX_RANK must be from 4 to 16");
+
+}  // namespace tenlay

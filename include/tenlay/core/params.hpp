@@ -1,0 +1,54 @@
+// Descriptions of operators, shared by the operators themselves and by whatever reasons about them.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/result.hpp"
+
+namespace tenlay {
+
+struct size2d {
+  index_t height;
+  index_t width;
+};
+
+struct padding2d {
+  index_t top;
+  index_t left;
+  index_t bottom;
+  index_t right;
+};
+
+/// Inclusive bounds on an int8 output, applied after its zero point is added.
+struct int8_range {
+  std::int32_t low;
+  std::int32_t high;
+};
+
+/// Padding stands for the real value 0, so it holds `input_zero_point`.
+struct conv2d_params {
+  size2d stride{1, 1};
+  size2d dilation{1, 1};
+  padding2d padding{0, 0, 0, 0};
+  index_t groups = 1;
+  std::int32_t input_zero_point = 0;
+  std::int32_t output_zero_point = 0;
+  int8_range clamp{-128, 127};
+};
+
+struct linear_params {
+  std::int32_t input_zero_point = 0;
+  std::int32_t output_zero_point = 0;
+  int8_range clamp{-128, 127};
+};
+
+/// Padding is skipped: it counts toward neither the sum nor the divisor.
+struct pool2d_params {
+  size2d kernel{1, 1};
+  size2d stride{1, 1};
+  padding2d padding{0, 0, 0, 0};
+  int8_range clamp{-128, 127};
+};
+
+}  // namespace tenlay

@@ -1,0 +1,45 @@
+// The rules for turning an int32 sum into an int8. No one rule matches every library, so the caller names one.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/core/arithmetic.hpp"
+
+namespace tenlay {
+
+/// Under the fixed-point rules the real factor is multiplier * 2^(shift - 31).
+enum class rounding : std::uint8_t {
+  /// Round the product with the multiplier, ties upward, then the right shift, ties away from zero.
+  /// CMSIS-NN's default, and TensorFlow Lite's reference kernels.
+  double_rounding,
+  /// Round once, ties upward. CMSIS-NN with CMSIS_NN_USE_SINGLE_ROUNDING.
+  single_rounding,
+  /// Multiply in float, and round ties to even. XNNPACK.
+  fp32,
+};
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// Exact for every sum. @pre multiplier >= 0 and -31 <= shift <= 30.
+constexpr std::int64_t scale_fixed_point(std::int32_t sum, std::int32_t multiplier, std::int32_t shift,
+                                         rounding rule) noexcept {
+  const std::int64_t product = std::int64_t{sum} * multiplier;
+  if (rule == rounding::single_rounding || shift >= 0) {
+    return (product + (std::int64_t{1} << (30 - shift))) >> (31 - shift);
+  }
+  const std::int64_t high = (product + (std::int64_t{1} << 30)) >> 31;
+  return (high + (std::int64_t{1} << (-shift - 1)) - (high < 0 ? 1 : 0)) >> -shift;
+}
+
+/// sum * scale, kept within [low, high] and rounded to nearest even. @pre the bounds are within 2^22 of 0.
+inline std::int32_t scale_fp32(std::int32_t sum, float scale, std::int32_t low, std::int32_t high) noexcept {
+  const float bounded = clamped(static_cast<float>(sum) * scale, static_cast<float>(low), static_cast<float>(high));
+  // Near 1.5 * 2^23 floats are 1 apart, so adding it rounds, and leaves the integer in the low bits.
+  constexpr float magic = 12582912.0F;
+  return bit_cast<std::int32_t>(bounded + magic) - bit_cast<std::int32_t>(magic);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+}  // namespace tenlay

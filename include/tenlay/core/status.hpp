@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tenlay/core/dtype.hpp"
+#include "tenlay/core/text_writer.hpp"
+
+namespace tenlay {
+
+enum class errc : std::uint8_t {
+  ok,
+  invalid_argument,  ///< A parameter is outside its range.
+  null_pointer,
+  misaligned,  ///< Data is not aligned for its element type.
+  rank_mismatch,
+  shape_mismatch,
+  dtype_mismatch,
+  layout_mismatch,
+  overflow,      ///< A size, an offset or a sum would not fit its type.
+  overlap,       ///< An output shares memory with itself or with something that the call reads.
+  short_buffer,  ///< Scratch or storage is smaller than its size query asked for.
+  out_of_memory,
+  unsupported,  ///< Well-formed, but past a stated limit.
+  io_error,
+  bad_format,
+};
+
+/// Success, or why a call was refused: a code, static text and a few numbers. It owns nothing.
+class [[nodiscard]] status {
+ public:
+  /// What `axis`, `expected` and `actual` return when they do not apply.
+  static constexpr std::int64_t none = INT64_MIN;
+
+  TENLAY_KEYED constexpr status() noexcept = default;
+  /// @param message Text that outlives the status, such as a literal.
+  TENLAY_KEYED constexpr status(errc code, const char* message) noexcept : message_(message), code_(code) {}
+
+  TENLAY_KEYED constexpr bool ok() const noexcept { return code_ == errc::ok; }
+  TENLAY_KEYED constexpr errc code() const noexcept { return code_; }
+  TENLAY_KEYED constexpr std::string_view message() const noexcept { return message_; }
+  /// The argument at fault, such as "weights". May be empty.
+  TENLAY_KEYED constexpr std::string_view subject() const noexcept { return subject_; }
+  TENLAY_KEYED constexpr std::int64_t axis() const noexcept { return axis_; }
+  TENLAY_KEYED constexpr std::int64_t expected() const noexcept { return expected_; }
+  TENLAY_KEYED constexpr std::int64_t actual() const noexcept { return actual_; }
+
+  /// Each of these returns a copy with one more fact.
+  TENLAY_KEYED constexpr status about(const char* subject) const noexcept {
+    status copy = *this;
+    copy.subject_ = subject;
+    return copy;
+  }
+  TENLAY_KEYED constexpr status at_axis(std::int64_t axis) const noexcept {
+    status copy = *this;
+    copy.axis_ = axis;
+    return copy;
+  }
+  TENLAY_KEYED constexpr status expecting(std::int64_t expected) const noexcept {
+    status copy = *this;
+    copy.expected_ = expected;
+    return copy;
+  }
+  TENLAY_KEYED constexpr status got(std::int64_t actual) const noexcept {
+    status copy = *this;
+    copy.actual_ = actual;
+    return copy;
+  }
+
+  /// Writes one line, such as "output: wrong size (axis 1, expected 8, got 3)", cut to fit and terminated.
+  /// @return The length of the whole line, as snprintf does.
+  TENLAY_KEYED constexpr std::size_t format(char* buffer, std::size_t capacity) const noexcept {
+    detail::text_writer out(buffer, capacity);
+    if (ok()) return (out << "ok").length();
+    if (!subject().empty()) out << subject() << ": ";
+    out << message();
+
+    const char* const labels[] = {"axis ", "expected ", "got "};
+    const std::int64_t facts[] = {axis_, expected_, actual_};
+    bool opened = false;
+    for (int i = 0; i < 3; ++i) {
+      if (facts[i] == none) continue;
+      out << (opened ? ", " : " (") << labels[i];
+      opened = true;
+      if (code_ == errc::dtype_mismatch) {
+        out << name_of(static_cast<dtype>(facts[i]));
+      } else {
+        out << facts[i];
+      }
+    }
+    return (out << (opened ? ")" : "")).length();
+  }
+
+ private:
+  const char* message_ = "";
+  const char* subject_ = "";
+  std::int64_t axis_ = none;
+  std::int64_t expected_ = none;
+  std::int64_t actual_ = none;
+  errc code_ = errc::ok;
+};
+
+}  // namespace tenlay
+
+/// Returns from the enclosing function if the status is a failure.
+#define TENLAY_TRY(...)                                                                               \
+  do {                                                                                                \
+    if (const ::tenlay::status tenlay_tried = (__VA_ARGS__); !tenlay_tried.ok()) return tenlay_tried; \
+  } while (false)

@@ -1,0 +1,65 @@
+// How operators borrow the caller's threads.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "tenlay/core/arithmetic.hpp"
+
+namespace tenlay {
+
+/// A reference to one operator's work, valid until the executor's `run` returns. Cheap to copy.
+class task {
+ public:
+  template <class Body, std::enable_if_t<!std::is_same_v<Body, task>, int> = 0>
+  TENLAY_KEYED explicit task(const Body& body) noexcept
+      : body_(&body), call_([](const void* erased, int worker, index_t index) noexcept {
+          (*static_cast<const Body*>(erased))(worker, index);
+        }) {}
+
+  /// @param worker From 0 to concurrency - 1, and in use by no other call at this moment: it selects the scratch.
+  TENLAY_KEYED void operator()(int worker, index_t index) const noexcept { call_(body_, worker, index); }
+
+ private:
+  const void* body_;
+  void (*call_)(const void*, int, index_t) noexcept;
+};
+
+/// A reference to the caller's thread pool, or by default to the calling thread alone. A pool is any object with
+///
+///     int concurrency();
+///     void run(index_t count, task work);
+///
+/// where `run` calls work(worker, index) once for each index below `count`, in any order, and then returns.
+class executor {
+ public:
+  TENLAY_KEYED constexpr executor() noexcept = default;
+
+  template <class Pool, class Object = std::remove_reference_t<Pool>,
+            std::enable_if_t<!std::is_same_v<std::remove_cv_t<Object>, executor>, int> = 0,
+            class = decltype(std::declval<Object&>().run(index_t{}, std::declval<task>()))>
+  TENLAY_KEYED executor(Pool&& pool) noexcept  // NOLINT(bugprone-forwarding-reference-overload): constrained above.
+      : pool_(const_cast<std::remove_cv_t<Object>*>(&pool)),
+        run_([](void* erased, index_t count, task work) noexcept { static_cast<Object*>(erased)->run(count, work); }),
+        concurrency_(detail::larger(detail::saturated<int>(pool.concurrency()), 1)) {}
+
+  /// The pool's answer when this reference was made; at least 1.
+  TENLAY_KEYED constexpr int concurrency() const noexcept { return concurrency_; }
+
+  /// Calls body(worker, index) for each index below `count`.
+  template <class Body>
+  TENLAY_KEYED void run(index_t count, const Body& body) const noexcept {
+    if (concurrency_ > 1 && count > 1) {
+      run_(pool_, count, task(body));
+    } else {
+      for (index_t index = 0; index < count; ++index) body(0, index);
+    }
+  }
+
+ private:
+  void* pool_ = nullptr;
+  void (*run_)(void*, index_t, task) noexcept = nullptr;
+  int concurrency_ = 1;
+};
+
+}  // namespace tenlay

@@ -1,0 +1,156 @@
+// Which instruction sets this CPU has, and which of them kernels may use.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tenlay/core/config.hpp"
+
+// Which x86 tiers are compiled: all of them, unless the target is fixed and the compiler's flags lack one.
+#define TENLAY_WITH_AVX2 \
+  (TENLAY_X86 && (!TENLAY_FIXED_TARGET || (TENLAY_BIT(__AVX2__) && TENLAY_BIT(__FMA__) && TENLAY_BIT(__F16C__))))
+#define TENLAY_WITH_AVX512 \
+  (TENLAY_WITH_AVX2 &&     \
+   (!TENLAY_FIXED_TARGET || (TENLAY_BIT(__AVX512BW__) && TENLAY_BIT(__AVX512VL__) && TENLAY_BIT(__AVX512DQ__))))
+
+namespace tenlay {
+
+/// Tiers of kernels, weakest first.
+enum class isa : std::uint8_t {
+  scalar = 0,
+  portable = 1,  ///< xsimd, for whatever the compiler's flags allow.
+  avx2 = 8,      ///< With FMA and F16C.
+  avx512 = 12,   ///< F, BW, DQ and VL.
+  avx512_vnni = 13,
+  avx512_bf16 = 14,
+  best = 31,  ///< As a limit: none.
+};
+
+inline constexpr isa all_isas[] = {isa::scalar, isa::portable,    isa::avx2,
+                                   isa::avx512, isa::avx512_vnni, isa::avx512_bf16};
+
+namespace detail {
+
+// Plain data outside the keyed namespace, so that all of a program's files share it. Accessed atomically.
+inline std::uint32_t detected_isas = 0;
+inline std::uint8_t highest_allowed_isa = static_cast<std::uint8_t>(isa::best);
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr std::uint32_t isa_bit(isa tier, bool present = true) noexcept {
+  return present ? std::uint32_t{1} << static_cast<unsigned>(tier) : 0;
+}
+
+inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(isa::portable);
+
+#if TENLAY_FIXED_TARGET
+
+constexpr std::uint32_t available_isas() noexcept {
+  return baseline_isas | isa_bit(isa::avx2, TENLAY_WITH_AVX2) | isa_bit(isa::avx512, TENLAY_WITH_AVX512) |
+         isa_bit(isa::avx512_vnni, TENLAY_WITH_AVX512 && TENLAY_BIT(__AVX512VNNI__)) |
+         isa_bit(isa::avx512_bf16, TENLAY_WITH_AVX512 && TENLAY_BIT(__AVX512BF16__));
+}
+
+#else
+
+#if TENLAY_X86
+
+struct cpuid_leaf {
+  std::uint32_t eax, ebx, ecx, edx;
+};
+
+// Not <cpuid.h>: clang's has no include guard before version 15, so it would break a user who includes it too.
+inline cpuid_leaf cpuid(std::uint32_t leaf, std::uint32_t subleaf = 0) noexcept {
+  cpuid_leaf out{};
+  __asm__("cpuid" : "=a"(out.eax), "=b"(out.ebx), "=c"(out.ecx), "=d"(out.edx) : "a"(leaf), "c"(subleaf));
+  return out;
+}
+
+/// The register files that the operating system saves. @pre OSXSAVE is set.
+inline std::uint32_t saved_register_state() noexcept {
+  std::uint32_t low = 0;
+  std::uint32_t high = 0;
+  __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return low;
+}
+
+inline std::uint32_t detect_isas() noexcept {
+  const auto has = [](std::uint32_t bits, std::uint32_t wanted) { return (bits & wanted) == wanted; };
+  constexpr std::uint32_t fma_osxsave_avx_f16c = 1U << 12U | 1U << 27U | 1U << 28U | 1U << 29U;
+  constexpr std::uint32_t avx512_f_dq_bw_vl = 1U << 16U | 1U << 17U | 1U << 30U | 1U << 31U;
+  constexpr std::uint32_t ymm_state = 0x06;
+  constexpr std::uint32_t zmm_state = 0xE6;
+  if (cpuid(0).eax < 7 || !has(cpuid(1).ecx, fma_osxsave_avx_f16c)) return baseline_isas;
+
+  const std::uint32_t state = saved_register_state();
+  const cpuid_leaf extended = cpuid(7);
+  const cpuid_leaf later = extended.eax >= 1 ? cpuid(7, 1) : cpuid_leaf{};
+  const bool avx2 = has(state, ymm_state) && has(extended.ebx, 1U << 5U);
+  const bool avx512 = avx2 && has(state, zmm_state) && has(extended.ebx, avx512_f_dq_bw_vl);
+  return baseline_isas | isa_bit(isa::avx2, avx2) | isa_bit(isa::avx512, avx512) |
+         isa_bit(isa::avx512_vnni, avx512 && has(extended.ecx, 1U << 11U)) |
+         isa_bit(isa::avx512_bf16, avx512 && has(later.eax, 1U << 5U));
+}
+
+#else
+
+inline std::uint32_t detect_isas() noexcept { return baseline_isas; }
+
+#endif
+
+/// Needs no guarded static: threads that race here store the same value.
+inline std::uint32_t available_isas() noexcept {
+  std::uint32_t isas = __atomic_load_n(&detected_isas, __ATOMIC_RELAXED);
+  if (isas == 0) {
+    isas = detect_isas();
+    __atomic_store_n(&detected_isas, isas, __ATOMIC_RELAXED);
+  }
+  return isas;
+}
+
+#endif
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr std::string_view name_of(isa tier) noexcept {
+  switch (tier) {
+    case isa::scalar: return "scalar";
+    case isa::portable: return "portable";
+    case isa::avx2: return "avx2";
+    case isa::avx512: return "avx512";
+    case isa::avx512_vnni: return "avx512_vnni";
+    case isa::avx512_bf16: return "avx512_bf16";
+    case isa::best: return "best";
+  }
+  return "unknown";
+}
+
+#if TENLAY_FIXED_TARGET
+
+/// Whether the compiler's flags allow kernels of this tier.
+constexpr bool cpu_has(isa tier) noexcept { return (detail::available_isas() & detail::isa_bit(tier)) != 0; }
+
+constexpr isa isa_limit() noexcept { return isa::best; }
+
+#else
+
+/// Whether this CPU and its operating system can run kernels of this tier.
+inline bool cpu_has(isa tier) noexcept { return (detail::available_isas() & detail::isa_bit(tier)) != 0; }
+
+inline isa isa_limit() noexcept {
+  return static_cast<isa>(__atomic_load_n(&detail::highest_allowed_isa, __ATOMIC_RELAXED));
+}
+
+/// Keeps later choices of kernel, in the whole program, at or below `highest`. Operators that exist keep theirs.
+/// Absent when the target is fixed, since only one kernel of each kind is linked.
+inline void set_isa_limit(isa highest) noexcept {
+  __atomic_store_n(&detail::highest_allowed_isa, static_cast<std::uint8_t>(highest), __ATOMIC_RELAXED);
+}
+
+#endif
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay

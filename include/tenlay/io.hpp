@@ -1,0 +1,4 @@
+// Reading tensors from files.
+#pragma once
+
+#include "tenlay/io/npy.hpp"

@@ -1,0 +1,123 @@
+// NumPy's .npy files, in format versions 1 to 3.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "tenlay/core/memory.hpp"
+#include "tenlay/io/file.hpp"
+#include "tenlay/io/npy_header.hpp"
+#include "tenlay/layout/any_view.hpp"
+
+namespace tenlay {
+
+/// A tensor that was read from a file, and owns its elements.
+class npy_array {
+ public:
+  TENLAY_KEYED npy_array() noexcept = default;
+  /// @pre `elements` lies in `memory`.
+  TENLAY_KEYED npy_array(detail::buffer memory, const any_view& elements) noexcept
+      : memory_(static_cast<detail::buffer&&>(memory)), elements_(elements) {}
+  TENLAY_KEYED npy_array(npy_array&&) noexcept = default;
+  TENLAY_KEYED npy_array& operator=(npy_array&&) noexcept = default;
+  TENLAY_KEYED ~npy_array() = default;
+
+  /// Valid while the array lives, even if it is moved. A file in Fortran order gives the reversed dim order.
+  TENLAY_KEYED any_view view() & noexcept { return memory_.start() == nullptr ? any_view() : elements_; }
+  TENLAY_KEYED any_const_view view() const& noexcept { return memory_.start() == nullptr ? any_view() : elements_; }
+  any_view view() && = delete;
+
+ private:
+  detail::buffer memory_;
+  any_view elements_;
+};
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline result<npy_header> read_npy_header(input_file& file) noexcept {
+  constexpr status truncated{errc::bad_format, "the file ends inside its .npy header"};
+  constexpr std::size_t longest_header = 65536;
+
+  char start[8] = {};
+  const std::size_t got = file.read(start, sizeof(start));
+  if (got == 0) return status(errc::bad_format, "the file is empty");
+  if (start[0] == 'P' && start[1] == 'K') return status(errc::bad_format, "this is a .npz archive: unzip it first");
+  if (std::memcmp(start, npy_magic.data(), smaller(got, npy_magic.size())) != 0) {
+    return status(errc::bad_format, "not a .npy file: it does not start with \\x93NUMPY");
+  }
+  if (got < sizeof(start)) return truncated;
+  const int version = static_cast<unsigned char>(start[6]);
+  if (version < 1 || version > 3) return status(errc::unsupported, "the .npy version is not 1, 2 or 3").got(version);
+
+  unsigned char digits[4] = {};
+  const std::size_t digit_count = version == 1 ? 2 : 4;
+  if (file.read(digits, digit_count) != digit_count) return truncated;
+  std::size_t length = 0;
+  for (int i = 3; i >= 0; --i) length = length << 8U | digits[i];
+  if (length > longest_header) {
+    return status(errc::unsupported, "the .npy header is too long")
+        .expecting(longest_header)
+        .got(saturated<std::int64_t>(length));
+  }
+
+  buffer text;
+  TENLAY_TRY(text.acquire(buffer::heap{}, length + cache_line));
+  if (file.read(text.aligned(), length) != length) return truncated;
+  return npy_header_parser({static_cast<const char*>(static_cast<void*>(text.aligned())), length}).parse();
+}
+
+inline void swap_byte_order(std::byte* data, index_t bytes, dtype type) noexcept {
+  const index_t width = type == dtype::c64 || type == dtype::c128 ? size_of(type) / 2 : size_of(type);
+  for (std::byte* number = data; number != data + bytes; number += width) {
+    for (index_t i = 0; i < width / 2; ++i) {
+      const std::byte first = number[i];
+      number[i] = number[width - 1 - i];
+      number[width - 1 - i] = first;
+    }
+  }
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// Reads the first array of a .npy file, in either byte order and either of NumPy's memory orders.
+///
+/// The header's sizes are checked against the file's length before anything is allocated for them.
+/// @return `errc::io_error`, `bad_format`, or `unsupported` for objects, text and structured arrays.
+inline result<npy_array> read_npy(const char* path) noexcept {
+  detail::input_file file;
+  TENLAY_TRY(file.open(path));
+  const result<detail::npy_header> header = detail::read_npy_header(file);
+  TENLAY_TRY(file.failure());
+  TENLAY_TRY(header.status());
+  TENLAY_TRY(detail::check_sizes(header->sizes).about("shape"));
+
+  detail::checked bytes = size_of(header->type);
+  for (const std::int64_t size : header->sizes) bytes *= size;
+  const result<std::size_t> room = detail::with_alignment_room(bytes + 1);
+  if (!room.ok()) return status(errc::overflow, "the byte count overflows").about("shape");
+  const status truncated =
+      status(errc::bad_format, "the file holds fewer bytes than its shape needs").expecting(bytes.value());
+  if (const std::int64_t left = file.bytes_left(); left < bytes.value()) return truncated.got(left);
+
+  detail::buffer memory;
+  TENLAY_TRY(memory.acquire(detail::buffer::heap{}, *room));
+  const auto got = static_cast<index_t>(file.read(memory.aligned(), static_cast<std::size_t>(bytes.value())));
+  TENLAY_TRY(file.failure());
+  if (got < bytes.value()) return truncated.got(got);
+  if (header->swap_bytes) detail::swap_byte_order(memory.aligned(), bytes.value(), header->type);
+
+  const int rank = header->sizes.size();
+  dims order;
+  for (int i = 0; i < rank; ++i) order.push_back(header->fortran_order ? rank - 1 - i : i);
+  const result<any_view> elements = any_view::from_dim_order(memory.aligned(), header->type, header->sizes, order);
+  TENLAY_TRY(elements.status());
+  return npy_array(static_cast<detail::buffer&&>(memory), *elements);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay

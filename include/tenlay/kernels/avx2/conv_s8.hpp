@@ -1,0 +1,41 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/requantize.hpp"
+#include "tenlay/kernels/avx2/vector.hpp"
+#include "tenlay/kernels/scalar/conv_s8.hpp"
+
+#if TENLAY_WITH_AVX2
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX2)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx2 {
+
+#include "tenlay/kernels/generic/conv_s8.inl"
+
+/// vpmaddwd is exact. vpmaddubsw would do twice the work at once, but saturates on large inputs and weights.
+struct int16_pairs : vector {
+  static constexpr conv_format format = conv_format::centered_i16;
+
+  static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
+    return _mm256_sub_epi16(_mm256_cvtepi8_epi16(half_vector::load(from)),
+                            _mm256_set1_epi16(static_cast<short>(zero_point)));
+  }
+  static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
+    return _mm256_add_epi32(sums, _mm256_madd_epi16(inputs, weights));
+  }
+  static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
+    store(to, _mm256_permute2x128_si256(low, high, 0x20));
+    store(to + 8, _mm256_permute2x128_si256(low, high, 0x31));
+  }
+};
+
+inline constexpr conv_kernel conv_dense = dense_kernel<int16_pairs, 6, 2>("conv_s8_avx2", isa::avx2, requantize);
+inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx2", isa::avx2, requantize);
+
+}  // namespace avx2
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/vector.hpp"
+#include "tenlay/kernels/scalar/gemm_bf16.hpp"
+
+#if TENLAY_WITH_AVX2
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX2)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx2 {
+
+#include "tenlay/kernels/generic/gemm_bf16.inl"
+
+/// B stays bf16 in memory. A shift or a mask widens it in registers.
+struct widened_bf16 : vector {
+  static constexpr int parts = 2;
+
+  static TENLAY_ALWAYS_INLINE floats widen(const bf16* from) noexcept {
+    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(half_vector::load(from)), 16));
+  }
+  static TENLAY_ALWAYS_INLINE floats left(const std::byte* from) noexcept { return _mm256_set1_ps(read<float>(from)); }
+  static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int part) noexcept {
+    const ints both = load(pairs);
+    return _mm256_castsi256_ps(part == 0 ? _mm256_slli_epi32(both, 16)
+                                         : _mm256_and_si256(both, _mm256_set1_epi32(~0xFFFF)));
+  }
+  static TENLAY_ALWAYS_INLINE floats multiply_add(floats sums, floats a, floats b) noexcept {
+    return _mm256_fmadd_ps(a, b, sums);
+  }
+
+  static TENLAY_ALWAYS_INLINE void store_narrowed(bf16* to, floats values) noexcept {
+    const ints bits = _mm256_castps_si256(values);
+    const ints odd = _mm256_and_si256(_mm256_srli_epi32(bits, 16), _mm256_set1_epi32(1));
+    const ints rounded = _mm256_add_epi32(_mm256_add_epi32(bits, _mm256_set1_epi32(0x7FFF)), odd);
+    const ints is_nan = _mm256_castps_si256(_mm256_cmp_ps(values, values, _CMP_UNORD_Q));
+    const ints quiet = _mm256_or_si256(bits, _mm256_set1_epi32(0x00400000));
+    const ints upper = _mm256_srli_epi32(_mm256_blendv_epi8(rounded, quiet, is_nan), 16);
+    half_vector::store(to, _mm_packus_epi32(_mm256_castsi256_si128(upper), _mm256_extracti128_si256(upper, 1)));
+  }
+};
+
+inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 6, 2>("gemm_bf16_avx2", isa::avx2);
+
+}  // namespace avx2
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

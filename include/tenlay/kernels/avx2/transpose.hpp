@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/vector.hpp"
+#include "tenlay/kernels/scalar/transpose.hpp"
+
+#if TENLAY_WITH_AVX2
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX2)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx2 {
+
+#include "tenlay/kernels/generic/transpose.inl"
+
+template <int Bytes>
+inline constexpr transpose_fn* transpose_any_size = transpose<vector, Bytes, transpose<half_vector, Bytes>>;
+
+inline constexpr transpose_kernel transpose_x8{"transpose_x8_avx2", isa::avx2, 1, transpose_any_size<1>};
+inline constexpr transpose_kernel transpose_x16{"transpose_x16_avx2", isa::avx2, 2, transpose_any_size<2>};
+inline constexpr transpose_kernel transpose_x32{"transpose_x32_avx2", isa::avx2, 4, transpose_any_size<4>};
+inline constexpr transpose_kernel transpose_x64{"transpose_x64_avx2", isa::avx2, 8, transpose_any_size<8>};
+
+}  // namespace avx2
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

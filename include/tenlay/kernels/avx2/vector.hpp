@@ -1,0 +1,89 @@
+#pragma once
+
+#include "tenlay/kernels/target.hpp"
+#include "tenlay/kernels/unaligned.hpp"
+
+#if TENLAY_WITH_AVX2
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX2)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx2 {
+
+/// 128-bit registers, for what is too small for the full width.
+struct half_vector {
+  static constexpr index_t bytes = 16;
+  using ints = __m128i;
+
+  static TENLAY_ALWAYS_INLINE ints load(const void* from) noexcept {
+    return _mm_loadu_si128(static_cast<const __m128i*>(from));
+  }
+  static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t /*lane_stride*/) noexcept {
+    return load(from);
+  }
+  static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept {
+    _mm_storeu_si128(static_cast<__m128i*>(to), value);
+  }
+
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {
+    if constexpr (Bytes == 1) return _mm_unpacklo_epi8(a, b);
+    if constexpr (Bytes == 2) return _mm_unpacklo_epi16(a, b);
+    if constexpr (Bytes == 4) return _mm_unpacklo_epi32(a, b);
+    return _mm_unpacklo_epi64(a, b);
+  }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_high(ints a, ints b) noexcept {
+    if constexpr (Bytes == 1) return _mm_unpackhi_epi8(a, b);
+    if constexpr (Bytes == 2) return _mm_unpackhi_epi16(a, b);
+    if constexpr (Bytes == 4) return _mm_unpackhi_epi32(a, b);
+    return _mm_unpackhi_epi64(a, b);
+  }
+};
+
+struct vector {
+  static constexpr index_t bytes = 32;
+  using ints = __m256i;
+  using floats = __m256;
+
+  static TENLAY_ALWAYS_INLINE ints load(const void* from) noexcept {
+    return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+  }
+  static TENLAY_ALWAYS_INLINE floats load_floats(const void* from) noexcept {
+    return _mm256_loadu_ps(static_cast<const float*>(from));
+  }
+  /// Each 128-bit lane from its own address.
+  static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t lane_stride) noexcept {
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(half_vector::load(from)),
+                                   half_vector::load(from + lane_stride), 1);
+  }
+  static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return _mm256_set1_epi32(read<int>(from)); }
+  static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept {
+    _mm256_storeu_si256(static_cast<__m256i*>(to), value);
+  }
+  static TENLAY_ALWAYS_INLINE void store(void* to, floats value) noexcept {
+    _mm256_storeu_ps(static_cast<float*>(to), value);
+  }
+
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {
+    if constexpr (Bytes == 1) return _mm256_unpacklo_epi8(a, b);
+    if constexpr (Bytes == 2) return _mm256_unpacklo_epi16(a, b);
+    if constexpr (Bytes == 4) return _mm256_unpacklo_epi32(a, b);
+    return _mm256_unpacklo_epi64(a, b);
+  }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_high(ints a, ints b) noexcept {
+    if constexpr (Bytes == 1) return _mm256_unpackhi_epi8(a, b);
+    if constexpr (Bytes == 2) return _mm256_unpackhi_epi16(a, b);
+    if constexpr (Bytes == 4) return _mm256_unpackhi_epi32(a, b);
+    return _mm256_unpackhi_epi64(a, b);
+  }
+};
+
+}  // namespace avx2
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

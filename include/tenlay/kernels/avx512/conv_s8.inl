@@ -1,0 +1,21 @@
+#include "tenlay/kernels/avx512/requantize.inl"
+#include "tenlay/kernels/generic/conv_s8.inl"
+
+struct int16_pairs : vector {
+  static constexpr conv_format format = conv_format::centered_i16;
+
+  static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
+    return _mm512_sub_epi16(_mm512_cvtepi8_epi16(load_half(from)), _mm512_set1_epi16(static_cast<short>(zero_point)));
+  }
+  static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
+    return _mm512_add_epi32(sums, _mm512_madd_epi16(inputs, weights));
+  }
+  static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
+    store(to, _mm512_permutex2var_epi64(low, _mm512_set_epi64(11, 10, 3, 2, 9, 8, 1, 0), high));
+    store(to + 16, _mm512_permutex2var_epi64(low, _mm512_set_epi64(15, 14, 7, 6, 13, 12, 5, 4), high));
+  }
+};
+
+inline constexpr conv_kernel conv_dense = dense_kernel<int16_pairs, 6, 4>("conv_s8_avx512", isa::avx512, requantize);
+inline constexpr conv_kernel conv_depthwise =
+    depthwise_kernel<int16_pairs>("depthwise_s8_avx512", isa::avx512, requantize);

@@ -1,0 +1,41 @@
+// 512-bit registers. Like every .inl of this tier, it is compiled a second time by the tests, over emulated intrinsics.
+
+struct vector {
+  static constexpr index_t bytes = 64;
+  using ints = __m512i;
+  using floats = __m512;
+
+  static TENLAY_ALWAYS_INLINE ints load(const void* from) noexcept { return _mm512_loadu_si512(from); }
+  static TENLAY_ALWAYS_INLINE floats load_floats(const void* from) noexcept { return _mm512_loadu_ps(from); }
+  static TENLAY_ALWAYS_INLINE __m256i load_half(const void* from) noexcept {
+    return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+  }
+  static TENLAY_ALWAYS_INLINE __m128i load_lane(const void* from) noexcept {
+    return _mm_loadu_si128(static_cast<const __m128i*>(from));
+  }
+  /// Each 128-bit lane from its own address.
+  static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t lane_stride) noexcept {
+    ints lanes = _mm512_castsi128_si512(load_lane(from));
+    lanes = _mm512_inserti32x4(lanes, load_lane(from + lane_stride), 1);
+    lanes = _mm512_inserti32x4(lanes, load_lane(from + 2 * lane_stride), 2);
+    return _mm512_inserti32x4(lanes, load_lane(from + 3 * lane_stride), 3);
+  }
+  static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return _mm512_set1_epi32(read<int>(from)); }
+  static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept { _mm512_storeu_si512(to, value); }
+  static TENLAY_ALWAYS_INLINE void store(void* to, floats value) noexcept { _mm512_storeu_ps(to, value); }
+
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {
+    if constexpr (Bytes == 1) return _mm512_unpacklo_epi8(a, b);
+    if constexpr (Bytes == 2) return _mm512_unpacklo_epi16(a, b);
+    if constexpr (Bytes == 4) return _mm512_unpacklo_epi32(a, b);
+    return _mm512_unpacklo_epi64(a, b);
+  }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_high(ints a, ints b) noexcept {
+    if constexpr (Bytes == 1) return _mm512_unpackhi_epi8(a, b);
+    if constexpr (Bytes == 2) return _mm512_unpackhi_epi16(a, b);
+    if constexpr (Bytes == 4) return _mm512_unpackhi_epi32(a, b);
+    return _mm512_unpackhi_epi64(a, b);
+  }
+};

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/conv_s8.hpp"
+#include "tenlay/kernels/avx512/conv_s8.hpp"
+#include "tenlay/kernels/avx512/conv_s8_vnni.hpp"
+#include "tenlay/kernels/portable/conv_s8.hpp"
+#include "tenlay/kernels/scalar/conv_s8.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr conv_kernel conv_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise,
+#endif
+#if TENLAY_WITH_AVX2
+    avx2::conv_dense,        avx2::conv_depthwise,
+#endif
+#if TENLAY_WITH_PORTABLE
+    portable::conv_dense,    portable::conv_depthwise,
+#endif
+    scalar::conv_dense,      scalar::conv_depthwise,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<conv_kernel> conv_kernels() noexcept { return list_of<conv_table>; }
+
+}  // namespace tenlay::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/gemm_bf16.hpp"
+#include "tenlay/kernels/avx512/gemm_bf16.hpp"
+#include "tenlay/kernels/avx512/gemm_bf16_dot.hpp"
+#include "tenlay/kernels/portable/gemm_bf16.hpp"
+#include "tenlay/kernels/scalar/gemm_bf16.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr gemm_kernel gemm_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512_bf16::gemm_bf16, avx512::gemm_bf16,
+#endif
+#if TENLAY_WITH_AVX2
+    avx2::gemm_bf16,
+#endif
+#if TENLAY_WITH_PORTABLE
+    portable::gemm_bf16,
+#endif
+    scalar::gemm_bf16,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<gemm_kernel> gemm_kernels() noexcept { return list_of<gemm_table>; }
+
+}  // namespace tenlay::detail

@@ -1,0 +1,135 @@
+// Staging and accumulating for int8 convolution. Included once in each tier's namespace and target region.
+//
+// V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
+// in each 32-bit lane. The depthwise kernel also uses `zip_low`, `zip_high` and `store_unzipped`.
+
+template <class V>
+void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, index_t length, std::int32_t zero_point,
+                      std::byte* staged) noexcept {
+  constexpr index_t value = value_bytes(V::format);
+  constexpr index_t step = V::bytes / value;
+  if (length < step) return scalar::stage_conv_input<V::format>(src, src_stride, runs, length, zero_point, staged);
+
+  for (index_t run = 0; run < runs; ++run, staged += length * value) {
+    const std::int8_t* const from = src + run * src_stride;
+    const index_t last = length - step;
+    TENLAY_UNROLL_BY(2)
+    for (index_t i = 0; i < last; i += step) V::store(staged + i * value, V::stage(from + i, zero_point));
+    V::store(staged + last * value, V::stage(from + last, zero_point));
+  }
+}
+
+/// Keeps Pixels x Vectors sums in registers for a whole window.
+template <class V, int Pixels, int Vectors, index_t Panel>
+TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first_pixel) noexcept {
+  typename V::ints sums[Pixels][Vectors];
+  const std::byte* windows[Pixels];
+  TENLAY_UNROLL
+  for (int p = 0; p < Pixels; ++p) {
+    windows[p] = block.pixels[first_pixel + p];
+    TENLAY_UNROLL
+    for (int v = 0; v < Vectors; ++v) sums[p][v] = V::load(block.panel + v * V::bytes);
+  }
+
+  const std::byte* panel = block.panel;
+  const index_t* tap = block.taps;
+  do {
+    index_t at = *tap;
+    const index_t end = at + 4 * block.steps;
+    do {
+      panel += Vectors * V::bytes;
+      typename V::ints weights[Vectors];
+      TENLAY_UNROLL
+      for (int v = 0; v < Vectors; ++v) weights[v] = V::load(panel + v * V::bytes);
+      TENLAY_UNROLL
+      for (int p = 0; p < Pixels; ++p) {
+        const typename V::ints inputs = V::broadcast32(windows[p] + at);
+        TENLAY_UNROLL
+        for (int v = 0; v < Vectors; ++v) sums[p][v] = V::dot(sums[p][v], inputs, weights[v]);
+      }
+      at += 4;
+    } while (at != end);
+  } while (++tap != block.taps + block.tap_count);
+
+  std::int32_t* const out = block.sums + first_pixel * Panel;
+  TENLAY_UNROLL
+  for (int p = 0; p < Pixels; ++p) {
+    TENLAY_UNROLL
+    for (int v = 0; v < Vectors; ++v) V::store(out + p * Panel + v * (V::bytes / 4), sums[p][v]);
+  }
+}
+
+/// Tiles are up to Pixels x Vectors. The panel is as wide as the widest.
+template <class V, int Pixels, int Vectors, index_t Panel = Vectors* V::bytes / 4>
+void accumulate_dense(const conv_block& block) noexcept {
+  if constexpr (Vectors > 1) {
+    if (block.channels <= (Vectors - 1) * V::bytes / 4) return accumulate_dense<V, Pixels, Vectors - 1, Panel>(block);
+  }
+  const index_t count = round_up(block.pixel_count, conv_pixel_step);
+  index_t pixel = 0;
+  for (; pixel + Pixels <= count; pixel += Pixels) accumulate_tile<V, Pixels, Vectors, Panel>(block, pixel);
+  if constexpr (Pixels > conv_pixel_step) {
+    for (; pixel < count; pixel += conv_pixel_step) accumulate_tile<V, conv_pixel_step, Vectors, Panel>(block, pixel);
+  }
+}
+
+/// One register of int16 channels, for Pixels pixels. `first` is its place in the panel, in channels.
+template <class V, int Pixels, index_t Panel>
+TENLAY_ALWAYS_INLINE void accumulate_depthwise_tile(const conv_block& block, index_t first_pixel,
+                                                    index_t first) noexcept {
+  const std::byte* panel = block.panel + 4 * first;
+  typename V::ints low[Pixels];
+  typename V::ints high[Pixels];
+  const std::byte* windows[Pixels];
+  TENLAY_UNROLL
+  for (int p = 0; p < Pixels; ++p) {
+    windows[p] = block.pixels[first_pixel + p] + block.input_offset + 2 * first;
+    low[p] = V::load(panel);
+    high[p] = V::load(panel + V::bytes);
+  }
+
+  const index_t* taps = block.taps;
+  do {
+    panel += 4 * Panel;
+    const typename V::ints low_weights = V::load(panel);
+    const typename V::ints high_weights = V::load(panel + V::bytes);
+    TENLAY_UNROLL
+    for (int p = 0; p < Pixels; ++p) {
+      const typename V::ints one = V::load(windows[p] + taps[0]);
+      const typename V::ints other = V::load(windows[p] + taps[1]);
+      low[p] = V::dot(low[p], V::template zip_low<2>(one, other), low_weights);
+      high[p] = V::dot(high[p], V::template zip_high<2>(one, other), high_weights);
+    }
+    taps += 2;
+  } while (taps != block.taps + block.tap_count);
+
+  std::int32_t* const out = block.sums + first_pixel * Panel + first;
+  TENLAY_UNROLL
+  for (int p = 0; p < Pixels; ++p) V::store_unzipped(out + p * Panel, low[p], high[p]);
+}
+
+template <class V, index_t Panel>
+void accumulate_depthwise(const conv_block& block) noexcept {
+  const index_t count = round_up(block.pixel_count, conv_pixel_step);
+  for (index_t first = 0; first < Panel; first += V::bytes / 2) {
+    index_t pixel = 0;
+    for (; pixel + 4 <= count; pixel += 4) accumulate_depthwise_tile<V, 4, Panel>(block, pixel, first);
+    if (pixel < count) accumulate_depthwise_tile<V, 2, Panel>(block, pixel, first);
+  }
+}
+
+template <class V, int Pixels, int Vectors>
+constexpr conv_kernel dense_kernel(std::string_view name, isa needs, requantize_fn* requantizer) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  return {name,       needs,           conv_kind::dense,    V::format,
+          lanes,      Vectors * lanes, stage_conv_input<V>, accumulate_dense<V, Pixels, Vectors>,
+          requantizer};
+}
+
+template <class V>
+constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs, requantize_fn* requantizer) noexcept {
+  constexpr index_t panel = larger<index_t>(V::bytes / 2, requantize_width);
+  return {name,         needs, conv_kind::depthwise, V::format,
+          V::bytes / 4, panel, stage_conv_input<V>,  accumulate_depthwise<V, panel>,
+          requantizer};
+}

@@ -1,0 +1,111 @@
+// bf16 matrix products. Included once in each tier's namespace and target region.
+//
+// V has `bytes`, the type `floats`, `load_floats`, `store`, `widen` and `store_narrowed`. It consumes a pair of depths
+// in `parts` multiply-adds: `left` broadcasts four staged bytes, `right` takes one part of a panel's row, and
+// `multiply_add` joins them.
+
+template <class V>
+void widen_row(const bf16* row, index_t count, std::byte* staged) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  index_t k = 0;
+  for (; k + lanes <= count; k += lanes) V::store(staged + 4 * k, V::widen(row + k));
+  scalar::widen_row(row + k, count - k, staged + 4 * k);
+}
+
+template <class V>
+void narrow_row(const float* sums, index_t count, bf16* out) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  index_t i = 0;
+  for (; i + lanes <= count; i += lanes) V::store_narrowed(out + i, V::load_floats(sums + i));
+  scalar::narrow_row(sums + i, count - i, out + i);
+}
+
+/// Keeps the sums of Rows rows and Panels panels, each Vectors wide, in registers.
+template <class V, int Vectors, int Rows, int Panels>
+TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t panel) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  constexpr int width = Vectors * Panels;
+  const index_t panel_size = block.pairs * 2 * Vectors * lanes;
+  const index_t column = panel * Vectors * lanes;
+
+  typename V::floats sums[Rows][width];
+  TENLAY_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    const float* const start = block.start + (row + r) * block.start_stride + column;
+    TENLAY_UNROLL
+    for (int v = 0; v < width; ++v) sums[r][v] = V::load_floats(start + v * lanes);
+  }
+
+  const std::byte* a = block.a + row * gemm_staged_pitch;
+  const bf16* b = block.b + panel * panel_size;
+  for (const bf16* const end = b + panel_size; b != end; b += 2 * Vectors * lanes) {
+    TENLAY_UNROLL
+    for (int part = 0; part < V::parts; ++part, a += 4) {
+      TENLAY_UNROLL
+      for (int p = 0; p < Panels; ++p) {
+        typename V::floats right[Vectors];
+        TENLAY_UNROLL
+        for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + p * panel_size + 2 * v * lanes, part);
+        TENLAY_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+          const typename V::floats left = V::left(a + r * gemm_staged_pitch);
+          TENLAY_UNROLL
+          for (int v = 0; v < Vectors; ++v) {
+            sums[r][p * Vectors + v] = V::multiply_add(sums[r][p * Vectors + v], left, right[v]);
+          }
+        }
+      }
+    }
+  }
+
+  float* const out = block.sums + row * block.sums_stride + column;
+  const index_t out_stride = block.sums_stride;
+  TENLAY_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    TENLAY_UNROLL
+    for (int v = 0; v < width; ++v) V::store(out + r * out_stride + v * lanes, sums[r][v]);
+  }
+}
+
+/// One panel for `count` rows, where count <= Rows.
+template <class V, int Vectors, int Rows>
+TENLAY_ALWAYS_INLINE void multiply_rows(const gemm_block& block, index_t row, index_t count, index_t panel) noexcept {
+  if constexpr (Rows > 1) {
+    if (count < Rows) return multiply_rows<V, Vectors, Rows - 1>(block, row, count, panel);
+  }
+  multiply_tile<V, Vectors, Rows, 1>(block, row, panel);
+}
+
+/// With few rows, several panels go at once so that eight sums hide the latency of a multiply-add.
+/// @return How many panels were done.
+template <class V, int Vectors, int Rows>
+index_t multiply_few_rows(const gemm_block& block) noexcept {
+  constexpr int panels = 8 / (Vectors * Rows);
+  index_t panel = 0;
+  if constexpr (panels > 1) {
+    if (block.rows != Rows) return multiply_few_rows<V, Vectors, 2 * Rows>(block);
+    for (; panel + panels <= block.panels; panel += panels) multiply_tile<V, Vectors, Rows, panels>(block, 0, panel);
+  }
+  return panel;
+}
+
+template <class V, int Rows, int Vectors>
+void multiply(const gemm_block& block) noexcept {
+  // Rows are shared evenly among the tiles: 8 is faster as 4 + 4 than as 6 + 2.
+  const index_t tiles = ceil_div(block.rows, Rows);
+  const index_t shorter = block.rows / tiles;
+  const index_t taller_tiles = block.rows % tiles;
+  for (index_t panel = multiply_few_rows<V, Vectors, 1>(block); panel < block.panels; ++panel) {
+    for (index_t tile = 0, row = 0; tile < tiles; ++tile) {
+      const index_t count = shorter + (tile < taller_tiles ? 1 : 0);
+      multiply_rows<V, Vectors, Rows>(block, row, count, panel);
+      row += count;
+    }
+  }
+}
+
+template <class V, int Rows, int Vectors>
+constexpr gemm_kernel widening_kernel(std::string_view name, isa needs) noexcept {
+  return {name,         needs, gemm_kind::bf16, Rows, Vectors * V::bytes / 4, widen_row<V>, multiply<V, Rows, Vectors>,
+          narrow_row<V>};
+}

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "tenlay/kernels/portable/vector.hpp"
+#include "tenlay/kernels/scalar/conv_s8.hpp"
+
+#if TENLAY_WITH_PORTABLE
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace portable {
+
+#include "tenlay/kernels/generic/conv_s8.inl"
+
+struct int16_pairs : vector {
+  static constexpr conv_format format = conv_format::centered_i16;
+
+  static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
+    const ints values = load_half(from);
+    const batch<std::int16_t> widened = as<std::int16_t>(zip_low<1>(values, values)) >> 8;
+    return as<std::int32_t>(widened - static_cast<std::int16_t>(zero_point));
+  }
+
+  /// xsimd has no widening multiply, but a product is at most 255 * 128 and so fits 16 bits.
+  static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
+    const ints products = as<std::int32_t>(as<std::int16_t>(inputs) * as<std::int16_t>(weights));
+    return sums + (products >> 16) + ((products << 16) >> 16);
+  }
+
+  static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
+    store(to, low);
+    store(to + 4, high);
+  }
+};
+
+// Requantizing needs 64-bit products, which xsimd would make one lane at a time anyway.
+inline constexpr conv_kernel conv_dense =
+    dense_kernel<int16_pairs, 2, 4>("conv_s8_portable", isa::portable, scalar::requantize);
+inline constexpr conv_kernel conv_depthwise =
+    depthwise_kernel<int16_pairs>("depthwise_s8_portable", isa::portable, scalar::requantize);
+
+}  // namespace portable
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#endif

@@ -1,0 +1,68 @@
+// 128-bit registers through xsimd.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "tenlay/kernels/portable/xsimd.hpp"
+#include "tenlay/kernels/unaligned.hpp"
+
+#if TENLAY_WITH_PORTABLE
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace portable {
+
+template <class T>
+using batch = xsimd::batch<T, xsimd::make_sized_batch_t<float, 4>::arch_type>;
+
+struct vector {
+  static constexpr index_t bytes = 16;
+  using ints = batch<std::int32_t>;
+  using floats = batch<float>;
+
+  template <class T, class From>
+  static TENLAY_ALWAYS_INLINE batch<T> as(batch<From> value) noexcept {
+    return xsimd::bitwise_cast<T>(value);
+  }
+
+  // Memory is touched as bytes, which may alias anything.
+  static TENLAY_ALWAYS_INLINE ints load(const void* from) noexcept {
+    return as<std::int32_t>(batch<std::uint8_t>::load_unaligned(static_cast<const std::uint8_t*>(from)));
+  }
+  static TENLAY_ALWAYS_INLINE floats load_floats(const void* from) noexcept { return as<float>(load(from)); }
+  static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t /*lane_stride*/) noexcept {
+    return load(from);
+  }
+  /// Eight bytes, in both halves.
+  static TENLAY_ALWAYS_INLINE ints load_half(const void* from) noexcept {
+    return as<std::int32_t>(batch<std::uint64_t>(read<std::uint64_t>(from)));
+  }
+  static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return {read<std::int32_t>(from)}; }
+
+  template <class T>
+  static TENLAY_ALWAYS_INLINE void store(void* to, batch<T> value) noexcept {
+    as<std::uint8_t>(value).store_unaligned(static_cast<std::uint8_t*>(to));
+  }
+
+  template <int Bytes>
+  using element = std::conditional_t<
+      Bytes == 1, std::uint8_t,
+      std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {
+    return as<std::int32_t>(xsimd::zip_lo(as<element<Bytes>>(a), as<element<Bytes>>(b)));
+  }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints zip_high(ints a, ints b) noexcept {
+    return as<std::int32_t>(xsimd::zip_hi(as<element<Bytes>>(a), as<element<Bytes>>(b)));
+  }
+};
+
+}  // namespace portable
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#endif

@@ -1,0 +1,33 @@
+// The only place that includes xsimd. Without version 14 or later, or with TENLAY_NO_XSIMD, there is no portable tier.
+#pragma once
+
+#if !defined(TENLAY_NO_XSIMD) && __has_include(<xsimd/xsimd.hpp>) && \
+    (defined(__SSE2__) || defined(__ARM_NEON) || defined(__wasm_simd128__))
+
+// xsimd calls min and max, and is not clean under every warning that tenlay is.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wdouble-promotion"
+#pragma GCC diagnostic ignored "-Wpedantic"
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
+#include <xsimd/config/xsimd_config.hpp>
+#if XSIMD_VERSION_MAJOR >= 14
+#include <xsimd/xsimd.hpp>
+#define TENLAY_WITH_PORTABLE 1
+#endif
+
+#pragma GCC diagnostic pop
+#pragma pop_macro("max")
+#pragma pop_macro("min")
+
+#endif
+
+#ifndef TENLAY_WITH_PORTABLE
+#define TENLAY_WITH_PORTABLE 0
+#endif

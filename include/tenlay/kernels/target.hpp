@@ -1,0 +1,34 @@
+// Target regions: functions between TENLAY_TARGET_BEGIN and TENLAY_TARGET_END may use the listed extensions, whatever
+// the compiler's flags. Include every header that has a guard before opening one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/cpu/isa.hpp"
+
+#if TENLAY_WITH_AVX2
+#include <immintrin.h>
+#endif
+
+#ifdef __clang__
+#define TENLAY_TARGET_BEGIN(features) \
+  TENLAY_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define TENLAY_TARGET_END TENLAY_PRAGMA(clang attribute pop)
+#else
+// g++ 12 takes the deliberately undefined registers inside its own AVX-512 intrinsics for a mistake.
+#define TENLAY_TARGET_BEGIN(features)                     \
+  TENLAY_PRAGMA(GCC push_options)                         \
+  TENLAY_PRAGMA(GCC target(features))                     \
+  TENLAY_PRAGMA(GCC diagnostic push)                      \
+  TENLAY_PRAGMA(GCC diagnostic ignored "-Wuninitialized") \
+  TENLAY_PRAGMA(GCC diagnostic ignored "-Wmaybe-uninitialized")
+#define TENLAY_TARGET_END TENLAY_PRAGMA(GCC diagnostic pop) TENLAY_PRAGMA(GCC pop_options)
+#endif
+
+#define TENLAY_AVX2 "avx2,fma,f16c"
+#define TENLAY_AVX512 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
+#define TENLAY_AVX512_VNNI "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni"
+#define TENLAY_AVX512_BF16 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512bf16"

@@ -1,0 +1,26 @@
+// The contract of transpose kernels.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "tenlay/cpu/dispatch.hpp"
+
+namespace tenlay::detail {
+
+/// dst[c][r] = src[r][c] for r < rows and c < columns. Strides count bytes and may be negative; any alignment works.
+/// No other byte is read or written.
+/// @pre rows > 0, columns > 0, and the two sides share no byte.
+using transpose_fn = void(index_t rows, index_t columns, const std::byte* src, index_t src_stride, std::byte* dst,
+                          index_t dst_stride) noexcept;
+
+struct transpose_kernel {
+  std::string_view name;
+  isa needs;
+  index_t kind;  // Bytes in an element: 1, 2, 4 or 8.
+  transpose_fn* run;
+};
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<transpose_kernel> transpose_kernels() noexcept;
+
+}  // namespace tenlay::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/transpose.hpp"
+#include "tenlay/kernels/avx512/transpose.hpp"
+#include "tenlay/kernels/portable/transpose.hpp"
+#include "tenlay/kernels/scalar/transpose.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr transpose_kernel transpose_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512::transpose_x8,   avx512::transpose_x16,   avx512::transpose_x32,   avx512::transpose_x64,
+#endif
+#if TENLAY_WITH_AVX2
+    avx2::transpose_x8,     avx2::transpose_x16,     avx2::transpose_x32,     avx2::transpose_x64,
+#endif
+#if TENLAY_WITH_PORTABLE
+    portable::transpose_x8, portable::transpose_x16, portable::transpose_x32, portable::transpose_x64,
+#endif
+    scalar::transpose_x8,   scalar::transpose_x16,   scalar::transpose_x32,   scalar::transpose_x64,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<transpose_kernel> transpose_kernels() noexcept {
+  return list_of<transpose_table>;
+}
+
+}  // namespace tenlay::detail

@@ -1,0 +1,43 @@
+// Reading and writing bytes as values, at any alignment and whatever type the bytes have.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "tenlay/core/config.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+template <class T>
+inline T read(const void* from) noexcept {
+  T value;
+  std::memcpy(&value, from, sizeof(T));
+  return value;
+}
+
+template <class T>
+inline void write(void* to, T value) noexcept {
+  std::memcpy(to, &value, sizeof(T));
+}
+
+inline void copy_bytes(void* to, const void* from, index_t count) noexcept {
+  std::memcpy(to, from, static_cast<std::size_t>(count));
+}
+
+inline void fill_bytes(void* to, int value, index_t count) noexcept {
+  std::memset(to, value, static_cast<std::size_t>(count));
+}
+
+/// Copies from 1 to 2 * Piece bytes with two moves that may overlap, and no call.
+template <int Piece>
+inline void copy_few_bytes(void* to, const void* from, index_t count) noexcept {
+  if constexpr (Piece > 1) {
+    if (count < Piece) return copy_few_bytes<Piece / 2>(to, from, count);
+  }
+  std::memcpy(to, from, Piece);
+  std::memcpy(static_cast<std::byte*>(to) + count - Piece, static_cast<const std::byte*>(from) + count - Piece, Piece);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <string_view>
+
+#include "tenlay/core/memory.hpp"
+#include "tenlay/core/params.hpp"
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/ops/detail/conv.hpp"
+#include "tenlay/ops/requantization.hpp"
+
+namespace tenlay {
+
+/// An int8 convolution: dense, grouped or depthwise. Exact for every input and weight, on every kernel.
+///
+/// Activations are logical N,C,H,W and weights O,I,H,W with I = input channels / groups, each in any layout.
+/// A created one is immutable, so threads may share it. A call that fails writes nothing.
+class conv2d_s8 {
+ public:
+  /// How much `storage` weights of these sizes need.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes,
+                                                                                const conv2d_params& params) noexcept {
+    const result<detail::conv_weights> packed = detail::lay_out_conv(weight_sizes, params);
+    TENLAY_TRY(packed.status());
+    return packed->storage_bytes;
+  }
+
+  /// Packs the weights into `memory`. The views are not read afterwards.
+  /// @param weights int8, with zero point 0. @param bias int32, one for each output channel, or `no_bias`.
+  /// @return `errc::overflow` if some input could take a sum past int32.
+  TENLAY_KEYED static result<conv2d_s8> create(const any_const_view& weights, const any_const_view& bias,
+                                               const requantization& scaling, const conv2d_params& params,
+                                               storage memory) noexcept {
+    return create_in(weights, bias, scaling, params, memory);
+  }
+
+  /// The same, in memory that it allocates and owns.
+  TENLAY_KEYED static result<conv2d_s8> create(const any_const_view& weights, const any_const_view& bias,
+                                               const requantization& scaling, const conv2d_params& params) noexcept {
+    return create_in(weights, bias, scaling, params, detail::buffer::heap{});
+  }
+
+  TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
+    if (!created()) return detail::not_created;
+    return detail::conv_output_sizes(state_.packed, input_sizes);
+  }
+
+  /// How much `scratch` a run with these layouts and threads needs. 0 if `run` would refuse the shapes.
+  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
+                                         const executor& threads = {}) const noexcept {
+    return created() ? detail::plan_conv(state_, input, output, threads.concurrency())->scratch_bytes : 0;
+  }
+
+  /// Enough `scratch` for any layouts, before the operator or its tensors exist.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
+                                                                                const conv2d_params& params,
+                                                                                const dims& input_sizes,
+                                                                                int concurrency = 1) noexcept {
+    const result<detail::conv_weights> packed = detail::lay_out_conv(weight_sizes, params);
+    TENLAY_TRY(packed.status());
+    const result<dims> output = detail::conv_output_sizes(*packed, input_sizes);
+    TENLAY_TRY(output.status());
+    const auto tiling = detail::tile_conv(*packed, *output, {true, true}, detail::larger(concurrency, 1));
+    TENLAY_TRY(tiling.status());
+    return tiling->scratch_bytes;
+  }
+
+  /// Never allocates.
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
+                          const executor& threads = {}) const noexcept {
+    return run_in(input, output, memory, threads);
+  }
+
+  /// The same, with scratch that it allocates for the call.
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    return run_in(input, output, detail::buffer::heap{}, threads);
+  }
+
+  TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? state_.packed.kernel->name : ""; }
+
+  /// An operator that refuses to run.
+  TENLAY_KEYED conv2d_s8() noexcept = default;
+  TENLAY_KEYED conv2d_s8(conv2d_s8&&) noexcept = default;
+  TENLAY_KEYED conv2d_s8& operator=(conv2d_s8&&) noexcept = default;
+  TENLAY_KEYED ~conv2d_s8() = default;
+
+ private:
+  TENLAY_KEYED bool created() const noexcept { return packed_.start() != nullptr; }
+
+  template <class Memory>
+  TENLAY_KEYED static result<conv2d_s8> create_in(const any_const_view& weights, const any_const_view& bias,
+                                                  const requantization& scaling, const conv2d_params& params,
+                                                  Memory memory) noexcept {
+    const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params);
+    TENLAY_TRY(state.status());
+    conv2d_s8 conv;
+    conv.state_ = *state;
+    TENLAY_TRY(conv.packed_.acquire(memory, state->packed.storage_bytes));
+    TENLAY_TRY(detail::pack_conv(*state, weights, bias, scaling, conv.packed_));
+    return conv;
+  }
+
+  template <class Memory>
+  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
+                             const executor& threads) const noexcept {
+    if (!created()) return detail::not_created;
+    const result<detail::conv_tiling> tiling = detail::plan_conv(state_, input, output, threads.concurrency());
+    TENLAY_TRY(tiling.status());
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    detail::buffer working;
+    TENLAY_TRY(working.acquire(memory, tiling->scratch_bytes));
+    TENLAY_TRY(detail::check_buffers(input, output, working, packed_));
+    detail::run_conv(state_, *tiling, packed_.aligned(), input, output, working.aligned(), threads);
+    return {};
+  }
+
+  detail::conv_state state_{};
+  detail::buffer packed_;
+};
+
+}  // namespace tenlay

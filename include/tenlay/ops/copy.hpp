@@ -1,0 +1,106 @@
+#pragma once
+
+#include <string_view>
+#include <type_traits>
+
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/layout/any_view.hpp"
+#include "tenlay/ops/detail/copy_nest.hpp"
+#include "tenlay/ops/detail/inline_copy.hpp"
+
+namespace tenlay {
+inline namespace TENLAY_ISA_KEY {
+
+/// Copies each element of `source` to the same logical index of `destination`.
+///
+/// The layouts may differ, and `source` may broadcast. A view copied to itself is left alone. Never allocates.
+/// @return `errc::rank_mismatch`, `shape_mismatch` or `dtype_mismatch` if the views disagree, or `errc::overlap`
+///         if the destination may share memory with itself or the source. Then nothing is written.
+inline status copy(const any_const_view& source, const any_view& destination, const executor& threads = {}) noexcept {
+  detail::copy_nest nest;
+  TENLAY_TRY(detail::plan_copy(source, destination, nest));
+  detail::run_copy(nest, source.data(), destination.data(), threads);
+  return {};
+}
+
+/// The same for typed views. What their types rule out does not compile, a dense copy that keeps its order is one
+/// memcpy, and a small static one is inlined.
+template <class T, class SourceExtents, class SourceOrder, class U, class Extents, class Order>
+status copy(const view<T, SourceExtents, SourceOrder>& source, const view<U, Extents, Order>& destination) noexcept {
+  constexpr bool writable = !std::is_const_v<U>;
+  constexpr bool same_type = std::is_same_v<std::remove_cv_t<T>, std::remove_cv_t<U>>;
+  constexpr bool same_sizes = detail::sizes_may_agree(SourceExtents::static_sizes, Extents::static_sizes);
+  static_assert(writable, "tenlay: copy cannot write through a view of const elements");
+  static_assert(same_type, "tenlay: copy needs the same element type on both sides");
+  static_assert(same_sizes, "tenlay: copy needs the same rank and logical sizes on both sides");
+
+  if constexpr (!writable || !same_type || !same_sizes) {
+    return {};
+  } else if constexpr (detail::copies_inline<SourceExtents, SourceOrder, Extents, Order>) {
+    return detail::copy_inline(source, destination);
+  } else {
+    return copy(any_const_view(source), any_view(destination));
+  }
+}
+
+}  // namespace TENLAY_ISA_KEY
+
+/// A copy that is checked and planned once, to be run on any buffers of the same layouts. It needs no storage and no
+/// scratch.
+class copy_plan {
+ public:
+  /// Plans `copy(source, destination)`, and refuses what that would.
+  TENLAY_KEYED static result<copy_plan> create(const any_const_view& source, const any_view& destination) noexcept;
+
+  /// The pointers stand for the `data()` of the two views.
+  /// @return `errc::null_pointer`, or `errc::overlap` if the two spans meet other than as they did when planned.
+  TENLAY_KEYED status run(const void* source, void* destination, const executor& threads = {}) const noexcept;
+
+  /// The register transpose that was chosen; else "memcpy", "elements" or "nothing".
+  TENLAY_KEYED std::string_view kernel_name() const noexcept {
+    if (nest_.kernel != nullptr) return nest_.kernel->name;
+    if (nest_.element == 0) return "nothing";
+    return nest_.rows.size == 1 ? "memcpy" : "elements";
+  }
+
+ private:
+  detail::copy_nest nest_{};
+  detail::byte_range source_span_{};  // Both relative to the data pointer.
+  detail::byte_range destination_span_{};
+  std::uintptr_t planned_distance_ = 0;
+  bool created_ = false;
+};
+
+TENLAY_KEYED inline result<copy_plan> copy_plan::create(const any_const_view& source,
+                                                        const any_view& destination) noexcept {
+  copy_plan plan;
+  TENLAY_TRY(detail::plan_copy(source, destination, plan.nest_));
+  plan.created_ = true;
+  if (source.element_count() == 0) return plan;
+
+  const std::uintptr_t from = detail::address_of(source.data());
+  const std::uintptr_t to = detail::address_of(destination.data());
+  plan.source_span_ = detail::moved_by(detail::range_of(source), 0 - from);
+  plan.destination_span_ = detail::moved_by(detail::range_of(destination), 0 - to);
+  plan.planned_distance_ = to - from;
+  if (plan.nest_.element != 0) return plan;
+  // A view copied to itself moves nothing, so its plan would be wrong for other buffers.
+  return status(errc::overlap, "a plan needs two different views").about("destination");
+}
+
+TENLAY_KEYED inline status copy_plan::run(const void* source, void* destination,
+                                          const executor& threads) const noexcept {
+  if (!created_) return detail::not_created;
+  if (nest_.element == 0) return {};
+  TENLAY_TRY(detail::check_pointers(source, destination));
+  const std::uintptr_t from = detail::address_of(source);
+  const std::uintptr_t to = detail::address_of(destination);
+  if (to - from != planned_distance_ &&
+      detail::intersect(detail::moved_by(source_span_, from), detail::moved_by(destination_span_, to))) {
+    return detail::output_meets_input.about("destination");
+  }
+  detail::run_copy(nest_, source, destination, threads);
+  return {};
+}
+
+}  // namespace tenlay

@@ -1,0 +1,110 @@
+// The checks that operators share. Each runs before any byte of the output is written.
+#pragma once
+
+#include "tenlay/core/memory.hpp"
+#include "tenlay/core/params.hpp"
+#include "tenlay/layout/any_view.hpp"
+#include "tenlay/layout/overlap.hpp"
+
+namespace tenlay {
+
+/// Pass this where an operator has no bias.
+inline constexpr any_const_view no_bias{};
+
+namespace detail {
+
+inline constexpr status not_created{errc::invalid_argument, "the operator was never created, or was moved from"};
+inline constexpr status output_meets_input{errc::overlap, "may share memory with an input"};
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr bool is_absent(const any_const_view& tensor) noexcept {
+  return tensor.data() == nullptr && tensor.rank() == 0;
+}
+
+constexpr status check_dtype(dtype actual, dtype expected) noexcept {
+  if (actual == expected) return {};
+  return status(errc::dtype_mismatch, "wrong dtype")
+      .expecting(static_cast<int>(expected))
+      .got(static_cast<int>(actual));
+}
+
+constexpr status check_rank(int actual, int expected) noexcept {
+  if (actual == expected) return {};
+  return status(errc::rank_mismatch, "wrong rank").expecting(expected).got(actual);
+}
+
+constexpr status check_size(int axis, std::int64_t actual, std::int64_t expected) noexcept {
+  if (actual == expected) return {};
+  return status(errc::shape_mismatch, "wrong size").at_axis(axis).expecting(expected).got(actual);
+}
+
+constexpr status check_shape(const dims& actual, const dims& expected) noexcept {
+  TENLAY_TRY(check_rank(actual.size(), expected.size()));
+  for (int axis = 0; axis < expected.size(); ++axis) TENLAY_TRY(check_size(axis, actual[axis], expected[axis]));
+  return {};
+}
+
+/// Sound sizes of this rank.
+constexpr status check_sizes(const dims& sizes, int rank) noexcept {
+  TENLAY_TRY(check_sizes(sizes));
+  return check_rank(sizes.size(), rank);
+}
+
+template <class Void>
+status check_tensor(const basic_any_view<Void>& tensor, dtype type, int rank) noexcept {
+  TENLAY_TRY(tensor.check());
+  TENLAY_TRY(check_dtype(tensor.dtype(), type));
+  return check_rank(tensor.rank(), rank);
+}
+
+/// A vector with one value for each output channel, or none at all.
+inline status check_bias(const any_const_view& bias, dtype type, index_t channels) noexcept {
+  if (is_absent(bias)) return {};
+  TENLAY_TRY(check_tensor(bias, type, 1).about("bias"));
+  return check_size(0, bias.size(0), channels).about("bias");
+}
+
+constexpr status check_int8(std::int32_t value) noexcept {
+  if (value >= -128 && value <= 127) return {};
+  return status(errc::invalid_argument, "must be from -128 to 127").got(value);
+}
+
+constexpr status check_clamp(int8_range range) noexcept {
+  TENLAY_TRY(check_int8(range.low).about("clamp"));
+  TENLAY_TRY(check_int8(range.high).about("clamp"));
+  if (range.low <= range.high) return {};
+  return status(errc::invalid_argument, "the low bound is above the high one").about("clamp").got(range.low);
+}
+
+/// Checks that the order of writes cannot matter. @pre both passed `check`.
+inline status check_separate(const any_const_view& input, const any_view& output) noexcept {
+  if (has_no_elements(output.sizes())) return {};
+  if (may_overlap_itself(output)) return {errc::overlap, "two of its elements may share an address"};
+  if (!has_no_elements(input.sizes()) && may_overlap(input, output)) return output_meets_input;
+  return {};
+}
+
+/// @pre `tensor` passed `check`, or is absent.
+template <class Void>
+status check_outside(const basic_any_view<Void>& tensor, const buffer& memory) noexcept {
+  if (memory.size() == 0 || has_no_elements(tensor.sizes())) return {};
+  if (!intersect(range_of(tensor), range_of(memory.start(), memory.size()))) return {};
+  return {errc::overlap, "shares memory with the scratch or the storage"};
+}
+
+/// What every `run` checks about its scratch, and about the operator's storage.
+inline status check_buffers(const any_const_view& input, const any_view& output, const buffer& scratch_memory,
+                            const buffer& packed) noexcept {
+  TENLAY_TRY(check_outside(input, scratch_memory).about("input"));
+  TENLAY_TRY(check_outside(output, scratch_memory).about("output"));
+  TENLAY_TRY(check_outside(output, packed).about("output"));
+  if (!intersect(range_of(scratch_memory.start(), scratch_memory.size()), range_of(packed.start(), packed.size()))) {
+    return {};
+  }
+  return status(errc::overlap, "shares memory with the storage").about("scratch");
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+}  // namespace tenlay

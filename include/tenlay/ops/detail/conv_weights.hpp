@@ -1,0 +1,97 @@
+// What a convolution's weights and parameters decide: its kernel, and the layout of its packed weights.
+#pragma once
+
+#include "tenlay/core/memory.hpp"
+#include "tenlay/kernels/conv_s8.hpp"
+#include "tenlay/ops/detail/window.hpp"
+
+namespace tenlay::detail {
+
+/// Packed weights are the panels of each group in turn, then the multipliers, then the shifts.
+/// A depthwise convolution is packed as one group.
+struct conv_weights {
+  const conv_kernel* kernel;
+  window sliding;
+  index_t inputs, outputs;  // Channels.
+  index_t groups, group_inputs, group_outputs;
+  /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
+  bool joins_columns;
+  index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: taps rounded up to even, and 0.
+  index_t channel_bytes, group_bytes;
+  index_t multipliers_offset, shifts_offset;
+  std::size_t storage_bytes;
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr bool is_depthwise(const conv_weights& packed) noexcept { return packed.kernel->kind == conv_kind::depthwise; }
+
+constexpr status check_conv(const dims& weights, const conv2d_params& params) noexcept {
+  TENLAY_TRY(check_sizes(weights, 4).about("weights"));
+  for (int axis = 0; axis < 4; ++axis) {
+    if (weights[axis] == 0) return status(errc::shape_mismatch, "a size is 0").about("weights").at_axis(axis);
+  }
+  TENLAY_TRY(check_at_least(params.groups, 1, "groups"));
+  if (weights[0] % params.groups != 0) {
+    return status(errc::shape_mismatch, "must divide the number of output channels").about("groups").got(params.groups);
+  }
+  TENLAY_TRY(check_int8(params.input_zero_point).about("input_zero_point"));
+  TENLAY_TRY(check_int8(params.output_zero_point).about("output_zero_point"));
+  return check_clamp(params.clamp);
+}
+
+TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights,
+                                                                 const conv2d_params& params) noexcept {
+  TENLAY_TRY(check_conv(weights, params));
+  const auto size = [&](int axis) { return static_cast<index_t>(weights[axis]); };
+  conv_weights packed{};
+  packed.sliding = make_window({size(2), size(3)}, params.stride, params.dilation, params.padding);
+  TENLAY_TRY(check_window(packed.sliding));
+
+  const bool depthwise = size(1) == 1 && params.groups > 1;
+  packed.kernel = &choose(conv_kernels(), depthwise ? conv_kind::depthwise : conv_kind::dense);
+  packed.inputs = size(1) * params.groups;
+  packed.outputs = size(0);
+  packed.groups = depthwise ? 1 : params.groups;
+  packed.group_inputs = size(1);
+  packed.group_outputs = packed.outputs / packed.groups;
+
+  checked window_steps = 0;
+  if (depthwise) {
+    packed.taps = round_up(size(2) * size(3), 2);
+    window_steps = packed.taps / 2;
+  } else {
+    packed.joins_columns = params.dilation.width == 1;
+    packed.taps = size(2) * (packed.joins_columns ? 1 : size(3));
+    packed.steps = ceil_div(size(1) * (packed.joins_columns ? size(3) : 1), 4 / value_bytes(packed.kernel->format));
+    window_steps = checked(packed.taps) * packed.steps;
+  }
+  const checked channel_bytes = (window_steps + 1) * 4;
+  const index_t width_step = depthwise ? packed.kernel->panel_channels : packed.kernel->lanes;
+  const checked group_bytes = channel_bytes * checked(packed.group_outputs).rounded_up(width_step);
+  const checked factor_bytes = (checked(packed.outputs) + requantize_width) * 4;
+
+  buffer_layout layout;
+  layout.add(group_bytes * packed.groups);
+  packed.multipliers_offset = layout.add(factor_bytes);
+  packed.shifts_offset = layout.add(factor_bytes);
+  const result<std::size_t> total = with_alignment_room(layout.bytes());
+  TENLAY_TRY(total.status().about("weights"));
+  packed.channel_bytes = channel_bytes.value();
+  packed.group_bytes = group_bytes.value();
+  packed.storage_bytes = *total;
+  return packed;
+}
+
+constexpr result<dims> conv_output_sizes(const conv_weights& packed, const dims& input) noexcept {
+  TENLAY_TRY(check_sizes(input, 4).about("input"));
+  TENLAY_TRY(check_size(1, input[1], packed.inputs).about("input"));
+  return window_output_sizes(packed.sliding, input, packed.outputs);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/kernels/conv_s8_table.hpp"
+#endif

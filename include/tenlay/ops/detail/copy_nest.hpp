@@ -1,0 +1,52 @@
+// A copy as a nest of loops over bytes. `copy` is built on it, and so is every change of layout inside an operator.
+#pragma once
+
+#include <cstddef>
+
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/kernels/transpose.hpp"
+#include "tenlay/layout/any_view.hpp"
+
+namespace tenlay::detail {
+
+/// Strides count bytes.
+struct copy_axis {
+  index_t size, src_stride, dst_stride;
+};
+
+/// Loops around one plane. The plane is cut into blocks, and each block is one call of a kernel.
+struct copy_nest {
+  copy_axis outer[max_rank];  // Outermost first.
+  int outer_count;
+  copy_axis rows;     // The axis with the smallest stride in the destination.
+  copy_axis columns;  // For a transpose, the axis that is contiguous in the source.
+  index_t block_rows, block_columns;
+  index_t element;                 // Bytes that move as one. 0 if there is nothing to copy.
+  index_t src_offset, dst_offset;  // Where the loops start.
+  const transpose_kernel* kernel;  // Null where no register transpose applies.
+};
+
+/// @pre the axes describe addressable memory, and the destination does not overlap itself.
+TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, copy_nest& nest) noexcept;
+TENLAY_ENTRY void run_copy(const copy_nest& nest, const void* src, void* dst, const executor& threads) noexcept;
+
+/// Checks the two views and plans the copy between them.
+TENLAY_ENTRY status plan_copy(const any_const_view& source, const any_view& destination, copy_nest& nest) noexcept;
+
+inline namespace TENLAY_ISA_KEY {
+
+template <std::size_t Count>
+void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst) noexcept {
+  copy_nest nest;
+  plan_copy(axes, static_cast<int>(Count), element, nest);
+  run_copy(nest, src, dst, {});
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/kernels/transpose_table.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
+#endif

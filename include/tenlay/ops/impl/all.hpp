@@ -1,0 +1,9 @@
+// The definitions of every entry but the kernel lists.
+#pragma once
+
+#include "tenlay/ops/impl/avg_pool.hpp"
+#include "tenlay/ops/impl/conv_pack.hpp"
+#include "tenlay/ops/impl/conv_run.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
+#include "tenlay/ops/impl/gemm.hpp"

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "tenlay/core/rounding.hpp"
+#include "tenlay/layout/any_view.hpp"
+
+namespace tenlay {
+
+/// How an int8 operator scales its int32 sums: a rule and its factors.
+///
+/// Each view is a vector with one value for each output channel, or one value for all. They are read while the
+/// operator is created, and not afterwards.
+class requantization {
+ public:
+  /// @param multipliers int32, not negative. @param shifts int32, from -31 to 30; a positive one shifts left.
+  TENLAY_KEYED static constexpr requantization double_rounding(const any_const_view& multipliers,
+                                                               const any_const_view& shifts) noexcept {
+    return {rounding::double_rounding, multipliers, shifts};
+  }
+
+  /// Takes the same factors as `double_rounding`.
+  TENLAY_KEYED static constexpr requantization single_rounding(const any_const_view& multipliers,
+                                                               const any_const_view& shifts) noexcept {
+    return {rounding::single_rounding, multipliers, shifts};
+  }
+
+  /// @param scales float, at least 2^-32 and below 256: input scale * weight scale / output scale.
+  TENLAY_KEYED static constexpr requantization fp32(const any_const_view& scales) noexcept {
+    return {rounding::fp32, scales, {}};
+  }
+
+  TENLAY_KEYED constexpr rounding rule() const noexcept { return rule_; }
+  /// The multipliers, or under `fp32` the scales.
+  TENLAY_KEYED constexpr const any_const_view& factors() const noexcept { return factors_; }
+  TENLAY_KEYED constexpr const any_const_view& shifts() const noexcept { return shifts_; }
+
+ private:
+  TENLAY_KEYED constexpr requantization(rounding rule, const any_const_view& factors,
+                                        const any_const_view& shifts) noexcept
+      : factors_(factors), shifts_(shifts), rule_(rule) {}
+
+  any_const_view factors_;
+  any_const_view shifts_;
+  rounding rule_;
+};
+
+}  // namespace tenlay
