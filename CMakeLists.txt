@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.21)
+project(tenlay VERSION 0.1.0 DESCRIPTION "Tensor layouts as types, and SIMD kernels for inference runtimes" LANGUAGES CXX)
+
+option(TENLAY_DEVELOP "Build the tests, benchmarks and examples, and get what they need" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+add_library(tenlay INTERFACE)
+add_library(tenlay::tenlay ALIAS tenlay)
+target_compile_features(tenlay INTERFACE cxx_std_17)
+target_include_directories(tenlay INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+if(TENLAY_DEVELOP)
+  include(.cmake/dependencies.cmake)
+  tenlay_require(xsimd)
+elseif(NOT TARGET xsimd)
+  find_package(xsimd QUIET) # Optional: it adds the portable tier.
+endif()
+if(TARGET xsimd)
+  target_link_libraries(tenlay INTERFACE $<BUILD_INTERFACE:xsimd>)
+endif()
+
+include(.cmake/install.cmake)
+
+if(TENLAY_DEVELOP)
+  set(TENLAY_PARTS "examples;bench;tests" CACHE STRING "Which folders TENLAY_DEVELOP builds")
+  include(.cmake/develop.cmake)
+  enable_testing()
+  foreach(part IN ITEMS examples bench tests)
+    if(part IN_LIST TENLAY_PARTS)
+      add_subdirectory(${part})
+    endif()
+  endforeach()
+endif()

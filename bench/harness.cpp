@@ -1,0 +1,155 @@
+#include "bench/harness.hpp"
+
+#include <benchmark/benchmark.h>
+#include <tenlay/cpu.hpp>
+#include <tenlay/io/text.hpp>
+
+#include <cstdio>
+#include <map>
+#include <stdexcept>
+
+#include "bench/peers.hpp"
+#include "bench/summary.hpp"
+#include "examples/support/must.hpp"
+
+namespace bench {
+namespace {
+
+struct options {
+  std::string table;
+  std::int64_t passes = 9;
+};
+
+void print_usage() {
+  std::puts(
+      "usage: bench_FAMILY [TABLE.tsv] [--isa=TIER] [--passes=N] [Google Benchmark's flags]\n"
+      "  TABLE.tsv   shapes to time, with the columns of the family's table in bench/workloads\n"
+      "  --isa       cap tenlay and oneDNN at scalar, portable, avx2, avx512, avx512_vnni or avx512_bf16\n"
+      "  --passes    how many times each contender takes its turn (9)\n");
+  benchmark::PrintDefaultHelp();
+}
+
+tenlay::isa tier_named(const std::string& name) {
+  for (const tenlay::isa tier : tenlay::all_isas) {
+    if (tenlay::name_of(tier) == name) return tier;
+  }
+  throw std::runtime_error("--isa: unknown tier '" + name + "'; --help lists them");
+}
+
+/// Google Benchmark takes its own flags. A later one overrides the default that is put first.
+options parse_options(int argc, char** argv, const family& kind) {
+  std::string default_time = "--benchmark_min_time=0.01s";
+  std::vector<char*> arguments(argv, argv + argc);
+  arguments.insert(arguments.begin() + 1, default_time.data());
+  int count = argc + 1;
+  benchmark::Initialize(&count, arguments.data(), print_usage);
+
+  options chosen;
+  for (const std::string& argument : std::vector<std::string>(arguments.begin() + 1, arguments.begin() + count)) {
+    const std::string value = argument.substr(argument.find('=') + 1);
+    if (argument.rfind("--isa=", 0) == 0) {
+      tenlay::set_isa_limit(tier_named(value));
+    } else if (argument.rfind("--passes=", 0) == 0) {
+      chosen.passes = support::must(tenlay::detail::parse_integer(value), argument);
+      if (chosen.passes < 1 || chosen.passes > 1000) throw std::runtime_error("--passes must be from 1 to 1000");
+    } else if (argument.rfind('-', 0) == 0 || !chosen.table.empty()) {
+      throw std::runtime_error("unexpected argument '" + argument + "'; see --help");
+    } else {
+      chosen.table = argument;
+    }
+  }
+  if (chosen.table.empty()) chosen.table = TENLAY_WORKLOADS "/" + kind.name + ".tsv";
+  return chosen;
+}
+
+/// Holds the data of one row at a time, and gathers the times that Google Benchmark reports.
+class session : public benchmark::BenchmarkReporter {
+ public:
+  session(const family& kind, const std::vector<workload>& rows, std::int64_t passes) : family_(kind) {
+    for (const workload& row : rows) {
+      makers_.push_back(kind.parse(row));
+      results_.push_back({row.text("name"), 0, std::vector<measurement>(kind.contenders.size())});
+    }
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::int64_t pass = 0; pass < passes; ++pass) {
+        for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
+          // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers.
+          benchmark::RegisterBenchmark(results_[row].name + "/" + kind.contenders[who].name,
+                                       [this, row, who](benchmark::State& state) { time(state, row, who); })
+              ->UseRealTime();
+        }
+      }
+    }
+  }
+
+  const std::vector<row_result>& results() const { return results_; }
+
+  bool ReportContext(const Context& /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration || run.skipped != 0) continue;
+      const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
+      if (last_timed_->seconds == 0 || seconds < last_timed_->seconds) last_timed_->seconds = seconds;
+    }
+  }
+
+ private:
+  void load(std::size_t row) {
+    if (problem_ != nullptr && row == loaded_row_) return;
+    std::fprintf(stderr, "%s\n", results_[row].name.c_str());
+    prepared_.clear();
+    problem_.reset();
+    problem_ = makers_[row]();
+    loaded_row_ = row;
+    results_[row].work = problem_->work();
+  }
+
+  const prepared& ready(std::size_t row, std::size_t who) {
+    load(row);
+    if (prepared_.count(who) != 0) return prepared_[who];
+    const contender& entry = family_.contenders[who];
+    const prepared& runner = prepared_[who] = problem_->prepare(entry.name);
+    measurement& measured = results_[row].measurements[who];
+    measured.implementation = runner.implementation;
+    if (!runner.run || entry.role == role::limit) return runner;
+
+    problem_->clear_output();
+    runner.run();
+    measured.exact = problem_->output_is_right();
+    if (measured.exact || entry.role == role::peer) return runner;
+    throw std::runtime_error(results_[row].name + ": " + entry.name + " differs from the plain loop");
+  }
+
+  void time(benchmark::State& state, std::size_t row, std::size_t who) {
+    const prepared& runner = ready(row, who);
+    if (!runner.run) return state.SkipWithMessage("not available");
+    runner.run();  // The contender before it has just filled the caches with its own data.
+    while (state.KeepRunning()) runner.run();
+    last_timed_ = &results_[row].measurements[who];
+  }
+
+  const family& family_;
+  std::vector<std::function<std::unique_ptr<problem>()>> makers_;
+  std::vector<row_result> results_;
+  std::size_t loaded_row_ = 0;
+  std::unique_ptr<problem> problem_;
+  std::map<std::size_t, prepared> prepared_;
+  measurement* last_timed_ = nullptr;
+};
+
+}  // namespace
+
+int run(int argc, char** argv, const std::function<family()>& describe) noexcept {
+  return support::report_errors(argv[0], [&] {
+    const family kind = describe();
+    const options chosen = parse_options(argc, argv, kind);
+    session timing(kind, read_workloads(chosen.table), chosen.passes);
+    const std::string peers = set_up_peers(tenlay::isa_limit());
+    if (benchmark::RunSpecifiedBenchmarks(&timing) == 0) return 1;
+    print_summary(kind, timing.results(), peers);
+    return 0;
+  });
+}
+
+}  // namespace bench

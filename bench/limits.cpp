@@ -1,0 +1,77 @@
+#include "bench/limits.hpp"
+
+#include <tenlay/cpu.hpp>
+
+#include <cmath>
+#include <memory>
+
+namespace bench {
+
+#if TENLAY_X86
+
+namespace {
+
+bool may_use(tenlay::isa tier) { return tenlay::cpu_has(tier) && tier <= tenlay::isa_limit(); }
+
+// In assembly, so that no compiler can fold the work away. STEP runs once for each of twelve sums.
+#define PEAK_LOOP(STEP)                                                                                               \
+  [](long rounds) {                                                                                                   \
+    __asm__ volatile("vzeroall\n1:\n.irp sum,0,1,2,3,4,5,6,7,8,9,10,11\n" STEP "\n.endr\ndec %0\njg 1b\nvzeroupper"   \
+                     : "+r"(rounds)                                                                                   \
+                     :                                                                                                \
+                     : "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", \
+                       "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");                                                  \
+  }
+
+prepared repeat(void (*loop)(long), double multiply_adds, int in_one_step, const char* instructions) {
+  const long rounds = std::lround(std::ceil(multiply_adds / (12 * in_one_step)));
+  return {[=] { loop(rounds); }, instructions};
+}
+
+}  // namespace
+
+prepared int8_peak(double multiply_adds) {
+  if (may_use(tenlay::isa::avx512_vnni)) {
+    return repeat(PEAK_LOOP("vpdpbusd %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 64, "vpdpbusd");
+  }
+  if (may_use(tenlay::isa::avx512)) {
+    return repeat(PEAK_LOOP("vpmaddwd %%zmm12, %%zmm13, %%zmm14\nvpaddd %%zmm14, %%zmm\\sum, %%zmm\\sum"),
+                  multiply_adds, 32, "vpmaddwd+vpaddd");
+  }
+  if (!may_use(tenlay::isa::avx2)) return {};
+  return repeat(PEAK_LOOP("vpmaddwd %%ymm12, %%ymm13, %%ymm14\nvpaddd %%ymm14, %%ymm\\sum, %%ymm\\sum"), multiply_adds,
+                16, "vpmaddwd+vpaddd");
+}
+
+prepared bf16_peak(double multiply_adds) {
+  if (may_use(tenlay::isa::avx512_bf16)) {
+    return repeat(PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 32, "vdpbf16ps");
+  }
+  if (may_use(tenlay::isa::avx512)) {
+    return repeat(PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 16, "vfmadd231ps");
+  }
+  if (!may_use(tenlay::isa::avx2)) return {};
+  return repeat(PEAK_LOOP("vfmadd231ps %%ymm12, %%ymm13, %%ymm\\sum"), multiply_adds, 8, "vfmadd231ps");
+}
+
+prepared read_bandwidth(std::size_t bytes) {
+  if (!may_use(tenlay::isa::avx2)) return {};
+  const auto data = std::make_shared<array<char>>((bytes + 255) / 256 * 256, char{1});
+  const auto read = [data] {
+    // One load brings in a whole line.
+    for (const char* line = data->data(); line != data->data() + data->size(); line += 256) {
+      __asm__ volatile(".irp offset,0,64,128,192\nvmovdqa \\offset(%0), %%xmm0\n.endr" : : "r"(line) : "xmm0");
+    }
+  };
+  return {read, ""};
+}
+
+#else
+
+prepared int8_peak(double /*multiply_adds*/) { return {}; }
+prepared bf16_peak(double /*multiply_adds*/) { return {}; }
+prepared read_bandwidth(std::size_t /*bytes*/) { return {}; }
+
+#endif
+
+}  // namespace bench

@@ -1,0 +1,140 @@
+#include "bench/summary.hpp"
+
+#include <tenlay/cpu.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <map>
+#include <set>
+
+namespace bench {
+namespace {
+
+/// A number for each row; 0 where there is none.
+struct column {
+  std::string title;
+  int decimals;
+  std::vector<double> values;
+  std::vector<bool> marked;
+};
+
+std::string cpu_name() {
+  std::ifstream info("/proc/cpuinfo");
+  std::map<std::string, std::string> fields;
+  for (std::string line; std::getline(info, line) && line.find(':') != std::string::npos;) {
+    fields[line.substr(0, line.find('\t'))] = line.substr(std::min(line.find(':') + 2, line.size()));
+  }
+  if (fields.count("model name") == 0) return "an unnamed CPU";
+  return fields["model name"] + " (family " + fields["cpu family"] + ", model " + fields["model"] + ")";
+}
+
+column speed_of(const family& kind, const std::vector<row_result>& rows, std::size_t who) {
+  column speed{kind.contenders[who].name, 1, {}, {}};
+  for (const row_result& row : rows) {
+    const measurement& measured = row.measurements[who];
+    speed.values.push_back(measured.seconds == 0 ? 0 : row.work / measured.seconds / 1e9);
+    speed.marked.push_back(!measured.exact);
+  }
+  return speed;
+}
+
+column ratio(const column& ours, const column& other) {
+  column ratios{"vs " + other.title, 2, {}, std::vector<bool>(ours.values.size())};
+  for (std::size_t i = 0; i < ours.values.size(); ++i) {
+    ratios.values.push_back(other.values[i] == 0 ? 0 : ours.values[i] / other.values[i]);
+  }
+  return ratios;
+}
+
+std::vector<column> columns_of(const family& kind, const std::vector<row_result>& rows) {
+  std::vector<column> speeds;
+  std::vector<column> ratios;
+  column limit{"limit", 1, std::vector<double>(rows.size()), std::vector<bool>(rows.size())};
+  for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
+    const column speed = speed_of(kind, rows, who);
+    if (kind.contenders[who].role == role::limit) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (speed.values[i] != 0 && (limit.values[i] == 0 || speed.values[i] < limit.values[i]))
+          limit.values[i] = speed.values[i];
+      }
+      continue;
+    }
+    speeds.push_back(speed);
+    if (kind.contenders[who].role == role::peer) ratios.push_back(ratio(speeds[0], speed));
+  }
+  speeds.push_back(limit);
+  ratios.push_back(ratio(speeds[0], limit));
+  speeds.insert(speeds.end(), ratios.begin(), ratios.end());
+  return speeds;
+}
+
+/// Over the rows that have a value.
+double geometric_mean(const std::vector<double>& values) {
+  double logs = 0;
+  int count = 0;
+  for (const double value : values) {
+    logs += value == 0 ? 0 : std::log(value);
+    count += value == 0 ? 0 : 1;
+  }
+  return count == 0 ? 0 : std::exp(logs / count);
+}
+
+int width_of(const column& numbers) { return std::max(static_cast<int>(numbers.title.size()), 7); }
+
+void print_cell(const column& numbers, double value, bool marked) {
+  if (value == 0) {
+    std::printf(" %*s |", width_of(numbers), "- ");
+  } else {
+    std::printf(" %*.*f%c |", width_of(numbers) - 1, numbers.decimals, value, marked ? '!' : ' ');
+  }
+}
+
+/// A row's name is the user's text, and must stay text in Markdown.
+std::string escaped(const std::string& name) {
+  std::string text;
+  for (const char letter : name) {
+    if (std::string_view("\\|<>&*`[]").find(letter) != std::string_view::npos) text += '\\';
+    text += letter;
+  }
+  return text;
+}
+
+void print_implementations(const family& kind, const std::vector<row_result>& rows) {
+  for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
+    std::set<std::string> names;
+    for (const row_result& row : rows) names.insert(row.measurements[who].implementation);
+    names.erase("");
+    if (names.empty()) continue;
+    std::printf("- %s:", kind.contenders[who].name.c_str());
+    for (const std::string& name : names) std::printf(" %s", name.c_str());
+    std::printf("\n");
+  }
+}
+
+}  // namespace
+
+void print_summary(const family& kind, const std::vector<row_result>& rows, const std::string& peers) {
+  std::printf("\n%s in %s, on %s; ISA limit %s; %s\n\n", kind.name.c_str(), kind.unit.c_str(), cpu_name().c_str(),
+              std::string(tenlay::name_of(tenlay::isa_limit())).c_str(), peers.c_str());
+  const std::vector<column> columns = columns_of(kind, rows);
+  std::printf("| %-30s |", "row");
+  for (const column& numbers : columns) std::printf(" %*s |", width_of(numbers), numbers.title.c_str());
+  std::printf("\n|%s|", std::string(32, '-').c_str());
+  for (const column& numbers : columns)
+    std::printf("%s:|", std::string(static_cast<std::size_t>(width_of(numbers)) + 1, '-').c_str());
+
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].work == 0) continue;
+    std::printf("\n| %-30s |", escaped(rows[i].name).c_str());
+    for (const column& numbers : columns) print_cell(numbers, numbers.values[i], numbers.marked[i]);
+  }
+  std::printf("\n| %-30s |", "geometric mean");
+  for (const column& numbers : columns) print_cell(numbers, geometric_mean(numbers.values), false);
+  std::printf(
+      "\n\nA ratio above 1 means that tenlay is faster. ! marks output that differs from the plain loop's.\n\n");
+  print_implementations(kind, rows);
+}
+
+}  // namespace bench

@@ -1,0 +1,156 @@
+// Runs DS-CNN, a keyword-spotting network, in int8: nine convolutions, an average pool and a linear layer.
+#include <tenlay/tenlay.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "examples/support/layer_folder.hpp"
+#include "examples/support/must.hpp"
+#include "examples/support/stopwatch.hpp"
+
+namespace {
+
+using support::must;
+using tenlay::index_t;
+
+constexpr int conv_count = 9;
+constexpr index_t classes = 12;
+
+/// A channels-last tensor that owns its elements.
+class activation {
+ public:
+  explicit activation(const tenlay::dims& sizes) : sizes_(sizes), values_(checked_count(sizes)) {}
+
+  const tenlay::dims& sizes() const { return sizes_; }
+  tenlay::any_view image() {
+    return tenlay::make_view<tenlay::nhwc>(values_.data(), sizes_[0], sizes_[1], sizes_[2], sizes_[3]);
+  }
+  tenlay::any_view as_one_row() { return tenlay::make_view<tenlay::contiguous<2>>(values_.data(), 1, values_.size()); }
+  std::vector<std::int8_t>& values() { return values_; }
+
+ private:
+  static std::size_t checked_count(const tenlay::dims& sizes) {
+    const std::int64_t count = sizes[0] * sizes[1] * sizes[2] * sizes[3];
+    if (count > 1 << 26) throw std::runtime_error("an activation has over 2^26 values: check the layers' padding");
+    return static_cast<std::size_t>(count);
+  }
+
+  tenlay::dims sizes_;
+  std::vector<std::int8_t> values_;
+};
+
+struct network {
+  activation input{{1, 1, 49, 10}};
+  std::vector<tenlay::conv2d_s8> convs;
+  tenlay::avg_pool2d_s8 pool;
+  tenlay::linear_s8 classifier;
+};
+
+std::string conv_name(std::size_t index) { return "0" + std::to_string(index + 1) + "_conv"; }
+
+network load(const std::filesystem::path& folder) {
+  network net;
+  const std::string input_path = folder / "input.npy";
+  const tenlay::npy_array input = must(tenlay::read_npy(input_path.c_str()), input_path);
+  must(tenlay::copy(support::channels_second(input.view(), input_path), net.input.image()),
+       input_path + " must have the shape 1,49,10,1");
+  for (std::size_t i = 0; i < conv_count; ++i) net.convs.push_back(support::layer_folder(folder / conv_name(i)).conv());
+  net.pool = support::layer_folder(folder / "10_avg_pool").avg_pool();
+  net.classifier = support::layer_folder(folder / "11_linear").linear();
+  return net;
+}
+
+network seeded() {
+  std::mt19937 random(1);
+  const auto noise = [&](index_t count) {
+    std::vector<std::int8_t> values(static_cast<std::size_t>(count));
+    for (std::int8_t& value : values) value = static_cast<std::int8_t>(static_cast<int>(random() % 255) - 127);
+    return values;
+  };
+  const auto scale_by = [](const float& scale) {
+    return tenlay::requantization::fp32(tenlay::make_view<tenlay::contiguous<1>>(&scale, 1));
+  };
+  const auto conv = [&](index_t inputs, index_t height, index_t width, float scale, tenlay::conv2d_params params) {
+    params.clamp = {0, 127};
+    const std::vector<std::int8_t> weights = noise(64 * inputs * height * width);
+    return must(tenlay::conv2d_s8::create(tenlay::make_view<tenlay::ohwi>(weights.data(), 64, inputs, height, width),
+                                          tenlay::no_bias, scale_by(scale), params));
+  };
+
+  network net;
+  net.input.values() = noise(490);
+  tenlay::conv2d_params stem;
+  stem.stride = {2, 2};
+  stem.padding = {4, 1, 5, 1};
+  tenlay::conv2d_params depthwise;
+  depthwise.groups = 64;
+  depthwise.padding = {1, 1, 1, 1};
+  net.convs.push_back(conv(1, 10, 4, 0.002F, stem));
+  while (net.convs.size() < conv_count) {
+    net.convs.push_back(conv(1, 3, 3, 0.006F, depthwise));
+    net.convs.push_back(conv(64, 1, 1, 0.0025F, {}));
+  }
+  tenlay::pool2d_params whole_image;
+  whole_image.kernel = {25, 5};
+  net.pool = must(tenlay::avg_pool2d_s8::create(whole_image));
+  const std::vector<std::int8_t> weights = noise(classes * 64);
+  net.classifier = must(tenlay::linear_s8::create(tenlay::make_view<tenlay::contiguous<2>>(weights.data(), classes, 64),
+                                                  tenlay::no_bias, scale_by(0.002F), {}));
+  return net;
+}
+
+/// Sizes every tensor and one scratch buffer first, as a runtime would, so that inference never allocates.
+void classify(network& net) {
+  std::vector<activation> tensors{net.input};
+  std::size_t scratch_bytes = 0;
+  std::set<std::string_view> kernels{net.classifier.kernel_name()};
+  for (std::size_t i = 0; i < conv_count; ++i) {
+    tensors.emplace_back(must(net.convs[i].output_sizes(tensors[i].sizes()), conv_name(i)));
+    scratch_bytes = std::max(scratch_bytes, net.convs[i].scratch_bytes(tensors[i].image(), tensors[i + 1].image()));
+    kernels.insert(net.convs[i].kernel_name());
+  }
+  activation pooled(must(net.pool.output_sizes(tensors.back().sizes()), "10_avg_pool"));
+  activation logits({1, classes, 1, 1});
+  scratch_bytes = std::max(scratch_bytes, net.classifier.scratch_bytes(pooled.as_one_row(), logits.as_one_row()));
+  std::vector<std::byte> memory(scratch_bytes);
+  const tenlay::scratch scratch{memory.data(), memory.size()};
+
+  const double seconds = support::best_seconds([&] {
+    for (std::size_t i = 0; i < conv_count; ++i)
+      must(net.convs[i].run(tensors[i].image(), tensors[i + 1].image(), scratch));
+    must(net.pool.run(tensors.back().image(), pooled.image()));
+    must(net.classifier.run(pooled.as_one_row(), logits.as_one_row(), scratch), "11_linear");
+  });
+
+  const std::vector<std::int8_t>& values = logits.values();
+  std::printf("logits:");
+  for (const std::int8_t value : values) std::printf(" %d", value);
+  std::printf("\nclass: %td\n", std::max_element(values.begin(), values.end()) - values.begin());
+  std::printf("time: %.1f us\nkernels:", seconds * 1e6);
+  for (const std::string_view name : kernels) std::printf(" %s", std::string(name).c_str());
+  std::printf("\n");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return support::report_errors("keyword_spotting", [&] {
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (arguments.size() > 1 || (arguments.size() == 1 && arguments[0].rfind('-', 0) == 0)) {
+      const bool asked = arguments[0] == "--help" || arguments[0] == "-h";
+      std::fputs("usage: keyword_spotting [FOLDER]\nFOLDER holds input.npy and 01_conv to 11_linear.\n",
+                 asked ? stdout : stderr);
+      return asked ? 0 : 2;
+    }
+    if (arguments.empty()) std::puts("No folder given: using seeded random weights, so the class means nothing.");
+    network net = arguments.empty() ? seeded() : load(arguments[0]);
+    classify(net);
+    return 0;
+  });
+}

@@ -1,0 +1,45 @@
+// The library never throws. A program may prefer to, and report the error once, in main.
+#pragma once
+
+#include <tenlay/core.hpp>
+
+#include <cstdio>
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace support {
+
+/// The one-line form of a status or a verdict.
+template <class Answer>
+std::string describe(const Answer& answer) {
+  std::string text(answer.format(nullptr, 0), '\0');
+  answer.format(text.data(), text.size() + 1);
+  return text;
+}
+
+/// @param context Goes before the message: a file's name, say.
+inline void must(const tenlay::status& outcome, const std::string& context = "") {
+  if (!outcome.ok()) throw std::runtime_error((context.empty() ? "" : context + ": ") + describe(outcome));
+}
+
+template <class T>
+T must(tenlay::result<T> outcome, const std::string& context = "") {
+  must(outcome.status(), context);
+  return *std::move(outcome);
+}
+
+/// Runs a program's body, and turns an exception into a message and exit status 1.
+template <class Body>
+int report_errors(const char* program, Body body) noexcept {
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "%s: %s\n", program, error.what());
+    return 1;
+  }
+}
+
+}  // namespace support

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace support {
+
+/// The shortest time of `step` in seconds, over at least three runs and about 50 ms.
+template <class Step>
+double best_seconds(Step step) {
+  using clock = std::chrono::steady_clock;
+  const clock::time_point deadline = clock::now() + std::chrono::milliseconds(50);
+  clock::duration best = clock::duration::max();
+  for (int runs = 0; runs < 3 || clock::now() < deadline; ++runs) {
+    const clock::time_point start = clock::now();
+    step();
+    best = std::min(best, clock::now() - start);
+  }
+  return std::chrono::duration<double>(best).count();
+}
+
+}  // namespace support
