@@ -28,6 +28,10 @@
 #define TENLAY_TARGET_END TENLAY_PRAGMA(GCC diagnostic pop) TENLAY_PRAGMA(GCC pop_options)
 #endif
 
+// Makes the compiler finish a vector here. Left alone, g++ starts all of a tile's multiplies first, and spills the
+// sums.
+#define TENLAY_SETTLE(vector) __asm__ volatile("" : "+v"(vector))
+
 #define TENLAY_AVX2 "avx2,fma,f16c"
 #define TENLAY_AVX512 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
 #define TENLAY_AVX512_VNNI "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni"

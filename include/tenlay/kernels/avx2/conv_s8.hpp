@@ -22,7 +22,9 @@ struct int16_pairs : vector {
                             _mm256_set1_epi16(static_cast<short>(zero_point)));
   }
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
-    return _mm256_add_epi32(sums, _mm256_madd_epi16(inputs, weights));
+    sums = _mm256_add_epi32(sums, _mm256_madd_epi16(inputs, weights));
+    TENLAY_SETTLE(sums);
+    return sums;
   }
   static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
     store(to, _mm256_permute2x128_si256(low, high, 0x20));

@@ -26,7 +26,9 @@ struct widened_bf16 : vector {
                                          : _mm256_and_si256(both, _mm256_set1_epi32(~0xFFFF)));
   }
   static TENLAY_ALWAYS_INLINE floats multiply_add(floats sums, floats a, floats b) noexcept {
-    return _mm256_fmadd_ps(a, b, sums);
+    // With all sixteen registers in use, g++ spills if it may choose which operand to overwrite.
+    __asm__ volatile("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sums) : "x"(a), "x"(b));
+    return sums;
   }
 
   static TENLAY_ALWAYS_INLINE void store_narrowed(bf16* to, floats values) noexcept {

@@ -8,7 +8,9 @@ struct int16_pairs : vector {
     return _mm512_sub_epi16(_mm512_cvtepi8_epi16(load_half(from)), _mm512_set1_epi16(static_cast<short>(zero_point)));
   }
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
-    return _mm512_add_epi32(sums, _mm512_madd_epi16(inputs, weights));
+    sums = _mm512_add_epi32(sums, _mm512_madd_epi16(inputs, weights));
+    TENLAY_SETTLE(sums);
+    return sums;
   }
   static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
     store(to, _mm512_permutex2var_epi64(low, _mm512_set_epi64(11, 10, 3, 2, 9, 8, 1, 0), high));

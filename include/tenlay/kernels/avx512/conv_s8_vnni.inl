@@ -8,13 +8,17 @@ struct byte_quads : avx512::vector {
     return _mm512_xor_si512(load(from), _mm512_set1_epi8(-128));
   }
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
-    return _mm512_dpbusd_epi32(sums, inputs, weights);
+    sums = _mm512_dpbusd_epi32(sums, inputs, weights);
+    TENLAY_SETTLE(sums);
+    return sums;
   }
 };
 
 struct int16_pairs : avx512::int16_pairs {
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
-    return _mm512_dpwssd_epi32(sums, inputs, weights);
+    sums = _mm512_dpwssd_epi32(sums, inputs, weights);
+    TENLAY_SETTLE(sums);
+    return sums;
   }
 };
 

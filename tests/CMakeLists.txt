@@ -1,0 +1,44 @@
+tenlay_require(Catch2)
+tenlay_require(simde)
+include(${Catch2_DIR}/Catch.cmake)
+
+# The slowest files come first, so that they do not hold up the end of a parallel build.
+add_executable(tenlay_tests
+  support/emulated_rows.cpp
+  support/shipped_rows.cpp
+  support/tiers.cpp
+  support/conv_case.cpp
+  support/expect.cpp
+  support/test_tensor.cpp
+  core/values_test.cpp
+  cpu/dispatch_test.cpp
+  delegate/ethos_u55_test.cpp
+  io/npy_test.cpp
+  io/text_test.cpp
+  kernels/transpose_test.cpp
+  layout/view_test.cpp
+  ops/conv2d_s8_refusal_test.cpp
+  ops/conv2d_s8_test.cpp
+  ops/copy_test.cpp
+  ops/gemm_test.cpp
+  ops/int8_layers_test.cpp
+  ops/int8_vectors_test.cpp)
+target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde)
+target_compile_definitions(tenlay_tests PRIVATE
+  TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")
+set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+
+if(TARGET tour)
+  target_sources(tenlay_tests PRIVATE programs/examples_test.cpp)
+  add_dependencies(tenlay_tests tour keyword_spotting)
+endif()
+if(TARGET bench_harness)
+  target_sources(tenlay_tests PRIVATE programs/bench_test.cpp)
+  add_dependencies(tenlay_tests bench_permute bench_conv_s8 bench_gemm_bf16)
+endif()
+catch_discover_tests(tenlay_tests)
+
+option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and build systems. Needs qemu-user." OFF)
+if(TENLAY_BUILD_CHECKS)
+  add_subdirectory(build)
+endif()

@@ -1,0 +1,48 @@
+#include <tenlay/cpu.hpp>
+#include <tenlay/ops/gemm.hpp>
+
+#include <cstdio>
+#include <set>
+#include <string>
+
+#include "tests/support/expect.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace tenlay;
+
+#if TENLAY_X86
+TEST_CASE("detection agrees with the compiler's") {
+  const bool avx2 = __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("fma") != 0;
+  CHECK(cpu_has(isa::avx2) == avx2);
+  CHECK(cpu_has(isa::avx512) == (__builtin_cpu_supports("avx512bw") != 0 && __builtin_cpu_supports("avx512vl") != 0));
+  CHECK(cpu_has(isa::avx512_vnni) == (__builtin_cpu_supports("avx512vnni") != 0));
+  CHECK(cpu_has(isa::avx512_bf16) == (__builtin_cpu_supports("avx512bf16") != 0));
+}
+#endif
+
+TEST_CASE("the best kernel at or below the limit is chosen") {
+  for (const detail::gemm_kernel& row : testing::shipped_rows().gemm) {
+    if (!cpu_has(row.needs)) continue;
+    set_isa_limit(row.needs);
+    CHECK(gemm_kernel_name() == row.name);
+  }
+  set_isa_limit(isa::best);
+}
+
+TEST_CASE("every row of every kernel table is in a tier that the tests run") {
+  std::set<std::string_view> reached;
+  const auto each_row = [](const testing::kernel_rows& rows, const auto& visit) {
+    for (const auto& row : rows.transpose) visit(row);
+    for (const auto& row : rows.conv) visit(row);
+    for (const auto& row : rows.gemm) visit(row);
+  };
+  for (const testing::tier& tier : testing::tiers()) {
+    std::printf("tier: %s\n", tier.name.c_str());
+    each_row(tier.rows, [&](const auto& row) { reached.insert(row.name); });
+  }
+  each_row(testing::shipped_rows(), [&](const auto& row) {
+    INFO(row.name);
+    // Only AVX2 has no emulation, so on older CPUs it is left to other machines.
+    if (row.needs != isa::avx2 || cpu_has(isa::avx2)) CHECK(reached.count(row.name) == 1);
+  });
+}

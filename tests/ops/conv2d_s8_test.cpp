@@ -1,0 +1,203 @@
+// Convolutions against the oracle and against known answers, on every kernel.
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/conv_case.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/thread_pool.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace testing;
+using tenlay::rounding;
+
+namespace {
+
+void check_on_every_kernel(const conv_case& conv, const int8s& expected, const tenlay::executor& threads = {}) {
+  static random_source layouts(1);
+  const tenlay::conv2d_params& p = conv.params;
+  CAPTURE(conv.input_sizes, conv.weight_sizes, conv.rule, p.groups, p.stride.height, p.stride.width, p.dilation.height,
+          p.dilation.width);
+  for_each_tier(family::conv, [&](const tier& /*current*/) { REQUIRE((conv.computed(layouts, threads) == expected)); });
+}
+
+/// The answer also keeps the oracle honest.
+void check_known(const conv_case& conv, const int8s& answer) {
+  CHECK(conv.expected() == answer);
+  check_on_every_kernel(conv, answer);
+}
+
+conv_case random_geometry(random_source& random) {
+  conv_case conv;
+  tenlay::conv2d_params& params = conv.params;
+  const bool depthwise = random.one_in(3);
+  params.groups = depthwise ? random.between(2, 70) : random.pick({1, 1, 1, 2, 3});
+  const int group_inputs = depthwise ? 1 : random.pick({1, 3, random.between(1, 9), random.between(1, 70)});
+  const int group_outputs =
+      depthwise ? random.pick({1, 1, 1, 2, 3}) : random.pick({random.between(1, 17), random.between(1, 80)});
+  const auto kernel = [&] { return random.pick({1, 1, 3, 3, random.between(1, 5)}); };
+  conv.weight_sizes = {params.groups * group_outputs, group_inputs, kernel(), kernel()};
+  params.stride = {random.pick({1, 1, 2, 3}), random.pick({1, 1, 2, 5})};
+  params.dilation = {random.pick({1, 1, 1, 2, 7}), random.pick({1, 1, 1, 3, 9})};
+  if (!random.one_in(4))
+    params.padding = {random.between(0, 3), random.between(0, 3), random.between(0, 3), random.between(0, 3)};
+
+  const auto size = [&](std::int64_t taps, std::int64_t dilation, std::int64_t padding) {
+    return std::max<std::int64_t>((taps - 1) * dilation + 1 - padding, 0) + random.between(0, 7);
+  };
+  conv.input_sizes = {random.pick({1, 1, 1, 2}), params.groups * group_inputs,
+                      size(conv.weight_sizes[2], params.dilation.height, params.padding.top + params.padding.bottom),
+                      size(conv.weight_sizes[3], params.dilation.width, params.padding.left + params.padding.right)};
+  return conv;
+}
+
+/// A 1x1 convolution whose sums are exactly `sums`, one channel for each.
+conv_case with_sums(const std::vector<std::int32_t>& sums) {
+  conv_case conv{{1, 1, 1, 1}, {static_cast<std::int64_t>(sums.size()), 1, 1, 1}, {0}, int8s(sums.size())};
+  conv.bias = sums;
+  return conv;
+}
+
+}  // namespace
+
+TEST_CASE("conv2d_s8 is exact for random geometry, layouts and values") {
+  random_source random(5);
+  for (int trial = 0; trial < 500; ++trial) {
+    conv_case conv = random_geometry(random);
+    randomize_values(conv, random);
+    check_on_every_kernel(conv, conv.expected());
+  }
+}
+
+TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
+  struct geometry {
+    shape input, weights;
+    int groups, stride, dilation, padding;
+  };
+  const geometry large[] = {
+      {{1, 64, 40, 37}, {10, 64, 3, 3}, 1, 1, 1, 1},     // Tiles of rows.
+      {{1, 700, 2, 150}, {5, 700, 1, 3}, 1, 1, 1, 1},    // Tiles of columns.
+      {{1, 2, 3, 3}, {4200, 2, 2, 2}, 1, 1, 1, 0},       // Tiles of channels.
+      {{2, 210, 21, 50}, {210, 1, 3, 3}, 210, 1, 1, 1},  // Depthwise tiles of all three.
+      {{1, 210, 23, 41}, {210, 1, 3, 3}, 210, 2, 1, 1},
+      {{1, 70, 9, 9}, {490, 1, 5, 5}, 70, 1, 1, 2},      // Tiles that start within a depth multiplier.
+      {{1, 300, 20, 20}, {6, 300, 3, 3}, 1, 1, 18, 18},  // A window far larger than a tile.
+      {{1, 3, 75, 75}, {32, 3, 7, 7}, 1, 2, 1, 3},
+  };
+  random_source random(6);
+  thread_pool pool(3);
+  for (const geometry& next : large) {
+    conv_case conv{next.input, next.weights, {}, {}};
+    conv.params.groups = next.groups;
+    conv.params.stride = {next.stride, next.stride};
+    conv.params.dilation = {next.dilation, next.dilation};
+    conv.params.padding = {next.padding, next.padding, next.padding, next.padding};
+    randomize_values(conv, random);
+    const int8s expected = conv.expected();
+    check_on_every_kernel(conv, expected);
+    check_on_every_kernel(conv, expected, pool);
+  }
+  CHECK(pool.tasks_run() > 0);
+}
+
+TEST_CASE("requantizing is exact at ties and at the ends of every range") {
+  random_source random(7);
+  for (int trial = 0; trial < 900; ++trial) {
+    conv_case conv = with_sums(std::vector<std::int32_t>(37));
+    conv.rule = static_cast<rounding>(trial % 3);
+    conv.params.output_zero_point = random.between(-128, 127);
+    conv.multipliers.clear();
+    conv.shifts.clear();
+    conv.scales.clear();
+    // Left shifts and the largest sums send a whole operator down the scalar path, so most trials have neither.
+    const bool anything = random.one_in(4);
+    const double largest = anything ? INT32_MAX : (1 << 30) - 2;
+    for (std::int32_t& sum : conv.bias) {
+      const int multiplier =
+          random.pick({1 << 30, 1 << 30, INT32_MAX, random.between(0, INT32_MAX), random.between(0, 9)});
+      const int shift = random.between(-31, anything ? 30 : 0);
+      const double factor = std::ldexp(std::max(multiplier, 1), shift - 31);
+      const double near_tie = (random.between(-260, 260) + 0.5) / factor + random.between(-2, 2);
+      sum = static_cast<std::int32_t>(std::clamp(random.one_in(8) ? near_tie * 1e9 : near_tie, -largest, largest));
+      conv.multipliers.push_back(multiplier);
+      conv.shifts.push_back(shift);
+      conv.scales.push_back(std::clamp(static_cast<float>(factor), 0x1p-32F, 255.0F));
+    }
+    check_on_every_kernel(conv, conv.expected());
+  }
+}
+
+TEST_CASE("the three rounding rules differ where they should") {
+  conv_case conv = with_sums({5, -6, 10, 1, -5, 6});
+  conv.shifts = {-1};
+  conv.scales = {0.25F};
+  check_known(conv, {2, -2, 3, 1, -1, 2});
+  conv.rule = rounding::single_rounding;
+  check_known(conv, {1, -1, 3, 0, -1, 2});
+  conv.rule = rounding::fp32;
+  check_known(conv, {1, -2, 2, 0, -1, 2});
+}
+
+TEST_CASE("pairs of products do not saturate at 16 bits") {
+  conv_case conv{{1, 2, 1, 1}, {2, 2, 1, 1}, {127, 127}, {127, 127, -128, -128}};
+  conv.params.input_zero_point = -128;
+  conv.bias = {-64770, 65280};
+  check_known(conv, {0, 0});
+}
+
+TEST_CASE("the deepest sum that fits int32 is exact") {
+  conv_case conv{{1, 65793, 1, 1}, {1, 65793, 1, 1}, int8s(65793, 127), int8s(65793, -128)};
+  conv.params.input_zero_point = -128;
+  conv.shifts = {-24};
+  check_known(conv, {-64});
+}
+
+TEST_CASE("padding holds the input zero point") {
+  conv_case conv{{1, 1, 2, 2}, {1, 1, 3, 3}, {1, 2, 3, 4}, int8s(9, 1)};
+  conv.params.input_zero_point = -128;
+  conv.params.padding = {1, 1, 1, 1};
+  conv.bias = {-522};
+  check_known(conv, {0, 0, 0, 0});
+}
+
+TEST_CASE("padding has four sides") {
+  conv_case conv{{1, 1, 5, 4}, {1, 1, 3, 3}, counting<std::int8_t>(20, 1), int8s(9, 1)};
+  conv.params.stride = {2, 2};
+  conv.params.padding = {1, 0, 1, 1};
+  check_known(conv, {24, 22, 90, 69, 96, 70});
+}
+
+TEST_CASE("dilation reaches the dense and the depthwise path") {
+  conv_case conv{{1, 1, 1, 8}, {1, 1, 1, 3}, counting<std::int8_t>(8, 1), {1, 2, 3}};
+  conv.params.dilation = {1, 2};
+  conv.params.padding = {0, 2, 0, 2};
+  check_known(conv, {11, 16, 22, 28, 34, 40, 19, 22});
+
+  conv.params.groups = conv.input_sizes[1] = conv.weight_sizes[0] = 2;
+  conv.input.resize(16);
+  conv.weights.resize(6);
+  check_known(conv, {11, 16, 22, 28, 34, 40, 19, 22, 0, 0, 0, 0, 0, 0, 0, 0});
+}
+
+TEST_CASE("with a depth multiplier, neighbouring outputs read the same input") {
+  conv_case conv{{1, 2, 1, 1}, {4, 1, 1, 1}, {1, 10}, {1, 2, 3, 4}};
+  conv.params.groups = 2;
+  check_known(conv, {1, 2, 30, 40});
+}
+
+TEST_CASE("a grouped 1x1 convolution fits the scratch that it asks for") {
+  conv_case conv{{1, 4, 1, 1}, {2, 2, 1, 1}, {1, 2, 3, 4}, {1, 1, 2, 2}};
+  conv.params.groups = 2;
+  check_known(conv, {3, 14});
+}
+
+TEST_CASE("nine values at the end of a page are read without a tenth") {
+  check_known({{1, 9, 1, 1}, {1, 9, 1, 1}, counting<std::int8_t>(9, 1), int8s(9, 1)}, {45});
+}
+
+TEST_CASE("a convolution takes an empty batch, and a stride past the image") {
+  check_known({{0, 1, 2, 2}, {1, 1, 1, 1}, {}, {1}}, {});
+  conv_case conv{{1, 1, 2, 2}, {1, 1, 1, 1}, {7, 1, 1, 1}, {2}};
+  conv.params.stride = {PTRDIFF_MAX, PTRDIFF_MAX};
+  conv.params.dilation = {PTRDIFF_MAX, PTRDIFF_MAX};
+  check_known(conv, {14});
+}

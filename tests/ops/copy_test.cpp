@@ -1,0 +1,178 @@
+#include <tenlay/layout.hpp>
+#include <tenlay/ops/copy.hpp>
+
+#include <cstdint>
+#include <vector>
+
+#include "tests/support/expect.hpp"
+#include "tests/support/test_tensor.hpp"
+#include "tests/support/thread_pool.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace tenlay;
+using namespace testing;
+using ints = std::vector<int>;
+
+namespace {
+
+shape random_sizes(random_source& random, int budget) {
+  shape sizes(static_cast<std::size_t>(random.one_in(20) ? max_rank : random.between(0, 5)));
+  for (std::int64_t& size : sizes) {
+    size = std::min(budget, random.pick({1, 2, 3, 4, random.between(1, 20), random.between(1, 150)}));
+    budget /= static_cast<int>(size);
+  }
+  return sizes;
+}
+
+void check_random_copy(random_source& random, const shape& sizes, const executor& threads = {}) {
+  const dtype type = random.pick({dtype::u8, dtype::u8, dtype::bf16, dtype::f32, dtype::i64, dtype::c128});
+  const layout from = random_layout(random, sizes, true);
+  const layout to = random_layout(random, sizes);
+  INFO(name_of(type) << " from " << describe(from) << " to " << describe(to));
+  const flush side = random.pick({flush::at_start, flush::at_end});
+  const test_tensor source(type, from, side);
+  const test_tensor destination(type, to, side);
+  source.fill_with_noise(random);
+  must(copy(source, destination, threads));
+  REQUIRE((destination.values<std::uint8_t>() == source.values<std::uint8_t>()));
+  REQUIRE(destination.gaps_untouched());
+}
+
+any_view strided_ints(int* data, const dims& sizes, const dims& strides) {
+  return must(any_view::from_strides(data, dtype::i32, sizes, strides));
+}
+
+}  // namespace
+
+TEST_CASE("copy is exact between random layouts") {
+  for_each_tier(family::transpose, [](const tier& /*current*/) {
+    random_source random(2);
+    for (int trial = 0; trial < 1500; ++trial) check_random_copy(random, random_sizes(random, 6000));
+  });
+}
+
+TEST_CASE("large copies are exact on several threads") {
+  random_source random(3);
+  thread_pool pool(3);
+  for (int trial = 0; trial < 12; ++trial) {
+    for (const shape& sizes : {shape{200001}, shape{515, 390}, shape{3, 70001}, shape{5, 33, 7, 130}})
+      check_random_copy(random, sizes, pool);
+  }
+  CHECK(pool.tasks_run() > 0);
+}
+
+TEST_CASE("the bytes after a copy are those of the destination's order") {
+  const ints source = counting<int>(8);
+  ints saved(8);
+  must(copy(make_view<nchw>(source.data(), 1, 2, 2, 2), make_view<nhwc>(saved.data(), 1, 2, 2, 2)));
+  CHECK(saved == ints{0, 4, 1, 5, 2, 6, 3, 7});
+
+  const ints rows{0, 1, 2, 10, 11, 12};
+  ints columns(6);
+  must(copy(view<const int, extents<2, 3>>(rows.data()), view<int, extents<2, 3>, order<1, 0>>(columns.data())));
+  CHECK(columns == ints{0, 10, 1, 11, 2, 12});
+  must(copy(make_view<contiguous<2>>(rows.data(), 2, 3), view<int, extents<2, 3>>(columns.data())));
+  CHECK(columns == rows);
+}
+
+TEST_CASE("interleaved bytes become planes") {
+  const std::vector<std::uint8_t> pixels = counting<std::uint8_t>(12);
+  std::vector<std::uint8_t> planes(12);
+  must(copy(from_physical<nhwc>(pixels.data(), 1, 2, 2, 3), make_view<nchw>(planes.data(), 1, 3, 2, 2)));
+  CHECK(planes == std::vector<std::uint8_t>{0, 3, 6, 9, 1, 4, 7, 10, 2, 5, 8, 11});
+}
+
+TEST_CASE("a broadcast source is read only where it lies") {
+  const test_tensor row = test_tensor::of({{2, 3}, {0, 1}}, ints{1, 2, 3, 1, 2, 3});
+  ints rows(6);
+  must(copy(row, make_view<contiguous<2>>(rows.data(), 2, 3)));
+  CHECK(rows == ints{1, 2, 3, 1, 2, 3});
+}
+
+TEST_CASE("an empty copy touches nothing") {
+  int* const none = nullptr;
+  CHECK(copy(make_view<nchw>(none, 2, 0, 3, 3), make_view<nhwc>(none, 2, 0, 3, 3)).ok());
+  CHECK(copy(make_view<nchw>(none, 2, 0, 3, 3), make_view<nchw>(none, 2, 0, 3, 3)).ok());
+}
+
+TEST_CASE("copy refuses overlap, unless it can prove that there is none") {
+  ints data = counting<int>(16);
+  int* const p = data.data();
+  CHECK_REFUSED(copy(strided_ints(p, {3, 3}, {1, 4}), strided_ints(p, {3, 3}, {4, 1})), overlap, "share memory");
+  CHECK_REFUSED(copy(strided_ints(p, {2, 2}, {2, 1}), strided_ints(p + 8, {2, 2}, {1, 1})), overlap,
+                "share an address");
+  CHECK_REFUSED(copy(strided_ints(p, {2}, {1}), strided_ints(p + 8, {2}, {0})), overlap, "share an address");
+  CHECK_REFUSED(copy(make_view<contiguous<1>>(p, 4), make_view<contiguous<1>>(p + 3, 4)), overlap, "share memory");
+  CHECK_REFUSED(copy(view<int, extents<2, 2>>(p), view<int, extents<2, 2>, order<1, 0>>(p)), overlap, "share memory");
+  CHECK(copy(strided_ints(p, {4, 4}, {1, 4}), strided_ints(p, {4, 4}, {1, 4})).ok());
+  CHECK(copy(make_view<contiguous<1>>(p, 4), make_view<contiguous<1>>(p, 4)).ok());
+  CHECK(data == counting<int>(16));
+
+  must(copy(strided_ints(p, {4, 2}, {4, 1}), strided_ints(p + 2, {4, 2}, {4, 1})));
+  CHECK(data == ints{0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13});
+}
+
+TEST_CASE("an accepted copy within one buffer never reads what it wrote") {
+  random_source random(4);
+  int accepted = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    ints data = counting<int>(200);
+    const dims sizes{random.between(1, 4), random.between(1, 4)};
+    const auto somewhere = [&] {
+      return strided_ints(data.data() + random.between(90, 110), sizes,
+                          {random.between(-12, 12), random.between(-6, 6)});
+    };
+    const auto from = must(somewhere().as<view<int, dextents<2>, strided>>());
+    const auto to = must(somewhere().as<view<int, dextents<2>, strided>>());
+    const bool copied = copy(from, to).ok();
+    accepted += copied ? 1 : 0;
+    if (!copied) REQUIRE((data == counting<int>(200)));
+    for (index_t i = 0; copied && i < to.element_count(); ++i) {
+      REQUIRE(to(i / sizes[1], i % sizes[1]) == &from(i / sizes[1], i % sizes[1]) - data.data());
+    }
+  }
+  CHECK(accepted > 5000);
+}
+
+TEST_CASE("copy refuses views that disagree, and writes nothing") {
+  const test_tensor destination(dtype::i32, dense({2, 3}));
+  int data[6] = {};
+  float reals[6] = {};
+  int* const none = nullptr;
+  const index_t huge = index_t{1} << 40;
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(data, 3, 2), destination), shape_mismatch,
+                "destination: wrong size (axis 0, expected 3, got 2)");
+  CHECK_REFUSED(copy(make_view<contiguous<1>>(data, 6), destination), rank_mismatch, "expected 1, got 2");
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(reals, 2, 3), destination), dtype_mismatch, "expected f32, got i32");
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(none, 2, 3), destination), null_pointer, "source");
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(data, huge, huge), destination), overflow, "source");
+  CHECK_REFUSED(copy(any_const_view(), destination), null_pointer, "source");
+
+  // Typed views of one order take a path of their own.
+  const auto typed = must(destination.view().as<view<int, dextents<2>>>());
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(data, 3, 2), typed), shape_mismatch,
+                "destination: wrong size (axis 0, expected 3, got 2)");
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(none, 2, 3), typed), null_pointer, "source");
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(data, -2, -3), make_view<contiguous<2>>(typed.data(), -2, -3)),
+                invalid_argument, "negative");
+  CHECK_REFUSED(copy(make_view<contiguous<2>>(data, huge, huge), make_view<contiguous<2>>(typed.data(), huge, huge)),
+                overflow, "source");
+  CHECK(destination.untouched());
+}
+
+TEST_CASE("a plan runs on other buffers of the same layouts") {
+  ints first(6);
+  ints second(6);
+  const auto rows = make_view<contiguous<2>>(first.data(), 2, 3);
+  const copy_plan plan = must(copy_plan::create(rows, make_view<order<1, 0>>(second.data(), 2, 3)));
+  CHECK(plan.kernel_name().substr(0, 13) == "transpose_x32");
+
+  ints other = counting<int>(12);
+  must(plan.run(other.data(), first.data()));
+  CHECK(first == ints{0, 3, 1, 4, 2, 5});
+  CHECK_REFUSED(plan.run(other.data(), other.data() + 5), overlap, "share memory");
+  CHECK_REFUSED(plan.run(nullptr, other.data()), null_pointer, "source");
+  CHECK_REFUSED(copy_plan().run(other.data(), first.data()), invalid_argument, "never created");
+  CHECK_REFUSED(copy_plan::create(rows, rows), overlap, "two different views");
+  CHECK(other == counting<int>(12));
+}

@@ -1,0 +1,185 @@
+// `gemm` and `linear_bf16`, on every kernel.
+#include <tenlay/layout.hpp>
+#include <tenlay/ops/gemm.hpp>
+#include <tenlay/ops/linear_bf16.hpp>
+
+#include <cmath>
+#include <vector>
+
+#include "tests/support/expect.hpp"
+#include "tests/support/test_tensor.hpp"
+#include "tests/support/thread_pool.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace tenlay;
+using namespace testing;
+using floats = std::vector<float>;
+
+namespace {
+
+std::vector<bf16> narrowed(const floats& values) { return {values.begin(), values.end()}; }
+floats widened(const std::vector<bf16>& values) { return {values.begin(), values.end()}; }
+
+/// a is m,k and b is k,n, in logical order. Every value is a bf16.
+struct product {
+  std::int64_t m, n, k;
+  floats a, b, bias{};
+
+  /// The exact result, and the sum of the magnitudes of its terms.
+  std::pair<double, double> exact(std::size_t position) const {
+    const auto columns = static_cast<std::size_t>(n);
+    const auto depth = static_cast<std::size_t>(k);
+    double sum = bias.empty() ? 0 : static_cast<double>(bias[position % columns]);
+    double magnitude = std::abs(sum);
+    for (std::size_t i = 0; i < depth; ++i) {
+      const double term = static_cast<double>(a[position / columns * depth + i]) *
+                          static_cast<double>(b[i * columns + position % columns]);
+      sum += term;
+      magnitude += std::abs(term);
+    }
+    return {sum, magnitude};
+  }
+
+  /// In fenced memory of exactly the queried sizes, and layouts that `random` chooses.
+  floats computed(random_source& random, bool packed, dtype type, const executor& threads = {}) const {
+    const auto any_layout = [&](const shape& sizes) {
+      return random.one_in(2) ? dense(sizes) : random_layout(random, sizes);
+    };
+    const flush side = random.pick({flush::at_start, flush::at_end});
+    const test_tensor left = test_tensor::of(any_layout({m, k}), narrowed(a), side);
+    const test_tensor right = test_tensor::of(any_layout({k, n}), narrowed(b), side);
+    const test_tensor added = test_tensor::of(any_layout({static_cast<std::int64_t>(bias.size())}), bias, side);
+    const any_const_view maybe_added = bias.empty() ? no_bias : added;
+    const test_tensor out(type, any_layout({m, n}), side);
+
+    if (packed) {
+      const auto weights = permute<1, 0>(must(right.view().as<view<bf16, dextents<2>, strided>>()));
+      const fenced_bytes memory(must(linear_bf16::storage_bytes({n, k})), side);
+      const linear_bf16 linear = must(linear_bf16::create(weights, maybe_added, memory.as<storage>()));
+      const fenced_bytes working(linear.scratch_bytes(left, out, threads), side);
+      REQUIRE(working.size() <= must(linear_bf16::scratch_bound({n, k}, m, threads.concurrency())));
+      must(linear.run(left, out, working.as<scratch>(), threads));
+    } else {
+      const fenced_bytes working(gemm_scratch_bytes(left, right, out, threads), side);
+      must(gemm(left, right, maybe_added, out, working.as<scratch>(), threads));
+    }
+    REQUIRE(out.gaps_untouched());
+    return type == dtype::f32 ? out.values<float>() : widened(out.values<bf16>());
+  }
+};
+
+/// Whole numbers from -8 to 8, or with `fractions` any bf16 within 1 of zero.
+product random_product(random_source& random, std::int64_t m, std::int64_t n, std::int64_t k, bool fractions) {
+  const auto values = [&](std::int64_t count) {
+    floats all(static_cast<std::size_t>(count));
+    for (float& value : all) {
+      value = fractions ? static_cast<float>(bf16(static_cast<float>(random.between(-9999, 9999)) / 9999))
+                        : static_cast<float>(random.between(-8, 8));
+    }
+    return all;
+  };
+  return {m, n, k, values(m * k), values(k * n), values(random.one_in(3) ? 0 : n)};
+}
+
+/// Through both calls, with every kernel.
+void check_exactly(const product& given, dtype type, const floats& expected) {
+  static random_source layouts(1);
+  for_each_tier(family::gemm, [&](const tier& /*current*/) {
+    for (const bool packed : {false, true}) {
+      CAPTURE(given.m, given.n, given.k, packed, name_of(type));
+      const floats got = given.computed(layouts, packed, type);
+      const auto same = [](float x, float y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+      REQUIRE(std::equal(got.begin(), got.end(), expected.begin(), expected.end(), same));
+    }
+  });
+}
+
+void check_whole_numbers(random_source& random, std::int64_t m, std::int64_t n, std::int64_t k) {
+  const product given = random_product(random, m, n, k, false);
+  floats expected;
+  for (std::size_t i = 0; i < count_of({m, n}); ++i) expected.push_back(static_cast<float>(given.exact(i).first));
+  const bool narrow = random.one_in(2);
+  check_exactly(given, narrow ? dtype::bf16 : dtype::f32, narrow ? widened(narrowed(expected)) : expected);
+}
+
+}  // namespace
+
+TEST_CASE("bf16 products of whole numbers are exact at every tail") {
+  random_source random(10);
+  for (int m = 0; m <= 14; ++m) check_whole_numbers(random, m, 150, 9);
+  for (int n = 0; n <= 130; ++n) check_whole_numbers(random, random.between(1, 7), n, random.between(1, 6));
+  for (int k = 0; k <= 40; ++k) check_whole_numbers(random, 3, 20, k);
+  check_whole_numbers(random, 140, 64, 11);   // Blocks of rows.
+  check_whole_numbers(random, 2, 2200, 7);    // Blocks of columns.
+  check_whole_numbers(random, 7, 128, 1101);  // Slabs of the depth.
+  check_whole_numbers(random, 7, 70, 1101);
+}
+
+TEST_CASE("bf16 products keep to the error bound, and do not depend on threads or packing") {
+  random_source random(11);
+  thread_pool pool(3);
+  const product given = random_product(random, 9, 600, 530, true);
+  for_each_tier(family::gemm, [&](const tier& /*current*/) {
+    const floats alone = given.computed(random, true, dtype::f32);
+    for (std::size_t i = 0; i < alone.size(); i += 7) {
+      const auto [sum, magnitude] = given.exact(i);
+      REQUIRE(std::abs(static_cast<double>(alone[i]) - sum) <= static_cast<double>(given.k) * 0x1p-24 * magnitude);
+    }
+    CHECK((given.computed(random, true, dtype::f32, pool) == alone));
+    CHECK((given.computed(random, false, dtype::f32, pool) == alone));
+  });
+  CHECK(pool.tasks_run() > 0);
+}
+
+TEST_CASE("bf16 products are summed in float") {
+  check_exactly({1, 1, 1024, floats(1024, 1), floats(1024, 1)}, dtype::bf16, {1024});
+}
+
+TEST_CASE("the bias is added before the one narrowing") {
+  check_exactly({1, 1, 2, {256, 1}, {1, 1}, {1}}, dtype::bf16, {258});
+}
+
+TEST_CASE("every kernel narrows as bf16 does") {
+  floats values;
+  for (int copies = 0; copies < 5; ++copies) {
+    for (const std::uint32_t bits :
+         {0x7FFF8C22U, 0x3F808000U, 0x3F818000U, 0xBF808001U, 0x7F7FFFFFU, 0xFF800000U, 0x00400000U}) {
+      values.push_back(detail::bit_cast<float>(bits));
+    }
+  }
+  check_exactly({1, 35, 0, {}, {}, values}, dtype::bf16, widened(narrowed(values)));
+}
+
+TEST_CASE("infinity and NaN stay in their own row and column") {
+  check_exactly({2, 2, 3, {1, 1, INFINITY, 1, 1, 1}, {1, NAN, 1, 1, 1, 1}}, dtype::f32, {INFINITY, NAN, 3, NAN});
+  check_exactly({1, 2, 3, {1, 1, 1}, {1, 1, 1, 1, 1, -INFINITY}}, dtype::f32, {3, -INFINITY});
+}
+
+TEST_CASE("bf16 products refuse bad views and memory, and write nothing") {
+  const auto matrix = [](const shape& sizes) { return test_tensor(dtype::bf16, dense(sizes)); };
+  const test_tensor a = matrix({2, 4});
+  const test_tensor b = matrix({4, 3});
+  const test_tensor c(dtype::f32, dense({2, 3}));
+  const bf16* const none = nullptr;
+  CHECK_REFUSED(gemm(a, matrix({5, 3}), c), shape_mismatch, "b: wrong size (axis 0, expected 4, got 5)");
+  CHECK_REFUSED(gemm(a, matrix({4, 2}), c), shape_mismatch, "c: wrong size (axis 1, expected 2, got 3)");
+  CHECK_REFUSED(gemm(matrix({8}), b, c), rank_mismatch, "a: wrong rank");
+  CHECK_REFUSED(gemm(test_tensor(dtype::f32, dense({2, 4})), b, c), dtype_mismatch, "a: wrong dtype");
+  CHECK_REFUSED(gemm(a, b, test_tensor(dtype::i32, dense({2, 3}))), dtype_mismatch, "c: must be f32 or bf16 (got i32)");
+  CHECK_REFUSED(gemm(a, b, test_tensor::vector(floats(2)), c), shape_mismatch, "bias");
+  CHECK_REFUSED(gemm(make_view<contiguous<2>>(none, 2, 4), b, c), null_pointer, "a: ");
+  CHECK_REFUSED(gemm(a, b, make_view<contiguous<2>>(static_cast<bf16*>(b.view().data()), 2, 3)), overlap, "c: ");
+  CHECK_REFUSED(gemm(a, b, c, fenced_bytes(gemm_scratch_bytes(a, b, c) - 1).as<scratch>()), short_buffer, "scratch");
+
+  const test_tensor weights = matrix({3, 4});
+  CHECK_REFUSED(linear_bf16::create(c), dtype_mismatch, "weights");
+  CHECK_REFUSED(linear_bf16::create(weights, matrix({3})), dtype_mismatch, "bias");
+  CHECK_REFUSED(linear_bf16::create(weights, no_bias, fenced_bytes(16).as<storage>()), short_buffer, "storage");
+  CHECK_REFUSED(linear_bf16::storage_bytes({INT64_C(1) << 31, INT64_C(1) << 31}), overflow, "weights");
+  const linear_bf16 linear = must(linear_bf16::create(weights));
+  CHECK_REFUSED(linear.run(matrix({2, 5}), c), shape_mismatch, "input: wrong size (axis 1, expected 4, got 5)");
+  CHECK_REFUSED(linear.run(matrix({1, 4}), c), shape_mismatch, "output");
+  CHECK_REFUSED(linear.run(a, c, fenced_bytes(linear.scratch_bytes(a, c) - 1).as<scratch>()), short_buffer, "scratch");
+  CHECK_REFUSED(linear_bf16().run(a, c), invalid_argument, "never created");
+  CHECK(c.untouched());
+}

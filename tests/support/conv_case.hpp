@@ -1,0 +1,37 @@
+// A convolution as plain numbers, the oracle that computes it, and a way to put it through the library.
+#pragma once
+
+#include <tenlay/core.hpp>
+#include <tenlay/cpu/executor.hpp>
+
+#include <cstdint>
+#include <vector>
+
+#include "tests/support/test_tensor.hpp"
+
+namespace testing {
+
+using int8s = std::vector<std::int8_t>;
+
+/// Values are in logical order. By default the sums are left unscaled.
+struct conv_case {
+  shape input_sizes, weight_sizes;
+  int8s input, weights;
+  tenlay::conv2d_params params{};
+  std::vector<std::int32_t> bias{};  // Empty for none.
+  tenlay::rounding rule = tenlay::rounding::double_rounding;
+  std::vector<std::int32_t> multipliers{1 << 30}, shifts{1};
+  std::vector<float> scales{1};
+
+  shape output_sizes() const;
+  /// By plain loops, from the published formulas.
+  int8s expected() const;
+
+  /// Runs in fenced memory of exactly the sizes that the queries give. `random` chooses the layouts.
+  int8s computed(random_source& random, const tenlay::executor& threads = {}) const;
+};
+
+/// Fills the values, and chooses a rule and factors that spread the outputs over their range.
+void randomize_values(conv_case& conv, random_source& random);
+
+}  // namespace testing

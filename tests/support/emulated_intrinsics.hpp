@@ -1,0 +1,130 @@
+// The AVX-512 intrinsics that the kernels use, as portable code: SIMDe's where it has a correct one, else a lane loop.
+// SIMDe's own aliases are not used, because they clash with <immintrin.h> under some compilers.
+#pragma once
+
+#define SIMDE_NO_NATIVE
+#include <simde/x86/avx512.h>
+
+#include <array>
+#include <cstdint>
+
+namespace testing::lanes {
+
+template <class Lane, class Vector>
+auto split(const Vector& vector) {
+  using all = std::array<Lane, sizeof(Vector) / sizeof(Lane)>;
+  return __builtin_bit_cast(all, vector);
+}
+
+inline simde__m256i truncate_to_16(simde__m512i words) {
+  std::array<std::uint16_t, 16> out{};
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<std::uint16_t>(split<std::uint32_t>(words)[i]);
+  return __builtin_bit_cast(simde__m256i, out);
+}
+
+inline void store_truncated_to_8(void* to, simde__mmask16 mask, simde__m512i words) {
+  for (unsigned i = 0; i < 16; ++i) {
+    if ((mask >> i & 1) != 0)
+      static_cast<std::uint8_t*>(to)[i] = static_cast<std::uint8_t>(split<std::uint32_t>(words)[i]);
+  }
+}
+
+inline simde__m512i shift_right_signed(simde__m512i words, simde__m512i counts) {
+  auto out = split<std::int32_t>(words);
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const std::uint32_t count = split<std::uint32_t>(counts)[i];
+    out[i] >>= count > 31 ? 31 : count;
+  }
+  return __builtin_bit_cast(simde__m512i, out);
+}
+
+/// Sums wrap in hardware. SIMDe adds them as signed, which is undefined.
+template <class Left, class Right>
+simde__m512i dot(simde__m512i sums, simde__m512i left, simde__m512i right) {
+  auto out = split<std::uint32_t>(sums);
+  const auto a = split<Left>(left);
+  const auto b = split<Right>(right);
+  for (std::size_t i = 0; i < a.size(); ++i) out[i * sizeof(Left) / 4] += static_cast<std::uint32_t>(a[i] * b[i]);
+  return __builtin_bit_cast(simde__m512i, out);
+}
+
+inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
+  auto out = split<std::uint32_t>(left);
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] += split<std::uint32_t>(right)[i];
+  return __builtin_bit_cast(simde__m512i, out);
+}
+
+}  // namespace testing::lanes
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these stand in for the compiler's own names.
+#define _mm512_add_epi32 testing::lanes::add_wrapping
+#define _mm512_cvtepi32_epi16 testing::lanes::truncate_to_16
+#define _mm512_dpbusd_epi32 testing::lanes::dot<std::uint8_t, std::int8_t>
+#define _mm512_dpwssd_epi32 testing::lanes::dot<std::int16_t, std::int16_t>
+#define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
+#define _mm512_srav_epi32 testing::lanes::shift_right_signed
+
+#define _CMP_UNORD_Q SIMDE_CMP_UNORD_Q
+#define __m128i simde__m128i
+#define __m256i simde__m256i
+#define __m512 simde__m512
+#define __m512bh simde__m512bh
+#define __m512i simde__m512i
+#define __mmask16 simde__mmask16
+#define _mm256_loadu_si256 simde_mm256_loadu_si256
+#define _mm256_storeu_si256 simde_mm256_storeu_si256
+#define _mm512_abs_epi32 simde_mm512_abs_epi32
+#define _mm512_add_epi64 simde_mm512_add_epi64
+#define _mm512_and_si512 simde_mm512_and_si512
+#define _mm512_castps_si512 simde_mm512_castps_si512
+#define _mm512_castsi128_si512 simde_mm512_castsi128_si512
+#define _mm512_castsi512_ps simde_mm512_castsi512_ps
+#define _mm512_cmp_ps_mask simde_mm512_cmp_ps_mask
+#define _mm512_cmpgt_epi32_mask simde_mm512_cmpgt_epi32_mask
+#define _mm512_cvtepi32_ps simde_mm512_cvtepi32_ps
+#define _mm512_cvtepi8_epi16 simde_mm512_cvtepi8_epi16
+#define _mm512_cvtepu16_epi32 simde_mm512_cvtepu16_epi32
+#define _mm512_cvtps_epi32 simde_mm512_cvtps_epi32
+#define _mm512_dpbf16_ps simde_mm512_dpbf16_ps
+#define _mm512_fmadd_ps simde_mm512_fmadd_ps
+#define _mm512_inserti32x4 simde_mm512_inserti32x4
+#define _mm512_loadu_ps simde_mm512_loadu_ps
+#define _mm512_loadu_si512 simde_mm512_loadu_si512
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+#define _mm512_mask_blend_epi32 simde_mm512_mask_blend_epi32
+#define _mm512_mask_or_epi32 simde_mm512_mask_or_epi32
+#define _mm512_mask_sub_epi32 simde_mm512_mask_sub_epi32
+#define _mm512_max_epi32 simde_mm512_max_epi32
+#define _mm512_min_epi32 simde_mm512_min_epi32
+#define _mm512_min_ps simde_mm512_min_ps
+#define _mm512_mul_epi32 simde_mm512_mul_epi32
+#define _mm512_mul_ps simde_mm512_mul_ps
+#define _mm512_or_si512 simde_mm512_or_si512
+#define _mm512_permutex2var_epi64 simde_mm512_permutex2var_epi64
+#define _mm512_set1_epi16 simde_mm512_set1_epi16
+#define _mm512_set1_epi32 simde_mm512_set1_epi32
+#define _mm512_set1_epi64 simde_mm512_set1_epi64
+#define _mm512_set1_epi8 simde_mm512_set1_epi8
+#define _mm512_set1_ps simde_mm512_set1_ps
+#define _mm512_set_epi64 simde_mm512_set_epi64
+#define _mm512_setzero_si512 simde_mm512_setzero_si512
+#define _mm512_slli_epi32 simde_mm512_slli_epi32
+#define _mm512_sllv_epi32 simde_mm512_sllv_epi32
+#define _mm512_sllv_epi64 simde_mm512_sllv_epi64
+#define _mm512_srli_epi32 simde_mm512_srli_epi32
+#define _mm512_srli_epi64 simde_mm512_srli_epi64
+#define _mm512_storeu_ps simde_mm512_storeu_ps
+#define _mm512_storeu_si512 simde_mm512_storeu_si512
+#define _mm512_sub_epi16 simde_mm512_sub_epi16
+#define _mm512_sub_epi32 simde_mm512_sub_epi32
+#define _mm512_unpackhi_epi16 simde_mm512_unpackhi_epi16
+#define _mm512_unpackhi_epi32 simde_mm512_unpackhi_epi32
+#define _mm512_unpackhi_epi64 simde_mm512_unpackhi_epi64
+#define _mm512_unpackhi_epi8 simde_mm512_unpackhi_epi8
+#define _mm512_unpacklo_epi16 simde_mm512_unpacklo_epi16
+#define _mm512_unpacklo_epi32 simde_mm512_unpacklo_epi32
+#define _mm512_unpacklo_epi64 simde_mm512_unpacklo_epi64
+#define _mm512_unpacklo_epi8 simde_mm512_unpacklo_epi8
+#define _mm512_xor_si512 simde_mm512_xor_si512
+#define _mm_loadu_si128 simde_mm_loadu_si128
+// NOLINTEND(bugprone-reserved-identifier)

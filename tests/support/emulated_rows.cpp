@@ -1,0 +1,44 @@
+// The library's own AVX-512 source, compiled for any CPU.
+#include <tenlay/kernels/scalar/conv_s8.hpp>
+#include <tenlay/kernels/scalar/gemm_bf16.hpp>
+#include <tenlay/kernels/scalar/transpose.hpp>
+
+#include "tests/support/emulated_intrinsics.hpp"
+#include "tests/support/tiers.hpp"
+
+// Unrolling and forced inlining would only make this file slow to compile.
+#undef TENLAY_UNROLL
+#define TENLAY_UNROLL
+#undef TENLAY_ALWAYS_INLINE
+#define TENLAY_ALWAYS_INLINE inline
+#define TENLAY_SETTLE(vector)
+
+namespace tenlay::detail::emulated {
+
+namespace avx512 {
+template <int Bytes>
+constexpr transpose_fn* narrower = scalar::transpose<Bytes>;
+
+#include <tenlay/kernels/avx512/vector.inl>
+// The rest need the vector.
+#include <tenlay/kernels/avx512/conv_s8.inl>
+#include <tenlay/kernels/avx512/gemm_bf16.inl>
+#include <tenlay/kernels/avx512/transpose.inl>
+}  // namespace avx512
+
+namespace avx512_vnni {
+#include <tenlay/kernels/avx512/conv_s8_vnni.inl>
+}  // namespace avx512_vnni
+
+namespace avx512_bf16 {
+#include <tenlay/kernels/avx512/gemm_bf16_dot.inl>
+}  // namespace avx512_bf16
+
+}  // namespace tenlay::detail::emulated
+
+testing::kernel_rows testing::emulated_rows() {
+  using namespace tenlay::detail::emulated;
+  return {{avx512::transpose_x8, avx512::transpose_x16, avx512::transpose_x32, avx512::transpose_x64},
+          {avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise},
+          {avx512_bf16::gemm_bf16, avx512::gemm_bf16}};
+}

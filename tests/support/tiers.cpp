@@ -1,0 +1,86 @@
+#include "tests/support/tiers.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <tenlay/ops/impl/all.hpp>
+
+#include <memory>
+
+namespace testing {
+namespace {
+
+const tier* current_tier = nullptr;
+
+const kernel_rows& active_rows() {
+  static const kernel_rows shipped = shipped_rows();
+  return current_tier == nullptr ? shipped : current_tier->rows;
+}
+
+template <class Kernel>
+void add_rows(const std::vector<Kernel>& from, tenlay::isa needs, std::vector<Kernel>& to) {
+  for (Kernel row : from) {
+    if (row.needs != needs) continue;
+    row.needs = tenlay::isa::scalar;
+    to.push_back(row);
+  }
+}
+
+void add_rows(const kernel_rows& from, tenlay::isa needs, kernel_rows& to) {
+  add_rows(from.transpose, needs, to.transpose);
+  add_rows(from.conv, needs, to.conv);
+  add_rows(from.gemm, needs, to.gemm);
+}
+
+std::vector<tier> find_tiers() {
+  std::vector<tier> found;
+  for (const bool emulated : {false, true}) {
+    for (const tenlay::isa isa : tenlay::all_isas) {
+      if (!emulated && !tenlay::cpu_has(isa)) continue;
+      tier next{std::string(tenlay::name_of(isa)) + (emulated ? " (emulated)" : ""), isa, emulated, {}};
+      add_rows(emulated ? emulated_rows() : shipped_rows(), isa, next.rows);
+      if (next.rows.transpose.empty() && next.rows.conv.empty() && next.rows.gemm.empty()) continue;
+      if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);
+      found.push_back(next);
+    }
+  }
+  return found;
+}
+
+std::size_t row_count(const kernel_rows& rows, family kind) {
+  if (kind == family::transpose) return rows.transpose.size();
+  return kind == family::conv ? rows.conv.size() : rows.gemm.size();
+}
+
+template <class Kernel>
+tenlay::detail::kernel_list<Kernel> as_list(const std::vector<Kernel>& rows) {
+  return {rows.data(), rows.size()};
+}
+
+}  // namespace
+
+const std::vector<tier>& tiers() {
+  static const std::vector<tier> found = find_tiers();
+  return found;
+}
+
+void for_each_tier(family kind, const std::function<void(const tier&)>& body) {
+  const std::shared_ptr<void> restore(nullptr, [](void* /*none*/) { current_tier = nullptr; });
+  const tier& scalar = tiers().front();
+  for (const tier& next : tiers()) {
+    if (&next != &scalar && row_count(next.rows, kind) == row_count(scalar.rows, kind)) continue;
+    INFO("tier " << next.name);
+    current_tier = &next;
+    body(next);
+  }
+}
+
+}  // namespace testing
+
+namespace tenlay::detail {
+
+kernel_list<transpose_kernel> transpose_kernels() noexcept {
+  return testing::as_list(testing::active_rows().transpose);
+}
+kernel_list<conv_kernel> conv_kernels() noexcept { return testing::as_list(testing::active_rows().conv); }
+kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
+
+}  // namespace tenlay::detail
