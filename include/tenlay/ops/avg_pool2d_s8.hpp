@@ -57,6 +57,9 @@ class avg_pool2d_s8 {
     return run(input, output, threads);
   }
 
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr avg_pool2d_s8() noexcept = default;
+
  private:
   detail::window sliding_{};
   int8_range clamp_{};

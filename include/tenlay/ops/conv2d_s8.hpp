@@ -119,3 +119,8 @@ class conv2d_s8 {
 };
 
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/conv_pack.hpp"
+#include "tenlay/ops/impl/conv_run.hpp"
+#endif

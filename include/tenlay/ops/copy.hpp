@@ -63,6 +63,9 @@ class copy_plan {
     return nest_.rows.size == 1 ? "memcpy" : "elements";
   }
 
+  /// A plan that refuses to run.
+  TENLAY_KEYED copy_plan() noexcept = default;
+
  private:
   detail::copy_nest nest_{};
   detail::byte_range source_span_{};  // Both relative to the data pointer.

@@ -31,8 +31,3 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
                            const executor& threads) noexcept;
 
 }  // namespace tenlay::detail
-
-#ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/conv_pack.hpp"
-#include "tenlay/ops/impl/conv_run.hpp"
-#endif

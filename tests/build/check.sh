@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# Checks of how the headers compile and link. CTest runs each function below as: check.sh FUNCTION [ARGUMENT...]
+# It sets CXX, SOURCE (the project), PROGRAMS (the built ones), XSIMD (its include folder) and WARNINGS.
+set -euo pipefail
+
+here=$SOURCE/tests/build
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+read -ra warnings <<<"$WARNINGS"
+# xsimd is deliberately not a system header here, as it may not be for a user.
+flags=(-std=c++17 "${warnings[@]}" -Werror -I"$SOURCE/include" -I"$SOURCE" -I"$XSIMD")
+embedded=(-fno-exceptions -fno-rtti -fno-threadsafe-statics)
+
+# Fails if a line of the input matches.
+forbid() {
+  if grep -E "$1"; then
+    echo "error: $2" >&2
+    return 1
+  fi
+}
+
+each_header_alone() {
+  find "$SOURCE/include/tenlay/$1" -maxdepth "$2" -name '*.hpp' -print0 |
+    xargs -0 -I{} "$CXX" "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
+}
+
+light_headers_stay_light() {
+  local simd='intrin\.h|xsimd|arm_neon'
+  for header in core layout delegate cpu; do
+    "$CXX" "${flags[@]}" -M -include "tenlay/$header.hpp" -x c++ /dev/null >"$header"
+    forbid "$simd" "$header.hpp includes a SIMD header" <"$header"
+  done
+  "$CXX" "${flags[@]}" -M -DTENLAY_SEPARATE_KERNELS -include tenlay/ops.hpp -x c++ /dev/null >ops
+  forbid "$simd" "with separate kernels, ops.hpp includes a SIMD header" <ops
+  forbid '/(iostream|string|thread)( |$)' "the operators include a hosted header" <ops
+}
+
+strict_flags_and_no_heap() {
+  "$CXX" "${flags[@]}" "${embedded[@]}" -O2 "$@" "$here/strict.cpp" -o strict
+  ./strict
+  nm -uC strict | forbid 'alloc|free|operator (new|delete)|guard_acquire|abort' "the caller's memory was not enough"
+}
+
+with_32_bit_sizes() {
+  i686-linux-gnu-g++ "${flags[@]}" "${embedded[@]}" -O2 -static "$here/strict.cpp" -o strict
+  qemu-i386 ./strict
+}
+
+# There int32_t is long and char is unsigned.
+compiles_for_cortex_m() {
+  for file in strict fixed_target; do
+    arm-none-eabi-g++ "${flags[@]}" "${embedded[@]}" -O2 -mthumb -mcpu=cortex-m55 -c "$here/$file.cpp"
+  done
+}
+
+fixed_target_links_one_tier() {
+  "$CXX" "${flags[@]}" -O2 -mavx2 -mfma -mf16c "$here/fixed_target.cpp" -o fixed
+  qemu-x86_64 -cpu Haswell ./fixed 2>/dev/null
+  strings fixed >names
+  grep -q conv_s8_avx2 names
+  forbid '_(scalar|portable|avx512)' "a kernel that cannot be chosen was linked" <names
+}
+
+mixed_flags() {
+  "$CXX" "${flags[@]}" "$1" -mavx2 -mfma -c "$here/mixed_flags_avx2.cpp" -o avx2.o
+  "$CXX" "${flags[@]}" "$1" -c "$here/mixed_flags_main.cpp" -o main.o
+  for objects in "avx2.o main.o" "main.o avx2.o"; do
+    # shellcheck disable=SC2086
+    "$CXX" $objects -o mixed
+    qemu-x86_64 -cpu Nehalem ./mixed
+    ./mixed
+  done
+  # A run reaches only some functions. No shared symbol may hold a VEX instruction, whether it ran or not.
+  nm avx2.o | awk '$2 == "W" && $3 !~ /isa_[01]+/ { print "<" $3 ">:" }' >shared
+  objdump -d --no-show-raw-insn avx2.o |
+    awk 'FILENAME == "shared" { shared[$1]; next } /^[0-9a-f]+ </ { name = $2 } name in shared && $2 ~ /^v/ { print name }' shared - |
+    sort -u | c++filt | forbid . "these functions lack TENLAY_KEYED or the keyed namespace"
+}
+
+dispatch_on() {
+  qemu-x86_64 -cpu "$1" "$PROGRAMS/tour" >output 2>/dev/null
+  [[ $(grep -c "_$2 " output) == 3 ]]
+}
+
+consumer() {
+  if [[ $1 == find_package ]]; then
+    cmake -S "$SOURCE" -B library -DTENLAY_DEVELOP=OFF
+    cmake --install library --prefix installed
+  fi
+  cmake -S "$here/consumer" -B user -DROUTE="$1" -DTENLAY_SOURCE="$SOURCE" -DCMAKE_PREFIX_PATH="$work/installed;${2:-}"
+  cmake --build user
+  user/consumer
+  # The portable tier is there exactly when xsimd could be found.
+  if [[ -n ${2:-} ]]; then grep -q transpose_x32_portable user/consumer; fi
+}
+
+# Builds and runs a program that needs nothing but the headers.
+program() {
+  [[ -f $1 ]] || exit 77
+  "$CXX" "${flags[@]}" -O2 "$1" -o program
+  ./program
+}
+
+# Each cpp block of a page is a whole file. Those with a main are run.
+code_in_docs() {
+  awk '/^```cpp/ { file = "block" ++count ".cpp"; next } /^```/ { file = "" } file { print > file }' "$SOURCE/README.md" "$SOURCE"/docs/*.md
+  for block in block*.cpp; do
+    if grep -q '^int main' "$block"; then
+      "$CXX" "${flags[@]}" -DTENLAY_SEPARATE_KERNELS "$block" "$1" -pthread -o block
+      ./block
+    else
+      "$CXX" "${flags[@]}" -fsyntax-only "$block"
+    fi
+  done
+}
+
+"$@"

@@ -1,0 +1,95 @@
+// Runs each operator once, in static memory, and checks an answer from each. It needs no test framework, and has
+// internal linkage, so that each file that includes it gets a copy built with that file's flags.
+#pragma once
+
+#include <tenlay/delegate.hpp>
+#include <tenlay/layout.hpp>
+#include <tenlay/ops.hpp>
+
+#include <cstdint>
+
+namespace {
+
+using tenlay::extents;
+using tenlay::view;
+
+unsigned char packed[1 << 15];
+unsigned char working[1 << 17];
+constexpr tenlay::storage storage{packed, sizeof(packed)};
+constexpr tenlay::scratch scratch{working, sizeof(working)};
+
+template <class View, class T>
+View filled(T* data, T value) {
+  for (tenlay::index_t i = 0; i < View().element_count(); ++i) data[i] = value;
+  return View(data);
+}
+
+bool copies() {
+  static float planar[32 * 32];
+  static float interleaved[32 * 32];
+  planar[1] = 3;
+  const auto destination = tenlay::from_physical<tenlay::nhwc>(interleaved, 1, 4, 8, 32);
+  const auto erased = tenlay::any_const_view::from_dim_order(planar, tenlay::dtype::f32, {1, 32, 4, 8}, {0, 1, 2, 3});
+  const auto typed = erased->as<view<const float, tenlay::dextents<4>>>();
+  return tenlay::copy(*typed, destination).ok() && interleaved[32] == 3 &&
+         tenlay::copy_plan::create(*typed, destination)->run(planar, interleaved).ok() &&
+         tenlay::permute<0, 2, 3, 1>(destination)(0, 0, 1, 0) == 3;
+}
+
+bool convolves() {
+  static std::int8_t weights[32 * 32];
+  static std::int8_t input[32 * 9];
+  static std::int8_t output[32];
+  const std::int8_t two = 2;
+  const float scale = 0.5F;
+  const auto halve = tenlay::requantization::fp32(view<const float, extents<1>>(&scale));
+  const auto x = filled<view<std::int8_t, extents<1, 32, 3, 3>>>(input, two);
+  const view<std::int8_t, extents<1, 32, 1, 1>> y(output);
+
+  tenlay::conv2d_params depthwise;
+  depthwise.groups = 32;
+  const auto filters = filled<view<std::int8_t, extents<32, 1, 3, 3>>>(weights, two);
+  if (!tenlay::conv2d_s8::create(filters, tenlay::no_bias, halve, depthwise, storage)->run(x, y, scratch).ok() ||
+      output[31] != 18)
+    return false;
+
+  tenlay::pool2d_params whole;
+  whole.kernel = {3, 3};
+  if (!tenlay::avg_pool2d_s8::create(whole)->run(x, y).ok() || output[31] != 2) return false;
+
+  const auto matrix = filled<view<std::int8_t, extents<32, 32>>>(weights, two);
+  using row = view<std::int8_t, extents<1, 32>>;
+  return tenlay::linear_s8::create(matrix, tenlay::no_bias, halve, {}, storage)
+             ->run(row(input), row(output), scratch)
+             .ok() &&
+         output[31] == 64;
+}
+
+bool multiplies() {
+  static tenlay::bf16 values[20 * 20];
+  static tenlay::bf16 narrow[20 * 20];
+  static float wide[20 * 20];
+  const auto a = filled<view<tenlay::bf16, extents<20, 20>>>(values, tenlay::bf16(2.0F));
+  return tenlay::gemm(a, a, view<float, extents<20, 20>>(wide), scratch).ok() && wide[399] == 80 &&
+         tenlay::linear_bf16::create(a, tenlay::no_bias, storage)->run(a, decltype(a)(narrow), scratch).ok() &&
+         static_cast<float>(narrow[399]) == 80;
+}
+
+bool refuses() {
+  // With a 32-bit size_t, these sizes multiply to a believable 65536.
+  const auto wrapped = tenlay::any_view::from_dim_order(working, tenlay::dtype::u8, {65536, 65537}, {0, 1});
+  const auto typed = tenlay::make_view<tenlay::contiguous<2>>(working, 65536, 65537);
+  if (sizeof(std::size_t) == 4 && (wrapped.status().code() != tenlay::errc::overflow ||
+                                   tenlay::copy(typed, typed).code() != tenlay::errc::overflow)) {
+    return false;
+  }
+  char line[200];
+  const auto verdict =
+      tenlay::ethos_u55::check_permute({65537, 2}, {1, 0}, tenlay::dtype::i8, tenlay::ethos_u55::rules::element_count);
+  return verdict.rejected() && verdict.format(line, sizeof(line)) > 0 &&
+         tenlay::copy({}, {}).format(line, sizeof(line)) > 0;
+}
+
+[[maybe_unused]] bool every_operator_works() { return copies() && convolves() && multiplies() && refuses(); }
+
+}  // namespace
