@@ -61,12 +61,12 @@ class permute_problem : public bench::problem {
   void clear_output() override { std::fill(to_.begin(), to_.end(), 0); }
 
   bool output_is_right() const override {
-    dims at = source_.sizes();
-    for (int axis = 0; axis < at.size(); ++axis) at[axis] = 0;
+    std::vector<tenlay::index_t> position(static_cast<std::size_t>(source_.rank()));
+    tenlay::index_t* const at = position.data();
     tenlay::index_t offset = 0;
     for (std::size_t i = 0; i < from_.size(); i += element_) {
       if (std::memcmp(&from_[i], &to_[static_cast<std::size_t>(offset) * element_], element_) != 0) return false;
-      for (int axis = at.size() - 1; axis >= 0; --axis) {
+      for (int axis = source_.rank() - 1; axis >= 0; --axis) {
         offset += destination_.stride(axis);
         if (++at[axis] < source_.size(axis)) break;
         offset -= at[axis] * destination_.stride(axis);

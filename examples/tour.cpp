@@ -87,7 +87,7 @@ bool convolve(planar_view planar, feature_view features) {
     const float expected = std::clamp(std::nearbyint(static_cast<float>(sum) * scale), -128.0F, 127.0F);
     right = right && features(0, filter, y, x) == static_cast<int>(expected);
   }
-  return report("int8 3x3 convolution", conv.kernel_name(), seconds, 2 * 27 * filters * half * half, "GOP/s", right);
+  return report("int8 3x3 convolution", conv.kernel_name(), seconds, filters * half * half * 27 * 2, "GOP/s", right);
 }
 
 /// Each row of the feature map is one token.

@@ -10,12 +10,13 @@ permissions:
 
 jobs:
   ci:
-    # Its clang tools are version 14, which the formatting and the lint rules are set for.
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-latest
+    # The formatting and the lint rules are set for this release's clang tools.
+    container: debian:12
     timeout-minutes: 45
-    env:
-      CXX: g++-12
     steps:
+      - run: apt-get update -qq && apt-get install -y -qq git ca-certificates bzip2
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
+      - run: git config --global --add safe.directory "$PWD"
       - run: bash .ci/run

@@ -8,9 +8,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-read -ra warnings <<<"$WARNINGS"
+read -ra warning_flags <<<"$WARNINGS"
 # xsimd is deliberately not a system header here, as it may not be for a user.
-flags=(-std=c++17 "${warnings[@]}" -Werror -I"$SOURCE/include" -I"$SOURCE" -I"$XSIMD")
+flags=(-std=c++17 "${warning_flags[@]}" -Werror -I"$SOURCE/include" -I"$SOURCE" -I"$XSIMD")
 embedded=(-fno-exceptions -fno-rtti -fno-threadsafe-statics)
 
 # Fails if a line of the input matches.

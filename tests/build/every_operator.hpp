@@ -77,11 +77,12 @@ bool multiplies() {
 
 bool refuses() {
   // With a 32-bit size_t, these sizes multiply to a believable 65536.
-  const auto wrapped = tenlay::any_view::from_dim_order(working, tenlay::dtype::u8, {65536, 65537}, {0, 1});
-  const auto typed = tenlay::make_view<tenlay::contiguous<2>>(working, 65536, 65537);
-  if (sizeof(std::size_t) == 4 && (wrapped.status().code() != tenlay::errc::overflow ||
-                                   tenlay::copy(typed, typed).code() != tenlay::errc::overflow)) {
-    return false;
+  if constexpr (sizeof(std::size_t) == 4) {
+    const auto wrapped = tenlay::any_view::from_dim_order(working, tenlay::dtype::u8, {65536, 65537}, {0, 1});
+    const auto typed = tenlay::make_view<tenlay::contiguous<2>>(working, 65536, 65537);
+    if (wrapped.status().code() != tenlay::errc::overflow ||
+        tenlay::copy(typed, typed).code() != tenlay::errc::overflow)
+      return false;
   }
   char line[200];
   const auto verdict =

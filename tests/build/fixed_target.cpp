@@ -1,5 +1,6 @@
 // With a fixed target, memory can be sized while compiling.
 #define TENLAY_FIXED_TARGET 1
+#undef TENLAY_SEPARATE_KERNELS
 #include "tests/build/every_operator.hpp"
 
 namespace {

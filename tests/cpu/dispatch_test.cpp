@@ -12,11 +12,10 @@ using namespace tenlay;
 
 #if TENLAY_X86
 TEST_CASE("detection agrees with the compiler's") {
-  const bool avx2 = __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("fma") != 0;
-  CHECK(cpu_has(isa::avx2) == avx2);
-  CHECK(cpu_has(isa::avx512) == (__builtin_cpu_supports("avx512bw") != 0 && __builtin_cpu_supports("avx512vl") != 0));
-  CHECK(cpu_has(isa::avx512_vnni) == (__builtin_cpu_supports("avx512vnni") != 0));
-  CHECK(cpu_has(isa::avx512_bf16) == (__builtin_cpu_supports("avx512bf16") != 0));
+  CHECK(cpu_has(isa::avx2) == (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")));
+  CHECK(cpu_has(isa::avx512) == (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")));
+  CHECK(cpu_has(isa::avx512_vnni) == static_cast<bool>(__builtin_cpu_supports("avx512vnni")));
+  CHECK(cpu_has(isa::avx512_bf16) == static_cast<bool>(__builtin_cpu_supports("avx512bf16")));
 }
 #endif
 

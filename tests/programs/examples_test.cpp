@@ -38,7 +38,7 @@ TEST_CASE("keyword_spotting names what is wrong with a folder") {
   CHECK(refuses("input.npy: no such file"));
 
   const std::string header = "{'descr': '|i1', 'fortran_order': False, 'shape': (1, 49, 10, 1), }\n";
-  folder.write("input.npy", std::string("\x93NUMPY\1", 8) + static_cast<char>(header.size()) + '\0' + header +
+  folder.write("input.npy", std::string("\x93NUMPY\1") + '\0' + static_cast<char>(header.size()) + '\0' + header +
                                 std::string(490, 'x'));
   std::filesystem::create_directory(folder.path() + "/01_conv");
   for (const auto& [text, cause] :

@@ -33,7 +33,7 @@ inline simde__m512i shift_right_signed(simde__m512i words, simde__m512i counts) 
   auto out = split<std::int32_t>(words);
   for (std::size_t i = 0; i < out.size(); ++i) {
     const std::uint32_t count = split<std::uint32_t>(counts)[i];
-    out[i] >>= count > 31 ? 31 : count;
+    out[i] >>= count > 31 ? 31 : static_cast<int>(count);
   }
   return __builtin_bit_cast(simde__m512i, out);
 }

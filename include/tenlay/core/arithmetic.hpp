@@ -32,7 +32,7 @@ constexpr T magnitude(T value) noexcept {
 
 /// @pre value >= 0 and divisor > 0.
 constexpr index_t ceil_div(index_t value, index_t divisor) noexcept {
-  return value == 0 ? 0 : (value - 1) / divisor + 1;
+  return value == 0 ? 0 : (value - 1) / divisor + 1;  // NOLINT(clang-analyzer-core.DivideZero): the precondition.
 }
 
 constexpr index_t round_up(index_t value, index_t step) noexcept { return ceil_div(value, step) * step; }

@@ -46,9 +46,15 @@ inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(is
 #if TENLAY_FIXED_TARGET
 
 constexpr std::uint32_t available_isas() noexcept {
-  return baseline_isas | isa_bit(isa::avx2, TENLAY_WITH_AVX2) | isa_bit(isa::avx512, TENLAY_WITH_AVX512) |
-         isa_bit(isa::avx512_vnni, TENLAY_WITH_AVX512 && TENLAY_BIT(__AVX512VNNI__)) |
-         isa_bit(isa::avx512_bf16, TENLAY_WITH_AVX512 && TENLAY_BIT(__AVX512BF16__));
+  std::uint32_t isas = baseline_isas;
+#if TENLAY_WITH_AVX2
+  isas |= isa_bit(isa::avx2);
+#endif
+#if TENLAY_WITH_AVX512
+  isas |= isa_bit(isa::avx512) | isa_bit(isa::avx512_vnni, TENLAY_BIT(__AVX512VNNI__) == 1) |
+          isa_bit(isa::avx512_bf16, TENLAY_BIT(__AVX512BF16__) == 1);
+#endif
+  return isas;
 }
 
 #else

@@ -103,7 +103,7 @@ template <class Sequence>
 struct all_dynamic;
 template <int... Axes>
 struct all_dynamic<std::integer_sequence<int, Axes...>> {
-  using type = extents<(Axes * 0 + dynamic)...>;
+  using type = extents<(static_cast<void>(Axes), dynamic)...>;
 };
 
 inline namespace TENLAY_ISA_KEY {

@@ -93,7 +93,7 @@ class linear_bf16 {
     detail::pack_gemm(*layout, detail::transposed(detail::matrix_of(weights)), detail::matrix_of(bias),
                       linear.packed_.aligned());
     return linear;
-  }
+  }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 
   TENLAY_KEYED result<detail::gemm_blocking> plan(const any_const_view& x, const any_view& y,
                                                   const executor& threads) const noexcept {

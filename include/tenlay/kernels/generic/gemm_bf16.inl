@@ -38,14 +38,14 @@ TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t
 
   const std::byte* a = block.a + row * gemm_staged_pitch;
   const bf16* b = block.b + panel * panel_size;
-  for (const bf16* const end = b + panel_size; b != end; b += 2 * Vectors * lanes) {
+  for (const bf16* const end = b + panel_size; b != end; b += lanes * Vectors * 2) {
     TENLAY_UNROLL
     for (int part = 0; part < V::parts; ++part, a += 4) {
       TENLAY_UNROLL
       for (int p = 0; p < Panels; ++p) {
         typename V::floats right[Vectors];
         TENLAY_UNROLL
-        for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + p * panel_size + 2 * v * lanes, part);
+        for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + p * panel_size + v * lanes * 2, part);
         TENLAY_UNROLL
         for (int r = 0; r < Rows; ++r) {
           const typename V::floats left = V::left(a + r * gemm_staged_pitch);
