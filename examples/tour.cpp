@@ -134,7 +134,7 @@ int tour() {
   constexpr tenlay::verdict flatten = tenlay::ethos_u55::check_view(
       {1, filters, half, half}, {1, filters * half * half}, tenlay::dtype::i8, tenlay::ethos_u55::rules::element_count);
   std::printf("\nFlattening the features on Ethos-U55, by ExecuTorch's element-count rule:\n%s\n",
-              support::describe(flatten).c_str());
+              tenlay::to_string(flatten).c_str());
   return right ? 0 : 1;
 }
 

@@ -1,4 +1,5 @@
 tenlay_require(Catch2)
+tenlay_require(dlpack)
 tenlay_require(simde)
 include(${Catch2_DIR}/Catch.cmake)
 
@@ -13,17 +14,24 @@ add_executable(tenlay_tests
   core/values_test.cpp
   cpu/dispatch_test.cpp
   delegate/ethos_u55_test.cpp
+  interop/dlpack_test.cpp
   io/npy_test.cpp
   io/text_test.cpp
   kernels/transpose_test.cpp
+  layout/algebra_test.cpp
+  layout/any_algebra_test.cpp
+  layout/orders_test.cpp
+  layout/tensor_test.cpp
   layout/view_test.cpp
   ops/conv2d_s8_refusal_test.cpp
   ops/conv2d_s8_test.cpp
+  ops/convert_test.cpp
   ops/copy_test.cpp
+  ops/dim_order_ops_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
   ops/int8_vectors_test.cpp)
-target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde)
+target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE
   TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")
 set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)

@@ -103,7 +103,7 @@ class layer_folder {
 
   std::filesystem::path folder_;
   std::map<std::string, std::vector<std::int32_t>> settings_;
-  std::vector<tenlay::npy_array> arrays_;
+  std::vector<tenlay::any_tensor> arrays_;
 };
 
 }  // namespace support

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenlay/core.hpp>
+#include <tenlay/interop/ostream.hpp>
 
 #include <cstdio>
 #include <exception>
@@ -11,17 +12,9 @@
 
 namespace support {
 
-/// The one-line form of a status or a verdict.
-template <class Answer>
-std::string describe(const Answer& answer) {
-  std::string text(answer.format(nullptr, 0), '\0');
-  answer.format(text.data(), text.size() + 1);
-  return text;
-}
-
 /// @param context Goes before the message: a file's name, say.
 inline void must(const tenlay::status& outcome, const std::string& context = "") {
-  if (!outcome.ok()) throw std::runtime_error((context.empty() ? "" : context + ": ") + describe(outcome));
+  if (!outcome.ok()) throw std::runtime_error((context.empty() ? "" : context + ": ") + tenlay::to_string(outcome));
 }
 
 template <class T>

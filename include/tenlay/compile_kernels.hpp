@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tenlay/kernels/conv_s8_table.hpp"
+#include "tenlay/kernels/convert_table.hpp"
 #include "tenlay/kernels/gemm_bf16_table.hpp"
 #include "tenlay/kernels/transpose_table.hpp"
 #include "tenlay/ops/impl/all.hpp"

@@ -5,6 +5,7 @@
 #include "tenlay/core/config.hpp"
 #include "tenlay/core/dims.hpp"
 #include "tenlay/core/dtype.hpp"
+#include "tenlay/core/f16.hpp"
 #include "tenlay/core/memory.hpp"
 #include "tenlay/core/params.hpp"
 #include "tenlay/core/result.hpp"

@@ -1,4 +1,5 @@
-// Reading tensors from files.
+// Tensors in files.
 #pragma once
 
-#include "tenlay/io/npy.hpp"
+#include "tenlay/io/npy_read.hpp"
+#include "tenlay/io/npy_write.hpp"

@@ -1,10 +1,11 @@
 get_target_property(xsimd_folders xsimd INTERFACE_INCLUDE_DIRECTORIES)
 list(GET xsimd_folders 0 xsimd_folder)
+get_target_property(dlpack_folder dlpack::dlpack INTERFACE_INCLUDE_DIRECTORIES)
 list(JOIN TENLAY_WARNINGS " " warnings)
 
 function(build_check name)
   add_test(NAME "build: ${name}" COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} SOURCE=${PROJECT_SOURCE_DIR}
-    PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} XSIMD=${xsimd_folder} "WARNINGS=${warnings}"
+    PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} XSIMD=${xsimd_folder} DLPACK=${dlpack_folder} "WARNINGS=${warnings}"
     bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${ARGN})
   set_tests_properties("build: ${name}" PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
@@ -20,6 +21,9 @@ build_check("light headers stay light" light_headers_stay_light)
 build_check("strict flags and no heap" strict_flags_and_no_heap)
 build_check("without xsimd, at the lowest rank" strict_flags_and_no_heap -DTENLAY_NO_XSIMD -DTENLAY_MAX_RANK=4)
 build_check("as C++20" strict_flags_and_no_heap -std=c++20)
+build_check("views cost nothing" zero_cost)
+build_check("misuse does not compile" misuse)
+build_check("bounds checks" bounds_checks)
 build_check("the first calls" program ${TENLAY_VECTORS}/../api/first_calls.cpp)
 build_check("the code in the docs" code_in_docs $<TARGET_FILE:tenlay_kernels>)
 build_check("used by find_package" consumer find_package ${xsimd_DIR})
@@ -34,8 +38,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   build_check("dispatch with AVX2" dispatch_on Haswell avx2)
 endif()
 
-# These use cross compilers of their own, so one host compiler's build is enough.
+# These use compilers of their own, so one host compiler's build is enough.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  build_check("std::mdspan" mdspan)
   build_check("a 32-bit size_t" with_32_bit_sizes)
   build_check("compiles for Cortex-M" compiles_for_cortex_m)
 endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks of how the headers compile and link. CTest runs each function below as: check.sh FUNCTION [ARGUMENT...]
-# It sets CXX, SOURCE (the project), PROGRAMS (the built ones), XSIMD (its include folder) and WARNINGS.
+# It sets CXX, SOURCE (the project), PROGRAMS (the built ones), XSIMD and DLPACK (include folders) and WARNINGS.
 set -euo pipefail
 
 here=$SOURCE/tests/build
@@ -10,7 +10,7 @@ cd "$work"
 
 read -ra warning_flags <<<"$WARNINGS"
 # xsimd is deliberately not a system header here, as it may not be for a user.
-flags=(-std=c++17 "${warning_flags[@]}" -Werror -I"$SOURCE/include" -I"$SOURCE" -I"$XSIMD")
+flags=(-std=c++17 "${warning_flags[@]}" -Werror -I"$SOURCE/include" -I"$SOURCE" -I"$XSIMD" -I"$DLPACK")
 embedded=(-fno-exceptions -fno-rtti -fno-threadsafe-statics)
 
 # Fails if a line of the input matches.
@@ -94,6 +94,51 @@ consumer() {
   user/consumer
   # The portable tier is there exactly when xsimd could be found.
   if [[ -n ${2:-} ]]; then grep -q transpose_x32_portable user/consumer; fi
+}
+
+zero_cost() {
+  "$CXX" "${flags[@]}" -O2 -DTENLAY_SEPARATE_KERNELS -ffunction-sections -fno-stack-protector -c "$here/zero_cost.cpp"
+  objdump -dr --no-show-raw-insn zero_cost.o | awk '
+    /^[0-9a-f]+ </ { name = $2; gsub(/[<>:]|\.cold/, "", name); next }
+    /R_[A-Z0-9_]*(PLT32|CALL26|JUMP26)/ { calls[name] = calls[name] " " $3; next }
+    /^ +[0-9a-f]+:\t/ && !/nop|xchg +%ax,%ax/ { size[name]++ }
+    END {
+      for (name in size) {
+        raw = name
+        if (sub(/^typed_/, "raw_", raw)) fault = size[name] > size[raw] || calls[name] != calls[raw]
+        else if (name ~ /^copy_/) fault = calls[name] !~ /^( memcpy[^ ]*)?$/
+        else continue
+        print (fault ? "FAULT" : "fine"), name, size[name], "instructions;", raw, size[raw], "; calls:" calls[name]
+      }
+    }' | tee verdicts
+  [[ $(grep -c ^fine verdicts) == $(grep -cE '^[a-z_*]+ (typed|copy)_' "$here/zero_cost.cpp") ]]
+}
+
+misuse() {
+  local compile=("$CXX" "${flags[@]}" -DTENLAY_SEPARATE_KERNELS -fsyntax-only "$here/misuse.cpp")
+  "${compile[@]}"
+  sed -nE 's/^#.*defined\((.*)\) +\/\/ expect: /\1 /p' "$here/misuse.cpp" >cases
+  [[ -s cases ]]
+  while read -r name expected; do
+    if "${compile[@]}" -D"$name" 2>diagnostic || ! grep -qE "$expected" diagnostic; then
+      cat diagnostic
+      echo "error: $name must fail to compile, and say: $expected"
+      return 1
+    fi
+  done <cases
+}
+
+bounds_checks() {
+  "$CXX" "${flags[@]}" "$here/bounds.cpp" -o bounds
+  ./bounds inside
+  if ./bounds past it 2>message; then return 1; fi
+  grep -F "index 3 is outside axis 1, whose size is 3" message
+}
+
+mdspan() {
+  clang++-19 "${flags[@]}" -std=c++23 -stdlib=libc++ -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG \
+    "$SOURCE/tests/interop/mdspan_check.cpp" -o mdspan
+  ./mdspan
 }
 
 # Builds and runs a program that needs nothing but the headers.

@@ -36,6 +36,16 @@ bool copies() {
          tenlay::permute<0, 2, 3, 1>(destination)(0, 0, 1, 0) == 3;
 }
 
+bool converts() {
+  tenlay::fixed_tensor<float, extents<5, 20>> reals;
+  tenlay::fixed_tensor<tenlay::f16, extents<5, 20>, tenlay::order<1, 0>> halves;
+  tenlay::fixed_tensor<std::int32_t, extents<5, 20>> whole;
+  const bool set = tenlay::for_each([](float& value) { value = 2.5F; }, tenlay::flip<1>(reals.view())).ok();
+  const auto flipped = tenlay::flip(tenlay::any_view(halves), 0);
+  return set && tenlay::to_dim_order_copy(reals, {1, 0}, halves).ok() && tenlay::convert(*flipped, whole).ok() &&
+         whole(4, 19) == 2;
+}
+
 bool convolves() {
   static std::int8_t weights[32 * 32];
   static std::int8_t input[32 * 9];
@@ -91,6 +101,8 @@ bool refuses() {
          tenlay::copy({}, {}).format(line, sizeof(line)) > 0;
 }
 
-[[maybe_unused]] bool every_operator_works() { return copies() && convolves() && multiplies() && refuses(); }
+[[maybe_unused]] bool every_operator_works() {
+  return copies() && converts() && convolves() && multiplies() && refuses();
+}
 
 }  // namespace

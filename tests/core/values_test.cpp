@@ -9,7 +9,6 @@
 #include "tests/support/expect.hpp"
 
 using namespace tenlay;
-using testing::describe;
 
 namespace {
 
@@ -29,11 +28,11 @@ static_assert(dtype_of<const long long> == dtype::i64 && dtype_of<unsigned short
 
 TEST_CASE("a status formats its subject, message and facts") {
   const status wrong = status(errc::shape_mismatch, "wrong size").about("output").at_axis(1).expecting(8).got(-3);
-  CHECK(describe(wrong) == "output: wrong size (axis 1, expected 8, got -3)");
-  CHECK(describe(status()) == "ok");
-  CHECK(describe(status(errc::overflow, "too big")) == "too big");
-  CHECK(describe(status(errc::overflow, "too big").got(INT64_MAX)) == "too big (got 9223372036854775807)");
-  CHECK(describe(status(errc::dtype_mismatch, "wrong").expecting(1).got(15)) == "wrong (expected i8, got bf16)");
+  CHECK(to_string(wrong) == "output: wrong size (axis 1, expected 8, got -3)");
+  CHECK(to_string(status()) == "ok");
+  CHECK(to_string(status(errc::overflow, "too big")) == "too big");
+  CHECK(to_string(status(errc::overflow, "too big").got(INT64_MAX)) == "too big (got 9223372036854775807)");
+  CHECK(to_string(status(errc::dtype_mismatch, "wrong").expecting(1).got(15)) == "wrong (expected i8, got bf16)");
 }
 
 TEST_CASE("formatting into a short buffer cuts the text and reports its whole length") {

@@ -34,6 +34,7 @@ TEST_CASE("every row of every kernel table is in a tier that the tests run") {
     for (const auto& row : rows.transpose) visit(row);
     for (const auto& row : rows.conv) visit(row);
     for (const auto& row : rows.gemm) visit(row);
+    for (const auto& row : rows.convert) visit(row);
   };
   for (const testing::tier& tier : testing::tiers()) {
     std::printf("tier: %s\n", tier.name.c_str());

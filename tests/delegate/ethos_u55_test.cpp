@@ -48,9 +48,9 @@ static_assert(check_permute({2, 3}, {1, 1}, i8, before).rule() == "malformed.per
 
 TEST_CASE("a verdict reads as a sentence") {
   CHECK(
-      testing::describe(check_view({1, 256, 6, 48}, {6, 48, 256}, i8, before)) ==
+      to_string(check_view({1, 256, 6, 48}, {6, 48, 256}, i8, before)) ==
       "rejected by u55.view.numel: a view that needs a transpose has at most 65536 elements (got 73728, limit 65536)");
-  CHECK(testing::describe(verdict()) == "accepted");
+  CHECK(to_string(verdict()) == "accepted");
 }
 
 TEST_CASE("U55 view verdicts match ExecuTorch's") {

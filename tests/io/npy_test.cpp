@@ -1,10 +1,13 @@
+#include <sys/resource.h>
 #include <tenlay/io.hpp>
 #include <tenlay/layout.hpp>
 
+#include <csignal>
 #include <string>
 
 #include "tests/support/expect.hpp"
 #include "tests/support/temp_folder.hpp"
+#include "tests/support/test_tensor.hpp"
 
 using namespace tenlay;
 using namespace testing;
@@ -22,7 +25,9 @@ std::string header_of(const std::string& type, const std::string& sizes, const s
   return "{'descr': " + type + ", 'fortran_order': " + fortran + ", 'shape': " + sizes + ", }";
 }
 
-result<npy_array> read_bytes(const std::string& bytes) { return read_npy(temp_folder().write("a.npy", bytes).c_str()); }
+result<any_tensor> read_bytes(const std::string& bytes) {
+  return read_npy(temp_folder().write("a.npy", bytes).c_str());
+}
 
 }  // namespace
 
@@ -36,7 +41,7 @@ TEST_CASE("the same array reads alike however it was saved") {
            npy_bytes(header_of("'>i2'", "(2, 3)"), "\0\1\0\2\0\3\0\4\0\5\1\6"s),
            npy_bytes(header_of("'<i2'", "(2, 3)", "True"), "\1\0\4\0\2\0\5\0\3\0\6\1"s),
        }) {
-    const npy_array array = must(read_bytes(bytes));
+    const any_tensor array = must(read_bytes(bytes));
     const auto values = must(array.view().as<view<const std::int16_t, extents<2, 3>, strided>>());
     for (int i = 0; i < 6; ++i) CHECK(values(i / 3, i % 3) == (i == 5 ? 262 : i + 1));
     CHECK(array.view().has_dim_order());
@@ -44,14 +49,14 @@ TEST_CASE("the same array reads alike however it was saved") {
 }
 
 TEST_CASE("a .npy file may hold one number or none") {
-  const npy_array scalar = must(read_bytes(npy_bytes(header_of("'|u1'", "()"), "\7")));
+  const any_tensor scalar = must(read_bytes(npy_bytes(header_of("'|u1'", "()"), "\7")));
   CHECK(must(scalar.view().as<view<const std::uint8_t, extents<>>>())() == 7);
-  const npy_array empty = must(read_bytes(npy_bytes(header_of("'<f8'", "(3, 0)"), "")));
+  const any_tensor empty = must(read_bytes(npy_bytes(header_of("'<f8'", "(3, 0)"), "")));
   CHECK(empty.view().sizes() == dims{3, 0});
 }
 
 TEST_CASE("each part of a big-endian complex number is swapped on its own") {
-  const npy_array array = must(read_bytes(npy_bytes(header_of("'>c8'", "(1,)"), "\x3F\x80\0\0\x40\0\0\0"s)));
+  const any_tensor array = must(read_bytes(npy_bytes(header_of("'>c8'", "(1,)"), "\x3F\x80\0\0\x40\0\0\0"s)));
   const auto* const parts = static_cast<const float*>(array.view().data());
   CHECK((parts[0] == 1 && parts[1] == 2));
 }
@@ -85,4 +90,67 @@ TEST_CASE("a .npy file that is cut anywhere is refused") {
   REQUIRE(read_bytes(whole).ok());
   for (std::size_t size = 0; size < whole.size(); ++size)
     CHECK(read_bytes(whole.substr(0, size)).status().code() == errc::bad_format);
+}
+
+TEST_CASE("write_npy writes NumPy's own bytes") {
+  const temp_folder folder;
+  const std::string path = folder.path() + "/a.npy";
+  const std::int16_t values[6] = {1, 2, 3, 4, 5, 6};
+  const auto padded = [](const std::string& header) { return header + std::string(117 - header.size(), ' '); };
+  const std::string data = "\1\0\2\0\3\0\4\0\5\0\6\0"s;
+  must(write_npy(path.c_str(), make_view<contiguous<1>>(values, 6)));
+  CHECK(contents_of(path) == npy_bytes(padded(header_of("'<i2'", "(6,)")), data));
+  must(write_npy(path.c_str(), make_view<order<1, 0>>(values, 2, 3)));
+  CHECK(contents_of(path) == npy_bytes(padded(header_of("'<i2'", "(2, 3)", "True")), data));
+}
+
+TEST_CASE("any view survives a trip through a .npy file") {
+  random_source random(26);
+  const temp_folder folder;
+  const std::string path = folder.path() + "/a.npy";
+  for (const shape& sizes : {shape{}, shape{0, 3}, shape{5}, shape{3, 1, 4, 2}, shape{2, 270000}, shape{700, 400}}) {
+    for (const dtype type : {dtype::u8, dtype::f16, dtype::c128}) {
+      const test_tensor saved(type, random_layout(random, sizes, true));
+      saved.fill_with_noise(random);
+      must(write_npy(path.c_str(), saved));
+      const test_tensor loaded(type, dense(sizes));
+      must(copy(must(read_npy(path.c_str())), loaded));
+      CHECK((loaded.values<std::uint8_t>() == saved.values<std::uint8_t>()));
+    }
+  }
+}
+
+TEST_CASE("a write that fails leaves the old file, and nothing else") {
+  const temp_folder folder;
+  const std::string path = folder.write("a.npy", "old");
+  const test_tensor values(dtype::f32, dense({5000}));
+  CHECK_REFUSED(write_npy(path.c_str(), test_tensor(dtype::bf16, dense({2}))), unsupported, "bf16");
+  CHECK_REFUSED(write_npy(path.c_str(), {}), null_pointer, "null");
+  CHECK_REFUSED(write_npy((folder.path() + "/missing/a.npy").c_str(), values), io_error, "no such file or folder");
+  CHECK_REFUSED(write_npy(folder.path().c_str(), values), io_error, "folder");
+
+  // A limit on the size of files stands in for a full disk.
+  rlimit usual{};
+  REQUIRE(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+  const rlimit small{1000, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  REQUIRE(setrlimit(RLIMIT_FSIZE, &small) == 0);
+  const status cut_short = write_npy(path.c_str(), values);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  CHECK_REFUSED(cut_short, io_error, "size limit");
+  CHECK(contents_of(path) == "old");
+  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("writing through a link replaces the file, and keeps the link and the permissions") {
+  namespace fs = std::filesystem;
+  const temp_folder folder;
+  const std::string file = folder.write("a.npy", "old");
+  const std::string link = folder.path() + "/link.npy";
+  fs::create_symlink(file, link);
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  must(write_npy(link.c_str(), test_tensor(dtype::f32, dense({2}))));
+  CHECK((fs::is_symlink(link) && read_npy(file.c_str()).ok()));
+  CHECK(fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 }

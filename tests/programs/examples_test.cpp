@@ -15,7 +15,7 @@ TEST_CASE("the tour checks each step and gives a verdict") {
 
 TEST_CASE("keyword_spotting prints the trained network's logits, from SIMD kernels") {
   const std::string folder = vector_path("ds_cnn_s");
-  const tenlay::npy_array file = must(tenlay::read_npy((folder + "/logits.npy").c_str()));
+  const tenlay::any_tensor file = must(tenlay::read_npy((folder + "/logits.npy").c_str()));
   const auto logits = must(file.view().as<tenlay::view<const std::int8_t, tenlay::extents<1, 12>>>());
   std::string expected = "logits:";
   for (int i = 0; i < 12; ++i) expected += " " + std::to_string(logits(0, i));

@@ -4,6 +4,7 @@
 
 #define SIMDE_NO_NATIVE
 #include <simde/x86/avx512.h>
+#include <tenlay/core/f16.hpp>
 
 #include <array>
 #include <cstdint>
@@ -16,10 +17,31 @@ auto split(const Vector& vector) {
   return __builtin_bit_cast(all, vector);
 }
 
+/// Applies `convert` to each of sixteen lanes.
+template <class Result, class From, class Vector, class Convert>
+Result map_lanes(Vector vector, Convert convert) {
+  std::array<decltype(convert(From())), 16> out{};
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = convert(split<From>(vector)[i]);
+  return __builtin_bit_cast(Result, out);
+}
+
+template <class From, class Vector>
+simde__m512i extend(Vector narrow) {
+  return map_lanes<simde__m512i, From>(narrow, [](From lane) { return std::int32_t{lane}; });
+}
+
 inline simde__m256i truncate_to_16(simde__m512i words) {
-  std::array<std::uint16_t, 16> out{};
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<std::uint16_t>(split<std::uint32_t>(words)[i]);
-  return __builtin_bit_cast(simde__m256i, out);
+  return map_lanes<simde__m256i, std::uint32_t>(words,
+                                                [](std::uint32_t lane) { return static_cast<std::uint16_t>(lane); });
+}
+
+// The AVX2 kernels check tenlay::f16 against the hardware.
+inline simde__m512 from_f16(simde__m256i halves) {
+  return map_lanes<simde__m512, tenlay::f16>(halves, [](tenlay::f16 lane) { return static_cast<float>(lane); });
+}
+
+inline simde__m256i to_f16(simde__mmask16 /*all*/, simde__m512 floats, int /*nearest*/) {
+  return map_lanes<simde__m256i, float>(floats, [](float lane) { return tenlay::f16(lane); });
 }
 
 inline void store_truncated_to_8(void* to, simde__mmask16 mask, simde__m512i words) {
@@ -58,12 +80,19 @@ inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these stand in for the compiler's own names.
 #define _mm512_add_epi32 testing::lanes::add_wrapping
+#define _mm512_cvtepi16_epi32 testing::lanes::extend<std::int16_t>
+#define _mm512_cvtepi8_epi32 testing::lanes::extend<std::int8_t>
+#define _mm512_cvtepu8_epi32 testing::lanes::extend<std::uint8_t>
+#define _mm512_cvtph_ps testing::lanes::from_f16
+#define _mm512_maskz_cvtps_ph testing::lanes::to_f16
 #define _mm512_cvtepi32_epi16 testing::lanes::truncate_to_16
 #define _mm512_dpbusd_epi32 testing::lanes::dot<std::uint8_t, std::int8_t>
 #define _mm512_dpwssd_epi32 testing::lanes::dot<std::int16_t, std::int16_t>
 #define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
 #define _mm512_srav_epi32 testing::lanes::shift_right_signed
 
+#define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
+#define _CMP_ORD_Q SIMDE_CMP_ORD_Q
 #define _CMP_UNORD_Q SIMDE_CMP_UNORD_Q
 #define __m128i simde__m128i
 #define __m256i simde__m256i
@@ -127,4 +156,7 @@ inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
 #define _mm512_unpacklo_epi8 simde_mm512_unpacklo_epi8
 #define _mm512_xor_si512 simde_mm512_xor_si512
 #define _mm_loadu_si128 simde_mm_loadu_si128
+#define _mm512_maskz_mov_ps simde_mm512_maskz_mov_ps
+#define _mm512_max_ps simde_mm512_max_ps
+#define _mm512_sub_ps simde_mm512_sub_ps
 // NOLINTEND(bugprone-reserved-identifier)

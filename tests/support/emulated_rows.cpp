@@ -1,5 +1,6 @@
 // The library's own AVX-512 source, compiled for any CPU.
 #include <tenlay/kernels/scalar/conv_s8.hpp>
+#include <tenlay/kernels/scalar/convert.hpp>
 #include <tenlay/kernels/scalar/gemm_bf16.hpp>
 #include <tenlay/kernels/scalar/transpose.hpp>
 
@@ -22,6 +23,7 @@ constexpr transpose_fn* narrower = scalar::transpose<Bytes>;
 #include <tenlay/kernels/avx512/vector.inl>
 // The rest need the vector.
 #include <tenlay/kernels/avx512/conv_s8.inl>
+#include <tenlay/kernels/avx512/convert.inl>
 #include <tenlay/kernels/avx512/gemm_bf16.inl>
 #include <tenlay/kernels/avx512/transpose.inl>
 }  // namespace avx512
@@ -40,5 +42,6 @@ testing::kernel_rows testing::emulated_rows() {
   using namespace tenlay::detail::emulated;
   return {{avx512::transpose_x8, avx512::transpose_x16, avx512::transpose_x32, avx512::transpose_x64},
           {avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise},
-          {avx512_bf16::gemm_bf16, avx512::gemm_bf16}};
+          {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
+          {avx512::convert_affine}};
 }

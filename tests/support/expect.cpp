@@ -5,7 +5,7 @@
 namespace testing {
 
 void check_refused(const tenlay::status& outcome, tenlay::errc code, const std::string& text, int line) {
-  const std::string message = describe(outcome);
+  const std::string message = tenlay::to_string(outcome);
   CAPTURE(line, message, text);
   CHECK(outcome.code() == code);
   CHECK(message.find(text) != std::string::npos);
@@ -17,9 +17,3 @@ std::string vector_path(const std::string& name) {
 }
 
 }  // namespace testing
-
-std::string Catch::StringMaker<tenlay::dims>::convert(const tenlay::dims& numbers) {
-  std::string text;
-  for (const std::int64_t number : numbers) text += (text.empty() ? "" : ",") + std::to_string(number);
-  return "{" + text + "}";
-}

@@ -10,7 +10,6 @@
 
 namespace testing {
 
-using support::describe;
 using support::must;
 
 inline tenlay::status status_of(const tenlay::status& outcome) { return outcome; }
@@ -30,8 +29,3 @@ std::string vector_path(const std::string& name);
 
 #define CHECK_REFUSED(call, code, text) \
   ::testing::check_refused(::testing::status_of(call), ::tenlay::errc::code, text, __LINE__)
-
-template <>
-struct Catch::StringMaker<tenlay::dims> {
-  static std::string convert(const tenlay::dims& numbers);
-};

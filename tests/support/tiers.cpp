@@ -28,6 +28,7 @@ void add_rows(const kernel_rows& from, tenlay::isa needs, kernel_rows& to) {
   add_rows(from.transpose, needs, to.transpose);
   add_rows(from.conv, needs, to.conv);
   add_rows(from.gemm, needs, to.gemm);
+  add_rows(from.convert, needs, to.convert);
 }
 
 std::vector<tier> find_tiers() {
@@ -37,7 +38,8 @@ std::vector<tier> find_tiers() {
       if (!emulated && !tenlay::cpu_has(isa)) continue;
       tier next{std::string(tenlay::name_of(isa)) + (emulated ? " (emulated)" : ""), isa, emulated, {}};
       add_rows(emulated ? emulated_rows() : shipped_rows(), isa, next.rows);
-      if (next.rows.transpose.empty() && next.rows.conv.empty() && next.rows.gemm.empty()) continue;
+      if (next.rows.transpose.empty() && next.rows.conv.empty() && next.rows.gemm.empty() && next.rows.convert.empty())
+        continue;
       if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);
       found.push_back(next);
     }
@@ -47,6 +49,7 @@ std::vector<tier> find_tiers() {
 
 std::size_t row_count(const kernel_rows& rows, family kind) {
   if (kind == family::transpose) return rows.transpose.size();
+  if (kind == family::convert) return rows.convert.size();
   return kind == family::conv ? rows.conv.size() : rows.gemm.size();
 }
 
@@ -81,6 +84,7 @@ kernel_list<transpose_kernel> transpose_kernels() noexcept {
   return testing::as_list(testing::active_rows().transpose);
 }
 kernel_list<conv_kernel> conv_kernels() noexcept { return testing::as_list(testing::active_rows().conv); }
+kernel_list<convert_kernel> convert_kernels() noexcept { return testing::as_list(testing::active_rows().convert); }
 kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
 
 }  // namespace tenlay::detail

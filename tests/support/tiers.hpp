@@ -4,6 +4,7 @@
 #pragma once
 
 #include <tenlay/kernels/conv_s8.hpp>
+#include <tenlay/kernels/convert.hpp>
 #include <tenlay/kernels/gemm_bf16.hpp>
 #include <tenlay/kernels/transpose.hpp>
 
@@ -17,6 +18,7 @@ struct kernel_rows {
   std::vector<tenlay::detail::transpose_kernel> transpose;
   std::vector<tenlay::detail::conv_kernel> conv;
   std::vector<tenlay::detail::gemm_kernel> gemm;
+  std::vector<tenlay::detail::convert_kernel> convert;
 };
 
 /// The library's own tables.
@@ -35,7 +37,7 @@ struct tier {
 /// Those that can run here.
 const std::vector<tier>& tiers();
 
-enum class family { transpose, conv, gemm };
+enum class family { transpose, conv, gemm, convert };
 
 /// Calls `body` once for each tier that has a row of this family, with operators choosing from that tier.
 void for_each_tier(family kind, const std::function<void(const tier&)>& body);

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "tenlay/core/bf16.hpp"
+#include "tenlay/core/f16.hpp"
 
 namespace tenlay {
 
@@ -105,6 +106,8 @@ template <>
 struct dtype_traits<bool> : dtype_constant<dtype::boolean> {};
 template <>
 struct dtype_traits<bf16> : dtype_constant<dtype::bf16> {};
+template <>
+struct dtype_traits<f16> : dtype_constant<dtype::f16> {};
 template <>
 struct dtype_traits<float> : dtype_constant<dtype::f32> {};
 template <>

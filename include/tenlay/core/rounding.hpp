@@ -32,12 +32,19 @@ constexpr std::int64_t scale_fixed_point(std::int32_t sum, std::int32_t multipli
   return (high + (std::int64_t{1} << (-shift - 1)) - (high < 0 ? 1 : 0)) >> -shift;
 }
 
-/// sum * scale, kept within [low, high] and rounded to nearest even. @pre the bounds are within 2^22 of 0.
-inline std::int32_t scale_fp32(std::int32_t sum, float scale, std::int32_t low, std::int32_t high) noexcept {
-  const float bounded = clamped(static_cast<float>(sum) * scale, static_cast<float>(low), static_cast<float>(high));
+/// @pre the value is within 2^22 of 0.
+inline std::int32_t round_to_even(float value) noexcept {
   // Near 1.5 * 2^23 floats are 1 apart, so adding it rounds, and leaves the integer in the low bits.
   constexpr float magic = 12582912.0F;
-  return bit_cast<std::int32_t>(bounded + magic) - bit_cast<std::int32_t>(magic);
+  return bit_cast<std::int32_t>(value + magic) - bit_cast<std::int32_t>(magic);
+}
+
+/// By its bits, so that -ffast-math cannot assume the answer.
+constexpr bool is_nan(float value) noexcept { return (bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU) > 0x7F800000U; }
+
+/// sum * scale, kept within [low, high] and rounded to nearest even.
+inline std::int32_t scale_fp32(std::int32_t sum, float scale, std::int32_t low, std::int32_t high) noexcept {
+  return round_to_even(clamped(static_cast<float>(sum) * scale, static_cast<float>(low), static_cast<float>(high)));
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -11,6 +11,7 @@ namespace tenlay {
 enum class errc : std::uint8_t {
   ok,
   invalid_argument,  ///< A parameter is outside its range.
+  out_of_range,      ///< An index or an axis does not exist.
   null_pointer,
   misaligned,  ///< Data is not aligned for its element type.
   rank_mismatch,
@@ -21,6 +22,7 @@ enum class errc : std::uint8_t {
   overlap,       ///< An output shares memory with itself or with something that the call reads.
   short_buffer,  ///< Scratch or storage is smaller than its size query asked for.
   out_of_memory,
+  read_only,
   unsupported,  ///< Well-formed, but past a stated limit.
   io_error,
   bad_format,
@@ -41,7 +43,9 @@ class [[nodiscard]] status {
   TENLAY_KEYED constexpr std::string_view message() const noexcept { return message_; }
   /// The argument at fault, such as "weights". May be empty.
   TENLAY_KEYED constexpr std::string_view subject() const noexcept { return subject_; }
-  TENLAY_KEYED constexpr std::int64_t axis() const noexcept { return axis_; }
+  TENLAY_KEYED constexpr std::int64_t axis() const noexcept { return axis_ < 0 ? none : axis_; }
+  /// For a fault that lies between two axes.
+  TENLAY_KEYED constexpr std::int64_t other_axis() const noexcept { return other_axis_ < 0 ? none : other_axis_; }
   TENLAY_KEYED constexpr std::int64_t expected() const noexcept { return expected_; }
   TENLAY_KEYED constexpr std::int64_t actual() const noexcept { return actual_; }
 
@@ -51,9 +55,10 @@ class [[nodiscard]] status {
     copy.subject_ = subject;
     return copy;
   }
-  TENLAY_KEYED constexpr status at_axis(std::int64_t axis) const noexcept {
+  TENLAY_KEYED constexpr status at_axis(std::int64_t axis, std::int64_t other_axis = -1) const noexcept {
     status copy = *this;
-    copy.axis_ = axis;
+    copy.axis_ = static_cast<std::int16_t>(axis);
+    copy.other_axis_ = static_cast<std::int16_t>(other_axis);
     return copy;
   }
   TENLAY_KEYED constexpr status expecting(std::int64_t expected) const noexcept {
@@ -75,12 +80,12 @@ class [[nodiscard]] status {
     if (!subject().empty()) out << subject() << ": ";
     out << message();
 
-    const char* const labels[] = {"axis ", "expected ", "got "};
-    const std::int64_t facts[] = {axis_, expected_, actual_};
+    const char* const labels[] = {other_axis_ < 0 ? "axis " : "axes ", "", "expected ", "got "};
+    const std::int64_t facts[] = {axis(), other_axis(), expected_, actual_};
     bool opened = false;
-    for (int i = 0; i < 3; ++i) {
+    for (int i = 0; i < 4; ++i) {
       if (facts[i] == none) continue;
-      out << (opened ? ", " : " (") << labels[i];
+      out << (i == 1 ? " and " : opened ? ", " : " (") << labels[i];
       opened = true;
       if (code_ == errc::dtype_mismatch) {
         out << name_of(static_cast<dtype>(facts[i]));
@@ -94,9 +99,10 @@ class [[nodiscard]] status {
  private:
   const char* message_ = "";
   const char* subject_ = "";
-  std::int64_t axis_ = none;
   std::int64_t expected_ = none;
   std::int64_t actual_ = none;
+  std::int16_t axis_ = -1;
+  std::int16_t other_axis_ = -1;
   errc code_ = errc::ok;
 };
 

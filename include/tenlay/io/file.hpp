@@ -4,8 +4,14 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
+
+#if defined(__unix__) || defined(__APPLE__)
+#include <sys/stat.h>
+#endif
 
 #include "tenlay/core/status.hpp"
+#include "tenlay/core/text_writer.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -17,6 +23,7 @@ constexpr status io_failure(int error) noexcept {
     case EACCES: return {errc::io_error, "permission denied"};
     case EISDIR: return {errc::io_error, "this is a folder, not a file"};
     case ENOTDIR: return {errc::io_error, "a part of the path is not a folder"};
+    case EFBIG: return {errc::io_error, "the file would pass a size limit"};
     case ENOSPC: return {errc::io_error, "the disk is full"};
     default: return status(errc::io_error, "the system reported this errno").got(error);
   }
@@ -57,6 +64,74 @@ class input_file {
 
  private:
   std::FILE* file_ = nullptr;
+  status failure_;
+};
+
+/// Writes beside the target, and takes its place only on `commit`. So a failure leaves what was there.
+class output_file {
+ public:
+  output_file() noexcept = default;
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+  ~output_file() {
+    if (file_ != nullptr) static_cast<void>(std::fclose(file_));
+    if (has_draft_) static_cast<void>(std::remove(draft_));
+  }
+
+  status open(const char* path) noexcept {
+    if (path == nullptr) return {errc::null_pointer, "the path is null"};
+    if ((text_writer(target_, longest_path) << path).length() >= longest_path)
+      return {errc::io_error, "the path is too long"};
+#if defined(__unix__) || defined(__APPLE__)
+    // A device or a pipe is written to, never replaced. A file keeps its permissions and the links that lead to it.
+    struct stat existing {};
+    if (::stat(path, &existing) == 0) {
+      file_ = std::fopen(path, S_ISREG(existing.st_mode) ? "r+b" : "wb");
+      if (file_ == nullptr) return io_failure(errno);
+      if (!S_ISREG(existing.st_mode)) return {};
+      static_cast<void>(std::fclose(file_));
+      file_ = nullptr;
+      if (::realpath(path, target_) == nullptr) return io_failure(errno);
+      TENLAY_TRY(open_draft());
+      return ::chmod(draft_, existing.st_mode & 0777U) == 0 ? status() : io_failure(errno);
+    }
+#endif
+    return open_draft();
+  }
+
+  /// A failure is kept for `failure` and `commit`.
+  void write(const void* from, std::size_t count) noexcept {
+    if (failure_.ok() && std::fwrite(from, 1, count, file_) != count) failure_ = io_failure(errno);
+  }
+
+  status failure() const noexcept { return failure_; }
+
+  status commit() noexcept {
+    TENLAY_TRY(failure_);
+    const bool closed = std::fclose(file_) == 0;
+    file_ = nullptr;
+    if (!closed || (has_draft_ && std::rename(draft_, target_) != 0)) return io_failure(errno);
+    has_draft_ = false;
+    return {};
+  }
+
+ private:
+  static constexpr std::size_t longest_path = 4096;
+
+  status open_draft() noexcept {
+    for (std::int64_t attempt = 0; attempt < 1000; ++attempt) {
+      text_writer(draft_, sizeof(draft_)) << target_ << ".part" << attempt;
+      file_ = std::fopen(draft_, "wbx");
+      has_draft_ = file_ != nullptr;
+      if (has_draft_ || errno != EEXIST) break;
+    }
+    return has_draft_ ? status() : io_failure(errno);
+  }
+
+  char target_[longest_path] = {};
+  char draft_[longest_path + 16] = {};
+  std::FILE* file_ = nullptr;
+  bool has_draft_ = false;
   status failure_;
 };
 

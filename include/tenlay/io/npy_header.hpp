@@ -33,6 +33,12 @@ inline constexpr char native_byte_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 
 inline namespace TENLAY_ISA_KEY {
 
+constexpr dims npy_order(int rank, bool fortran_order) noexcept {
+  dims order;
+  for (int i = 0; i < rank; ++i) order.push_back(fortran_order ? rank - 1 - i : i);
+  return order;
+}
+
 class npy_header_parser {
  public:
   constexpr explicit npy_header_parser(std::string_view text) noexcept : rest_(text) {}

@@ -82,14 +82,7 @@ class basic_any_view {
   /// A view with no dim order. Strides count elements and may be 0 or negative; `data` points at index (0, ..., 0).
   TENLAY_KEYED static result<basic_any_view> from_strides(Void* data, tenlay::dtype type, const dims& sizes,
                                                           const dims& strides) noexcept {
-    TENLAY_TRY(sizes.check().about("sizes"));
-    TENLAY_TRY(strides.check().about("strides"));
-    if (strides.size() != sizes.size()) {
-      return status(errc::rank_mismatch, "needs one entry for each axis")
-          .about("strides")
-          .expecting(sizes.size())
-          .got(strides.size());
-    }
+    TENLAY_TRY(detail::check_strides(sizes, strides));
     const basic_any_view made(detail::unchecked, data, type, sizes, strides);
     TENLAY_TRY(made.check());
     return made;

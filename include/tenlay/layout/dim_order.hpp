@@ -48,6 +48,17 @@ constexpr status check_sizes(const dims& sizes) noexcept {
   return {};
 }
 
+/// Sound sizes, and a stride for each.
+constexpr status check_strides(const dims& sizes, const dims& strides) noexcept {
+  TENLAY_TRY(check_sizes(sizes).about("sizes"));
+  TENLAY_TRY(strides.check().about("strides"));
+  if (strides.size() == sizes.size()) return {};
+  return status(errc::rank_mismatch, "needs one entry for each axis")
+      .about("strides")
+      .expecting(sizes.size())
+      .got(strides.size());
+}
+
 /// @pre `order` is a dim order for `sizes`. Strides wrap if the sizes fail `check_sizes`.
 constexpr dims dense_strides(const dims& sizes, const dims& order) noexcept {
   dims strides = sizes;
@@ -88,6 +99,20 @@ constexpr dims gathered(const dims& values, const dims& permutation) noexcept {
   return result;
 }
 
+constexpr dims inserted(const dims& values, int position, std::int64_t value) noexcept {
+  dims result;
+  for (int i = 0; i <= values.size(); ++i) result.push_back(i == position ? value : values[i < position ? i : i - 1]);
+  return result;
+}
+
+constexpr dims erased(const dims& values, int position) noexcept {
+  dims result;
+  for (int i = 0; i < values.size(); ++i) {
+    if (i != position) result.push_back(values[i]);
+  }
+  return result;
+}
+
 /// @pre `permutation` is one.
 constexpr dims inverted(const dims& permutation) noexcept {
   dims inverse = permutation;
@@ -95,6 +120,66 @@ constexpr dims inverted(const dims& permutation) noexcept {
   return inverse;
 }
 
+/// The entries of `order` that name an axis whose size is not 1.
+constexpr dims without_size_one_axes(const dims& order, const dims& sizes) noexcept {
+  dims kept;
+  for (const std::int64_t axis : order) {
+    if (sizes[axis] != 1) kept.push_back(axis);
+  }
+  return kept;
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// 0, 2, ..., rank - 1, 1. Below rank 3 it is the contiguous order.
+constexpr dims channels_last_order(int rank) noexcept {
+  dims order;
+  for (int i = 0; i < rank; ++i) order.push_back(i == 0 ? 0 : i + 1 < rank ? i + 1 : 1);
+  return order;
+}
+
+/// The permutation that undoes this one. A contiguous tensor, permuted by p, has the dim order invert_order(p).
+constexpr result<dims> invert_order(const dims& order) noexcept {
+  TENLAY_TRY(check_dim_order(order, order.size()).about("dim order"));
+  return detail::inverted(order);
+}
+
+/// The one permutation that does `first` and then `second`.
+constexpr result<dims> compose_orders(const dims& first, const dims& second) noexcept {
+  TENLAY_TRY(check_dim_order(first, first.size()).about("first order"));
+  TENLAY_TRY(check_dim_order(second, first.size()).about("second order"));
+  return detail::gathered(first, second);
+}
+
+/// The transpose that turns storage in order `from` into storage in order `to`, as a permutation of physical axes.
+constexpr result<dims> permutation_between(const dims& from, const dims& to) noexcept {
+  TENLAY_TRY(check_dim_order(from, from.size()).about("first order"));
+  return compose_orders(detail::inverted(from), to);
+}
+
+/// A size of 0 counts as 1, so no stride is 0.
+constexpr result<dims> strides_from_dim_order(const dims& sizes, const dims& order) noexcept {
+  TENLAY_TRY(detail::check_sizes(sizes).about("sizes"));
+  TENLAY_TRY(check_dim_order(order, sizes.size()).about("dim order"));
+  return detail::dense_strides(sizes, order);
+}
+
+/// Whether the two orders put every element at the same address: they differ only in size-1 axes, or there are no
+/// elements. False if either is not an order for `sizes`.
+constexpr bool orders_equivalent(const dims& sizes, const dims& a, const dims& b) noexcept {
+  if (!detail::check_sizes(sizes).ok()) return false;
+  if (!check_dim_order(a, sizes.size()).ok() || !check_dim_order(b, sizes.size()).ok()) return false;
+  return detail::has_no_elements(sizes) ||
+         detail::without_size_one_axes(a, sizes) == detail::without_size_one_axes(b, sizes);
+}
+
+/// Whether a permuted copy from a contiguous tensor to a contiguous tensor is more than a memcpy. True if malformed.
+constexpr bool permute_moves_data(const dims& sizes, const dims& permutation) noexcept {
+  return !orders_equivalent(sizes, contiguous_order(sizes.size()), permutation);
+}
+
+}  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay

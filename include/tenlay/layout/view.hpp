@@ -6,6 +6,13 @@
 #include "tenlay/layout/extents.hpp"
 #include "tenlay/layout/order.hpp"
 
+#if defined(TENLAY_CHECK_BOUNDS) && !defined(TENLAY_ON_BAD_INDEX)
+#include <cstdio>
+#include <cstdlib>
+#define TENLAY_ON_BAD_INDEX(axis, index, size) \
+  (std::fprintf(stderr, "tenlay: index %td is outside axis %d, whose size is %td\n", index, axis, size), std::abort())
+#endif
+
 namespace tenlay {
 
 /// A pointer to a tensor's elements, with its logical sizes and its dim order in the type. It owns nothing.
@@ -121,6 +128,11 @@ class view {
     static_assert(sizeof...(Integers) == rank, "tenlay: a view takes one index for each axis");
     static_assert(detail::are_integers<Integers...>, "tenlay: indices must be integers");
     const index_t at[] = {static_cast<index_t>(indices)..., 0};
+#ifdef TENLAY_CHECK_BOUNDS
+    for (int axis = 0; axis < rank; ++axis) {
+      if (at[axis] < 0 || at[axis] >= size(axis)) TENLAY_ON_BAD_INDEX(axis, at[axis], size(axis));
+    }
+#endif
     return data_[offset(at, std::make_integer_sequence<int, rank>())];
   }
 

@@ -16,9 +16,6 @@ namespace avx2 {
 struct widened_bf16 : vector {
   static constexpr int parts = 2;
 
-  static TENLAY_ALWAYS_INLINE floats widen(const bf16* from) noexcept {
-    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(half_vector::load(from)), 16));
-  }
   static TENLAY_ALWAYS_INLINE floats left(const std::byte* from) noexcept { return _mm256_set1_ps(read<float>(from)); }
   static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int part) noexcept {
     const ints both = load(pairs);
@@ -29,16 +26,6 @@ struct widened_bf16 : vector {
     // With all sixteen registers in use, g++ spills if it may choose which operand to overwrite.
     __asm__ volatile("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sums) : "x"(a), "x"(b));
     return sums;
-  }
-
-  static TENLAY_ALWAYS_INLINE void store_narrowed(bf16* to, floats values) noexcept {
-    const ints bits = _mm256_castps_si256(values);
-    const ints odd = _mm256_and_si256(_mm256_srli_epi32(bits, 16), _mm256_set1_epi32(1));
-    const ints rounded = _mm256_add_epi32(_mm256_add_epi32(bits, _mm256_set1_epi32(0x7FFF)), odd);
-    const ints is_nan = _mm256_castps_si256(_mm256_cmp_ps(values, values, _CMP_UNORD_Q));
-    const ints quiet = _mm256_or_si256(bits, _mm256_set1_epi32(0x00400000));
-    const ints upper = _mm256_srli_epi32(_mm256_blendv_epi8(rounded, quiet, is_nan), 16);
-    half_vector::store(to, _mm_packus_epi32(_mm256_castsi256_si128(upper), _mm256_extracti128_si256(upper, 1)));
   }
 };
 

@@ -79,6 +79,21 @@ struct vector {
     if constexpr (Bytes == 4) return _mm256_unpackhi_epi32(a, b);
     return _mm256_unpackhi_epi64(a, b);
   }
+
+  /// From bf16, and below, to it.
+  static TENLAY_ALWAYS_INLINE floats widen(const void* from) noexcept {
+    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(half_vector::load(from)), 16));
+  }
+
+  static TENLAY_ALWAYS_INLINE void store_narrowed(void* to, floats values) noexcept {
+    const ints bits = _mm256_castps_si256(values);
+    const ints odd = _mm256_and_si256(_mm256_srli_epi32(bits, 16), _mm256_set1_epi32(1));
+    const ints rounded = _mm256_add_epi32(_mm256_add_epi32(bits, _mm256_set1_epi32(0x7FFF)), odd);
+    const ints is_nan = _mm256_castps_si256(_mm256_cmp_ps(values, values, _CMP_UNORD_Q));
+    const ints quiet = _mm256_or_si256(bits, _mm256_set1_epi32(0x00400000));
+    const ints upper = _mm256_srli_epi32(_mm256_blendv_epi8(rounded, quiet, is_nan), 16);
+    half_vector::store(to, _mm_packus_epi32(_mm256_castsi256_si128(upper), _mm256_extracti128_si256(upper, 1)));
+  }
 };
 
 }  // namespace avx2

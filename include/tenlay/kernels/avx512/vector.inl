@@ -22,6 +22,9 @@ struct vector {
   }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return _mm512_set1_epi32(read<int>(from)); }
   static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept { _mm512_storeu_si512(to, value); }
+  static TENLAY_ALWAYS_INLINE void store_half(void* to, __m256i value) noexcept {
+    _mm256_storeu_si256(static_cast<__m256i*>(to), value);
+  }
   static TENLAY_ALWAYS_INLINE void store(void* to, floats value) noexcept { _mm512_storeu_ps(to, value); }
 
   template <int Bytes>
@@ -37,5 +40,20 @@ struct vector {
     if constexpr (Bytes == 2) return _mm512_unpackhi_epi16(a, b);
     if constexpr (Bytes == 4) return _mm512_unpackhi_epi32(a, b);
     return _mm512_unpackhi_epi64(a, b);
+  }
+
+  /// From bf16, and below, to it.
+  static TENLAY_ALWAYS_INLINE floats widen(const void* from) noexcept {
+    return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_cvtepu16_epi32(load_half(from)), 16));
+  }
+
+  /// By integer steps, because vcvtneps2bf16 flushes subnormals.
+  static TENLAY_ALWAYS_INLINE void store_narrowed(void* to, floats values) noexcept {
+    const ints bits = _mm512_castps_si512(values);
+    const ints odd = _mm512_and_si512(_mm512_srli_epi32(bits, 16), _mm512_set1_epi32(1));
+    const ints rounded = _mm512_add_epi32(_mm512_add_epi32(bits, _mm512_set1_epi32(0x7FFF)), odd);
+    const __mmask16 is_nan = _mm512_cmp_ps_mask(values, values, _CMP_UNORD_Q);
+    const ints upper = _mm512_mask_or_epi32(rounded, is_nan, bits, _mm512_set1_epi32(0x00400000));
+    store_half(to, _mm512_cvtepi32_epi16(_mm512_srli_epi32(upper, 16)));
   }
 };

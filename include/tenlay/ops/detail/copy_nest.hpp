@@ -35,6 +35,16 @@ TENLAY_ENTRY status plan_copy(const any_const_view& source, const any_view& dest
 
 inline namespace TENLAY_ISA_KEY {
 
+/// Shares `count` units of work, of `bytes` in all, among the threads. Calls body(first, count).
+template <class Body>
+void share_copy(const executor& threads, index_t count, index_t bytes, const Body& body) noexcept {
+  constexpr index_t worth_a_thread = 65536;
+  if (threads.concurrency() == 1 || bytes < 2 * worth_a_thread) return body(0, count);
+  const index_t share = ceil_div(count, smaller<index_t>(threads.concurrency(), bytes / worth_a_thread));
+  threads.run(ceil_div(count, share),
+              [&](int /*worker*/, index_t part) { body(part * share, smaller(share, count - part * share)); });
+}
+
 template <std::size_t Count>
 void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst) noexcept {
   copy_nest nest;

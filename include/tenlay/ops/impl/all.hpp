@@ -4,6 +4,7 @@
 #include "tenlay/ops/impl/avg_pool.hpp"
 #include "tenlay/ops/impl/conv_pack.hpp"
 #include "tenlay/ops/impl/conv_run.hpp"
+#include "tenlay/ops/impl/convert.hpp"
 #include "tenlay/ops/impl/copy_plan.hpp"
 #include "tenlay/ops/impl/copy_run.hpp"
 #include "tenlay/ops/impl/gemm.hpp"

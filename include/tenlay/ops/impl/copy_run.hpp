@@ -82,16 +82,6 @@ inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, con
   }
 }
 
-/// Shares `count` units of work, of `bytes` in all, among the threads. Calls body(first, count).
-template <class Body>
-void share_copy(const executor& threads, index_t count, index_t bytes, const Body& body) noexcept {
-  constexpr index_t worth_a_thread = 65536;
-  if (threads.concurrency() == 1 || bytes < 2 * worth_a_thread) return body(0, count);
-  const index_t share = ceil_div(count, smaller<index_t>(threads.concurrency(), bytes / worth_a_thread));
-  threads.run(ceil_div(count, share),
-              [&](int /*worker*/, index_t part) { body(part * share, smaller(share, count - part * share)); });
-}
-
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void run_copy(const copy_nest& nest, const void* src, void* dst, const executor& threads) noexcept {

@@ -1,4 +1,3 @@
-// NumPy's .npy files, in format versions 1 to 3.
 #pragma once
 
 #include <cstdint>
@@ -8,30 +7,9 @@
 #include "tenlay/core/memory.hpp"
 #include "tenlay/io/file.hpp"
 #include "tenlay/io/npy_header.hpp"
-#include "tenlay/layout/any_view.hpp"
+#include "tenlay/layout/any_tensor.hpp"
 
 namespace tenlay {
-
-/// A tensor that was read from a file, and owns its elements.
-class npy_array {
- public:
-  TENLAY_KEYED npy_array() noexcept = default;
-  /// @pre `elements` lies in `memory`.
-  TENLAY_KEYED npy_array(detail::buffer memory, const any_view& elements) noexcept
-      : memory_(static_cast<detail::buffer&&>(memory)), elements_(elements) {}
-  TENLAY_KEYED npy_array(npy_array&&) noexcept = default;
-  TENLAY_KEYED npy_array& operator=(npy_array&&) noexcept = default;
-  TENLAY_KEYED ~npy_array() = default;
-
-  /// Valid while the array lives, even if it is moved. A file in Fortran order gives the reversed dim order.
-  TENLAY_KEYED any_view view() & noexcept { return memory_.start() == nullptr ? any_view() : elements_; }
-  TENLAY_KEYED any_const_view view() const& noexcept { return memory_.start() == nullptr ? any_view() : elements_; }
-  any_view view() && = delete;
-
- private:
-  detail::buffer memory_;
-  any_view elements_;
-};
 
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
@@ -84,39 +62,33 @@ inline void swap_byte_order(std::byte* data, index_t bytes, dtype type) noexcept
 
 inline namespace TENLAY_ISA_KEY {
 
-/// Reads the first array of a .npy file, in either byte order and either of NumPy's memory orders.
+/// Reads the first array of a .npy file of version 1 to 3, in either byte order. Fortran order becomes the reversed
+/// dim order.
 ///
 /// The header's sizes are checked against the file's length before anything is allocated for them.
 /// @return `errc::io_error`, `bad_format`, or `unsupported` for objects, text and structured arrays.
-inline result<npy_array> read_npy(const char* path) noexcept {
+inline result<any_tensor> read_npy(const char* path) noexcept {
   detail::input_file file;
   TENLAY_TRY(file.open(path));
   const result<detail::npy_header> header = detail::read_npy_header(file);
   TENLAY_TRY(file.failure());
   TENLAY_TRY(header.status());
-  TENLAY_TRY(detail::check_sizes(header->sizes).about("shape"));
+  TENLAY_TRY(any_tensor::storage_bytes(header->type, header->sizes).status().about("shape"));
 
-  detail::checked bytes = size_of(header->type);
-  for (const std::int64_t size : header->sizes) bytes *= size;
-  const result<std::size_t> room = detail::with_alignment_room(bytes + 1);
-  if (!room.ok()) return status(errc::overflow, "the byte count overflows").about("shape");
-  const status truncated =
-      status(errc::bad_format, "the file holds fewer bytes than its shape needs").expecting(bytes.value());
-  if (const std::int64_t left = file.bytes_left(); left < bytes.value()) return truncated.got(left);
+  index_t bytes = size_of(header->type);
+  for (const std::int64_t size : header->sizes) bytes *= static_cast<index_t>(size);
+  const status truncated = status(errc::bad_format, "the file holds fewer bytes than its shape needs").expecting(bytes);
+  if (const std::int64_t left = file.bytes_left(); left < bytes) return truncated.got(left);
 
-  detail::buffer memory;
-  TENLAY_TRY(memory.acquire(detail::buffer::heap{}, *room));
-  const auto got = static_cast<index_t>(file.read(memory.aligned(), static_cast<std::size_t>(bytes.value())));
+  result<any_tensor> array =
+      any_tensor::create(header->type, header->sizes, detail::npy_order(header->sizes.size(), header->fortran_order));
+  TENLAY_TRY(array.status());
+  auto* const data = static_cast<std::byte*>(array->view().data());
+  const auto got = static_cast<index_t>(file.read(data, static_cast<std::size_t>(bytes)));
   TENLAY_TRY(file.failure());
-  if (got < bytes.value()) return truncated.got(got);
-  if (header->swap_bytes) detail::swap_byte_order(memory.aligned(), bytes.value(), header->type);
-
-  const int rank = header->sizes.size();
-  dims order;
-  for (int i = 0; i < rank; ++i) order.push_back(header->fortran_order ? rank - 1 - i : i);
-  const result<any_view> elements = any_view::from_dim_order(memory.aligned(), header->type, header->sizes, order);
-  TENLAY_TRY(elements.status());
-  return npy_array(static_cast<detail::buffer&&>(memory), *elements);
+  if (got < bytes) return truncated.got(got);
+  if (header->swap_bytes) detail::swap_byte_order(data, bytes, header->type);
+  return array;
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -1,0 +1,55 @@
+// The contract of kernels that change the dtype of a contiguous run, by way of float.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tenlay/core/dtype.hpp"
+#include "tenlay/cpu/dispatch.hpp"
+
+namespace tenlay::detail {
+
+enum class convert_kind : std::uint8_t { affine };
+
+/// The most elements that a kernel converts at once.
+inline constexpr index_t convert_step = 64;
+
+/// y = (x - subtract) * multiply, each step rounded to float. A float output is y, rounded to nearest even. An integer
+/// output is clamp(round_to_even(y) + add, low, high), where a NaN counts as 0.
+///
+/// Both dtypes pass `converts_through_float`. `add`, `low` and `high` are whole numbers that the output can hold.
+struct convert_run {
+  const std::byte* src;
+  std::byte* dst;
+  index_t count;
+  dtype from, to;
+  bool per_element;  // Whether each array has max(count, convert_step) values, or one.
+  const float* subtract;
+  const float* multiply;
+  const float* add;
+  float low, high;
+};
+using convert_fn = void(const convert_run& run) noexcept;
+
+struct convert_kernel {
+  std::string_view name;
+  isa needs;
+  convert_kind kind;
+  convert_fn* run;
+};
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<convert_kernel> convert_kernels() noexcept;
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr bool is_narrow_integer(dtype type) noexcept {
+  return type == dtype::u8 || type == dtype::i8 || type == dtype::i16;
+}
+constexpr bool is_narrow_float(dtype type) noexcept {
+  return type == dtype::f32 || type == dtype::bf16 || type == dtype::f16;
+}
+constexpr bool converts_through_float(dtype type) noexcept { return is_narrow_integer(type) || is_narrow_float(type); }
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

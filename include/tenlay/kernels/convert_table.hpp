@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/convert.hpp"
+#include "tenlay/kernels/avx512/convert.hpp"
+#include "tenlay/kernels/scalar/convert.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr convert_kernel convert_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512::convert_affine,
+#endif
+#if TENLAY_WITH_AVX2
+    avx2::convert_affine,
+#endif
+    scalar::convert_affine,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<convert_kernel> convert_kernels() noexcept {
+  return list_of<convert_table>;
+}
+
+}  // namespace tenlay::detail

@@ -1,0 +1,135 @@
+// ExecuTorch's operators on dim order, for every order. Each writes to an output that the caller provides, checks it
+// against the operator's other arguments, never allocates, and on failure writes nothing.
+#pragma once
+
+#include "tenlay/layout/any_algebra.hpp"
+#include "tenlay/layout/any_tensor.hpp"
+#include "tenlay/ops/convert.hpp"
+#include "tenlay/ops/copy.hpp"
+
+namespace tenlay {
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline status check_output_order(const any_view& output, const dims& order) noexcept {
+  TENLAY_TRY(output.check().about("output"));
+  TENLAY_TRY(check_dim_order(order, output.rank()).about("dim order"));
+  return check_dense_in(output.sizes(), output.strides(), order).about("output");
+}
+
+/// An input that has no order has none to preserve, so any output will do.
+inline status check_order_preserved(const any_const_view& input, const any_view& output) noexcept {
+  if (!input.has_dim_order() || input.sizes() != output.sizes()) return {};
+  return check_output_order(output, input.dim_order());
+}
+
+/// Steps through a view in row-major sequence, some elements of its last axis at a time.
+template <class Byte, class Void>
+class row_major_cursor {
+ public:
+  /// @pre the view has at least two elements, and no axis of size 1.
+  explicit row_major_cursor(const basic_any_view<Void>& tensor) noexcept : tensor_(tensor), last_(tensor.rank() - 1) {}
+
+  Byte* address() const noexcept { return static_cast<Byte*>(tensor_.data()) + offset_ * size_of(tensor_.dtype()); }
+  index_t byte_stride() const noexcept { return tensor_.stride(last_) * size_of(tensor_.dtype()); }
+  index_t left_in_row() const noexcept { return tensor_.size(last_) - at_[last_]; }
+
+  void advance(index_t count) noexcept {
+    for (int axis = last_; axis >= 0; --axis, count = 1) {
+      const index_t step = at_[axis] + count < tensor_.size(axis) ? count : -at_[axis];
+      at_[axis] += step;
+      offset_ += step * tensor_.stride(axis);
+      if (step > 0) return;
+    }
+  }
+
+ private:
+  basic_any_view<Void> tensor_;
+  int last_;
+  index_t at_[max_rank] = {};
+  index_t offset_ = 0;
+};
+
+/// For a reshape that is a view of neither side.
+inline void copy_in_row_major_sequence(const any_const_view& input, const any_view& output) noexcept {
+  row_major_cursor<const std::byte, const void> from(*squeeze(input));
+  row_major_cursor<std::byte, void> to(*squeeze(output));
+  for (index_t left = input.element_count(); left > 0;) {
+    const index_t count = smaller(from.left_in_row(), to.left_in_row());
+    copy_strided({{count, from.byte_stride(), to.byte_stride()}}, size_of(input.dtype()), from.address(), to.address());
+    from.advance(count);
+    to.advance(count);
+    left -= count;
+  }
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// The same logical values in `output`, which must lie in `order`, cast to its dtype as `convert` does.
+inline status to_dim_order_copy(const any_const_view& input, const dims& order, const any_view& output,
+                                const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_output_order(output, order));
+  return convert(input, output, threads);
+}
+
+/// With no order given, `output` must lie in that of `input`.
+inline status to_dim_order_copy(const any_const_view& input, const any_view& output,
+                                const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_order_preserved(input, output));
+  return convert(input, output, threads);
+}
+
+/// The same two, with no cast: the dtypes must be equal.
+inline status clone_dim_order(const any_const_view& input, const dims& order, const any_view& output,
+                              const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_output_order(output, order));
+  return copy(input, output, threads);
+}
+inline status clone_dim_order(const any_const_view& input, const any_view& output,
+                              const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_order_preserved(input, output));
+  return copy(input, output, threads);
+}
+
+/// A tensor in the caller's memory, of which `any_tensor::storage_bytes` gives the size. Nothing is written.
+inline result<any_tensor> empty_dim_order(const dims& sizes, dtype type, const dims& order, storage memory) noexcept {
+  return any_tensor::create(type, sizes, order, memory);
+}
+
+/// The same, in memory that it allocates.
+inline result<any_tensor> empty_dim_order(const dims& sizes, dtype type, const dims& order) noexcept {
+  return any_tensor::create(type, sizes, order);
+}
+
+/// Axis i of `output` is axis axes[i] of `input`; a negative axis counts from the end. Each may have any layout.
+inline status permute_copy(const any_const_view& input, const dims& axes, const any_view& output,
+                           const executor& threads = {}) noexcept {
+  TENLAY_TRY(input.check().about("input"));
+  const result<any_const_view> permuted = permute(input, axes);
+  TENLAY_TRY(permuted.status());
+  return copy(*permuted, output, threads);
+}
+
+/// The elements of `input`, in row-major logical sequence, under new sizes. One may be -1. Each may have any layout.
+inline status view_copy(const any_const_view& input, const dims& sizes, const any_view& output,
+                        const executor& threads = {}) noexcept {
+  TENLAY_TRY(input.check().about("input"));
+  TENLAY_TRY(output.check().about("output"));
+  TENLAY_TRY(detail::check_dtype(output.dtype(), input.dtype()).about("output"));
+  detail::view_editor resolved(input);
+  TENLAY_TRY(resolved.take_sizes(sizes));
+  TENLAY_TRY(detail::settle_sizes(resolved.new_sizes, sizes.size(), input.element_count()));
+  TENLAY_TRY(detail::check_shape(output.sizes(), {resolved.new_sizes, sizes.size()}).about("output"));
+
+  if (const auto as_output = reshape(input, output.sizes()); as_output.ok()) return copy(*as_output, output, threads);
+  if (const auto as_input = reshape(output, input.sizes()); as_input.ok()) return copy(input, *as_input, threads);
+  TENLAY_TRY(detail::check_separate(input, output).about("output"));
+  detail::copy_in_row_major_sequence(input, output);
+  return {};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay
