@@ -50,3 +50,7 @@ option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and bu
 if(TENLAY_BUILD_CHECKS)
   add_subdirectory(build)
 endif()
+
+add_library(crosscheck_bridge MODULE EXCLUDE_FROM_ALL crosscheck/bridge.cpp)
+target_link_libraries(crosscheck_bridge PRIVATE tenlay::tenlay dlpack::dlpack)
+target_compile_options(crosscheck_bridge PRIVATE ${TENLAY_WARNINGS})

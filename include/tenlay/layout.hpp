@@ -1,9 +1,8 @@
-// Views, tensors, dim orders and their algebra. Includes no SIMD header.
+// Views, dim orders and their algebra. Includes no SIMD header.
 #pragma once
 
 #include "tenlay/layout/algebra.hpp"
 #include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/layout/any_view.hpp"
 #include "tenlay/layout/conventions.hpp"
 #include "tenlay/layout/describe.hpp"
@@ -12,6 +11,5 @@
 #include "tenlay/layout/for_each.hpp"
 #include "tenlay/layout/order.hpp"
 #include "tenlay/layout/strides.hpp"
-#include "tenlay/layout/tensor.hpp"
 #include "tenlay/layout/traits.hpp"
 #include "tenlay/layout/view.hpp"

@@ -7,3 +7,4 @@
 #include "tenlay/io.hpp"
 #include "tenlay/layout.hpp"
 #include "tenlay/ops.hpp"
+#include "tenlay/tensor.hpp"

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <tenlay/delegate.hpp>
-#include <tenlay/layout.hpp>
 #include <tenlay/ops.hpp>
+#include <tenlay/tensor.hpp>
 
 #include <cstdint>
 

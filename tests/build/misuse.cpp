@@ -4,14 +4,17 @@
 
 using namespace tenlay;
 
-void wants_nhwc(view<const float, dextents<4>, nhwc> image);
+void wants_pixels(view<float, extents<1, 3, 2, 2>, nhwc> image);
+void wants_nhwc(const view<const float, dextents<4>, nhwc>& image);
 
 void misuse(view<float, extents<1, 3, 2, 2>, nchw> planar, view<float, extents<1, 3, 2, 2>, nhwc> pixels,
             [[maybe_unused]] const any_const_view& erased) {
   wants_nhwc(pixels);
   const view<const float, extents<1, 3, 2, 2>, nchw> read_only = planar;
   static_cast<void>(copy(read_only, pixels));
-#if defined(NCHW_FOR_NHWC)  // expect: order<0, 1, 2, 3>.*order<0, 2, 3, 1>
+#if defined(NCHW_FOR_NHWC)  // expect: wrong_dim_order_use_copy_to_change_it
+  wants_pixels(planar);
+#elif defined(NCHW_FOR_CONST_NHWC)        // expect: order<.*1, 2, 3>.*order<.*2, 3, 1>
   wants_nhwc(planar);
 #elif defined(REPEATED_AXIS_IN_ORDER)     // expect: an order must name each axis
   make_view<order<0, 0>>(planar.data(), 2, 2);
@@ -33,7 +36,7 @@ void misuse(view<float, extents<1, 3, 2, 2>, nchw> planar, view<float, extents<1
   planar(0, 0, 0) = 1;
 #elif defined(NO_SUCH_AXIS)               // expect: the view has no such axis
   flip<4>(planar);
-#elif defined(RESHAPE_THAT_COPIES)        // expect: axes_in_the_way<1, 2>|Outer = 1; long int Inner = 2
+#elif defined(RESHAPE_THAT_COPIES)        // expect: axes_in_the_way<1L, 2L>|Outer = 1; long int Inner = 2
   static_cast<void>(reshape(pixels, extents<12>()));
 #elif defined(FLATTEN_THAT_COPIES)        // expect: this reshape needs a copy
   static_cast<void>(flatten<1, 3>(view<float, extents<dynamic, 3, dynamic, 2>, nhwc>()));

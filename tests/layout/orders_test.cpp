@@ -1,5 +1,5 @@
 // Dim orders, and what strides say about them.
-#include <tenlay/layout.hpp>
+#include <tenlay/tensor.hpp>
 
 #include <algorithm>
 #include <set>

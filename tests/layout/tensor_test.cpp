@@ -1,6 +1,6 @@
 // Owning tensors, and for_each.
-#include <tenlay/layout.hpp>
 #include <tenlay/ops/copy.hpp>
+#include <tenlay/tensor.hpp>
 
 #include <memory>
 #include <memory_resource>

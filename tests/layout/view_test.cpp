@@ -17,11 +17,16 @@ constexpr int element_in_constant_expression() {
   return data[2];
 }
 
+constexpr char overloaded(view<const float, dextents<4>, nchw> /*image*/) { return 'p'; }
+constexpr char overloaded(view<const float, dextents<4>, nhwc> /*image*/) { return 'i'; }
+
 }  // namespace
 
 static_assert(sizeof(image) == sizeof(float*));
 static_assert(sizeof(mixed) == sizeof(float*) + 2 * sizeof(index_t));
 static_assert(element_in_constant_expression() == 7);
+
+static_assert(overloaded(image()) == 'i' && overloaded(view<const float, dextents<4>>()) == 'p');
 
 // Conversions only ever forget.
 static_assert(std::is_convertible_v<image, view<const float, dextents<4>, nhwc>>);

@@ -14,7 +14,7 @@ inline namespace TENLAY_ISA_KEY {
 
 /// Axis i of the result is axis Axes[i] of `source`, as in PyTorch.
 template <int... Axes, class T, class Extents, class Order>
-constexpr auto permute(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto permute(const view<T, Extents, Order>& source) noexcept {
   constexpr bool valid = check_dim_order({Axes...}, Extents::rank).ok();
   static_assert(valid, "tenlay: permute must name each axis of the view exactly once");
   if constexpr (valid) {
@@ -35,7 +35,8 @@ namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
 template <int A, int B, class View, int... Axes>
-constexpr auto exchange_axes(const View& source, std::integer_sequence<int, Axes...> /*axes*/) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto exchange_axes(const View& source,
+                                                  std::integer_sequence<int, Axes...> /*axes*/) noexcept {
   return permute<(Axes == A ? B : Axes == B ? A : Axes)...>(source);
 }
 
@@ -46,7 +47,7 @@ inline namespace TENLAY_ISA_KEY {
 
 /// Exchanges two axes.
 template <int A = 0, int B = 1, class T, class Extents, class Order>
-constexpr auto transpose(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto transpose(const view<T, Extents, Order>& source) noexcept {
   detail::require_axis<A, Extents::rank>();
   detail::require_axis<B, Extents::rank>();
   return detail::exchange_axes<A, B>(source, std::make_integer_sequence<int, Extents::rank>());
@@ -54,13 +55,13 @@ constexpr auto transpose(const view<T, Extents, Order>& source) noexcept {
 
 /// The same bytes as a contiguous view whose sizes are those in memory: N,H,W,C for `nhwc`.
 template <class T, class Extents, int... Axes>
-constexpr auto physical(const view<T, Extents, order<Axes...>>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto physical(const view<T, Extents, order<Axes...>>& source) noexcept {
   return permute<Axes...>(source);
 }
 
 /// Python's begin:end on one axis. A negative bound counts from the end, and bounds are clamped to the axis.
 template <int Axis, class T, class Extents, class Order>
-constexpr auto slice(const view<T, Extents, Order>& source, index_t begin, index_t end) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto slice(const view<T, Extents, Order>& source, index_t begin, index_t end) noexcept {
   detail::require_axis<Axis, Extents::rank>();
   detail::geometry<Extents::rank> shape(source, Extents::rank);
   shape.narrow(Axis, detail::resolve_slice(source.size(Axis), begin, end, 1), 1);
@@ -70,7 +71,8 @@ constexpr auto slice(const view<T, Extents, Order>& source, index_t begin, index
 
 /// begin:end:step. @return A `result`: the step must be at least 1. Use `flip` to go backward.
 template <int Axis, class T, class Extents, class Order>
-constexpr auto slice(const view<T, Extents, Order>& source, index_t begin, index_t end, index_t step) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto slice(const view<T, Extents, Order>& source, index_t begin, index_t end,
+                                          index_t step) noexcept {
   detail::require_axis<Axis, Extents::rank>();
   detail::geometry<Extents::rank> shape(source, Extents::rank);
   if (step > 0) shape.narrow(Axis, detail::resolve_slice(source.size(Axis), begin, end, step), step);
@@ -81,7 +83,7 @@ constexpr auto slice(const view<T, Extents, Order>& source, index_t begin, index
 
 /// Begin:End:Step as constants, so that a static size stays static.
 template <int Axis, index_t Begin, index_t End, index_t Step = 1, class T, class Extents, class Order>
-constexpr auto slice(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto slice(const view<T, Extents, Order>& source) noexcept {
   detail::require_axis<Axis, Extents::rank>();
   static_assert(Step > 0, "tenlay: the step of a slice must be at least 1; use flip to go backward");
   detail::geometry<Extents::rank> shape(source, Extents::rank);
@@ -95,7 +97,7 @@ constexpr auto slice(const view<T, Extents, Order>& source) noexcept {
 
 /// Fixes one index and drops its axis. A negative index counts from the end. @return A `result`.
 template <int Axis, class T, class Extents, class Order>
-constexpr auto select(const view<T, Extents, Order>& source, index_t index) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto select(const view<T, Extents, Order>& source, index_t index) noexcept {
   detail::require_axis<Axis, Extents::rank>();
   detail::geometry<Extents::rank> shape(source, Extents::rank);
   const status outcome = shape.select(Axis, index);
@@ -105,7 +107,7 @@ constexpr auto select(const view<T, Extents, Order>& source, index_t index) noex
 
 /// Reverses one axis, with a negative stride.
 template <int Axis, class T, class Extents, class Order>
-constexpr auto flip(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto flip(const view<T, Extents, Order>& source) noexcept {
   detail::require_axis<Axis, Extents::rank>();
   detail::geometry<Extents::rank> shape(source, Extents::rank);
   shape.flip(Axis);
@@ -115,7 +117,7 @@ constexpr auto flip(const view<T, Extents, Order>& source) noexcept {
 
 /// Adds an axis of size 1, which becomes axis `Axis`.
 template <int Axis, class T, class Extents, class Order>
-constexpr auto unsqueeze(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto unsqueeze(const view<T, Extents, Order>& source) noexcept {
   detail::require_axis<Axis, Extents::rank + 1>();
   static_assert(Extents::rank < max_rank, "tenlay: the result would have more than TENLAY_MAX_RANK axes");
   detail::geometry<Extents::rank + 1> shape(source, Extents::rank);
@@ -126,7 +128,7 @@ constexpr auto unsqueeze(const view<T, Extents, Order>& source) noexcept {
 
 /// Drops an axis of size 1. @return A `result`.
 template <int Axis, class T, class Extents, class Order>
-constexpr auto squeeze(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto squeeze(const view<T, Extents, Order>& source) noexcept {
   detail::require_axis<Axis, Extents::rank>();
   static_assert(Extents::static_sizes[Axis] == 1 || Extents::static_sizes[Axis] == dynamic,
                 "tenlay: only a size of 1 can be squeezed");
@@ -139,7 +141,8 @@ constexpr auto squeeze(const view<T, Extents, Order>& source) noexcept {
 /// Repeats axes of size 1, and adds new ones in front, with a stride of 0. A size of -1 keeps its axis as it is.
 /// @return A `result`.
 template <class T, class Extents, class Order, index_t... Sizes>
-constexpr auto broadcast(const view<T, Extents, Order>& source, const extents<Sizes...>& sizes) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto broadcast(const view<T, Extents, Order>& source,
+                                              const extents<Sizes...>& sizes) noexcept {
   constexpr int rank = sizeof...(Sizes);
   static_assert(detail::may_broadcast(Extents::static_sizes, {Sizes...}),
                 "tenlay: broadcast can only add axes in front, and stretch those of size 1");
@@ -151,7 +154,7 @@ constexpr auto broadcast(const view<T, Extents, Order>& source, const extents<Si
 
 /// Joins axes First to Last, by default all, into one. @return A `result`.
 template <int First = 0, int Last = -1, class T, class Extents, class Order>
-constexpr auto flatten(const view<T, Extents, Order>& source) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto flatten(const view<T, Extents, Order>& source) noexcept {
   constexpr int last = Last < 0 ? Extents::rank + Last : Last;
   static_assert(First >= 0 && First <= last && last < Extents::rank,
                 "tenlay: flatten needs a range of the view's axes");
@@ -160,14 +163,16 @@ constexpr auto flatten(const view<T, Extents, Order>& source) noexcept {
 
   constexpr auto describe = [] { return detail::after_flatten(detail::layout_of<Extents, Order>, First, last); };
   detail::geometry<Extents::rank> shape(source, Extents::rank);
-  const status outcome = describe().dense || shape.empty() ? status() : shape.check_joined(First, last);
+  constexpr bool always_possible = describe().dense;
+  const status outcome = always_possible || shape.empty() ? status() : shape.check_joined(First, last);
   shape.join(First, last);
   return detail::typed_result(outcome, source.data(), shape, describe);
 }
 
 /// Cuts one axis into several, outermost first. One of their sizes may be -1. @return A `result`.
 template <int Axis, class T, class Extents, class Order, index_t... Sizes>
-constexpr auto split(const view<T, Extents, Order>& source, const extents<Sizes...>& sizes) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto split(const view<T, Extents, Order>& source,
+                                          const extents<Sizes...>& sizes) noexcept {
   constexpr int count = sizeof...(Sizes);
   detail::require_axis<Axis, Extents::rank>();
   static_assert(count > 0 && Extents::rank + count - 1 <= max_rank,
@@ -185,7 +190,8 @@ constexpr auto split(const view<T, Extents, Order>& source, const extents<Sizes.
 /// New logical sizes for the same row-major sequence of elements, as torch.Tensor.view gives. One size may be -1.
 /// @return A `result`, which names two axes if their layout would force a copy.
 template <class T, class Extents, class Order, index_t... Sizes>
-constexpr auto reshape(const view<T, Extents, Order>& source, const extents<Sizes...>& sizes) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto reshape(const view<T, Extents, Order>& source,
+                                            const extents<Sizes...>& sizes) noexcept {
   constexpr int rank = sizeof...(Sizes);
   static_assert(detail::counts_may_agree(Extents::static_sizes, {Sizes...}),
                 "tenlay: a reshape must keep the element count");
@@ -211,17 +217,17 @@ constexpr auto reshape(const view<T, Extents, Order>& source, const extents<Size
 /// The same three, with sizes that are all dynamic.
 template <class T, class Extents, class Order, class... Integers,
           std::enable_if_t<detail::are_integers<Integers...>, int> = 0>
-constexpr auto reshape(const view<T, Extents, Order>& source, Integers... sizes) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto reshape(const view<T, Extents, Order>& source, Integers... sizes) noexcept {
   return reshape(source, dextents<sizeof...(Integers)>(sizes...));
 }
 template <int Axis, class T, class Extents, class Order, class... Integers,
           std::enable_if_t<detail::are_integers<Integers...>, int> = 0>
-constexpr auto split(const view<T, Extents, Order>& source, Integers... sizes) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto split(const view<T, Extents, Order>& source, Integers... sizes) noexcept {
   return split<Axis>(source, dextents<sizeof...(Integers)>(sizes...));
 }
 template <class T, class Extents, class Order, class... Integers,
           std::enable_if_t<detail::are_integers<Integers...>, int> = 0>
-constexpr auto broadcast(const view<T, Extents, Order>& source, Integers... sizes) noexcept {
+TENLAY_ALWAYS_INLINE constexpr auto broadcast(const view<T, Extents, Order>& source, Integers... sizes) noexcept {
   return broadcast(source, dextents<sizeof...(Integers)>(sizes...));
 }
 

@@ -99,11 +99,11 @@ class extents {
 
 namespace detail {
 
-template <class Sequence>
-struct all_dynamic;
-template <int... Axes>
-struct all_dynamic<std::integer_sequence<int, Axes...>> {
-  using type = extents<(static_cast<void>(Axes), dynamic)...>;
+template <int Left, index_t... Sizes>
+struct all_dynamic : all_dynamic<Left - 1, dynamic, Sizes...> {};
+template <index_t... Sizes>
+struct all_dynamic<0, Sizes...> {
+  using type = extents<Sizes...>;
 };
 
 inline namespace TENLAY_ISA_KEY {
@@ -131,6 +131,6 @@ constexpr bool sizes_may_agree(const dims& a, const dims& b) noexcept {
 
 /// Extents whose every size is dynamic.
 template <int Rank>
-using dextents = typename detail::all_dynamic<std::make_integer_sequence<int, Rank>>::type;
+using dextents = typename detail::all_dynamic<Rank>::type;
 
 }  // namespace tenlay

@@ -79,6 +79,10 @@ class view {
   TENLAY_KEYED constexpr view(const view<U, OtherExtents, OtherOrder>& other) noexcept
       : view(other, std::make_integer_sequence<int, rank>()) {}
 
+  /// Here only to explain the error. Where more than the order differs, it would make overloads on the order ambiguous.
+  template <int... Axes, std::enable_if_t<!is_strided && !std::is_same_v<order<Axes...>, Order>, int> = 0>
+  view(const view<T, Extents, order<Axes...>>& wrong_dim_order_use_copy_to_change_it) = delete;
+
   TENLAY_KEYED constexpr T* data() const noexcept { return data_; }
   TENLAY_KEYED constexpr const Extents& extents() const noexcept { return extents_; }
 

@@ -26,7 +26,8 @@ inline status copy(const any_const_view& source, const any_view& destination, co
 /// The same for typed views. What their types rule out does not compile, a dense copy that keeps its order is one
 /// memcpy, and a small static one is inlined.
 template <class T, class SourceExtents, class SourceOrder, class U, class Extents, class Order>
-status copy(const view<T, SourceExtents, SourceOrder>& source, const view<U, Extents, Order>& destination) noexcept {
+TENLAY_ALWAYS_INLINE status copy(const view<T, SourceExtents, SourceOrder>& source,
+                                 const view<U, Extents, Order>& destination) noexcept {
   constexpr bool writable = !std::is_const_v<U>;
   constexpr bool same_type = std::is_same_v<std::remove_cv_t<T>, std::remove_cv_t<U>>;
   constexpr bool same_sizes = detail::sizes_may_agree(SourceExtents::static_sizes, Extents::static_sizes);
