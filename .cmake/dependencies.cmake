@@ -11,7 +11,8 @@ set(dependency_Catch2    Catch2::Catch2WithMain  3.4     catch2=3        catchor
 set(dependency_benchmark benchmark::benchmark    1.8     benchmark=1.9   google/benchmark v1.9.4)
 set(dependency_dlpack    dlpack::dlpack          1.0     dlpack=1        dmlc/dlpack v1.1)
 set(dependency_simde     simde::simde            0.8     simde=0.8       simd-everywhere/simde v0.8.2)
-# oneDNN takes too long to build from source. Without it, the benchmarks have no peer.
+# Peers are never downloaded as source. Without one, its column in the benchmarks is empty.
+set(dependency_Eigen3    Eigen3::Eigen           3.4     eigen=3.4)
 set(dependency_dnnl      DNNL::dnnl              3.4     onednn=3)
 
 # These are found by their headers, since SIMDe installs no CMake package and DLPack's gives a stale version.

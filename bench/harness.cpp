@@ -38,7 +38,7 @@ tenlay::isa tier_named(const std::string& name) {
 
 /// Google Benchmark takes its own flags. A later one overrides the default that is put first.
 options parse_options(int argc, char** argv, const family& kind) {
-  std::string default_time = "--benchmark_min_time=0.01s";
+  std::string default_time = "--benchmark_min_time=0.005s";
   std::vector<char*> arguments(argv, argv + argc);
   arguments.insert(arguments.begin() + 1, default_time.data());
   int count = argc + 1;
@@ -62,7 +62,8 @@ options parse_options(int argc, char** argv, const family& kind) {
   return chosen;
 }
 
-/// Holds the data of one row at a time, and gathers the times that Google Benchmark reports.
+/// Holds every row's data, and gathers the times that Google Benchmark reports. A pass goes through the whole table, so
+/// that a busy spell on the machine cannot cover all of one row's turns.
 class session : public benchmark::BenchmarkReporter {
  public:
   session(const family& kind, const std::vector<workload>& rows, std::int64_t passes) : family_(kind) {
@@ -70,8 +71,9 @@ class session : public benchmark::BenchmarkReporter {
       makers_.push_back(kind.parse(row));
       results_.push_back({row.text("name"), 0, std::vector<measurement>(kind.contenders.size())});
     }
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      for (std::int64_t pass = 0; pass < passes; ++pass) {
+    problems_.resize(rows.size());
+    for (std::int64_t pass = 0; pass < passes; ++pass) {
+      for (std::size_t row = 0; row < rows.size(); ++row) {
         for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
           // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers.
           benchmark::RegisterBenchmark(results_[row].name + "/" + kind.contenders[who].name,
@@ -95,28 +97,27 @@ class session : public benchmark::BenchmarkReporter {
   }
 
  private:
-  void load(std::size_t row) {
-    if (problem_ != nullptr && row == loaded_row_) return;
-    std::fprintf(stderr, "%s\n", results_[row].name.c_str());
-    prepared_.clear();
-    problem_.reset();
-    problem_ = makers_[row]();
-    loaded_row_ = row;
-    results_[row].work = problem_->work();
+  problem& load(std::size_t row) {
+    if (problems_[row] == nullptr) {
+      std::fprintf(stderr, "%s\n", results_[row].name.c_str());
+      problems_[row] = makers_[row]();
+      results_[row].work = problems_[row]->work();
+    }
+    return *problems_[row];
   }
 
   const prepared& ready(std::size_t row, std::size_t who) {
-    load(row);
-    if (prepared_.count(who) != 0) return prepared_[who];
+    problem& data = load(row);
+    if (const auto found = prepared_.find({row, who}); found != prepared_.end()) return found->second;
     const contender& entry = family_.contenders[who];
-    const prepared& runner = prepared_[who] = problem_->prepare(entry.name);
+    const prepared& runner = prepared_[{row, who}] = data.prepare(entry.name);
     measurement& measured = results_[row].measurements[who];
     measured.implementation = runner.implementation;
-    if (!runner.run || entry.role == role::limit) return runner;
+    if (!runner.run || entry.role == role::limit || entry.role == role::overhead) return runner;
 
-    problem_->clear_output();
+    data.clear_output();
     runner.run();
-    measured.exact = problem_->output_is_right();
+    measured.exact = data.output_is_right();
     if (measured.exact || entry.role == role::peer) return runner;
     throw std::runtime_error(results_[row].name + ": " + entry.name + " differs from the plain loop");
   }
@@ -132,9 +133,8 @@ class session : public benchmark::BenchmarkReporter {
   const family& family_;
   std::vector<std::function<std::unique_ptr<problem>()>> makers_;
   std::vector<row_result> results_;
-  std::size_t loaded_row_ = 0;
-  std::unique_ptr<problem> problem_;
-  std::map<std::size_t, prepared> prepared_;
+  std::vector<std::unique_ptr<problem>> problems_;
+  std::map<std::pair<std::size_t, std::size_t>, prepared> prepared_;
   measurement* last_timed_ = nullptr;
 };
 

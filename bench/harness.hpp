@@ -1,5 +1,5 @@
 // What the benchmarks share. For each row of a table, tenlay, its peers and the physical limit are checked and then
-// timed in turn, several times over. The shortest time of each goes into a closing table of ratios.
+// timed in turn, in several passes over the whole table. The shortest time of each goes into a closing table of ratios.
 #pragma once
 
 #include <cstddef>
@@ -29,9 +29,10 @@ template <class T>
 using array = std::vector<T, line_allocator<T>>;
 
 enum class role {
-  ours,   ///< Must be right. The first is the one that ratios are about.
-  peer,   ///< Timed even if inexact, and then marked.
-  limit,  ///< Computes nothing. With several, the slowest is the limit.
+  ours,      ///< Must be right. The first is the one that ratios are about.
+  peer,      ///< Timed even if inexact, and then marked.
+  overhead,  ///< Computes nothing, and is shown in nanoseconds.
+  limit,     ///< Computes nothing. With several, the slowest is the limit.
 };
 
 struct contender {

@@ -1,4 +1,5 @@
-// Permuted copies between dense tensors, beside oneDNN's reorder and memcpy.
+// Permuted copies between dense tensors, beside oneDNN's reorder, Eigen's shuffle, a plain loop and memcpy.
+#include <tenlay/interop/openmp.hpp>
 #include <tenlay/tenlay.hpp>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "bench/harness.hpp"
 #include "bench/peers.hpp"
+#include "bench/permute_loops.hpp"
 #include "examples/support/must.hpp"
 
 namespace {
@@ -52,9 +54,20 @@ class permute_problem : public bench::problem {
 
   bench::prepared prepare(const std::string& contender) override {
     if (contender == "oneDNN") return bench::onednn_reorder(source_, destination_);
+    const bench::permute_operands operands{source_.sizes(), destination_.dim_order(), element_, from_.data(),
+                                           to_.data()};
+    if (contender == "Eigen") return bench::eigen_shuffle(operands);
+    if (contender == "loop") return bench::plain_loop(operands);
+    if (contender == "planning")
+      return {[this] { must(tenlay::copy_plan::create(source_, destination_).status()); }, ""};
     if (contender == "memcpy") return {[this] { std::memcpy(to_.data(), from_.data(), from_.size()); }, ""};
     if (contender == "one-shot") return {[this] { must(tenlay::copy(source_, destination_)); }, ""};
     const tenlay::copy_plan plan = must(tenlay::copy_plan::create(source_, destination_));
+    if (contender == "2 threads") {
+      const tenlay::openmp_pool pool(2);
+      if (pool.concurrency() != 2) return {};
+      return {[this, plan, pool] { must(plan.run(from_.data(), to_.data(), pool)); }, ""};
+    }
     return {[this, plan] { must(plan.run(from_.data(), to_.data())); }, std::string(plan.kernel_name())};
   }
 
@@ -88,10 +101,16 @@ class permute_problem : public bench::problem {
 int main(int argc, char** argv) {
   using bench::role;
   return bench::run(argc, argv, [] {
-    return bench::family{
-        "permute",
-        "GB/s copied",
-        {{"tenlay", role::ours}, {"one-shot", role::ours}, {"oneDNN", role::peer}, {"memcpy", role::limit}},
-        bench::parse_as<permute_shape, permute_problem>};
+    return bench::family{"permute",
+                         "GB/s copied",
+                         {{"tenlay", role::ours},
+                          {"one-shot", role::ours},
+                          {"2 threads", role::ours},
+                          {"planning", role::overhead},
+                          {"oneDNN", role::peer},
+                          {"Eigen", role::peer},
+                          {"loop", role::peer},
+                          {"memcpy", role::limit}},
+                         bench::parse_as<permute_shape, permute_problem>};
   });
 }

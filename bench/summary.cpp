@@ -48,26 +48,39 @@ column ratio(const column& ours, const column& other) {
   return ratios;
 }
 
-std::vector<column> columns_of(const family& kind, const std::vector<row_result>& rows) {
-  std::vector<column> speeds;
-  std::vector<column> ratios;
-  column limit{"limit", 1, std::vector<double>(rows.size()), std::vector<bool>(rows.size())};
-  for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
-    const column speed = speed_of(kind, rows, who);
-    if (kind.contenders[who].role == role::limit) {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (speed.values[i] != 0 && (limit.values[i] == 0 || speed.values[i] < limit.values[i]))
-          limit.values[i] = speed.values[i];
-      }
-      continue;
+column nanoseconds_of(const family& kind, const std::vector<row_result>& rows, std::size_t who) {
+  column times{kind.contenders[who].name + " ns", 0, {}, std::vector<bool>(rows.size())};
+  for (const row_result& row : rows) times.values.push_back(row.measurements[who].seconds * 1e9);
+  return times;
+}
+
+/// For each row, the highest or the lowest value that any of the columns has.
+column extreme_of(const std::vector<column>& columns, const std::string& title, bool highest) {
+  column extreme = columns.front();
+  extreme.title = columns.size() > 1 ? title : extreme.title;
+  for (const column& other : columns) {
+    for (std::size_t i = 0; i < other.values.size(); ++i) {
+      double& best = extreme.values[i];
+      if (other.values[i] != 0 && (best == 0 || (other.values[i] > best) == highest)) best = other.values[i];
     }
-    speeds.push_back(speed);
-    if (kind.contenders[who].role == role::peer) ratios.push_back(ratio(speeds[0], speed));
   }
-  speeds.push_back(limit);
-  ratios.push_back(ratio(speeds[0], limit));
-  speeds.insert(speeds.end(), ratios.begin(), ratios.end());
-  return speeds;
+  return extreme;
+}
+
+std::vector<column> columns_of(const family& kind, const std::vector<row_result>& rows) {
+  std::vector<column> columns;
+  std::map<role, std::vector<column>> by_role;
+  for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
+    const role part = kind.contenders[who].role;
+    columns.push_back(part == role::overhead ? nanoseconds_of(kind, rows, who) : speed_of(kind, rows, who));
+    by_role[part].push_back(columns.back());
+  }
+  const column ours = columns.front();
+  const std::vector<column>& peers = by_role[role::peer];
+  if (!peers.empty()) columns.push_back(ratio(ours, peers.front()));
+  if (peers.size() > 1) columns.push_back(ratio(ours, extreme_of(peers, "best peer", true)));
+  columns.push_back(ratio(ours, extreme_of(by_role[role::limit], "limit", false)));
+  return columns;
 }
 
 /// Over the rows that have a value.

@@ -23,6 +23,7 @@ add_executable(tenlay_tests
   layout/orders_test.cpp
   layout/tensor_test.cpp
   layout/view_test.cpp
+  ops/blocked_test.cpp
   ops/conv2d_s8_refusal_test.cpp
   ops/conv2d_s8_test.cpp
   ops/convert_test.cpp
@@ -30,7 +31,8 @@ add_executable(tenlay_tests
   ops/dim_order_ops_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
-  ops/int8_vectors_test.cpp)
+  ops/int8_vectors_test.cpp
+  ops/quantize_test.cpp)
 target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE
   TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")
@@ -42,7 +44,7 @@ if(TARGET tour)
 endif()
 if(TARGET bench_harness)
   target_sources(tenlay_tests PRIVATE programs/bench_test.cpp)
-  add_dependencies(tenlay_tests bench_permute bench_conv_s8 bench_gemm_bf16)
+  add_dependencies(tenlay_tests bench_permute bench_convert bench_conv_s8 bench_gemm_bf16)
 endif()
 catch_discover_tests(tenlay_tests)
 

@@ -13,8 +13,12 @@
 namespace support {
 
 /// @param context Goes before the message: a file's name, say.
-inline void must(const tenlay::status& outcome, const std::string& context = "") {
+inline void must(const tenlay::status& outcome, const std::string& context) {
   if (!outcome.ok()) throw std::runtime_error((context.empty() ? "" : context + ": ") + tenlay::to_string(outcome));
+}
+
+inline void must(const tenlay::status& outcome) {
+  if (!outcome.ok()) must(outcome, "");
 }
 
 template <class T>

@@ -38,8 +38,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   build_check("dispatch with AVX2" dispatch_on Haswell avx2)
 endif()
 
-# These use compilers of their own, so one host compiler's build is enough.
+# These are slow or use compilers of their own, so one host compiler's build is enough.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  build_check("over 2^31 elements, on OpenMP" program ${CMAKE_CURRENT_SOURCE_DIR}/large_copy.cpp -fopenmp)
   build_check("std::mdspan" mdspan)
   build_check("a 32-bit size_t" with_32_bit_sizes)
   build_check("compiles for Cortex-M" compiles_for_cortex_m)

@@ -144,7 +144,7 @@ mdspan() {
 # Builds and runs a program that needs nothing but the headers.
 program() {
   [[ -f $1 ]] || exit 77
-  "$CXX" "${flags[@]}" -O2 "$1" -o program
+  "$CXX" "${flags[@]}" -O2 "$@" -o program
   ./program
 }
 

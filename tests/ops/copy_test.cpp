@@ -2,6 +2,8 @@
 #include <tenlay/ops/copy.hpp>
 
 #include <cstdint>
+#include <cstring>
+#include <string>
 #include <vector>
 
 #include "tests/support/expect.hpp"
@@ -59,6 +61,77 @@ TEST_CASE("large copies are exact on several threads") {
       check_random_copy(random, sizes, pool);
   }
   CHECK(pool.tasks_run() > 0);
+}
+
+TEST_CASE("transposes are exact at pitches that collide, and when streamed at any alignment") {
+  struct plane {
+    index_t planes, rows;
+    index_t columns, src_pitch, dst_pitch;  // In bytes. A dst_pitch of 0 means dense.
+    const char* chosen;
+  };
+  const plane cases[] = {
+      {1, 300, 1000, 4096, 0, "staged"},
+      {2, 70, 4096, 4096, 4096, "staged"},
+      {1, 1001, 13000, 13000, 0, "streamed"},
+      {1, 3100, 4096, 4096, 32768, "staged, streamed"},
+      {1, 250, 53248, 53248, 0, "staged, streamed"},
+      {1, 3, 4300000, 4300000, 0, "streamed"},
+      {1, 540000, 24, 24, 0, "streamed"},
+      {70, 257, 712, 1024, 0, "streamed"},
+  };
+  random_source random(5);
+  thread_pool pool(2);
+  const fenced_bytes from(20 << 20);
+  const fenced_bytes to(140 << 20);
+  for (std::size_t i = 0; i < from.size(); ++i) from.data()[i] = static_cast<unsigned char>(i * 2654435761U >> 13U);
+
+  for_each_tier(family::transpose, [&](const tier& current) {
+    for (const plane& next : cases) {
+      const bool streams = current.rows.transpose[0].stream_rows != nullptr;
+      if (!streams && std::string(next.chosen) != "staged") continue;
+      const dtype type = random.pick({dtype::u8, dtype::u16, dtype::u32, dtype::u64});
+      const index_t element = size_of(type);
+      const dims sizes{next.planes, next.rows, next.columns / element};
+      const index_t src_pitch = next.src_pitch / element;
+      const index_t dst_pitch = std::max(next.dst_pitch / element, next.rows);
+      unsigned char* const target = to.data() + random.between(0, 7) * 8;
+      const auto source =
+          must(any_const_view::from_strides(from.data(), type, sizes, {next.rows * src_pitch, src_pitch, 1}));
+      const copy_plan plan = must(copy_plan::create(
+          source, must(any_view::from_strides(target, type, sizes, {sizes[2] * dst_pitch, 1, dst_pitch}))));
+      char line[200];
+      plan.format(line, sizeof(line));
+      INFO(line);
+      CHECK(std::string(line).find(next.chosen) != std::string::npos);
+
+      const auto span = static_cast<std::size_t>(sizes[0] * sizes[2] * dst_pitch * element) + 128;
+      std::memset(to.data(), 0, span);
+      must(plan.run(from.data(), target, random.one_in(2) ? executor(pool) : executor()));
+      // Cancelling each element against its source must leave nothing, in the gaps and around the ends too.
+      for (index_t r = 0; r < sizes[0] * sizes[1]; ++r) {
+        unsigned char* const column = target + (r / sizes[1] * sizes[2] * dst_pitch + r % sizes[1]) * element;
+        const unsigned char* expected = from.data() + r * next.src_pitch;
+        for (index_t c = 0; c < sizes[2]; ++c) {
+          for (index_t byte = 0; byte < element; ++byte) column[c * dst_pitch * element + byte] ^= *expected++;
+        }
+      }
+      REQUIRE((to.data()[0] == 0 && std::memcmp(to.data(), to.data() + 1, span - 1) == 0));
+    }
+  });
+}
+
+TEST_CASE("the channels of pixels can be reversed") {
+  for_each_tier(family::transpose, [](const tier& /*current*/) {
+    random_source random(6);
+    for (int trial = 0; trial < 40; ++trial) {
+      const shape sizes{random.between(2, 5000), random.between(2, 4)};
+      const test_tensor source(random.pick({dtype::u8, dtype::u16, dtype::f32, dtype::f64}), {sizes, {sizes[1], -1}});
+      const test_tensor destination(source.view().dtype(), dense(sizes));
+      source.fill_with_noise(random);
+      must(copy(source, destination));
+      REQUIRE((destination.values<std::uint8_t>() == source.values<std::uint8_t>()));
+    }
+  });
 }
 
 TEST_CASE("the bytes after a copy are those of the destination's order") {
@@ -166,6 +239,10 @@ TEST_CASE("a plan runs on other buffers of the same layouts") {
   const auto rows = make_view<contiguous<2>>(first.data(), 2, 3);
   const copy_plan plan = must(copy_plan::create(rows, make_view<order<1, 0>>(second.data(), 2, 3)));
   CHECK(plan.kernel_name().substr(0, 13) == "transpose_x32");
+
+  char line[100];
+  plan.format(line, sizeof(line));
+  CHECK(line == std::string(plan.kernel_name()) + ": loops [] around 2x3 elements of 4 bytes, in blocks of 2x3");
 
   ints other = counting<int>(12);
   must(plan.run(other.data(), first.data()));

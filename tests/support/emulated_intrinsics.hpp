@@ -76,6 +76,12 @@ inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
   return __builtin_bit_cast(simde__m512i, out);
 }
 
+/// The hardware faults on any other address.
+inline void store_aligned(void* to, simde__m512i value) {
+  if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0) __builtin_trap();
+  simde_mm512_storeu_si512(to, value);
+}
+
 }  // namespace testing::lanes
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these stand in for the compiler's own names.
@@ -89,6 +95,7 @@ inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
 #define _mm512_dpbusd_epi32 testing::lanes::dot<std::uint8_t, std::int8_t>
 #define _mm512_dpwssd_epi32 testing::lanes::dot<std::int16_t, std::int16_t>
 #define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
+#define _mm512_stream_si512 testing::lanes::store_aligned
 #define _mm512_srav_epi32 testing::lanes::shift_right_signed
 
 #define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
@@ -159,4 +166,10 @@ inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
 #define _mm512_maskz_mov_ps simde_mm512_maskz_mov_ps
 #define _mm512_max_ps simde_mm512_max_ps
 #define _mm512_sub_ps simde_mm512_sub_ps
+#define _mm512_broadcast_i32x4 simde_mm512_broadcast_i32x4
+#define _mm512_castsi512_si128 simde_mm512_castsi512_si128
+#define _mm512_extracti32x4_epi32 simde_mm512_extracti32x4_epi32
+#define _mm512_shuffle_epi8 simde_mm512_shuffle_epi8
+#define _mm512_ternarylogic_epi32 simde_mm512_ternarylogic_epi32
+#define _mm_storeu_si128 simde_mm_storeu_si128
 // NOLINTEND(bugprone-reserved-identifier)

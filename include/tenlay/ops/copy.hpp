@@ -59,9 +59,26 @@ class copy_plan {
 
   /// The register transpose that was chosen; else "memcpy", "elements" or "nothing".
   TENLAY_KEYED std::string_view kernel_name() const noexcept {
-    if (nest_.kernel != nullptr) return nest_.kernel->name;
-    if (nest_.element == 0) return "nothing";
-    return nest_.rows.size == 1 ? "memcpy" : "elements";
+    switch (nest_.method) {
+      case detail::copy_method::nothing: return "nothing";
+      case detail::copy_method::memcpy: return "memcpy";
+      case detail::copy_method::elements: return "elements";
+      default: return nest_.kernel->name;
+    }
+  }
+
+  /// Writes what was chosen on one line, cut to fit and terminated, for people to read. Its form may change.
+  /// @return The length of the whole line, as snprintf does.
+  TENLAY_KEYED std::size_t format(char* buffer, std::size_t capacity) const noexcept {
+    detail::text_writer out(buffer, capacity);
+    out << kernel_name();
+    if (nest_.method == detail::copy_method::nothing) return out.length();
+    if (nest_.method == detail::copy_method::memcpy) return (out << " of " << nest_.bytes << " bytes").length();
+    out << ": loops [";
+    for (int i = 0; i < nest_.outer_count; ++i) out << (i == 0 ? "" : ",") << nest_.outer[i].size;
+    out << "] around " << nest_.rows.size << "x" << nest_.columns.size << " elements of " << nest_.element
+        << " bytes, in blocks of " << nest_.block_rows << "x" << nest_.step_columns;
+    return (out << (nest_.stages_source ? ", staged" : "") << (nest_.streams ? ", streamed" : "")).length();
   }
 
   /// A plan that refuses to run.
@@ -87,7 +104,7 @@ TENLAY_KEYED inline result<copy_plan> copy_plan::create(const any_const_view& so
   plan.source_span_ = detail::moved_by(detail::range_of(source), 0 - from);
   plan.destination_span_ = detail::moved_by(detail::range_of(destination), 0 - to);
   plan.planned_distance_ = to - from;
-  if (plan.nest_.element != 0) return plan;
+  if (plan.nest_.method != detail::copy_method::nothing) return plan;
   // A view copied to itself moves nothing, so its plan would be wrong for other buffers.
   return status(errc::overlap, "a plan needs two different views").about("destination");
 }
@@ -95,7 +112,7 @@ TENLAY_KEYED inline result<copy_plan> copy_plan::create(const any_const_view& so
 TENLAY_KEYED inline status copy_plan::run(const void* source, void* destination,
                                           const executor& threads) const noexcept {
   if (!created_) return detail::not_created;
-  if (nest_.element == 0) return {};
+  if (nest_.method == detail::copy_method::nothing) return {};
   TENLAY_TRY(detail::check_pointers(source, destination));
   const std::uintptr_t from = detail::address_of(source);
   const std::uintptr_t to = detail::address_of(destination);

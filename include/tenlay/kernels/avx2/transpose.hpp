@@ -15,10 +15,15 @@ namespace avx2 {
 template <int Bytes>
 inline constexpr transpose_fn* transpose_any_size = transpose<vector, Bytes, transpose<half_vector, Bytes>>;
 
-inline constexpr transpose_kernel transpose_x8{"transpose_x8_avx2", isa::avx2, 1, transpose_any_size<1>};
-inline constexpr transpose_kernel transpose_x16{"transpose_x16_avx2", isa::avx2, 2, transpose_any_size<2>};
-inline constexpr transpose_kernel transpose_x32{"transpose_x32_avx2", isa::avx2, 4, transpose_any_size<4>};
-inline constexpr transpose_kernel transpose_x64{"transpose_x64_avx2", isa::avx2, 8, transpose_any_size<8>};
+template <int Bytes>
+constexpr transpose_kernel transpose_row(std::string_view name) noexcept {
+  return {name, isa::avx2, Bytes, transpose_any_size<Bytes>, copy_rows<vector>, stream_rows<vector>};
+}
+
+inline constexpr transpose_kernel transpose_x8 = transpose_row<1>("transpose_x8_avx2");
+inline constexpr transpose_kernel transpose_x16 = transpose_row<2>("transpose_x16_avx2");
+inline constexpr transpose_kernel transpose_x32 = transpose_row<4>("transpose_x32_avx2");
+inline constexpr transpose_kernel transpose_x64 = transpose_row<8>("transpose_x64_avx2");
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

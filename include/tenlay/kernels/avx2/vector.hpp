@@ -24,6 +24,16 @@ struct half_vector {
   static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept {
     _mm_storeu_si128(static_cast<__m128i*>(to), value);
   }
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE void store_lanes(std::byte* to, const ints (&values)[Count]) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < Count; ++i) store(to + i * bytes, values[i]);
+  }
+
+  static constexpr bool shuffles_bytes = true;
+  static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept { return load(from); }
+  static TENLAY_ALWAYS_INLINE ints shuffle(ints values, ints from) noexcept { return _mm_shuffle_epi8(values, from); }
+  static TENLAY_ALWAYS_INLINE ints blend(ints a, ints b, ints take_b) noexcept { return _mm_blendv_epi8(a, b, take_b); }
 
   template <int Bytes>
   static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {
@@ -63,6 +73,36 @@ struct vector {
   }
   static TENLAY_ALWAYS_INLINE void store(void* to, floats value) noexcept {
     _mm256_storeu_ps(static_cast<float*>(to), value);
+  }
+  /// Past the caches. @pre `to` is aligned.
+  static TENLAY_ALWAYS_INLINE void stream(void* to, ints value) noexcept {
+    _mm256_stream_si256(static_cast<__m256i*>(to), value);
+  }
+  /// The first lane of each register in turn, then the second of each.
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE void store_lanes(std::byte* to, const ints (&values)[Count]) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const ints a = values[2 * i % Count];
+      const ints b = values[(2 * i + 1) % Count];
+      if (2 * i + 1 == Count) {
+        store(to + i * bytes, _mm256_blend_epi32(a, b, 0xF0));
+      } else {
+        store(to + i * bytes,
+              2 * i < Count ? _mm256_permute2x128_si256(a, b, 0x20) : _mm256_permute2x128_si256(a, b, 0x31));
+      }
+    }
+  }
+
+  static constexpr bool shuffles_bytes = true;
+  static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept {
+    return _mm256_broadcastsi128_si256(half_vector::load(from));
+  }
+  static TENLAY_ALWAYS_INLINE ints shuffle(ints values, ints from) noexcept {
+    return _mm256_shuffle_epi8(values, from);
+  }
+  static TENLAY_ALWAYS_INLINE ints blend(ints a, ints b, ints take_b) noexcept {
+    return _mm256_blendv_epi8(a, b, take_b);
   }
 
   template <int Bytes>

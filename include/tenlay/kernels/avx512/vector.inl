@@ -26,6 +26,33 @@ struct vector {
     _mm256_storeu_si256(static_cast<__m256i*>(to), value);
   }
   static TENLAY_ALWAYS_INLINE void store(void* to, floats value) noexcept { _mm512_storeu_ps(to, value); }
+  /// Past the caches. @pre `to` is aligned.
+  static TENLAY_ALWAYS_INLINE void stream(void* to, ints value) noexcept {
+    _mm512_stream_si512(static_cast<__m512i*>(to), value);
+  }
+  /// The first lane of each register in turn, then the second of each, and so on.
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE void store_lanes(std::byte* to, const ints (&values)[Count]) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      auto* const lanes = static_cast<__m128i*>(static_cast<void*>(to)) + i;
+      _mm_storeu_si128(lanes, _mm512_castsi512_si128(values[i]));
+      _mm_storeu_si128(lanes + Count, _mm512_extracti32x4_epi32(values[i], 1));
+      _mm_storeu_si128(lanes + index_t{2} * Count, _mm512_extracti32x4_epi32(values[i], 2));
+      _mm_storeu_si128(lanes + index_t{3} * Count, _mm512_extracti32x4_epi32(values[i], 3));
+    }
+  }
+
+  static constexpr bool shuffles_bytes = true;
+  static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept {
+    return _mm512_broadcast_i32x4(load_lane(from));
+  }
+  static TENLAY_ALWAYS_INLINE ints shuffle(ints values, ints from) noexcept {
+    return _mm512_shuffle_epi8(values, from);
+  }
+  static TENLAY_ALWAYS_INLINE ints blend(ints a, ints b, ints take_b) noexcept {
+    return _mm512_ternarylogic_epi32(take_b, b, a, 0xCA);
+  }
 
   template <int Bytes>
   static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {

@@ -1,48 +1,213 @@
 // Transposes in registers. Included once in each tier's namespace and target region, so it has no guard.
 //
-// V has `bytes`, the type `ints`, `load_lanes`, `store`, `zip_low<Bytes>` and `zip_high<Bytes>`. Zips work within each
-// 128-bit lane, so the lanes are filled from different rows while loading, and no shuffle has to cross them.
+// V has `bytes`, the type `ints`, `load`, `store`, `load_lanes`, `store_lanes`, `zip_low<Bytes>` and `zip_high<Bytes>`.
+// If it `shuffles_bytes`, it also has `repeat_lane`, `shuffle` and `blend`. Zips and shuffles work within each 128-bit
+// lane, so each lane is given work of its own while loading or storing, and nothing has to cross between them.
 
-/// Moves V::bytes / Bytes rows of 16 / Bytes columns.
+/// Taking Count lanes as one array, each round is a perfect shuffle: it rotates the bits of a position left by one.
+template <class V, int Bytes, int Rounds, int Count>
+TENLAY_ALWAYS_INLINE void zip_rounds(typename V::ints (&values)[Count]) noexcept {
+  TENLAY_UNROLL
+  for (int round = 0; round < Rounds; ++round) {
+    typename V::ints zipped[Count];
+    TENLAY_UNROLL
+    for (int i = 0; i < Count; i += 2) {
+      zipped[i] = V::template zip_low<Bytes>(values[i / 2], values[(i + Count) / 2]);
+      zipped[i + 1] = V::template zip_high<Bytes>(values[i / 2], values[(i + Count) / 2]);
+    }
+    TENLAY_UNROLL
+    for (int i = 0; i < Count; ++i) values[i] = zipped[i];
+  }
+}
+
+/// Reads V::bytes / Bytes rows of 16 bytes, and writes the first `columns` columns.
 template <class V, int Bytes>
-TENLAY_ALWAYS_INLINE void transpose_tile(const std::byte* src, index_t src_stride, std::byte* dst,
-                                         index_t dst_stride) noexcept {
+TENLAY_ALWAYS_INLINE void transpose_tile(const std::byte* src, index_t src_stride, std::byte* dst, index_t dst_stride,
+                                         index_t columns = 16 / Bytes) noexcept {
   constexpr int side = 16 / Bytes;
   typename V::ints rows[side];
   TENLAY_UNROLL
   for (int i = 0; i < side; ++i) rows[i] = V::load_lanes(src + i * src_stride, side * src_stride);
-
-  // Each round is a perfect shuffle, which rotates the bits of an element's position by one.
+  zip_rounds<V, Bytes, __builtin_ctz(side)>(rows);
   TENLAY_UNROLL
-  for (int round = 0; round < __builtin_ctz(side); ++round) {
-    typename V::ints zipped[side];
-    TENLAY_UNROLL
-    for (int i = 0; i < side; i += 2) {
-      zipped[i] = V::template zip_low<Bytes>(rows[i / 2], rows[(i + side) / 2]);
-      zipped[i + 1] = V::template zip_high<Bytes>(rows[i / 2], rows[(i + side) / 2]);
-    }
-    TENLAY_UNROLL
-    for (int i = 0; i < side; ++i) rows[i] = zipped[i];
+  for (int i = 0; i < side; ++i) {
+    if (i < columns) V::store(dst + i * dst_stride, rows[i]);
   }
-
-  TENLAY_UNROLL
-  for (int i = 0; i < side; ++i) V::store(dst + i * dst_stride, rows[i]);
 }
 
-/// The last tile of each side overlaps the one before it. What is smaller than one tile goes to `Smaller`.
+/// Calls step(first) to cover `count` in steps of `size`. The last overlaps the one before it. @pre count >= size.
+template <class Step>
+TENLAY_ALWAYS_INLINE void cover(index_t count, index_t size, Step step) noexcept {
+  const index_t last = count - size;
+  for (index_t first = 0;; first = smaller(first + size, last)) {
+    step(first);
+    if (first == last) return;
+  }
+}
+
+/// A lane holds a number of elements that 3 does not divide, so each channel of three lanes of pixels has a place of
+/// its own in one lane. Two blends and a shuffle then make each result.
+template <class V, int Bytes, bool ToPlanes>
+TENLAY_ALWAYS_INLINE void exchange_three(typename V::ints (&values)[3]) noexcept {
+  constexpr const three_channel_masks& masks = three_channels<Bytes>;
+  typename V::ints in[3];
+  TENLAY_UNROLL
+  for (int i = 0; i < 3; ++i) in[i] = ToPlanes ? values[i] : V::shuffle(values[i], V::repeat_lane(masks.from_plane[i]));
+  TENLAY_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    const auto takes = [i](int other) {
+      return V::repeat_lane(ToPlanes ? masks.holds(other, i) : masks.holds(i, other));
+    };
+    const typename V::ints blended = V::blend(V::blend(in[0], in[1], takes(1)), in[2], takes(2));
+    values[i] = ToPlanes ? V::shuffle(blended, V::repeat_lane(masks.to_plane[i])) : blended;
+  }
+}
+
+/// Adjacent pixels of 2, 3 or 4 channels to planes.
+template <class V, int Bytes, int Channels>
+TENLAY_NOINLINE void deinterleave(index_t pixels, const std::byte* src, std::byte* dst, index_t dst_stride) noexcept {
+  cover(pixels, V::bytes / Bytes, [=](index_t first) {
+    typename V::ints values[Channels];
+    TENLAY_UNROLL
+    for (index_t i = 0; i < Channels; ++i)
+      values[i] = V::load_lanes(src + first * Channels * Bytes + 16 * i, index_t{16} * Channels);
+    if constexpr (Channels == 3) {
+      exchange_three<V, Bytes, true>(values);
+    } else {
+      zip_rounds<V, Bytes, __builtin_ctz(16 / Bytes)>(values);
+    }
+    TENLAY_UNROLL
+    for (int c = 0; c < Channels; ++c) V::store(dst + c * dst_stride + first * Bytes, values[c]);
+  });
+}
+
+template <class V, int Bytes, int Channels>
+TENLAY_NOINLINE void interleave(index_t pixels, const std::byte* src, index_t src_stride, std::byte* dst) noexcept {
+  cover(pixels, V::bytes / Bytes, [=](index_t first) {
+    typename V::ints values[Channels];
+    TENLAY_UNROLL
+    for (int c = 0; c < Channels; ++c) values[c] = V::load(src + c * src_stride + first * Bytes);
+    if constexpr (Channels == 3) {
+      exchange_three<V, Bytes, false>(values);
+    } else {
+      zip_rounds<V, Bytes, Channels / 2>(values);
+    }
+    V::store_lanes(dst + first * Channels * Bytes, values);
+  });
+}
+
+/// Any number of channels below a tile's side. A pixel is read as 16 bytes, which run on into the next pixels.
+/// @return How many pixels were done: those at the end, which have no next, are left.
+template <class V, int Bytes>
+TENLAY_NOINLINE index_t deinterleave_any(index_t pixels, index_t channels, const std::byte* src, std::byte* dst,
+                                         index_t dst_stride) noexcept {
+  const index_t safe = pixels - (16 / Bytes - 1) / channels;
+  if (safe < V::bytes / Bytes) return 0;
+  cover(safe, V::bytes / Bytes, [=](index_t first) {
+    transpose_tile<V, Bytes>(src + first * channels * Bytes, channels * Bytes, dst + first * Bytes, dst_stride,
+                             channels);
+  });
+  return safe;
+}
+
+/// Likewise, a pixel is written as 16 bytes, and the next pixels overwrite the excess. @pre V has one lane.
+template <class V, int Bytes>
+TENLAY_NOINLINE index_t interleave_any(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
+                                       std::byte* dst) noexcept {
+  constexpr int side = 16 / Bytes;
+  const index_t safe = pixels - (side - 1) / channels;
+  if (safe < side) return 0;
+  cover(safe, side, [=](index_t first) {
+    typename V::ints values[side];
+    TENLAY_UNROLL
+    for (int c = 0; c < side; ++c)
+      values[c] = V::load(src + smaller<index_t>(c, channels - 1) * src_stride + first * Bytes);
+    zip_rounds<V, Bytes, __builtin_ctz(side)>(values);
+    TENLAY_UNROLL
+    for (int p = 0; p < side; ++p) V::store(dst + (first + p) * channels * Bytes, values[p]);
+  });
+  return safe;
+}
+
+template <class V, int Bytes>
+TENLAY_NOINLINE void transpose_tiles(index_t rows, index_t columns, const std::byte* src, index_t src_stride,
+                                     std::byte* dst, index_t dst_stride) noexcept {
+  cover(columns, 16 / Bytes, [=](index_t c) {
+    cover(rows, V::bytes / Bytes, [=](index_t r) {
+      transpose_tile<V, Bytes>(src + r * src_stride + c * Bytes, src_stride, dst + c * dst_stride + r * Bytes,
+                               dst_stride);
+    });
+  });
+}
+
+/// Whatever is too small for V goes to `Smaller`.
 template <class V, int Bytes, transpose_fn* Smaller = scalar::transpose<Bytes>>
 void transpose(index_t rows, index_t columns, const std::byte* src, index_t src_stride, std::byte* dst,
                index_t dst_stride) noexcept {
-  constexpr index_t tile_rows = V::bytes / Bytes;
-  constexpr index_t tile_columns = 16 / Bytes;
-  if (rows < tile_rows || columns < tile_columns) return Smaller(rows, columns, src, src_stride, dst, dst_stride);
+  constexpr index_t lanes = V::bytes / Bytes;
+  constexpr index_t side = 16 / Bytes;
+  const bool from_pixels = src_stride == columns * Bytes && rows >= lanes;
+  const bool to_pixels = dst_stride == rows * Bytes && columns >= lanes;
+  if (rows >= lanes && columns >= side)
+    return transpose_tiles<V, Bytes>(rows, columns, src, src_stride, dst, dst_stride);
 
-  for (index_t column = 0; column < columns; column += tile_columns) {
-    const index_t c = smaller(column, columns - tile_columns);
-    for (index_t row = 0; row < rows; row += tile_rows) {
-      const index_t r = smaller(row, rows - tile_rows);
-      transpose_tile<V, Bytes>(src + r * src_stride + c * Bytes, src_stride, dst + c * dst_stride + r * Bytes,
-                               dst_stride);
+  if constexpr (side > 2) {
+    if (from_pixels && columns == 2) return deinterleave<V, Bytes, 2>(rows, src, dst, dst_stride);
+  }
+  if constexpr (side > 4) {
+    if (from_pixels && columns == 4) return deinterleave<V, Bytes, 4>(rows, src, dst, dst_stride);
+  }
+  if (to_pixels && rows == 2) return interleave<V, Bytes, 2>(columns, src, src_stride, dst);
+  if (to_pixels && rows == 4) return interleave<V, Bytes, 4>(columns, src, src_stride, dst);
+  if constexpr (V::shuffles_bytes && side > 2) {
+    if (from_pixels && columns == 3) return deinterleave<V, Bytes, 3>(rows, src, dst, dst_stride);
+    if (to_pixels && rows == 3) return interleave<V, Bytes, 3>(columns, src, src_stride, dst);
+  }
+
+  index_t r = 0;
+  index_t c = 0;
+  if constexpr (side > (V::shuffles_bytes ? 4 : 2)) {
+    if (from_pixels && columns > 1) r = deinterleave_any<V, Bytes>(rows, columns, src, dst, dst_stride);
+    if constexpr (V::bytes == 16) {
+      if (to_pixels && rows > 1) c = interleave_any<V, Bytes>(columns, rows, src, src_stride, dst);
     }
+  }
+  Smaller(rows - r, columns - c, src + r * src_stride + c * Bytes, src_stride, dst + c * dst_stride + r * Bytes,
+          dst_stride);
+}
+
+template <class V>
+void copy_rows(index_t rows, index_t bytes, const std::byte* src, index_t src_stride, std::byte* dst,
+               index_t dst_stride) noexcept {
+  if (bytes < V::bytes) return scalar::copy_rows(rows, bytes, src, src_stride, dst, dst_stride);
+  const index_t last = bytes - V::bytes;
+  for (index_t r = 0; r < rows; ++r) {
+    const std::byte* const from = src + r * src_stride;
+    std::byte* const to = dst + r * dst_stride;
+    index_t at = 0;
+    for (; at + V::bytes <= last; at += 2 * V::bytes) {
+      V::store(to + at, V::load(from + at));
+      V::store(to + at + V::bytes, V::load(from + at + V::bytes));
+    }
+    if (at < last) V::store(to + at, V::load(from + at));
+    if (at < bytes) V::store(to + last, V::load(from + last));
+  }
+}
+
+/// V also has `stream`. Only whole cache lines are streamed, since a part of one would be written out twice.
+template <class V>
+void stream_rows(index_t rows, index_t bytes, const std::byte* src, index_t src_stride, std::byte* dst,
+                 index_t dst_stride) noexcept {
+  constexpr index_t line = 64;
+  for (index_t r = 0; r < rows; ++r) {
+    const std::byte* const from = src + r * src_stride;
+    std::byte* const to = dst + r * dst_stride;
+    index_t at = smaller(bytes, static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(to)) % line));
+    if (at > 0) copy_few_bytes<32>(to, from, at);
+    for (; at + line <= bytes; at += line) {
+      TENLAY_UNROLL
+      for (index_t part = 0; part < line; part += V::bytes) V::stream(to + at + part, V::load(from + at + part));
+    }
+    if (at < bytes) copy_few_bytes<32>(to + at, from + at, bytes - at);
   }
 }

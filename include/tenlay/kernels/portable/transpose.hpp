@@ -13,10 +13,15 @@ namespace portable {
 // xsimd::transpose breaks strict aliasing, and g++ -O2 gets wrong results from it. The shared zips do not.
 #include "tenlay/kernels/generic/transpose.inl"
 
-inline constexpr transpose_kernel transpose_x8{"transpose_x8_portable", isa::portable, 1, transpose<vector, 1>};
-inline constexpr transpose_kernel transpose_x16{"transpose_x16_portable", isa::portable, 2, transpose<vector, 2>};
-inline constexpr transpose_kernel transpose_x32{"transpose_x32_portable", isa::portable, 4, transpose<vector, 4>};
-inline constexpr transpose_kernel transpose_x64{"transpose_x64_portable", isa::portable, 8, transpose<vector, 8>};
+template <int Bytes>
+constexpr transpose_kernel transpose_row(std::string_view name) noexcept {
+  return {name, isa::portable, Bytes, transpose<vector, Bytes>, copy_rows<vector>, nullptr};
+}
+
+inline constexpr transpose_kernel transpose_x8 = transpose_row<1>("transpose_x8_portable");
+inline constexpr transpose_kernel transpose_x16 = transpose_row<2>("transpose_x16_portable");
+inline constexpr transpose_kernel transpose_x32 = transpose_row<4>("transpose_x32_portable");
+inline constexpr transpose_kernel transpose_x64 = transpose_row<8>("transpose_x64_portable");
 
 }  // namespace portable
 }  // namespace TENLAY_ISA_KEY

@@ -45,6 +45,13 @@ struct vector {
   static TENLAY_ALWAYS_INLINE void store(void* to, batch<T> value) noexcept {
     as<std::uint8_t>(value).store_unaligned(static_cast<std::uint8_t*>(to));
   }
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE void store_lanes(std::byte* to, const ints (&values)[Count]) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < Count; ++i) store(to + i * bytes, values[i]);
+  }
+
+  static constexpr bool shuffles_bytes = false;  // SSE2 cannot.
 
   template <int Bytes>
   using element = std::conditional_t<

@@ -46,6 +46,26 @@ inline float value_for(const channel_values& values, index_t channel) noexcept {
   return static_cast<const float*>(values.data)[channel * values.stride];
 }
 
+/// Positive, finite, and so is its reciprocal. By the bits, so that no optimisation can pass a NaN.
+constexpr bool is_usable_scale(float scale) noexcept {
+  return bit_cast<std::uint32_t>(scale) >= 0x00800000U && bit_cast<std::uint32_t>(scale) < 0x7F800000U;
+}
+
+struct integer_range {
+  std::int32_t low, high;
+};
+
+/// Meaningful only if is_narrow_integer(type).
+constexpr integer_range range_of(dtype type) noexcept {
+  if (type == dtype::u8) return {0, 255};
+  return type == dtype::i8 ? integer_range{-128, 127} : integer_range{-32768, 32767};
+}
+
+constexpr status check_zero_point(std::int32_t zero_point, dtype type) noexcept {
+  if (zero_point >= range_of(type).low && zero_point <= range_of(type).high) return {};
+  return status(errc::invalid_argument, "is not a value of the integer dtype").about("zero point").got(zero_point);
+}
+
 constexpr channel_values constant(float value) noexcept { return {nullptr, 0, false, value}; }
 
 }  // namespace TENLAY_ISA_KEY

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/kernels/transpose.hpp"
@@ -14,16 +15,33 @@ struct copy_axis {
   index_t size, src_stride, dst_stride;
 };
 
-/// Loops around one plane. The plane is cut into blocks, and each block is one call of a kernel.
+/// How one block moves.
+enum class copy_method : std::uint8_t {
+  nothing,
+  memcpy,     ///< The whole copy is one run.
+  elements,   ///< One at a time: wide elements, gaps or a broadcast.
+  transpose,  ///< In registers, straight from the source to the destination.
+  buffered,   ///< The same through L1, for pitches that collide in the cache or for streaming stores.
+  reverse,    ///< Pixels whose channels change direction go to planes in L1, and back.
+};
+
+/// The buffers of `buffered` and `reverse`, which are on the stack.
+inline constexpr index_t copy_buffer_bytes = 20480;
+
+/// Loops around one plane. The plane is cut into blocks, which are the units that threads share.
 struct copy_nest {
   copy_axis outer[max_rank];  // Outermost first.
   int outer_count;
   copy_axis rows;     // The axis with the smallest stride in the destination.
   copy_axis columns;  // For a transpose, the axis that is contiguous in the source.
   index_t block_rows, block_columns;
-  index_t element;                 // Bytes that move as one. 0 if there is nothing to copy.
+  index_t step_columns;  // How many of a block's columns `buffered` and `reverse` take at once.
+  index_t blocks, bytes;
+  index_t element;                 // Bytes that move as one.
   index_t src_offset, dst_offset;  // Where the loops start.
-  const transpose_kernel* kernel;  // Null where no register transpose applies.
+  const transpose_kernel* kernel;
+  copy_method method;
+  bool stages_source, streams;
 };
 
 /// @pre the axes describe addressable memory, and the destination does not overlap itself.

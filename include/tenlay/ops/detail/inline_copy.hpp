@@ -65,7 +65,8 @@ TENLAY_ALWAYS_INLINE status copy_inline(const Source& source, const Destination&
   if (bytes.overflowed()) return status(errc::overflow, "the byte count overflows").about("source");
   const auto size = static_cast<std::size_t>(bytes.value());
   if (size == 0) return {};
-  TENLAY_TRY(check_pointers(source.data(), destination.data()));
+  if (source.data() == nullptr || destination.data() == nullptr)
+    return check_pointers(source.data(), destination.data());
 
   constexpr bool same_order = std::is_same_v<typename Source::order_type, typename Destination::order_type>;
   if (intersect(range_of(source.data(), size), range_of(destination.data(), size))) {
@@ -76,7 +77,12 @@ TENLAY_ALWAYS_INLINE status copy_inline(const Source& source, const Destination&
     return same_elements ? status() : output_meets_input.about("destination");
   }
   if constexpr (same_order) {
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wrestrict"  // g++ cannot see that overlap was refused above.
+#endif
     std::memcpy(destination.data(), source.data(), size);
+#pragma GCC diagnostic pop
   } else if constexpr (Source().element_count() > 0) {
     copy_unrolled(source, destination, std::make_integer_sequence<index_t, Source().element_count()>());
   }

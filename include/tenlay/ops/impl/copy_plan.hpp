@@ -7,16 +7,21 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// Adds an axis to the outer loops so that they walk the destination forward, largest stride first.
-inline void insert_by_destination(copy_nest& nest, copy_axis axis) noexcept {
-  if (axis.dst_stride < 0) {
-    nest.src_offset += (axis.size - 1) * axis.src_stride;
-    nest.dst_offset += (axis.size - 1) * axis.dst_stride;
-    axis = {axis.size, -axis.src_stride, -axis.dst_stride};
-  }
-  int at = nest.outer_count++;
-  for (; at > 0 && nest.outer[at - 1].dst_stride < axis.dst_stride; --at) nest.outer[at] = nest.outer[at - 1];
-  nest.outer[at] = axis;
+/// A 32-bit target may be a microcontroller, with a small stack and no cache to block for.
+inline constexpr bool has_roomy_stack = sizeof(void*) >= 8;
+
+/// The same axis, walked from its other end.
+inline copy_axis reversed(copy_nest& nest, copy_axis axis) noexcept {
+  nest.src_offset += (axis.size - 1) * axis.src_stride;
+  nest.dst_offset += (axis.size - 1) * axis.dst_stride;
+  return {axis.size, -axis.src_stride, -axis.dst_stride};
+}
+
+/// Puts `axis` among the first `count` loops, which are sorted by falling `key`.
+template <class Key>
+void insert_loop(copy_nest& nest, int count, copy_axis axis, Key key) noexcept {
+  for (; count > 0 && key(nest.outer[count - 1]) < key(axis); --count) nest.outer[count] = nest.outer[count - 1];
+  nest.outer[count] = axis;
 }
 
 /// Joins each loop to the one around it where, on both sides, that one carries on where it stops.
@@ -53,13 +58,77 @@ inline int innermost_in_source(const copy_nest& nest) noexcept {
   return best;
 }
 
+inline copy_method choose_method(const copy_nest& nest) noexcept {
+  const index_t element = nest.element;
+  if (nest.rows.size == 1) return copy_method::memcpy;
+  if (element > 8 || (element & (element - 1)) != 0 || nest.rows.dst_stride != element) return copy_method::elements;
+  if (nest.columns.src_stride == element) return copy_method::transpose;
+  const index_t pixel = nest.rows.size * element;
+  const bool reverses_pixels = nest.rows.size <= 4 && nest.rows.src_stride == -element &&
+                               nest.columns.src_stride == pixel && nest.columns.dst_stride == pixel;
+  return has_roomy_stack && reverses_pixels ? copy_method::reverse : copy_method::elements;
+}
+
+/// Whether this many rows at this pitch put more lines in one set of L1 than it can spare. Sets repeat every 4 KiB.
+inline bool collides(index_t rows, index_t pitch) noexcept {
+  const index_t alignment = smaller<index_t>(pitch & -pitch, 4096);
+  return rows * alignment > index_t{6} * 4096;
+}
+
+/// Sizes a block of about `bytes` as `rows` by `columns`, or longer on one side where the plane is short on the other.
+inline void size_block(copy_nest& nest, index_t rows, index_t columns, index_t bytes) noexcept {
+  const auto fill = [&](index_t step, index_t other_side) {
+    return larger(step, bytes / (nest.element * other_side * step) * step);
+  };
+  if (nest.columns.size < columns) {
+    rows = fill(rows, nest.columns.size);
+  } else if (nest.rows.size < rows) {
+    columns = fill(columns, nest.rows.size);
+  }
+  nest.block_rows = smaller(rows, nest.rows.size);
+  nest.block_columns = nest.step_columns = smaller(columns, nest.columns.size);
+}
+
+/// Each step fills a buffer. A block is as many steps as touch 1024 rows of the destination, which the TLB can hold.
+inline void size_buffered_block(copy_nest& nest) noexcept {
+  const index_t line = cache_line / nest.element;
+  const index_t row_bytes = nest.rows.size * nest.element;
+  if (nest.streams && nest.columns.dst_stride == row_bytes && nest.rows.size <= 256) {
+    // Whole rows that adjoin stream as one run.
+    size_block(nest, nest.rows.size + 1, line, 16384);
+  } else {
+    const index_t rows = (nest.streams || nest.element >= 4 ? 4 : 2) * line;
+    size_block(nest, rows, smaller(16384 / (rows * nest.element), 4 * line), 8192);
+  }
+  nest.stages_source = collides(nest.block_rows, nest.rows.src_stride);
+  nest.block_columns = smaller(nest.columns.size, round_up(1024, nest.step_columns));
+}
+
 /// A block uses whole cache lines of both sides while they are in L1.
 inline void choose_blocks(copy_nest& nest) noexcept {
-  constexpr index_t block_bytes = 16384;
-  const index_t elements = larger<index_t>(block_bytes / nest.element, 1);
-  const index_t side = larger<index_t>(2 * cache_line / nest.element, 16);
-  nest.block_rows = smaller(nest.rows.size, larger(side, elements / nest.columns.size / side * side));
-  nest.block_columns = smaller(nest.columns.size, larger(side, elements / nest.block_rows / side * side));
+  // Source and destination together then outgrow most last-level caches, so reading the destination first is a waste.
+  constexpr index_t stream_from = index_t{12} << 20;
+  const bool transposes = nest.method == copy_method::transpose;
+  const index_t plane = nest.rows.size * nest.columns.size * nest.element;
+  nest.block_rows = nest.rows.size;
+  nest.block_columns = nest.step_columns = nest.columns.size;
+  if (plane <= 8192) return;
+
+  if (nest.method == copy_method::reverse) {
+    size_block(nest, nest.rows.size + 1, cache_line, 8192);
+  } else if (transposes) {
+    const index_t side = larger<index_t>(2 * cache_line / nest.element, 32);
+    size_block(nest, side, side, 16384);
+  } else {
+    const index_t side = nest.element > 256 ? 4 : 16;
+    size_block(nest, side, side, 16384);
+  }
+  nest.streams = transposes && nest.bytes >= stream_from && nest.kernel->stream_rows != nullptr;
+  if (has_roomy_stack && transposes && (nest.streams || collides(nest.block_rows, nest.rows.src_stride))) {
+    nest.method = copy_method::buffered;
+    size_buffered_block(nest);
+  }
+  nest.blocks *= ceil_div(nest.rows.size, nest.block_rows) * ceil_div(nest.columns.size, nest.block_columns);
 }
 
 inline bool same_elements(const any_const_view& source, const any_view& destination) noexcept {
@@ -75,13 +144,16 @@ inline bool same_elements(const any_const_view& source, const any_view& destinat
 TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, copy_nest& nest) noexcept {
   nest.outer_count = 0;
   nest.src_offset = nest.dst_offset = 0;
-  nest.element = element;
-  nest.kernel = nullptr;
+  nest.bytes = nest.element = element;
+  nest.method = copy_method::nothing;
+  nest.stages_source = nest.streams = false;
   for (int i = 0; i < count; ++i) {
-    if (axes[i].size == 0) nest.element = 0;
-    if (axes[i].size > 1) insert_by_destination(nest, axes[i]);
+    nest.bytes *= axes[i].size;
+    if (axes[i].size <= 1) continue;
+    insert_loop(nest, nest.outer_count++, axes[i].dst_stride < 0 ? reversed(nest, axes[i]) : axes[i],
+                [](const copy_axis& axis) { return axis.dst_stride; });
   }
-  if (nest.element == 0) return;
+  if (nest.bytes == 0) return;
   merge_neighbours(nest);
 
   // A run that is contiguous on both sides is one wider element.
@@ -94,9 +166,17 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, c
 
   nest.rows = take_loop(nest, nest.outer_count - 1);
   nest.columns = take_loop(nest, innermost_in_source(nest));
-  const bool has_kernel = nest.element == 1 || nest.element == 2 || nest.element == 4 || nest.element == 8;
-  if (has_kernel && nest.rows.dst_stride == nest.element && nest.columns.src_stride == nest.element) {
-    nest.kernel = &choose(transpose_kernels(), nest.element);
+  if (nest.columns.src_stride == -nest.element) nest.columns = reversed(nest, nest.columns);
+  nest.method = choose_method(nest);
+  if (nest.method == copy_method::memcpy) return;
+  nest.kernel = &choose(transpose_kernels(), nest.method == copy_method::elements ? 1 : nest.element);
+
+  // A loop that stays near on either side goes inside, so that it finishes the cache lines that the plane began.
+  nest.blocks = 1;
+  for (int i = 0; i < nest.outer_count; ++i) {
+    nest.blocks *= nest.outer[i].size;
+    insert_loop(nest, i, nest.outer[i],
+                [](const copy_axis& axis) { return smaller(magnitude(axis.src_stride), axis.dst_stride); });
   }
   choose_blocks(nest);
 }

@@ -17,9 +17,18 @@ void move_each(copy_axis rows, copy_axis columns, const std::byte* src, std::byt
   }
 }
 
-/// A block that is no register transpose: wide elements, gaps or a broadcast.
-inline void move_elements(copy_axis rows, copy_axis columns, index_t element, const std::byte* src,
+/// Two moves of `Piece` bytes, which may overlap, make one element.
+template <std::size_t Piece>
+void move_in_two(copy_axis rows, copy_axis columns, index_t element, const std::byte* src, std::byte* dst) noexcept {
+  move_each(rows, columns, src, dst, [last = element - index_t{Piece}](std::byte* to, const std::byte* from) {
+    std::memcpy(to, from, Piece);
+    std::memcpy(to + last, from + last, Piece);
+  });
+}
+
+inline void move_elements(const copy_nest& nest, copy_axis rows, copy_axis columns, const std::byte* src,
                           std::byte* dst) noexcept {
+  const index_t element = nest.element;
   const auto move_with = [&](auto move) { move_each(rows, columns, src, dst, move); };
   switch (element) {
     case 1: return move_with([](void* to, const void* from) { std::memcpy(to, from, 1); });
@@ -29,42 +38,113 @@ inline void move_elements(copy_axis rows, copy_axis columns, index_t element, co
     case 16: return move_with([](void* to, const void* from) { std::memcpy(to, from, 16); });
     default: break;
   }
-  if (element <= 32) return move_with([element](void* to, const void* from) { copy_few_bytes<16>(to, from, element); });
-  move_with([element](void* to, const void* from) { copy_bytes(to, from, element); });
+  if (element < 4) return move_in_two<2>(rows, columns, element, src, dst);
+  if (element < 8) return move_in_two<4>(rows, columns, element, src, dst);
+  if (element < 16) return move_in_two<8>(rows, columns, element, src, dst);
+  if (element < 32) return move_in_two<16>(rows, columns, element, src, dst);
+  if (element >= 2048) return move_with([element](void* to, const void* from) { copy_bytes(to, from, element); });
+  for (index_t c = 0; c < columns.size; ++c) {
+    nest.kernel->copy_rows(rows.size, element, src + c * columns.src_stride, rows.src_stride,
+                           dst + c * columns.dst_stride, rows.dst_stride);
+  }
 }
 
-inline void copy_block(const copy_nest& nest, index_t row, index_t column, const std::byte* src,
-                       std::byte* dst) noexcept {
+TENLAY_NOINLINE inline void reverse_channels(const copy_nest& nest, index_t pixels, const std::byte* src,
+                                             std::byte* dst) noexcept {
+  alignas(cache_line) std::byte planes[copy_buffer_bytes];
+  const index_t channels = nest.rows.size;
+  const index_t pitch = round_up(pixels * nest.element, cache_line) + cache_line;
+  nest.kernel->run(pixels, channels, src - (channels - 1) * nest.element, nest.columns.src_stride, planes, pitch);
+  nest.kernel->run(channels, pixels, planes + (channels - 1) * pitch, -pitch, dst, nest.columns.dst_stride);
+}
+
+/// Streams one block's part of each destination row. So that no cache line is split between two blocks, each part
+/// runs from the first line boundary in it to the first one after it, which `rows` was extended to reach.
+inline void stream_block(const copy_nest& nest, index_t row, index_t rows, index_t columns, const std::byte* from,
+                         std::byte* dst) noexcept {
+  const index_t pitch = rows * nest.element;
+  if (pitch == nest.columns.dst_stride && nest.block_rows == nest.rows.size)
+    return nest.kernel->stream_rows(1, columns * pitch, from, 0, dst, 0);
+  for (index_t c = 0; c < columns; ++c) {
+    std::byte* const to = dst + c * nest.columns.dst_stride;
+    const auto to_boundary = static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
+    const index_t begin = row == 0 ? 0 : to_boundary;
+    const index_t end = smaller(nest.block_rows * nest.element + to_boundary, pitch);
+    if (begin < end) nest.kernel->stream_rows(1, end - begin, from + c * pitch + begin, 0, to + begin, 0);
+  }
+}
+
+TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t row, index_t columns,
+                                               const std::byte* src, std::byte* dst) noexcept {
+  alignas(cache_line) std::byte staged[copy_buffer_bytes];
+  alignas(cache_line) std::byte transposed[copy_buffer_bytes];
+  const index_t element = nest.element;
+  const index_t dst_stride = nest.columns.dst_stride;
+  const bool on_lines =
+      (reinterpret_cast<std::uintptr_t>(dst) | static_cast<std::uintptr_t>(dst_stride)) % cache_line == 0;
+  const index_t extra = nest.streams && !on_lines ? cache_line / element : 0;
+  const index_t rows = smaller(nest.block_rows + extra, nest.rows.size - row);
+
+  for (index_t column = 0; column < columns; column += nest.step_columns) {
+    const index_t width = smaller(nest.step_columns, columns - column);
+    const std::byte* from = src + column * element;
+    index_t pitch = nest.rows.src_stride;
+    if (nest.stages_source) {
+      nest.kernel->copy_rows(rows, width * element, from, pitch, staged, width * element);
+      from = staged;
+      pitch = width * element;
+    }
+    if (nest.streams) {
+      nest.kernel->run(rows, width, from, pitch, transposed, rows * element);
+      stream_block(nest, row, rows, width, transposed, dst + column * dst_stride);
+    } else {
+      nest.kernel->run(rows, width, from, pitch, dst + column * dst_stride, dst_stride);
+    }
+  }
+}
+
+TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t column, const std::byte* src,
+                                     std::byte* dst) noexcept {
   copy_axis rows = nest.rows;
   copy_axis columns = nest.columns;
   rows.size = smaller(nest.block_rows, rows.size - row);
   columns.size = smaller(nest.block_columns, columns.size - column);
   src += row * rows.src_stride + column * columns.src_stride;
   dst += row * rows.dst_stride + column * columns.dst_stride;
-  if (nest.kernel == nullptr) return move_elements(rows, columns, nest.element, src, dst);
-  nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
+  switch (nest.method) {
+    case copy_method::transpose:
+      return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
+    case copy_method::buffered: return transpose_buffered(nest, row, columns.size, src, dst);
+    case copy_method::reverse: return reverse_channels(nest, columns.size, src, dst);
+    default: return move_elements(nest, rows, columns, src, dst);
+  }
 }
 
 /// Copies `count` blocks in the order of the loops, from block number `first`.
 inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, const std::byte* src,
                         std::byte* dst) noexcept {
-  const auto next_digit = [&first](index_t base) {
-    const index_t digit = first == 0 ? 0 : first % base;
-    first = first == 0 ? 0 : first / base;
-    return digit;
-  };
-  index_t row = next_digit(ceil_div(nest.rows.size, nest.block_rows)) * nest.block_rows;
-  index_t column = next_digit(ceil_div(nest.columns.size, nest.block_columns)) * nest.block_columns;
+  index_t row = 0;
+  index_t column = 0;
   index_t at[max_rank];
-  for (int i = nest.outer_count - 1; i >= 0; --i) {
-    at[i] = next_digit(nest.outer[i].size);
-    src += at[i] * nest.outer[i].src_stride;
-    dst += at[i] * nest.outer[i].dst_stride;
+  for (int i = 0; i < nest.outer_count; ++i) at[i] = 0;
+  if (first > 0) {
+    const auto next_digit = [&first](index_t base) {
+      const index_t digit = first % base;
+      first /= base;
+      return digit;
+    };
+    row = next_digit(ceil_div(nest.rows.size, nest.block_rows)) * nest.block_rows;
+    column = next_digit(ceil_div(nest.columns.size, nest.block_columns)) * nest.block_columns;
+    for (int i = nest.outer_count - 1; i >= 0; --i) {
+      at[i] = next_digit(nest.outer[i].size);
+      src += at[i] * nest.outer[i].src_stride;
+      dst += at[i] * nest.outer[i].dst_stride;
+    }
   }
 
   for (;;) {
     copy_block(nest, row, column, src, dst);
-    if (--count == 0) return;
+    if (--count == 0) return nest.streams ? finish_streaming() : void();
     row += nest.block_rows;
     if (row < nest.rows.size) continue;
     row = 0;
@@ -85,19 +165,15 @@ inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, con
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void run_copy(const copy_nest& nest, const void* src, void* dst, const executor& threads) noexcept {
-  if (nest.element == 0) return;
+  if (nest.method == copy_method::nothing) return;
   const std::byte* const from = static_cast<const std::byte*>(src) + nest.src_offset;
   std::byte* const to = static_cast<std::byte*>(dst) + nest.dst_offset;
-  if (nest.rows.size == 1) {
+  if (nest.method == copy_method::memcpy) {
     return share_copy(threads, nest.element, nest.element,
                       [&](index_t first, index_t count) { copy_bytes(to + first, from + first, count); });
   }
-
-  index_t planes = 1;
-  for (int i = 0; i < nest.outer_count; ++i) planes *= nest.outer[i].size;
-  const index_t blocks =
-      planes * ceil_div(nest.rows.size, nest.block_rows) * ceil_div(nest.columns.size, nest.block_columns);
-  share_copy(threads, blocks, planes * nest.rows.size * nest.columns.size * nest.element,
+  if (nest.blocks == 1 && !nest.streams) return copy_block(nest, 0, 0, from, to);
+  share_copy(threads, nest.blocks, nest.bytes,
              [&](index_t first, index_t count) { copy_blocks(nest, first, count, from, to); });
 }
 

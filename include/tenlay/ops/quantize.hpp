@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/ops/detail/convert.hpp"
+
+namespace tenlay {
+
+/// A stored integer q stands for scale * (q - zero_point).
+struct quantization {
+  TENLAY_KEYED static constexpr quantization per_tensor(float scale, std::int32_t zero_point = 0) noexcept {
+    quantization made;
+    made.scale = scale;
+    made.zero_point = zero_point;
+    return made;
+  }
+
+  /// @param axis Logical; a negative one counts from the end.
+  /// @param scales float, and @param zero_points int32: one for each index of the axis. With none, they are 0.
+  TENLAY_KEYED static constexpr quantization per_channel(int axis, const any_const_view& scales,
+                                                         const any_const_view& zero_points = {}) noexcept {
+    quantization made;
+    made.has_axis = true;
+    made.axis = axis;
+    made.scales = scales;
+    made.zero_points = zero_points;
+    return made;
+  }
+
+  /// Keeps quantized values within less than the dtype's range, such as -127 to 127.
+  TENLAY_KEYED constexpr quantization within(std::int32_t lowest, std::int32_t highest) const noexcept {
+    quantization made = *this;
+    made.low = lowest;
+    made.high = highest;
+    return made;
+  }
+
+  TENLAY_KEYED constexpr quantization() noexcept = default;
+
+  float scale = 1;
+  std::int32_t zero_point = 0;
+  bool has_axis = false;
+  int axis = 0;
+  any_const_view scales, zero_points;
+  std::int32_t low = INT32_MIN, high = INT32_MAX;
+};
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+struct checked_quantization {
+  int axis;
+  channel_values scales, zero_points;
+};
+
+inline result<channel_values> check_channel_values(const any_const_view& values, dtype type, index_t channels,
+                                                   const any_view& destination) noexcept {
+  TENLAY_TRY(check_tensor(values, type, 1));
+  TENLAY_TRY(check_size(0, values.size(0), channels));
+  if (!check_separate(values, destination).ok()) return status(errc::overlap, "may share memory with the destination");
+  return channel_values{values.data(), channels == 1 ? 0 : values.stride(0), type == dtype::i32, 0};
+}
+
+inline result<checked_quantization> check_quantization(const quantization& given, dtype real, dtype stored,
+                                                       const any_view& destination) noexcept {
+  if (!is_narrow_float(real))
+    return status(errc::dtype_mismatch, "the real side must be f32, bf16 or f16").got(static_cast<int>(real));
+  if (!is_narrow_integer(stored))
+    return status(errc::dtype_mismatch, "the quantized side must be u8, i8 or i16").got(static_cast<int>(stored));
+  constexpr status bad_scale{errc::invalid_argument, "must be positive, finite and not subnormal"};
+  if (!given.has_axis) {
+    if (!is_usable_scale(given.scale)) return bad_scale.about("scale");
+    TENLAY_TRY(check_zero_point(given.zero_point, stored));
+    return checked_quantization{-1, constant(given.scale), constant(static_cast<float>(given.zero_point))};
+  }
+
+  const int axis = given.axis < 0 ? given.axis + destination.rank() : given.axis;
+  if (axis < 0 || axis >= destination.rank())
+    return status(errc::out_of_range, "the view has no such axis").got(given.axis);
+  const index_t channels = destination.size(axis);
+  const result<channel_values> scales = check_channel_values(given.scales, dtype::f32, channels, destination);
+  TENLAY_TRY(scales.status().about("scales"));
+  const result<channel_values> zero_points =
+      is_absent(given.zero_points) ? constant(0)
+                                   : check_channel_values(given.zero_points, dtype::i32, channels, destination);
+  TENLAY_TRY(zero_points.status().about("zero points"));
+  for (index_t c = 0; c < channels; ++c) {
+    if (!is_usable_scale(value_for(*scales, c))) return bad_scale.about("the scale of this channel").got(c);
+    if (zero_points->data == nullptr) continue;
+    TENLAY_TRY(check_zero_point(static_cast<const std::int32_t*>(zero_points->data)[c * zero_points->stride], stored));
+  }
+  return checked_quantization{axis, *scales, *zero_points};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// q = clamp(round_to_even(x * (1 / scale)) + zero_point), in float as PyTorch and ExecuTorch do it, in one pass with
+/// any change of layout. A NaN gives the zero point, and an infinity the end of the range. Never allocates.
+/// @param source f32, bf16 or f16. @param destination u8, i8 or i16.
+inline status quantize(const any_const_view& source, const quantization& scheme, const any_view& destination,
+                       const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_convertible(source, destination));
+  const auto checked = detail::check_quantization(scheme, source.dtype(), destination.dtype(), destination);
+  TENLAY_TRY(checked.status());
+  const std::int32_t low = detail::larger(scheme.low, detail::range_of(destination.dtype()).low);
+  const std::int32_t high = detail::smaller(scheme.high, detail::range_of(destination.dtype()).high);
+  if (low > high) return status(errc::invalid_argument, "holds no value of the dtype").about("the range");
+  detail::run_convert(
+      source, destination,
+      {false, checked->axis, detail::constant(0), checked->scales, checked->zero_points, true, low, high}, threads);
+  return {};
+}
+
+/// x = float(q - zero_point) * scale, in one pass with any change of layout. Never allocates.
+/// @param source u8, i8 or i16. @param destination f32, or bf16 or f16 rounded from that.
+inline status dequantize(const any_const_view& source, const quantization& scheme, const any_view& destination,
+                         const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_convertible(source, destination));
+  const auto checked = detail::check_quantization(scheme, destination.dtype(), source.dtype(), destination);
+  TENLAY_TRY(checked.status());
+  detail::run_convert(source, destination,
+                      {false, checked->axis, checked->zero_points, checked->scales, detail::constant(0), false, 0, 0},
+                      threads);
+  return {};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay
