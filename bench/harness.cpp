@@ -4,6 +4,7 @@
 #include <tenlay/cpu.hpp>
 #include <tenlay/io/text.hpp>
 
+#include <chrono>
 #include <cstdio>
 #include <map>
 #include <stdexcept>
@@ -125,7 +126,11 @@ class session : public benchmark::BenchmarkReporter {
   void time(benchmark::State& state, std::size_t row, std::size_t who) {
     const prepared& runner = ready(row, who);
     if (!runner.run) return state.SkipWithMessage("not available");
-    runner.run();  // The contender before it has just filled the caches with its own data.
+    // Other rows have just filled the caches, and a last-level cache takes several runs to give way.
+    const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(8);
+    do {
+      runner.run();
+    } while (std::chrono::steady_clock::now() < warm);
     while (state.KeepRunning()) runner.run();
     last_timed_ = &results_[row].measurements[who];
   }

@@ -1,4 +1,4 @@
-// The contract of kernels that change the dtype of a contiguous run, by way of float.
+// The contract of kernels that change the dtype of contiguous rows, by way of float.
 #pragma once
 
 #include <cstddef>
@@ -15,20 +15,24 @@ enum class convert_kind : std::uint8_t { affine };
 /// The most elements that a kernel converts at once.
 inline constexpr index_t convert_step = 64;
 
+/// Which index goes into the arrays of constants. By element, they must hold at least `convert_step` values.
+enum class varies : std::uint8_t { never, by_row, by_element };
+
 /// y = (x - subtract) * multiply, each step rounded to float. A float output is y, rounded to nearest even. An integer
 /// output is clamp(round_to_even(y) + add, low, high), where a NaN counts as 0.
 ///
-/// Both dtypes pass `converts_through_float`. `add`, `low` and `high` are whole numbers that the output can hold.
+/// Both dtypes pass `converts_through_float`. `add`, `low` and `high` are values that the output can hold.
 struct convert_run {
   const std::byte* src;
   std::byte* dst;
-  index_t count;
+  index_t count;  // Adjacent elements in a row.
+  index_t rows, src_stride, dst_stride;
   dtype from, to;
-  bool per_element;  // Whether each array has max(count, convert_step) values, or one.
+  varies constants;
   const float* subtract;
   const float* multiply;
-  const float* add;
-  float low, high;
+  const std::int32_t* add;
+  std::int32_t low, high;
 };
 using convert_fn = void(const convert_run& run) noexcept;
 
@@ -50,6 +54,15 @@ constexpr bool is_narrow_float(dtype type) noexcept {
   return type == dtype::f32 || type == dtype::bf16 || type == dtype::f16;
 }
 constexpr bool converts_through_float(dtype type) noexcept { return is_narrow_integer(type) || is_narrow_float(type); }
+
+/// One row, as a run of its own.
+constexpr convert_run row_of(convert_run run, index_t row) noexcept {
+  run.src += row * run.src_stride;
+  run.dst += row * run.dst_stride;
+  run.rows = 1;
+  if (run.constants == varies::by_row) run.subtract += row, run.multiply += row, run.add += row;
+  return run;
+}
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -9,10 +9,38 @@
 
 namespace tenlay {
 namespace detail {
+
+/// The bytes that a view spans, counted from its data pointer.
+struct footprint {
+  index_t begin, end;
+};
+
 inline namespace TENLAY_ISA_KEY {
+
+/// The usual case in one pass: true if the view is sound and not empty. Otherwise `check_addressable` has the answer.
+inline bool measure(const void* data, dtype type, const dims& sizes, const dims& strides, footprint& span) noexcept {
+  const index_t element = size_of(type);
+  const int rank = sizes.size();
+  bool bad = element == 0 || data == nullptr || !sizes.valid();
+  index_t bytes = element;
+  index_t below = 0;
+  index_t above = 1;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (sizes[axis] == 1) continue;
+    if (sizes[axis] < 1) return false;
+    index_t reach = 0;
+    bad |= __builtin_mul_overflow(bytes, sizes[axis], &bytes);
+    bad |= __builtin_mul_overflow(strides[axis], sizes[axis] - 1, &reach);
+    bad |= reach < 0 ? __builtin_sub_overflow(below, reach, &below) : __builtin_add_overflow(above, reach, &above);
+  }
+  if (bad || ((checked(below) + above) * element).overflowed()) return false;
+  span = {-below * element, above * element};
+  return (reinterpret_cast<std::uintptr_t>(data) & static_cast<std::uintptr_t>(alignment_of(type) - 1)) == 0;
+}
 
 /// Checks that every element of such a view has an address, and that byte offsets between them fit `index_t`.
 inline status check_addressable(const void* data, dtype type, const dims& sizes, const dims& strides) noexcept {
+  if (footprint span{}; measure(data, type, sizes, strides, span)) return {};
   if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
   TENLAY_TRY(check_sizes(sizes));
   checked bytes = size_of(type);

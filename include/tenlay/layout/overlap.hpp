@@ -22,8 +22,9 @@ inline byte_range range_of(const void* data, std::size_t size) noexcept {
   return {address_of(data), address_of(data) + size};
 }
 
-constexpr byte_range moved_by(byte_range range, std::uintptr_t distance) noexcept {
-  return {range.begin + distance, range.end + distance};
+inline byte_range range_of(const void* data, footprint span) noexcept {
+  return {address_of(data) + static_cast<std::uintptr_t>(span.begin),
+          address_of(data) + static_cast<std::uintptr_t>(span.end)};
 }
 
 constexpr bool intersect(byte_range a, byte_range b) noexcept { return a.begin < b.end && b.begin < a.end; }

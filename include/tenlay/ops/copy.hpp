@@ -86,27 +86,23 @@ class copy_plan {
 
  private:
   detail::copy_nest nest_{};
-  detail::byte_range source_span_{};  // Both relative to the data pointer.
-  detail::byte_range destination_span_{};
   std::uintptr_t planned_distance_ = 0;
   bool created_ = false;
 };
 
 TENLAY_KEYED inline result<copy_plan> copy_plan::create(const any_const_view& source,
                                                         const any_view& destination) noexcept {
-  copy_plan plan;
-  TENLAY_TRY(detail::plan_copy(source, destination, plan.nest_));
-  plan.created_ = true;
-  if (source.element_count() == 0) return plan;
-
-  const std::uintptr_t from = detail::address_of(source.data());
-  const std::uintptr_t to = detail::address_of(destination.data());
-  plan.source_span_ = detail::moved_by(detail::range_of(source), 0 - from);
-  plan.destination_span_ = detail::moved_by(detail::range_of(destination), 0 - to);
-  plan.planned_distance_ = to - from;
-  if (plan.nest_.method != detail::copy_method::nothing) return plan;
-  // A view copied to itself moves nothing, so its plan would be wrong for other buffers.
-  return status(errc::overlap, "a plan needs two different views").about("destination");
+  // One result, returned from every path, so that the plan is built in place.
+  result<copy_plan> plan(detail::in_place);
+  status outcome = detail::plan_copy(source, destination, plan->nest_);
+  if (outcome.ok() && plan->nest_.method == detail::copy_method::nothing && source.element_count() != 0) {
+    // A view copied to itself moves nothing, so its plan would be wrong for other buffers.
+    outcome = status(errc::overlap, "a plan needs two different views").about("destination");
+  }
+  plan->planned_distance_ = detail::address_of(destination.data()) - detail::address_of(source.data());
+  plan->created_ = true;
+  if (!outcome.ok()) plan = outcome;
+  return plan;
 }
 
 TENLAY_KEYED inline status copy_plan::run(const void* source, void* destination,
@@ -114,10 +110,8 @@ TENLAY_KEYED inline status copy_plan::run(const void* source, void* destination,
   if (!created_) return detail::not_created;
   if (nest_.method == detail::copy_method::nothing) return {};
   TENLAY_TRY(detail::check_pointers(source, destination));
-  const std::uintptr_t from = detail::address_of(source);
-  const std::uintptr_t to = detail::address_of(destination);
-  if (to - from != planned_distance_ &&
-      detail::intersect(detail::moved_by(source_span_, from), detail::moved_by(destination_span_, to))) {
+  if (detail::address_of(destination) - detail::address_of(source) != planned_distance_ &&
+      detail::intersect(detail::range_of(source, nest_.src_span), detail::range_of(destination, nest_.dst_span))) {
     return detail::output_meets_input.about("destination");
   }
   detail::run_copy(nest_, source, destination, threads);

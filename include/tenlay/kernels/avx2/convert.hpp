@@ -29,38 +29,42 @@ struct float_lanes : vector {
     return _mm256_mul_ps(_mm256_sub_ps(values, subtract), multiply);
   }
 
-  static TENLAY_ALWAYS_INLINE ints quantize(floats values, floats add, floats low, floats high) noexcept {
+  static TENLAY_ALWAYS_INLINE ints round_and_add(floats values, ints add) noexcept {
     const floats numbers = _mm256_and_ps(values, _mm256_cmp_ps(values, values, _CMP_ORD_Q));
-    const floats bounded = _mm256_min_ps(_mm256_max_ps(numbers, _mm256_sub_ps(low, add)), _mm256_sub_ps(high, add));
-    return _mm256_add_epi32(_mm256_cvtps_epi32(bounded), _mm256_cvtps_epi32(add));
+    const floats bounded = _mm256_min_ps(_mm256_max_ps(numbers, splat(-0x1p17F)), splat(0x1p17F));
+    return _mm256_add_epi32(_mm256_cvtps_epi32(bounded), add);
   }
 
   /// Packing works within 128-bit lanes, so a permute puts the pieces back in sequence.
-  static TENLAY_ALWAYS_INLINE void store_integers(dtype type, std::byte* to, index_t at,
-                                                  const ints (&values)[4]) noexcept {
-    const ints first = _mm256_packs_epi32(values[0], values[1]);
-    const ints second = _mm256_packs_epi32(values[2], values[3]);
-    if (type == dtype::i16) {
-      store(to + 2 * at, _mm256_permute4x64_epi64(first, 0xD8));
-      store(to + 2 * at + bytes, _mm256_permute4x64_epi64(second, 0xD8));
+  template <dtype Type>
+  static TENLAY_ALWAYS_INLINE void store_integers(std::byte* to, const ints (&values)[4], std::int32_t low,
+                                                  std::int32_t high) noexcept {
+    ints words[2];
+    TENLAY_UNROLL
+    for (index_t i = 0; i < 2; ++i) {
+      words[i] = _mm256_max_epi16(_mm256_packs_epi32(values[2 * i], values[2 * i + 1]),
+                                  _mm256_set1_epi16(static_cast<short>(low)));
+      words[i] = _mm256_min_epi16(words[i], _mm256_set1_epi16(static_cast<short>(high)));
+    }
+    if constexpr (Type == dtype::i16) {
+      store(to, _mm256_permute4x64_epi64(words[0], 0xD8));
+      store(to + bytes, _mm256_permute4x64_epi64(words[1], 0xD8));
     } else {
-      const ints packed = type == dtype::u8 ? _mm256_packus_epi16(first, second) : _mm256_packs_epi16(first, second);
-      store(to + at, _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+      const ints low_byte = _mm256_set1_epi16(0xFF);
+      const ints packed =
+          _mm256_packus_epi16(_mm256_and_si256(words[0], low_byte), _mm256_and_si256(words[1], low_byte));
+      store(to, _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
     }
   }
 
-  static TENLAY_ALWAYS_INLINE void store_floats(dtype type, std::byte* to, index_t at,
-                                                const floats (&values)[4]) noexcept {
-    if (type == dtype::f32) {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) store(to + 4 * at + i * bytes, values[i]);
-    } else if (type == dtype::bf16) {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) store_narrowed(to + 2 * at + i * bytes / 2, values[i]);
-    } else {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i)
-        half_vector::store(to + 2 * at + i * bytes / 2, _mm256_cvtps_ph(values[i], _MM_FROUND_TO_NEAREST_INT));
+  template <dtype Type>
+  static TENLAY_ALWAYS_INLINE void store_floats(std::byte* to, const floats (&values)[4]) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if constexpr (Type == dtype::f32) store(to + i * bytes, values[i]);
+      if constexpr (Type == dtype::bf16) store_narrowed(to + i * bytes / 2, values[i]);
+      if constexpr (Type == dtype::f16)
+        half_vector::store(to + i * bytes / 2, _mm256_cvtps_ph(values[i], _MM_FROUND_TO_NEAREST_INT));
     }
   }
 };

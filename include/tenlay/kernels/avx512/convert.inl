@@ -17,36 +17,35 @@ struct float_lanes : vector {
     return _mm512_mul_ps(_mm512_sub_ps(values, subtract), multiply);
   }
 
-  static TENLAY_ALWAYS_INLINE ints quantize(floats values, floats add, floats low, floats high) noexcept {
+  static TENLAY_ALWAYS_INLINE ints round_and_add(floats values, ints add) noexcept {
     const floats numbers = _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(values, values, _CMP_ORD_Q), values);
-    const floats bounded = _mm512_min_ps(_mm512_max_ps(numbers, _mm512_sub_ps(low, add)), _mm512_sub_ps(high, add));
-    return _mm512_add_epi32(_mm512_cvtps_epi32(bounded), _mm512_cvtps_epi32(add));
+    const floats bounded = _mm512_min_ps(_mm512_max_ps(numbers, splat(-0x1p17F)), splat(0x1p17F));
+    return _mm512_add_epi32(_mm512_cvtps_epi32(bounded), add);
   }
 
-  static TENLAY_ALWAYS_INLINE void store_integers(dtype type, std::byte* to, index_t at,
-                                                  const ints (&values)[4]) noexcept {
-    if (type == dtype::i16) {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) store_half(to + 2 * at + i * bytes / 2, _mm512_cvtepi32_epi16(values[i]));
-    } else {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) _mm512_mask_cvtepi32_storeu_epi8(to + at + i * bytes / 4, 0xFFFF, values[i]);
+  template <dtype Type>
+  static TENLAY_ALWAYS_INLINE void store_integers(std::byte* to, const ints (&values)[4], std::int32_t low,
+                                                  std::int32_t high) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const ints bounded =
+          _mm512_min_epi32(_mm512_max_epi32(values[i], _mm512_set1_epi32(low)), _mm512_set1_epi32(high));
+      if constexpr (Type == dtype::i16) {
+        store_half(to + i * bytes / 2, _mm512_cvtepi32_epi16(bounded));
+      } else {
+        _mm512_mask_cvtepi32_storeu_epi8(to + i * bytes / 4, 0xFFFF, bounded);
+      }
     }
   }
 
-  static TENLAY_ALWAYS_INLINE void store_floats(dtype type, std::byte* to, index_t at,
-                                                const floats (&values)[4]) noexcept {
-    if (type == dtype::f32) {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) store(to + 4 * at + i * bytes, values[i]);
-    } else if (type == dtype::bf16) {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) store_narrowed(to + 2 * at + i * bytes / 2, values[i]);
-    } else {
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        store_half(to + 2 * at + i * bytes / 2, _mm512_maskz_cvtps_ph(0xFFFF, values[i], _MM_FROUND_TO_NEAREST_INT));
-      }
+  template <dtype Type>
+  static TENLAY_ALWAYS_INLINE void store_floats(std::byte* to, const floats (&values)[4]) noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if constexpr (Type == dtype::f32) store(to + i * bytes, values[i]);
+      if constexpr (Type == dtype::bf16) store_narrowed(to + i * bytes / 2, values[i]);
+      if constexpr (Type == dtype::f16)
+        store_half(to + i * bytes / 2, _mm512_maskz_cvtps_ph(0xFFFF, values[i], _MM_FROUND_TO_NEAREST_INT));
     }
   }
 };

@@ -1,71 +1,91 @@
 // Conversions through float. Included once in each tier's namespace and target region.
 //
-// V has `bytes`, `floats`, `load_floats`, `splat`, `load_as<Type>`, `shift_and_scale` and `quantize`; and for four
-// registers at once, `store_integers` and `store_floats`.
-// The dtypes are switched on inside the loop: the branches predict perfectly, and one loop serves all 36 pairs.
+// V has `bytes`, `floats`, `ints`, `load`, `load_floats`, `broadcast32`, `splat`, `load_as<Type>`, `shift_and_scale`
+// and `round_and_add`; and for four registers at once, `store_integers<Type>` and `store_floats<Type>`.
 
-template <class V, dtype Type>
-TENLAY_ALWAYS_INLINE void load_four(const std::byte* from, index_t first, typename V::floats (&values)[4]) noexcept {
-  TENLAY_UNROLL
-  for (int i = 0; i < 4; ++i)
-    values[i] = V::template load_as<Type>(from + (first + i * (V::bytes / 4)) * size_of(Type));
-}
-
-template <class V, bool PerElement>
-void convert_whole_steps(const convert_run& given) noexcept {
-  using floats = typename V::floats;
+/// @pre a row has at least V::bytes elements, which is one step.
+template <class V, dtype From, dtype To>
+void convert_rows(const convert_run& given) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   const convert_run run = given;  // Stores of bytes could alias the original.
-  const floats subtract = V::splat(*run.subtract);
-  const floats multiply = V::splat(*run.multiply);
-  const floats add = V::splat(*run.add);
-  const floats low = V::splat(run.low);
-  const floats high = V::splat(run.high);
+  const index_t last = run.count - V::bytes;
+  for (index_t r = 0; r < run.rows; ++r) {
+    const convert_run row = row_of(run, r);
+    const typename V::floats subtract = V::splat(*row.subtract);
+    const typename V::floats multiply = V::splat(*row.multiply);
+    const typename V::ints add = V::broadcast32(row.add);
 
-  for (index_t next = 0; next < run.count; next += 4 * lanes) {
-    const index_t at = smaller(next, run.count - 4 * lanes);  // The last step overlaps the one before.
-    floats values[4];
-    switch (run.from) {
-      case dtype::u8: load_four<V, dtype::u8>(run.src, at, values); break;
-      case dtype::i8: load_four<V, dtype::i8>(run.src, at, values); break;
-      case dtype::i16: load_four<V, dtype::i16>(run.src, at, values); break;
-      case dtype::f16: load_four<V, dtype::f16>(run.src, at, values); break;
-      case dtype::bf16: load_four<V, dtype::bf16>(run.src, at, values); break;
-      default: load_four<V, dtype::f32>(run.src, at, values);
-    }
-    TENLAY_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      values[i] = V::shift_and_scale(values[i], PerElement ? V::load_floats(run.subtract + at + i * lanes) : subtract,
-                                     PerElement ? V::load_floats(run.multiply + at + i * lanes) : multiply);
-    }
-
-    if (is_narrow_integer(run.to)) {
-      typename V::ints rounded[4];
+    // The last step overlaps the one before it.
+    for (index_t next = 0; next < run.count; next += V::bytes) {
+      const index_t at = smaller(next, last);
+      typename V::floats values[4];
+      typename V::ints adds[4] = {add, add, add, add};
       TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) {
-        rounded[i] = V::quantize(values[i], PerElement ? V::load_floats(run.add + at + i * lanes) : add, low, high);
+      for (int i = 0; i < 4; ++i) values[i] = V::template load_as<From>(row.src + (at + i * lanes) * size_of(From));
+      if (run.constants == varies::by_element) {
+        TENLAY_UNROLL
+        for (int i = 0; i < 4; ++i) {
+          values[i] = V::shift_and_scale(values[i], V::load_floats(row.subtract + at + i * lanes),
+                                         V::load_floats(row.multiply + at + i * lanes));
+          adds[i] = V::load(row.add + at + i * lanes);
+        }
+      } else {
+        TENLAY_UNROLL
+        for (auto& value : values) value = V::shift_and_scale(value, subtract, multiply);
       }
-      V::store_integers(run.to, run.dst, at, rounded);
-    } else {
-      V::store_floats(run.to, run.dst, at, values);
+
+      if constexpr (is_narrow_integer(To)) {
+        TENLAY_UNROLL
+        for (int i = 0; i < 4; ++i) adds[i] = V::round_and_add(values[i], adds[i]);
+        V::template store_integers<To>(row.dst + at * size_of(To), adds, run.low, run.high);
+      } else {
+        V::template store_floats<To>(row.dst + at * size_of(To), values);
+      }
     }
+  }
+}
+
+/// A byte is stored alike whether it is signed or not.
+template <class V, dtype From>
+void convert_from(const convert_run& run) noexcept {
+  switch (run.to) {
+    case dtype::u8:
+    case dtype::i8: return convert_rows<V, From, dtype::u8>(run);
+    case dtype::i16: return convert_rows<V, From, dtype::i16>(run);
+    case dtype::f16: return convert_rows<V, From, dtype::f16>(run);
+    case dtype::bf16: return convert_rows<V, From, dtype::bf16>(run);
+    default: return convert_rows<V, From, dtype::f32>(run);
+  }
+}
+
+template <class V>
+void convert_long_rows(const convert_run& run) noexcept {
+  switch (run.from) {
+    case dtype::u8: return convert_from<V, dtype::u8>(run);
+    case dtype::i8: return convert_from<V, dtype::i8>(run);
+    case dtype::i16: return convert_from<V, dtype::i16>(run);
+    case dtype::f16: return convert_from<V, dtype::f16>(run);
+    case dtype::bf16: return convert_from<V, dtype::bf16>(run);
+    default: return convert_from<V, dtype::f32>(run);
   }
 }
 
 template <class V>
 void convert(const convert_run& run) noexcept {
-  constexpr index_t step = V::bytes;
-  if (run.count >= step) return (run.per_element ? convert_whole_steps<V, true> : convert_whole_steps<V, false>)(run);
+  if (run.count >= V::bytes) return convert_long_rows<V>(run);
   if (run.count < 4) return scalar::convert(run);
 
-  // A short run is padded to one step.
-  std::byte src[4 * step] = {};
-  std::byte dst[4 * step];
-  convert_run padded = run;
-  padded.src = src;
-  padded.dst = dst;
-  padded.count = step;
-  copy_bytes(src, run.src, run.count * size_of(run.from));
-  convert<V>(padded);
-  copy_bytes(run.dst, dst, run.count * size_of(run.to));
+  // A short row is padded to one step.
+  std::byte src[4 * V::bytes] = {};
+  std::byte dst[4 * V::bytes];
+  for (index_t r = 0; r < run.rows; ++r) {
+    const convert_run row = row_of(run, r);
+    convert_run padded = row;
+    padded.src = src;
+    padded.dst = dst;
+    padded.count = V::bytes;
+    copy_bytes(src, row.src, run.count * size_of(run.from));
+    convert_long_rows<V>(padded);
+    copy_bytes(row.dst, dst, run.count * size_of(run.to));
+  }
 }

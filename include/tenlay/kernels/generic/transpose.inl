@@ -4,6 +4,13 @@
 // If it `shuffles_bytes`, it also has `repeat_lane`, `shuffle` and `blend`. Zips and shuffles work within each 128-bit
 // lane, so each lane is given work of its own while loading or storing, and nothing has to cross between them.
 
+/// Hides the sum from the optimiser, which would otherwise keep a pointer for each row of a tile, and spill them.
+template <class Byte>
+TENLAY_ALWAYS_INLINE void step_pointer(Byte*& pointer, index_t stride) noexcept {
+  pointer += stride;
+  __asm__("" : "+r"(pointer));
+}
+
 /// Taking Count lanes as one array, each round is a perfect shuffle: it rotates the bits of a position left by one.
 template <class V, int Bytes, int Rounds, int Count>
 TENLAY_ALWAYS_INLINE void zip_rounds(typename V::ints (&values)[Count]) noexcept {
@@ -27,11 +34,16 @@ TENLAY_ALWAYS_INLINE void transpose_tile(const std::byte* src, index_t src_strid
   constexpr int side = 16 / Bytes;
   typename V::ints rows[side];
   TENLAY_UNROLL
-  for (int i = 0; i < side; ++i) rows[i] = V::load_lanes(src + i * src_stride, side * src_stride);
+  for (int i = 0; i < side; ++i) {
+    if (i > 0) step_pointer(src, src_stride);
+    rows[i] = V::load_lanes(src, side * src_stride);
+  }
   zip_rounds<V, Bytes, __builtin_ctz(side)>(rows);
   TENLAY_UNROLL
   for (int i = 0; i < side; ++i) {
-    if (i < columns) V::store(dst + i * dst_stride, rows[i]);
+    if (i >= columns) continue;
+    if (i > 0) step_pointer(dst, dst_stride);
+    V::store(dst, rows[i]);
   }
 }
 
@@ -129,6 +141,27 @@ TENLAY_NOINLINE index_t interleave_any(index_t pixels, index_t channels, const s
   return safe;
 }
 
+/// For up to 8 channels of bytes, half a tile does: two pixels share a register, and a shuffle closes the gap.
+template <class V>
+TENLAY_NOINLINE index_t interleave_up_to_eight(index_t pixels, index_t channels, const std::byte* src,
+                                               index_t src_stride, std::byte* dst) noexcept {
+  const index_t safe = pixels - (15 - channels) / channels;
+  if (safe < 16) return 0;
+  std::uint8_t places[16];
+  for (index_t i = 0; i < 16; ++i) places[i] = static_cast<std::uint8_t>(i < channels ? i : i - channels + 8);
+  const typename V::ints closer = V::load(places);
+  cover(safe, 16, [=](index_t first) {
+    typename V::ints values[8];
+    TENLAY_UNROLL
+    for (int c = 0; c < 8; ++c) values[c] = V::load(src + smaller<index_t>(c, channels - 1) * src_stride + first);
+    zip_rounds<V, 1, 3>(values);
+    TENLAY_UNROLL
+    for (index_t pair = 0; pair < 8; ++pair)
+      V::store(dst + (first + 2 * pair) * channels, V::shuffle(values[pair], closer));
+  });
+  return safe;
+}
+
 template <class V, int Bytes>
 TENLAY_NOINLINE void transpose_tiles(index_t rows, index_t columns, const std::byte* src, index_t src_stride,
                                      std::byte* dst, index_t dst_stride) noexcept {
@@ -169,7 +202,10 @@ void transpose(index_t rows, index_t columns, const std::byte* src, index_t src_
   if constexpr (side > (V::shuffles_bytes ? 4 : 2)) {
     if (from_pixels && columns > 1) r = deinterleave_any<V, Bytes>(rows, columns, src, dst, dst_stride);
     if constexpr (V::bytes == 16) {
-      if (to_pixels && rows > 1) c = interleave_any<V, Bytes>(columns, rows, src, src_stride, dst);
+      if constexpr (Bytes == 1 && V::shuffles_bytes) {
+        if (to_pixels && rows > 1 && rows <= 8) c = interleave_up_to_eight<V>(columns, rows, src, src_stride, dst);
+      }
+      if (to_pixels && rows > 1 && c == 0) c = interleave_any<V, Bytes>(columns, rows, src, src_stride, dst);
     }
   }
   Smaller(rows - r, columns - c, src + r * src_stride + c * Bytes, src_stride, dst + c * dst_stride + r * Bytes,

@@ -66,33 +66,34 @@ T load(const std::byte* from) noexcept {
   }
 }
 
-/// Goes through `Wide`, which holds every source value. Loops of a constant length are vectorised even at -O2.
+/// A loop of a constant length over buffers that cannot overlap is vectorised even at -O2.
+template <class To, class From>
+TENLAY_NOINLINE void cast_values(const std::byte* __restrict src, std::byte* __restrict dst, index_t count) noexcept {
+  constexpr auto from = index_t{sizeof(From)};
+  constexpr auto to = index_t{sizeof(To)};
+  for (; count >= 32; count -= 32, src += 32 * from, dst += 32 * to) {
+    for (index_t i = 0; i < 32; ++i) write(dst + i * to, cast<To>(load<From>(src + i * from)));
+  }
+  for (index_t i = 0; i < count; ++i) write(dst + i * to, cast<To>(load<From>(src + i * from)));
+}
+
+/// Goes through `Wide`, which holds every source value, so that there is no loop for each pair of dtypes.
 template <class Wide>
 void cast_through(dtype from, dtype to, const std::byte* src, std::byte* dst, index_t count) noexcept {
-  constexpr index_t step = 128;
-  Wide wide[step];
-  const auto for_each_of = [](index_t length, auto body) {
-    if (length == step) {
-      for (index_t i = 0; i < step; ++i) body(i);
-    } else {
-      for (index_t i = 0; i < length; ++i) body(i);
-    }
-  };
-  for (index_t done = 0; done < count; done += step) {
-    const index_t length = smaller(step, count - done);
+  constexpr index_t cast_step = 256;
+  alignas(Wide) std::byte buffer[cast_step * sizeof(Wide)];
+  for (index_t done = 0; done < count; done += cast_step) {
+    const index_t length = smaller(cast_step, count - done);
+    const std::byte* wide = src + done * size_of(from);
     with_type(from, [&](auto tag) {
       using T = decltype(tag);
-      constexpr auto bytes = index_t{sizeof(T)};
-      if constexpr (std::is_integral_v<T> == std::is_integral_v<Wide> && sizeof(T) <= sizeof(Wide)) {
-        for_each_of(length,
-                    [&wide, in = src + done * bytes](index_t i) { wide[i] = cast<Wide>(load<T>(in + i * bytes)); });
+      if constexpr (std::is_integral_v<T> == std::is_integral_v<Wide> && sizeof(T) <= sizeof(Wide) &&
+                    !std::is_same_v<T, Wide>) {
+        cast_values<Wide, T>(wide, buffer, length);
+        wide = buffer;
       }
     });
-    with_type(to, [&](auto tag) {
-      using T = decltype(tag);
-      constexpr auto bytes = index_t{sizeof(T)};
-      for_each_of(length, [&wide, out = dst + done * bytes](index_t i) { write(out + i * bytes, cast<T>(wide[i])); });
-    });
+    with_type(to, [&](auto tag) { cast_values<decltype(tag), Wide>(wide, dst + done * size_of(to), length); });
   }
 }
 

@@ -21,15 +21,13 @@ inline float load_as_float(dtype type, const std::byte* from, index_t i) noexcep
   }
 }
 
-inline void convert(const convert_run& given) noexcept {
-  const convert_run run = given;  // Stores of bytes could alias the original.
+inline void convert_row(const convert_run run) noexcept {
   for (index_t i = 0; i < run.count; ++i) {
-    const index_t channel = run.per_element ? i : 0;
+    const index_t channel = run.constants == varies::by_element ? i : 0;
     const float y = (load_as_float(run.from, run.src, i) - run.subtract[channel]) * run.multiply[channel];
     const auto quantized = [&] {
-      const float add = run.add[channel];
-      return round_to_even(clamped(is_nan(y) ? 0.0F : y, run.low - add, run.high - add)) +
-             static_cast<std::int32_t>(add);
+      const std::int32_t rounded = is_nan(y) ? 0 : round_to_even(clamped(y, -0x1p17F, 0x1p17F));
+      return clamped(rounded + run.add[channel], run.low, run.high);
     };
     switch (run.to) {
       case dtype::u8:
@@ -40,6 +38,10 @@ inline void convert(const convert_run& given) noexcept {
       default: write(run.dst + 4 * i, y);
     }
   }
+}
+
+inline void convert(const convert_run& run) noexcept {
+  for (index_t row = 0; row < run.rows; ++row) convert_row(row_of(run, row));
 }
 
 inline constexpr convert_kernel convert_affine{"convert_scalar", isa::scalar, convert_kind::affine, convert};

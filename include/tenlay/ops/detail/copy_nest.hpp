@@ -39,6 +39,7 @@ struct copy_nest {
   index_t blocks, bytes;
   index_t element;                 // Bytes that move as one.
   index_t src_offset, dst_offset;  // Where the loops start.
+  footprint src_span, dst_span;    // Set only when planned from views.
   const transpose_kernel* kernel;
   copy_method method;
   bool stages_source, streams;

@@ -69,10 +69,16 @@ inline copy_method choose_method(const copy_nest& nest) noexcept {
   return has_roomy_stack && reverses_pixels ? copy_method::reverse : copy_method::elements;
 }
 
-/// Whether this many rows at this pitch put more lines in one set of L1 than it can spare. Sets repeat every 4 KiB.
+/// Whether this many rows at this pitch put more lines in one set of L1 than it can spare. Sets repeat every 4 KiB,
+/// so rows collide if the pitch, or a small power of two times it, is at or very near a multiple of that.
 inline bool collides(index_t rows, index_t pitch) noexcept {
-  const index_t alignment = smaller<index_t>(pitch & -pitch, 4096);
-  return rows * alignment > index_t{6} * 4096;
+  constexpr index_t spare_lines = 6;
+  index_t distance = magnitude(pitch) % 4096;
+  if (magnitude(pitch) < cache_line) return false;
+  for (; rows > spare_lines; rows /= 2, distance = 2 * distance % 4096) {
+    if (smaller(distance, 4096 - distance) * spare_lines < cache_line) return true;
+  }
+  return false;
 }
 
 /// Sizes a block of about `bytes` as `rows` by `columns`, or longer on one side where the plane is short on the other.
@@ -182,21 +188,29 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, c
 }
 
 TENLAY_ENTRY status plan_copy(const any_const_view& source, const any_view& destination, copy_nest& nest) noexcept {
-  TENLAY_TRY(source.check().about("source"));
-  TENLAY_TRY(destination.check().about("destination"));
-  TENLAY_TRY(check_dtype(destination.dtype(), source.dtype()).about("destination"));
-  TENLAY_TRY(check_shape(destination.sizes(), source.sizes()).about("destination"));
+  const bool has_elements = measure(source.data(), source.dtype(), source.sizes(), source.strides(), nest.src_span);
+  const bool usual =
+      has_elements && source.dtype() == destination.dtype() && source.sizes() == destination.sizes() &&
+      measure(destination.data(), destination.dtype(), destination.sizes(), destination.strides(), nest.dst_span);
+  nest.method = copy_method::nothing;
+  if (!usual) {
+    TENLAY_TRY(source.check().about("source"));
+    TENLAY_TRY(destination.check().about("destination"));
+    TENLAY_TRY(check_dtype(destination.dtype(), source.dtype()).about("destination"));
+    return check_shape(destination.sizes(), source.sizes()).about("destination");
+  }
+  if (intersect(range_of(source.data(), nest.src_span), range_of(destination.data(), nest.dst_span)) ||
+      may_overlap_itself(destination)) {
+    if (same_elements(source, destination)) return {};
+    TENLAY_TRY(check_separate(source, destination).about("destination"));
+  }
 
+  const index_t element = size_of(source.dtype());
   copy_axis axes[max_rank];
   int count = 0;
-  index_t element = 0;
-  if (!has_no_elements(source.sizes()) && !same_elements(source, destination)) {
-    TENLAY_TRY(check_separate(source, destination).about("destination"));
-    element = size_of(source.dtype());
-    for (int axis = 0; axis < source.rank(); ++axis) {
-      if (source.size(axis) == 1) continue;
-      axes[count++] = {source.size(axis), source.stride(axis) * element, destination.stride(axis) * element};
-    }
+  for (int axis = 0, rank = source.rank(); axis < rank; ++axis) {
+    if (source.size(axis) == 1) continue;
+    axes[count++] = {source.size(axis), source.stride(axis) * element, destination.stride(axis) * element};
   }
   plan_copy(count == 0 ? nullptr : axes, count, element, nest);
   return {};
