@@ -18,7 +18,7 @@ namespace {
 
 struct options {
   std::string table;
-  std::int64_t passes = 9;
+  std::int64_t passes = 15;
 };
 
 void print_usage() {
@@ -26,7 +26,7 @@ void print_usage() {
       "usage: bench_FAMILY [TABLE.tsv] [--isa=TIER] [--passes=N] [Google Benchmark's flags]\n"
       "  TABLE.tsv   shapes to time, with the columns of the family's table in bench/workloads\n"
       "  --isa       cap tenlay and oneDNN at scalar, portable, avx2, avx512, avx512_vnni or avx512_bf16\n"
-      "  --passes    how many times each contender takes its turn (9)\n");
+      "  --passes    how many times each contender takes its turn (15)\n");
   benchmark::PrintDefaultHelp();
 }
 

@@ -46,6 +46,25 @@ bool converts() {
          whole(4, 19) == 2;
 }
 
+bool prepares_a_frame() {
+  static std::uint8_t pixels[2 * 40 * 3] = {1, 2, 3};
+  tenlay::fixed_tensor<float, extents<1, 3, 2, 40>> reals;
+  tenlay::fixed_tensor<std::int8_t, extents<1, 3, 2, 40>, tenlay::nhwc> quantized;
+  tenlay::fixed_tensor<std::int8_t, extents<1, 3, 2, 40>> planar;
+  tenlay::normalization how;
+  how.swap_red_blue = true;
+  if (!tenlay::normalize({pixels, 2, 40, 3, 120}, how, reals).ok() ||
+      !tenlay::quantize(reals, tenlay::quantization::per_tensor(0.5F), quantized).ok())
+    return false;
+#if TENLAY_MAX_RANK > 4
+  tenlay::fixed_tensor<std::int8_t, extents<1, 1, 2, 40, 4>, tenlay::nhcwb> blocked;
+  return tenlay::to_blocked(quantized, blocked).ok() && tenlay::from_blocked(blocked, planar).ok() &&
+         planar(0, 0, 0, 0) == 6;
+#else
+  return tenlay::copy(quantized, planar).ok() && planar(0, 0, 0, 0) == 6;
+#endif
+}
+
 bool convolves() {
   static std::int8_t weights[32 * 32];
   static std::int8_t input[32 * 9];
@@ -102,7 +121,7 @@ bool refuses() {
 }
 
 [[maybe_unused]] bool every_operator_works() {
-  return copies() && converts() && convolves() && multiplies() && refuses();
+  return copies() && converts() && prepares_a_frame() && convolves() && multiplies() && refuses();
 }
 
 }  // namespace

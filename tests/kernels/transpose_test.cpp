@@ -50,3 +50,29 @@ TEST_CASE("every transpose kernel is exact at every tail") {
     }
   });
 }
+
+TEST_CASE("every row copy, plain or streaming, is exact at every length and alignment") {
+  const fenced_bytes from(4096);
+  const fenced_bytes to(4096);
+  random_source random(2);
+  for (std::size_t i = 0; i < from.size(); ++i) from.data()[i] = static_cast<unsigned char>(random.between(1, 255));
+
+  for_each_tier(family::transpose, [&](const tier& current) {
+    for (tenlay::detail::copy_rows_fn* const copy :
+         {current.rows.transpose[0].copy_rows, current.rows.transpose[0].stream_rows}) {
+      for (std::size_t bytes = 1; copy != nullptr && bytes <= 300; ++bytes) {
+        const std::size_t pitch = bytes + random.bits() % 70;
+        const std::size_t first = to.size() - 2 * pitch - bytes;
+        const unsigned char* const source = from.data() + from.size() - 3 * bytes;
+        std::vector<unsigned char> expected(to.size());
+        for (std::size_t row = 0; row < 3; ++row)
+          std::memcpy(&expected[first + row * pitch], source + row * bytes, bytes);
+        std::memset(to.data(), 0, to.size());
+        copy(3, static_cast<index_t>(bytes), reinterpret_cast<const std::byte*>(source), static_cast<index_t>(bytes),
+             reinterpret_cast<std::byte*>(to.data() + first), static_cast<index_t>(pitch));
+        CAPTURE(bytes, pitch);
+        REQUIRE(std::memcmp(to.data(), expected.data(), to.size()) == 0);
+      }
+    }
+  });
+}

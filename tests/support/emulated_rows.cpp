@@ -12,6 +12,8 @@
 #define TENLAY_UNROLL
 #undef TENLAY_ALWAYS_INLINE
 #define TENLAY_ALWAYS_INLINE inline
+#undef TENLAY_LEAF
+#define TENLAY_LEAF
 #define TENLAY_SETTLE(vector)
 
 namespace tenlay::detail::emulated {

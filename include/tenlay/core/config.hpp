@@ -45,6 +45,8 @@
 
 #define TENLAY_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define TENLAY_NOINLINE __attribute__((noinline))
+// A hot loop that is a function of its own, with every lambda in it inlined.
+#define TENLAY_LEAF __attribute__((noinline, flatten))
 
 #define TENLAY_PRAGMA(text) _Pragma(#text)
 #define TENLAY_UNROLL_BY(count) TENLAY_PRAGMA(GCC unroll count)

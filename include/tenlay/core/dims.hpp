@@ -76,7 +76,7 @@ class dims {
 
   TENLAY_KEYED constexpr bool operator==(const dims& other) const noexcept {
     if (given_ != other.given_ || from_null_ != other.from_null_) return false;
-    for (int i = 0; i < size(); ++i) {
+    for (int i = 0, count = size(); i < count; ++i) {
       if (values_[i] != other.values_[i]) return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include "tenlay/cpu/isa.hpp"
@@ -23,8 +24,9 @@ inline namespace TENLAY_ISA_KEY {
 /// The best row of this kind that may run. @pre the list has one.
 template <class Kernel, class Kind>
 constexpr const Kernel& choose(kernel_list<Kernel> kernels, Kind kind) noexcept {
+  const std::uint32_t allowed = available_isas() & (2 * isa_bit(isa_limit()) - 1);
   const Kernel* row = kernels.first;
-  while (row->kind != kind || row->needs > isa_limit() || !cpu_has(row->needs)) ++row;
+  while (row->kind != kind || (allowed & isa_bit(row->needs)) == 0) ++row;
   return *row;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "tenlay/core/config.hpp"
@@ -27,6 +28,12 @@ inline void copy_bytes(void* to, const void* from, index_t count) noexcept {
 
 inline void fill_bytes(void* to, int value, index_t count) noexcept {
   std::memset(to, value, static_cast<std::size_t>(count));
+}
+
+/// Into L2. The address may lie past any buffer, which is why it is formed as an integer.
+TENLAY_ALWAYS_INLINE void prefetch(const void* base, index_t offset) noexcept {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// Copies from 1 to 2 * Piece bytes with two moves that may overlap, and no call.

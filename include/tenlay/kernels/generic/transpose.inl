@@ -77,7 +77,7 @@ TENLAY_ALWAYS_INLINE void exchange_three(typename V::ints (&values)[3]) noexcept
 
 /// Adjacent pixels of 2, 3 or 4 channels to planes.
 template <class V, int Bytes, int Channels>
-TENLAY_NOINLINE void deinterleave(index_t pixels, const std::byte* src, std::byte* dst, index_t dst_stride) noexcept {
+TENLAY_LEAF void deinterleave(index_t pixels, const std::byte* src, std::byte* dst, index_t dst_stride) noexcept {
   cover(pixels, V::bytes / Bytes, [=](index_t first) {
     typename V::ints values[Channels];
     TENLAY_UNROLL
@@ -94,7 +94,7 @@ TENLAY_NOINLINE void deinterleave(index_t pixels, const std::byte* src, std::byt
 }
 
 template <class V, int Bytes, int Channels>
-TENLAY_NOINLINE void interleave(index_t pixels, const std::byte* src, index_t src_stride, std::byte* dst) noexcept {
+TENLAY_LEAF void interleave(index_t pixels, const std::byte* src, index_t src_stride, std::byte* dst) noexcept {
   cover(pixels, V::bytes / Bytes, [=](index_t first) {
     typename V::ints values[Channels];
     TENLAY_UNROLL
@@ -111,8 +111,8 @@ TENLAY_NOINLINE void interleave(index_t pixels, const std::byte* src, index_t sr
 /// Any number of channels below a tile's side. A pixel is read as 16 bytes, which run on into the next pixels.
 /// @return How many pixels were done: those at the end, which have no next, are left.
 template <class V, int Bytes>
-TENLAY_NOINLINE index_t deinterleave_any(index_t pixels, index_t channels, const std::byte* src, std::byte* dst,
-                                         index_t dst_stride) noexcept {
+TENLAY_LEAF index_t deinterleave_any(index_t pixels, index_t channels, const std::byte* src, std::byte* dst,
+                                     index_t dst_stride) noexcept {
   const index_t safe = pixels - (16 / Bytes - 1) / channels;
   if (safe < V::bytes / Bytes) return 0;
   cover(safe, V::bytes / Bytes, [=](index_t first) {
@@ -124,8 +124,8 @@ TENLAY_NOINLINE index_t deinterleave_any(index_t pixels, index_t channels, const
 
 /// Likewise, a pixel is written as 16 bytes, and the next pixels overwrite the excess. @pre V has one lane.
 template <class V, int Bytes>
-TENLAY_NOINLINE index_t interleave_any(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
-                                       std::byte* dst) noexcept {
+TENLAY_LEAF index_t interleave_any(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
+                                   std::byte* dst) noexcept {
   constexpr int side = 16 / Bytes;
   const index_t safe = pixels - (side - 1) / channels;
   if (safe < side) return 0;
@@ -143,8 +143,8 @@ TENLAY_NOINLINE index_t interleave_any(index_t pixels, index_t channels, const s
 
 /// For up to 8 channels of bytes, half a tile does: two pixels share a register, and a shuffle closes the gap.
 template <class V>
-TENLAY_NOINLINE index_t interleave_up_to_eight(index_t pixels, index_t channels, const std::byte* src,
-                                               index_t src_stride, std::byte* dst) noexcept {
+TENLAY_LEAF index_t interleave_up_to_eight(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
+                                           std::byte* dst) noexcept {
   const index_t safe = pixels - (15 - channels) / channels;
   if (safe < 16) return 0;
   std::uint8_t places[16];
@@ -163,8 +163,8 @@ TENLAY_NOINLINE index_t interleave_up_to_eight(index_t pixels, index_t channels,
 }
 
 template <class V, int Bytes>
-TENLAY_NOINLINE void transpose_tiles(index_t rows, index_t columns, const std::byte* src, index_t src_stride,
-                                     std::byte* dst, index_t dst_stride) noexcept {
+TENLAY_LEAF void transpose_tiles(index_t rows, index_t columns, const std::byte* src, index_t src_stride,
+                                 std::byte* dst, index_t dst_stride) noexcept {
   cover(columns, 16 / Bytes, [=](index_t c) {
     cover(rows, V::bytes / Bytes, [=](index_t r) {
       transpose_tile<V, Bytes>(src + r * src_stride + c * Bytes, src_stride, dst + c * dst_stride + r * Bytes,

@@ -42,7 +42,7 @@ struct copy_nest {
   footprint src_span, dst_span;    // Set only when planned from views.
   const transpose_kernel* kernel;
   copy_method method;
-  bool stages_source, streams;
+  bool stages_source, streams, prefetches;
 };
 
 /// @pre the axes describe addressable memory, and the destination does not overlap itself.

@@ -106,7 +106,8 @@ inline void size_buffered_block(copy_nest& nest) noexcept {
     const index_t rows = (nest.streams || nest.element >= 4 ? 4 : 2) * line;
     size_block(nest, rows, smaller(16384 / (rows * nest.element), 4 * line), 8192);
   }
-  nest.stages_source = collides(nest.block_rows, nest.rows.src_stride);
+  // While waiting on memory, only the worst collisions are worth a pass.
+  nest.stages_source = collides(nest.streams ? nest.block_rows / 4 : nest.block_rows, nest.rows.src_stride);
   nest.block_columns = smaller(nest.columns.size, round_up(1024, nest.step_columns));
 }
 
@@ -123,8 +124,10 @@ inline void choose_blocks(copy_nest& nest) noexcept {
   if (nest.method == copy_method::reverse) {
     size_block(nest, nest.rows.size + 1, cache_line, 8192);
   } else if (transposes) {
-    const index_t side = larger<index_t>(2 * cache_line / nest.element, 32);
-    size_block(nest, side, side, 16384);
+    const index_t side = nest.element == 1 ? 128 : nest.element == 2 ? 64 : 32;
+    // Fewer rows are cheaper than a buffer, if that is enough to keep them from colliding.
+    const bool halves = collides(smaller(side, nest.rows.size), nest.rows.src_stride);
+    size_block(nest, halves ? side / 2 : side, halves ? 2 * side : side, 16384);
   } else {
     const index_t side = nest.element > 256 ? 4 : 16;
     size_block(nest, side, side, 16384);
@@ -134,7 +137,11 @@ inline void choose_blocks(copy_nest& nest) noexcept {
     nest.method = copy_method::buffered;
     size_buffered_block(nest);
   }
-  nest.blocks *= ceil_div(nest.rows.size, nest.block_rows) * ceil_div(nest.columns.size, nest.block_columns);
+  // Hardware prefetchers follow only so many rows, and from about here the destination is not in L2.
+  nest.prefetches = nest.method == copy_method::transpose && nest.bytes >= 1 << 21 && nest.block_columns >= 128 &&
+                    nest.block_rows < nest.rows.size;
+  if (nest.block_rows < nest.rows.size) nest.blocks *= ceil_div(nest.rows.size, nest.block_rows);
+  if (nest.block_columns < nest.columns.size) nest.blocks *= ceil_div(nest.columns.size, nest.block_columns);
 }
 
 inline bool same_elements(const any_const_view& source, const any_view& destination) noexcept {
@@ -152,7 +159,7 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, c
   nest.src_offset = nest.dst_offset = 0;
   nest.bytes = nest.element = element;
   nest.method = copy_method::nothing;
-  nest.stages_source = nest.streams = false;
+  nest.stages_source = nest.streams = nest.prefetches = false;
   for (int i = 0; i < count; ++i) {
     nest.bytes *= axes[i].size;
     if (axes[i].size <= 1) continue;
@@ -178,11 +185,12 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, c
   nest.kernel = &choose(transpose_kernels(), nest.method == copy_method::elements ? 1 : nest.element);
 
   // A loop that stays near on either side goes inside, so that it finishes the cache lines that the plane began.
+  // The source counts for more, since a load that misses holds up the work and a store does not.
   nest.blocks = 1;
   for (int i = 0; i < nest.outer_count; ++i) {
     nest.blocks *= nest.outer[i].size;
     insert_loop(nest, i, nest.outer[i],
-                [](const copy_axis& axis) { return smaller(magnitude(axis.src_stride), axis.dst_stride); });
+                [](const copy_axis& axis) { return smaller(magnitude(axis.src_stride) / 4, axis.dst_stride); });
   }
   choose_blocks(nest);
 }
