@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
+#include <cstdlib>
 #include <set>
 #include <stdexcept>
 
@@ -44,7 +46,11 @@ const std::string& workload::text(const std::string& column) const {
 
 tenlay::index_t workload::parse(const std::string& column, const std::string& word, tenlay::index_t least) const {
   const std::string context = where_ + ": " + column + " '" + word + "'";
-  const std::int64_t value = must(tenlay::detail::parse_integer(word), context);
+  // A spreadsheet may write 64 as 64.0 or 6.4E+01.
+  char* end = nullptr;
+  const double real = std::strtod(word.c_str(), &end);
+  const bool whole = !word.empty() && *end == '\0' && std::abs(real) <= INT32_MAX && real == std::floor(real);
+  const std::int64_t value = whole ? std::llround(real) : must(tenlay::detail::parse_integer(word), context);
   if (value >= least && value <= INT32_MAX) return value;
   throw std::runtime_error(context + ": must be from " + std::to_string(least) + " to 2^31 - 1");
 }

@@ -57,7 +57,7 @@ TEST_CASE("large copies are exact on several threads") {
   random_source random(3);
   thread_pool pool(3);
   for (int trial = 0; trial < 12; ++trial) {
-    for (const shape& sizes : {shape{200001}, shape{515, 390}, shape{3, 70001}, shape{5, 33, 7, 130}})
+    for (const shape& sizes : {shape{270001}, shape{515, 590}, shape{3, 90001}, shape{5, 33, 7, 130}})
       check_random_copy(random, sizes, pool);
   }
   CHECK(pool.tasks_run() > 0);
@@ -71,6 +71,7 @@ TEST_CASE("transposes are exact at pitches that collide, and when streamed at an
   };
   const plane cases[] = {
       {1, 300, 1000, 4096, 0, "staged"},
+      {1, 1000, 13, 13, 4096, "staged"},
       {2, 70, 4096, 4096, 4096, "staged"},
       {1, 1001, 13000, 13000, 0, "streamed"},
       {1, 3100, 4096, 4096, 32768, "staged, streamed"},
@@ -89,7 +90,8 @@ TEST_CASE("transposes are exact at pitches that collide, and when streamed at an
     for (const plane& next : cases) {
       const bool streams = current.rows.transpose[0].stream_rows != nullptr;
       if (!streams && std::string(next.chosen) != "staged") continue;
-      const dtype type = random.pick({dtype::u8, dtype::u16, dtype::u32, dtype::u64});
+      const dtype type =
+          next.columns % 8 != 0 ? dtype::u8 : random.pick({dtype::u8, dtype::u16, dtype::u32, dtype::u64});
       const index_t element = size_of(type);
       const dims sizes{next.planes, next.rows, next.columns / element};
       const index_t src_pitch = next.src_pitch / element;

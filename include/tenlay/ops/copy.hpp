@@ -78,7 +78,9 @@ class copy_plan {
     for (int i = 0; i < nest_.outer_count; ++i) out << (i == 0 ? "" : ",") << nest_.outer[i].size;
     out << "] around " << nest_.rows.size << "x" << nest_.columns.size << " elements of " << nest_.element
         << " bytes, in blocks of " << nest_.block_rows << "x" << nest_.step_columns;
-    return (out << (nest_.stages_source ? ", staged" : "") << (nest_.streams ? ", streamed" : "")).length();
+    return (out << (nest_.stages_source || nest_.stages_destination ? ", staged" : "")
+                << (nest_.streams ? ", streamed" : ""))
+        .length();
   }
 
   /// A plan that refuses to run.

@@ -42,7 +42,7 @@ struct copy_nest {
   footprint src_span, dst_span;    // Set only when planned from views.
   const transpose_kernel* kernel;
   copy_method method;
-  bool stages_source, streams, prefetches;
+  bool stages_source, stages_destination, streams, prefetches;
 };
 
 /// @pre the axes describe addressable memory, and the destination does not overlap itself.
@@ -57,7 +57,7 @@ inline namespace TENLAY_ISA_KEY {
 /// Shares `count` units of work, of `bytes` in all, among the threads. Calls body(first, count).
 template <class Body>
 void share_copy(const executor& threads, index_t count, index_t bytes, const Body& body) noexcept {
-  constexpr index_t worth_a_thread = 65536;
+  constexpr index_t worth_a_thread = 131072;
   if (threads.concurrency() == 1 || bytes < 2 * worth_a_thread) return body(0, count);
   const index_t share = ceil_div(count, smaller<index_t>(threads.concurrency(), bytes / worth_a_thread));
   threads.run(ceil_div(count, share),

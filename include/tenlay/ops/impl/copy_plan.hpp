@@ -103,7 +103,9 @@ inline void size_buffered_block(copy_nest& nest) noexcept {
     // Whole rows that adjoin stream as one run.
     size_block(nest, nest.rows.size + 1, line, 16384);
   } else {
-    const index_t rows = (nest.streams || nest.element >= 4 ? 4 : 2) * line;
+    // Rows that start inside a line are extended by one, which costs less the longer they are.
+    const bool ragged = nest.streams && nest.element >= 4 && nest.columns.dst_stride % cache_line != 0;
+    const index_t rows = (ragged ? 8 : nest.streams || nest.element >= 4 ? 4 : 2) * line;
     size_block(nest, rows, smaller(16384 / (rows * nest.element), 4 * line), 8192);
   }
   // While waiting on memory, only the worst collisions are worth a pass.
@@ -133,7 +135,11 @@ inline void choose_blocks(copy_nest& nest) noexcept {
     size_block(nest, side, side, 16384);
   }
   nest.streams = transposes && nest.bytes >= stream_from && nest.kernel->stream_rows != nullptr;
-  if (has_roomy_stack && transposes && (nest.streams || collides(nest.block_rows, nest.rows.src_stride))) {
+  // A register tile writes up to 16 rows at once, and half a line of each.
+  nest.stages_destination = transposes && nest.element == 1 &&
+                            collides(smaller<index_t>(nest.columns.size, 16) * 3 / 4, nest.columns.dst_stride);
+  if (has_roomy_stack && transposes &&
+      (nest.streams || nest.stages_destination || collides(nest.block_rows, nest.rows.src_stride))) {
     nest.method = copy_method::buffered;
     size_buffered_block(nest);
   }
@@ -159,7 +165,7 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, c
   nest.src_offset = nest.dst_offset = 0;
   nest.bytes = nest.element = element;
   nest.method = copy_method::nothing;
-  nest.stages_source = nest.streams = nest.prefetches = false;
+  nest.stages_source = nest.stages_destination = nest.streams = nest.prefetches = false;
   for (int i = 0; i < count; ++i) {
     nest.bytes *= axes[i].size;
     if (axes[i].size <= 1) continue;

@@ -94,11 +94,16 @@ TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t ro
       from = staged;
       pitch = width * element;
     }
+    std::byte* const to = dst + column * dst_stride;
+    if (!nest.streams && !nest.stages_destination) {
+      nest.kernel->run(rows, width, from, pitch, to, dst_stride);
+      continue;
+    }
+    nest.kernel->run(rows, width, from, pitch, transposed, rows * element);
     if (nest.streams) {
-      nest.kernel->run(rows, width, from, pitch, transposed, rows * element);
-      stream_block(nest, row, rows, width, transposed, dst + column * dst_stride);
+      stream_block(nest, row, rows, width, transposed, to);
     } else {
-      nest.kernel->run(rows, width, from, pitch, dst + column * dst_stride, dst_stride);
+      nest.kernel->copy_rows(width, rows * element, transposed, rows * element, to, dst_stride);
     }
   }
 }
