@@ -14,8 +14,15 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace portable {
 
+// On x86, always SSE2: the registers of later extensions have out-of-line constructors, whose symbols carry no key.
+#ifdef __SSE2__
+using architecture = xsimd::sse2;
+#else
+using architecture = xsimd::make_sized_batch_t<float, 4>::arch_type;
+#endif
+
 template <class T>
-using batch = xsimd::batch<T, xsimd::make_sized_batch_t<float, 4>::arch_type>;
+using batch = xsimd::batch<T, architecture>;
 
 struct vector {
   static constexpr index_t bytes = 16;
