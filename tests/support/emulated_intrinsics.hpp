@@ -3,6 +3,10 @@
 #pragma once
 
 #define SIMDE_NO_NATIVE
+#ifdef __clang__
+#pragma clang diagnostic ignored \
+    "-Wpass-failed"  // SIMDe asks for loops to be vectorised, which is not always possible.
+#endif
 #include <simde/x86/avx512.h>
 #include <tenlay/core/f16.hpp>
 

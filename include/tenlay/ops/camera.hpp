@@ -18,6 +18,19 @@ struct camera_frame {
 
 /// y = (pixel - mean[c]) * scale[c], where c is the channel of the output.
 struct normalization {
+  TENLAY_KEYED constexpr normalization() noexcept = default;
+
+  template <std::size_t Channels>
+  TENLAY_KEYED constexpr normalization(const float (&means)[Channels], const float (&scales)[Channels],
+                                       bool swaps = false, std::int32_t output_zero_point = 0) noexcept
+      : swap_red_blue(swaps), zero_point(output_zero_point) {
+    static_assert(Channels <= 4, "tenlay: a camera frame has at most 4 channels");
+    for (std::size_t c = 0; c < Channels; ++c) {
+      mean[c] = means[c];
+      scale[c] = scales[c];
+    }
+  }
+
   float mean[4] = {0, 0, 0, 0};
   float scale[4] = {1, 1, 1, 1};
   bool swap_red_blue = false;  ///< Exchanges channels 0 and 2.
