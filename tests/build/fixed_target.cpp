@@ -13,7 +13,7 @@ static_assert(*tenlay::linear_s8::storage_bytes({8, 8}) > 64 && *tenlay::linear_
 
 bool runs_in_exact_memory() {
   std::int8_t ones[8 * 27];
-  std::int8_t output[8];
+  std::int8_t output[8] = {};
   const float scale = 1;
   const auto conv = tenlay::conv2d_s8::create(
       filled<view<std::int8_t, extents<8, 3, 3, 3>>>(ones, std::int8_t{1}), tenlay::no_bias,

@@ -96,7 +96,7 @@ TEST_CASE("transposes are exact at pitches that collide, and when streamed at an
       const dims sizes{next.planes, next.rows, next.columns / element};
       const index_t src_pitch = next.src_pitch / element;
       const index_t dst_pitch = std::max(next.dst_pitch / element, next.rows);
-      unsigned char* const target = to.data() + random.between(0, 7) * 8;
+      unsigned char* const target = to.data() + index_t{8} * random.between(0, 7);
       const auto source =
           must(any_const_view::from_strides(from.data(), type, sizes, {next.rows * src_pitch, src_pitch, 1}));
       const copy_plan plan = must(copy_plan::create(

@@ -67,6 +67,8 @@ class dims {
   TENLAY_KEYED constexpr const std::int64_t* data() const noexcept { return values_; }
   TENLAY_KEYED constexpr const std::int64_t* begin() const noexcept { return values_; }
   TENLAY_KEYED constexpr const std::int64_t* end() const noexcept { return values_ + size(); }
+  TENLAY_KEYED constexpr std::int64_t* begin() noexcept { return values_; }
+  TENLAY_KEYED constexpr std::int64_t* end() noexcept { return values_ + size(); }
 
   TENLAY_KEYED constexpr void push_back(std::int64_t number) noexcept {
     if (given_ < 0 || given_ == INT32_MAX) return;

@@ -55,7 +55,7 @@ class buffer {
     if (size == 0) return {};
     start_ = std::malloc(size);
     size_ = size;
-    release_ = [](void* start) noexcept { std::free(start); };
+    release_ = free_block;
     if (start_ != nullptr) return {};
     return status(errc::out_of_memory, "cannot allocate this many bytes").got(saturated<std::int64_t>(size));
   }
@@ -87,6 +87,8 @@ class buffer {
     size_ = size;
     return {};
   }
+
+  TENLAY_KEYED static void free_block(void* start) noexcept { std::free(start); }
 
   TENLAY_KEYED void release() noexcept {
     if (start_ != nullptr && release_ != nullptr) release_(start_);

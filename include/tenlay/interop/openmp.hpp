@@ -22,6 +22,7 @@ class openmp_pool {
 
   /// The schedule is static, so that a repeated call finds each thread's share still in its cache.
   TENLAY_KEYED void run(index_t count, task work) const noexcept {
+    static_cast<void>(threads_);  // Unused without OpenMP.
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(threads_) schedule(static)
     for (index_t index = 0; index < count; ++index) work(omp_get_thread_num(), index);

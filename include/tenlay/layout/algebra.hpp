@@ -37,7 +37,7 @@ inline namespace TENLAY_ISA_KEY {
 template <int A, int B, class View, int... Axes>
 TENLAY_ALWAYS_INLINE constexpr auto exchange_axes(const View& source,
                                                   std::integer_sequence<int, Axes...> /*axes*/) noexcept {
-  return permute<(Axes == A ? B : Axes == B ? A : Axes)...>(source);
+  return permute<(Axes == A || Axes == B ? A + B - Axes : Axes)...>(source);
 }
 
 }  // namespace TENLAY_ISA_KEY

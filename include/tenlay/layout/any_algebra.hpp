@@ -67,7 +67,7 @@ inline namespace TENLAY_ISA_KEY {
 template <class Void>
 result<basic_any_view<Void>> permute(const basic_any_view<Void>& source, dims axes) noexcept {
   TENLAY_TRY(source.check());
-  for (int i = 0; i < axes.size(); ++i) axes[i] += axes[i] < 0 && axes[i] >= -source.rank() ? source.rank() : 0;
+  for (std::int64_t& axis : axes) axis += axis < 0 && axis >= -source.rank() ? source.rank() : 0;
   TENLAY_TRY(check_dim_order(axes, source.rank()).about("permutation"));
   const dims order = detail::gathered(detail::inverted(axes), source.dim_order());
   return basic_any_view<Void>(detail::unchecked, source.data(), source.dtype(), detail::gathered(source.sizes(), axes),

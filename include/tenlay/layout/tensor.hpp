@@ -82,7 +82,7 @@ class tensor {
     T* const data = own.allocate(static_cast<std::size_t>(detail::larger<index_t>(count, 1)));
     if (data == nullptr) return status(errc::out_of_memory, "cannot allocate this many elements").got(count);
     for (index_t i = 0; i < count; ++i) ::new (static_cast<void*>(data + i)) T();
-    return tensor(view_type(data, sizes), own);
+    return tensor(view_type(data, sizes), own);  // NOLINT(clang-analyzer-unix.Malloc): the tensor owns it.
   }
 
   /// From the dynamic sizes, in logical order.

@@ -173,41 +173,59 @@ TENLAY_LEAF void transpose_tiles(index_t rows, index_t columns, const std::byte*
   });
 }
 
+/// From adjacent pixels to planes, where a pixel is narrower than a tile. @return How many pixels were done.
+template <class V, int Bytes>
+index_t pixels_to_planes(index_t pixels, index_t channels, const std::byte* src, std::byte* dst,
+                         index_t dst_stride) noexcept {
+  constexpr index_t side = 16 / Bytes;
+  if constexpr (side > 2) {
+    if (channels == 2) return deinterleave<V, Bytes, 2>(pixels, src, dst, dst_stride), pixels;
+  }
+  if constexpr (side > 2 && V::shuffles_bytes) {
+    if (channels == 3) return deinterleave<V, Bytes, 3>(pixels, src, dst, dst_stride), pixels;
+  }
+  if constexpr (side > 4) {
+    if (channels == 4) return deinterleave<V, Bytes, 4>(pixels, src, dst, dst_stride), pixels;
+  }
+  if constexpr (side > (V::shuffles_bytes ? 4 : 2))
+    return deinterleave_any<V, Bytes>(pixels, channels, src, dst, dst_stride);
+  return 0;
+}
+
+/// The other way. Beyond four channels it is left to the narrowest registers.
+template <class V, int Bytes>
+index_t planes_to_pixels(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
+                         std::byte* dst) noexcept {
+  constexpr index_t side = 16 / Bytes;
+  if (channels == 2) return interleave<V, Bytes, 2>(pixels, src, src_stride, dst), pixels;
+  if (channels == 4) return interleave<V, Bytes, 4>(pixels, src, src_stride, dst), pixels;
+  if constexpr (side > 2 && V::shuffles_bytes) {
+    if (channels == 3) return interleave<V, Bytes, 3>(pixels, src, src_stride, dst), pixels;
+  }
+  if constexpr (V::bytes == 16 && Bytes == 1 && V::shuffles_bytes) {
+    if (channels <= 8) return interleave_up_to_eight<V>(pixels, channels, src, src_stride, dst);
+  }
+  if constexpr (V::bytes == 16 && side > (V::shuffles_bytes ? 4 : 2))
+    return interleave_any<V, Bytes>(pixels, channels, src, src_stride, dst);
+  return 0;
+}
+
 /// Whatever is too small for V goes to `Smaller`.
 template <class V, int Bytes, transpose_fn* Smaller = scalar::transpose<Bytes>>
 void transpose(index_t rows, index_t columns, const std::byte* src, index_t src_stride, std::byte* dst,
                index_t dst_stride) noexcept {
   constexpr index_t lanes = V::bytes / Bytes;
-  constexpr index_t side = 16 / Bytes;
-  const bool from_pixels = src_stride == columns * Bytes && rows >= lanes;
-  const bool to_pixels = dst_stride == rows * Bytes && columns >= lanes;
-  if (rows >= lanes && columns >= side)
+  if (rows >= lanes && columns >= 16 / Bytes)
     return transpose_tiles<V, Bytes>(rows, columns, src, src_stride, dst, dst_stride);
-
-  if constexpr (side > 2) {
-    if (from_pixels && columns == 2) return deinterleave<V, Bytes, 2>(rows, src, dst, dst_stride);
-  }
-  if constexpr (side > 4) {
-    if (from_pixels && columns == 4) return deinterleave<V, Bytes, 4>(rows, src, dst, dst_stride);
-  }
-  if (to_pixels && rows == 2) return interleave<V, Bytes, 2>(columns, src, src_stride, dst);
-  if (to_pixels && rows == 4) return interleave<V, Bytes, 4>(columns, src, src_stride, dst);
-  if constexpr (V::shuffles_bytes && side > 2) {
-    if (from_pixels && columns == 3) return deinterleave<V, Bytes, 3>(rows, src, dst, dst_stride);
-    if (to_pixels && rows == 3) return interleave<V, Bytes, 3>(columns, src, src_stride, dst);
-  }
 
   index_t r = 0;
   index_t c = 0;
-  if constexpr (side > (V::shuffles_bytes ? 4 : 2)) {
-    if (from_pixels && columns > 1) r = deinterleave_any<V, Bytes>(rows, columns, src, dst, dst_stride);
-    if constexpr (V::bytes == 16) {
-      if constexpr (Bytes == 1 && V::shuffles_bytes) {
-        if (to_pixels && rows > 1 && rows <= 8) c = interleave_up_to_eight<V>(columns, rows, src, src_stride, dst);
-      }
-      if (to_pixels && rows > 1 && c == 0) c = interleave_any<V, Bytes>(columns, rows, src, src_stride, dst);
-    }
+  if (rows >= lanes && columns > 1 && src_stride == columns * Bytes) {
+    r = pixels_to_planes<V, Bytes>(rows, columns, src, dst, dst_stride);
+  } else if (columns >= lanes && rows > 1 && dst_stride == rows * Bytes) {
+    c = planes_to_pixels<V, Bytes>(columns, rows, src, src_stride, dst);
   }
+  if (r == rows || c == columns) return;
   Smaller(rows - r, columns - c, src + r * src_stride + c * Bytes, src_stride, dst + c * dst_stride + r * Bytes,
           dst_stride);
 }

@@ -98,7 +98,7 @@ constexpr known_layout after_select(const known_layout& from, int axis) noexcept
 
 /// Adds a logical axis that stands at `place` in the order.
 constexpr known_layout with_axis(known_layout from, int axis, std::int64_t size, std::int64_t place) noexcept {
-  for (int i = 0; i < from.order.size(); ++i) from.order[i] += from.order[i] >= axis ? 1 : 0;
+  for (std::int64_t& other : from.order) other += other >= axis ? 1 : 0;
   return {inserted(from.sizes, axis, size), inserted(from.order, static_cast<int>(place), axis), from.dense};
 }
 
