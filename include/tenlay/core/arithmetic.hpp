@@ -44,6 +44,21 @@ constexpr index_t even_part(index_t total, index_t limit, index_t step = 1) noex
   return round_up(ceil_div(total, parts), step);
 }
 
+/// Turns one wheel of an odometer, back to 0 if it would reach `size`.
+/// @return How far it moved. Unless that is positive, the next wheel is due.
+constexpr index_t turn(index_t& wheel, index_t size, index_t by = 1) noexcept {
+  const index_t step = wheel + by < size ? by : -wheel;
+  wheel += step;
+  return step;
+}
+
+/// Removes the lowest digit of `number`, in this base, and returns it.
+constexpr index_t take_digit(index_t& number, index_t base) noexcept {
+  const index_t digit = number % base;
+  number /= base;
+  return digit;
+}
+
 /// Converts between integer types. A value that does not fit becomes the nearest one that does.
 template <class To, class From>
 constexpr To saturated(From value) noexcept {

@@ -36,14 +36,20 @@ TENLAY_ALWAYS_INLINE void prefetch(const void* base, index_t offset) noexcept {
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Copies from 1 to 2 * Piece bytes with two moves that may overlap, and no call.
+/// Copies from Piece to 2 * Piece bytes with two moves that may overlap.
+template <int Piece>
+inline void copy_ends(void* to, const void* from, index_t count) noexcept {
+  std::memcpy(to, from, Piece);
+  std::memcpy(static_cast<std::byte*>(to) + count - Piece, static_cast<const std::byte*>(from) + count - Piece, Piece);
+}
+
+/// Copies from 1 to 2 * Piece bytes with no call.
 template <int Piece>
 inline void copy_few_bytes(void* to, const void* from, index_t count) noexcept {
   if constexpr (Piece > 1) {
     if (count < Piece) return copy_few_bytes<Piece / 2>(to, from, count);
   }
-  std::memcpy(to, from, Piece);
-  std::memcpy(static_cast<std::byte*>(to) + count - Piece, static_cast<const std::byte*>(from) + count - Piece, Piece);
+  copy_ends<Piece>(to, from, count);
 }
 
 }  // namespace TENLAY_ISA_KEY

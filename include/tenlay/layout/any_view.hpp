@@ -17,6 +17,10 @@ struct footprint {
 
 inline namespace TENLAY_ISA_KEY {
 
+inline bool is_aligned(const void* data, dtype type) noexcept {
+  return (reinterpret_cast<std::uintptr_t>(data) & static_cast<std::uintptr_t>(alignment_of(type) - 1)) == 0;
+}
+
 /// The usual case in one pass: true if the view is sound and not empty. Otherwise `check_addressable` has the answer.
 inline bool measure(const void* data, dtype type, const dims& sizes, const dims& strides, footprint& span) noexcept {
   const index_t element = size_of(type);
@@ -35,7 +39,7 @@ inline bool measure(const void* data, dtype type, const dims& sizes, const dims&
   }
   if (bad || ((checked(below) + above) * element).overflowed()) return false;
   span = {-below * element, above * element};
-  return (reinterpret_cast<std::uintptr_t>(data) & static_cast<std::uintptr_t>(alignment_of(type) - 1)) == 0;
+  return is_aligned(data, type);
 }
 
 /// Checks that every element of such a view has an address, and that byte offsets between them fit `index_t`.
@@ -43,21 +47,17 @@ inline status check_addressable(const void* data, dtype type, const dims& sizes,
   if (footprint span{}; measure(data, type, sizes, strides, span)) return {};
   if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
   TENLAY_TRY(check_sizes(sizes));
-  checked bytes = size_of(type);
-  checked reach = 1;
-  for (int axis = 0; axis < sizes.size(); ++axis) {
-    bytes *= sizes[axis];
-    if (sizes[axis] <= 1) continue;
-    reach += checked(strides[axis]) * (strides[axis] < 0 ? 1 - sizes[axis] : sizes[axis] - 1);
-  }
   if (has_no_elements(sizes)) return {};
+
+  // `measure` has the last word. What follows only names the fault.
+  checked bytes = size_of(type);
+  for (const std::int64_t size : sizes) bytes *= size;
   if (bytes.overflowed()) return {errc::overflow, "the byte count overflows"};
-  if ((reach * size_of(type)).overflowed()) return {errc::overflow, "the strides reach past the address space"};
   if (data == nullptr) return {errc::null_pointer, "the data pointer is null"};
-  if ((reinterpret_cast<std::uintptr_t>(data) & static_cast<std::uintptr_t>(alignment_of(type) - 1)) != 0) {
+  if (!is_aligned(data, type)) {
     return status(errc::misaligned, "the data is not aligned for its dtype").expecting(alignment_of(type));
   }
-  return {};
+  return {errc::overflow, "the strides reach past the address space"};
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -2,6 +2,7 @@
 // against the operator's other arguments, never allocates, and on failure writes nothing.
 #pragma once
 
+#include "tenlay/kernels/unaligned.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/ops/convert.hpp"
@@ -36,8 +37,7 @@ class row_major_cursor {
 
   void advance(index_t count) noexcept {
     for (int axis = last_; axis >= 0; --axis, count = 1) {
-      const index_t step = at_[axis] + count < tensor_.size(axis) ? count : -at_[axis];
-      at_[axis] += step;
+      const index_t step = turn(at_[axis], tensor_.size(axis), count);
       offset_ += step * tensor_.stride(axis);
       if (step > 0) return;
     }
@@ -50,13 +50,19 @@ class row_major_cursor {
   index_t offset_ = 0;
 };
 
+inline void copy_run(copy_axis run, index_t element, const std::byte* src, std::byte* dst) noexcept {
+  constexpr index_t worth_planning = 32;
+  if (run.size >= worth_planning) return copy_strided({run}, element, src, dst);
+  for (index_t i = 0; i < run.size; ++i) copy_few_bytes<8>(dst + i * run.dst_stride, src + i * run.src_stride, element);
+}
+
 /// For a reshape that is a view of neither side.
 inline void copy_in_row_major_sequence(const any_const_view& input, const any_view& output) noexcept {
   row_major_cursor<const std::byte, const void> from(*squeeze(input));
   row_major_cursor<std::byte, void> to(*squeeze(output));
   for (index_t left = input.element_count(); left > 0;) {
     const index_t count = smaller(from.left_in_row(), to.left_in_row());
-    copy_strided({{count, from.byte_stride(), to.byte_stride()}}, size_of(input.dtype()), from.address(), to.address());
+    copy_run({count, from.byte_stride(), to.byte_stride()}, size_of(input.dtype()), from.address(), to.address());
     from.advance(count);
     to.advance(count);
     left -= count;
@@ -119,10 +125,11 @@ inline status view_copy(const any_const_view& input, const dims& sizes, const an
   TENLAY_TRY(input.check().about("input"));
   TENLAY_TRY(output.check().about("output"));
   TENLAY_TRY(detail::check_dtype(output.dtype(), input.dtype()).about("output"));
-  detail::view_editor resolved(input);
-  TENLAY_TRY(resolved.take_sizes(sizes));
-  TENLAY_TRY(detail::settle_sizes(resolved.new_sizes, sizes.size(), input.element_count()));
-  TENLAY_TRY(detail::check_shape(output.sizes(), {resolved.new_sizes, sizes.size()}).about("output"));
+  TENLAY_TRY(sizes.check().about("new sizes"));
+  index_t settled[max_rank] = {};
+  for (int axis = 0; axis < sizes.size(); ++axis) settled[axis] = detail::to_index(sizes[axis]);
+  TENLAY_TRY(detail::settle_sizes(settled, sizes.size(), input.element_count()));
+  TENLAY_TRY(detail::check_shape(output.sizes(), {settled, sizes.size()}).about("output"));
 
   if (const auto as_output = reshape(input, output.sizes()); as_output.ok()) return copy(*as_output, output, threads);
   if (const auto as_input = reshape(output, input.sizes()); as_input.ok()) return copy(input, *as_input, threads);

@@ -57,8 +57,31 @@ struct float_lanes : vector {
     }
   }
 
+  /// To bf16, sixteen at once. The upper half of a float goes up by 1 if the lower half, with the upper's last bit
+  /// ORed in, is above 0x8000. @pre none is a NaN.
+  static TENLAY_ALWAYS_INLINE ints narrow_numbers(floats first, floats second) noexcept {
+    const ints halves_apart =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    const ints a = shuffle(_mm256_castps_si256(first), halves_apart);
+    const ints b = shuffle(_mm256_castps_si256(second), halves_apart);
+    const ints upper = zip_high<8>(a, b);
+    const ints odd = _mm256_and_si256(upper, _mm256_set1_epi16(1));
+    const ints rounds_up =
+        _mm256_srli_epi16(_mm256_subs_epu16(_mm256_or_si256(zip_low<8>(a, b), odd), _mm256_set1_epi16(1)), 15);
+    return _mm256_permute4x64_epi64(_mm256_add_epi16(upper, rounds_up), 0xD8);
+  }
+
   template <dtype Type>
   static TENLAY_ALWAYS_INLINE void store_floats(std::byte* to, const floats (&values)[4]) noexcept {
+    if constexpr (Type == dtype::bf16) {
+      const floats nans = _mm256_or_ps(_mm256_cmp_ps(values[0], values[1], _CMP_UNORD_Q),
+                                       _mm256_cmp_ps(values[2], values[3], _CMP_UNORD_Q));
+      if (_mm256_movemask_ps(nans) == 0) {
+        store(to, narrow_numbers(values[0], values[1]));
+        store(to + bytes, narrow_numbers(values[2], values[3]));
+        return;
+      }
+    }
     TENLAY_UNROLL
     for (int i = 0; i < 4; ++i) {
       if constexpr (Type == dtype::f32) store(to + i * bytes, values[i]);

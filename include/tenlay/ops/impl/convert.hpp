@@ -27,12 +27,7 @@ class tile_converter {
     index_t first_channel = 0;
     for (int i = 0; i < plan_.count; ++i) {
       const convert_axis& axis = plan_.axes[i];
-      index_t first = 0;
-      if (axis.tile < axis.size) {
-        const index_t tiles = ceil_div(axis.size, axis.tile);
-        first = number % tiles * axis.tile;
-        number /= tiles;
-      }
+      const index_t first = axis.tile < axis.size ? take_digit(number, ceil_div(axis.size, axis.tile)) * axis.tile : 0;
       src += first * axis.strides[source_side];
       dst += first * axis.strides[destination_side];
       const index_t size = smaller(axis.tile, axis.size - first);
@@ -137,8 +132,7 @@ class tile_converter {
         kernel_(run);
       }
       for (axis = outer + 1; axis < plan_.count; ++axis) {
-        const index_t step = at[axis] + 1 < tile_[axis].size ? 1 : -at[axis];
-        at[axis] += step;
+        const index_t step = turn(at[axis], tile_[axis].size);
         run.src += step * tile_[axis].strides[source_side];
         run.dst += step * tile_[axis].strides[destination_side];
         if (tile_[axis].is_channel) run.subtract += step, run.multiply += step, run.add += step;

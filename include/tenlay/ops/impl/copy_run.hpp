@@ -17,13 +17,10 @@ void move_each(copy_axis rows, copy_axis columns, const std::byte* src, std::byt
   }
 }
 
-/// Two moves of `Piece` bytes, which may overlap, make one element.
-template <std::size_t Piece>
+/// @pre an element has from `Piece` to twice as many bytes.
+template <int Piece>
 void move_in_two(copy_axis rows, copy_axis columns, index_t element, const std::byte* src, std::byte* dst) noexcept {
-  move_each(rows, columns, src, dst, [last = element - index_t{Piece}](std::byte* to, const std::byte* from) {
-    std::memcpy(to, from, Piece);
-    std::memcpy(to + last, from + last, Piece);
-  });
+  move_each(rows, columns, src, dst, [element](void* to, const void* from) { copy_ends<Piece>(to, from, element); });
 }
 
 inline void move_elements(const copy_nest& nest, copy_axis rows, copy_axis columns, const std::byte* src,
@@ -136,15 +133,10 @@ inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, con
   index_t at[max_rank];
   for (int i = 0; i < nest.outer_count; ++i) at[i] = 0;
   if (first > 0) {
-    const auto next_digit = [&first](index_t base) {
-      const index_t digit = first % base;
-      first /= base;
-      return digit;
-    };
-    row = next_digit(ceil_div(nest.rows.size, nest.block_rows)) * nest.block_rows;
-    column = next_digit(ceil_div(nest.columns.size, nest.block_columns)) * nest.block_columns;
+    row = take_digit(first, ceil_div(nest.rows.size, nest.block_rows)) * nest.block_rows;
+    column = take_digit(first, ceil_div(nest.columns.size, nest.block_columns)) * nest.block_columns;
     for (int i = nest.outer_count - 1; i >= 0; --i) {
-      at[i] = next_digit(nest.outer[i].size);
+      at[i] = take_digit(first, nest.outer[i].size);
       src += at[i] * nest.outer[i].src_stride;
       dst += at[i] * nest.outer[i].dst_stride;
     }
@@ -161,8 +153,7 @@ inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, con
     column = 0;
     for (int i = nest.outer_count - 1; i >= 0; --i) {
       const copy_axis& loop = nest.outer[i];
-      const index_t step = at[i] + 1 < loop.size ? 1 : -at[i];
-      at[i] += step;
+      const index_t step = turn(at[i], loop.size);
       src += step * loop.src_stride;
       dst += step * loop.dst_stride;
       if (step == 1) break;
