@@ -8,6 +8,7 @@ add_executable(tenlay_tests
   support/emulated_rows.cpp
   support/shipped_rows.cpp
   support/tiers.cpp
+  support/emulated_avx_vnni.cpp
   support/conv_case.cpp
   support/expect.cpp
   support/test_tensor.cpp

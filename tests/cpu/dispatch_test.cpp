@@ -16,6 +16,9 @@ TEST_CASE("detection agrees with the compiler's") {
   CHECK(cpu_has(isa::avx512) == (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")));
   CHECK(cpu_has(isa::avx512_vnni) == static_cast<bool>(__builtin_cpu_supports("avx512vnni")));
   CHECK(cpu_has(isa::avx512_bf16) == static_cast<bool>(__builtin_cpu_supports("avx512bf16")));
+#ifndef __clang__  // clang 14 does not know the name.
+  CHECK(cpu_has(isa::avx_vnni) == static_cast<bool>(__builtin_cpu_supports("avxvnni")));
+#endif
 }
 #endif
 
@@ -42,7 +45,8 @@ TEST_CASE("every row of every kernel table is in a tier that the tests run") {
   }
   each_row(testing::shipped_rows(), [&](const auto& row) {
     INFO(row.name);
-    // Only AVX2 has no emulation, so on older CPUs it is left to other machines.
-    if (row.needs != isa::avx2 || cpu_has(isa::avx2)) CHECK(reached.count(row.name) == 1);
+    // AVX2 has no emulation, and that of AVX-VNNI needs it, so older CPUs leave both to other machines.
+    if ((row.needs != isa::avx2 && row.needs != isa::avx_vnni) || cpu_has(isa::avx2))
+      CHECK(reached.count(row.name) == 1);
   });
 }

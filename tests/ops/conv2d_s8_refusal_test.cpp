@@ -66,7 +66,7 @@ TEST_CASE("conv2d_s8 refuses bad constants") {
   const auto scaling = requantization::double_rounding(good.multipliers, good.shifts);
   const std::int32_t* const none = nullptr;
   CHECK_REFUSED(conv2d_s8::create(good.weights, make_view<contiguous<1>>(none, 4), scaling, {}), null_pointer, "bias");
-  CHECK_REFUSED(conv2d_s8::storage_bytes({1 << 20, 1 << 20, 1 << 20, 4}, {}), overflow, "weights");
+  CHECK_REFUSED(conv2d_s8::storage_bytes({std::int64_t{1} << 31, 1, 1 << 30, 1}, {}), overflow, "weights");
 }
 
 TEST_CASE("conv2d_s8 refuses bad parameters") {
@@ -122,6 +122,20 @@ TEST_CASE("conv2d_s8 refuses to run on bad views or scratch, and writes nothing"
   CHECK_REFUSED(conv.run(x, y, scratch{y.view().data(), size}), overlap, "scratch");
   CHECK(conv.scratch_bytes(y, x) == 0);
   CHECK((x.untouched() && y.untouched() && memory.untouched()));
+}
+
+TEST_CASE("a convolution that reads its constants in place writes over none of them") {
+  const arguments good;
+  const auto scaling = requantization::double_rounding(good.multipliers, good.shifts);
+  const conv2d_s8 conv = must(conv2d_s8::create_in_place(good.weights, good.bias, scaling, {}));
+  const test_tensor x(dtype::i8, dense({1, 2, 3, 3}));
+  const auto output_at = [](const test_tensor& constant) {
+    return make_view<nchw>(static_cast<std::int8_t*>(constant.view().data()), 1, 4, 1, 1);
+  };
+  CHECK_REFUSED(conv.run(x, output_at(good.weights)), overlap, "weights");
+  CHECK_REFUSED(conv.run(x, output_at(good.bias)), overlap, "bias");
+  CHECK_REFUSED(conv.run(x, output_at(good.shifts)), overlap, "requantization");
+  CHECK(good.weights.values<std::int8_t>() == int8s(72, 1));
 }
 
 TEST_CASE("a convolution can be moved, and what is left refuses to run") {

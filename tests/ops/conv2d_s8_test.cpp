@@ -38,6 +38,12 @@ conv_case random_geometry(random_source& random) {
   conv.weight_sizes = {params.groups * group_outputs, group_inputs, kernel(), kernel()};
   params.stride = {random.pick({1, 1, 2, 3}), random.pick({1, 1, 2, 5})};
   params.dilation = {random.pick({1, 1, 1, 2, 7}), random.pick({1, 1, 1, 3, 9})};
+  if (random.one_in(3)) {  // The windows that have methods of their own.
+    conv.weight_sizes[2] = conv.weight_sizes[3] = depthwise ? random.pick({3, 5}) : 3;
+    params.stride.width = depthwise ? random.between(1, 2) : 1;
+    params.dilation.width = 1;
+    if (!depthwise) params.stride.height = params.dilation.height = 1;
+  }
   if (!random.one_in(4))
     params.padding = {random.between(0, 3), random.between(0, 3), random.between(0, 3), random.between(0, 3)};
 
@@ -82,6 +88,9 @@ TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
       {{1, 70, 9, 9}, {490, 1, 5, 5}, 70, 1, 1, 2},      // Tiles that start within a depth multiplier.
       {{1, 300, 20, 20}, {6, 300, 3, 3}, 1, 1, 18, 18},  // A window far larger than a tile.
       {{1, 3, 75, 75}, {32, 3, 7, 7}, 1, 2, 1, 3},
+      {{1, 9, 5, 301}, {19, 9, 3, 3}, 1, 1, 1, 1},    // Rows of more patches than a tile holds.
+      {{1, 20, 9, 301}, {20, 1, 5, 5}, 20, 2, 1, 2},  // Rows longer than one slide.
+      {{1, 500, 4, 5}, {70, 500, 3, 3}, 1, 2, 1, 1},  // Weights in place that take several tiles.
   };
   random_source random(6);
   thread_pool pool(3);
@@ -93,8 +102,11 @@ TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
     conv.params.padding = {next.padding, next.padding, next.padding, next.padding};
     randomize_values(conv, random);
     const int8s expected = conv.expected();
-    check_on_every_kernel(conv, expected);
-    check_on_every_kernel(conv, expected, pool);
+    for (const bool in_place : {false, true}) {
+      conv.weights_in_place = in_place;
+      check_on_every_kernel(conv, expected);
+      check_on_every_kernel(conv, expected, pool);
+    }
   }
   CHECK(pool.tasks_run() > 0);
 }
@@ -108,13 +120,13 @@ TEST_CASE("requantizing is exact at ties and at the ends of every range") {
     conv.multipliers.clear();
     conv.shifts.clear();
     conv.scales.clear();
-    // Left shifts and the largest sums send a whole operator down the scalar path, so most trials have neither.
+    // One sum too large for SIMD sends a whole operator down the scalar path, so most trials have none.
     const bool anything = random.one_in(4);
-    const double largest = anything ? INT32_MAX : (1 << 30) - 2;
     for (std::int32_t& sum : conv.bias) {
       const int multiplier =
           random.pick({1 << 30, 1 << 30, INT32_MAX, random.between(0, INT32_MAX), random.between(0, 9)});
-      const int shift = random.between(-31, anything ? 30 : 0);
+      const int shift = random.between(-31, anything ? 30 : 20);
+      const double largest = anything ? INT32_MAX : INT32_MAX >> (2 + std::max(shift, 0));
       const double factor = std::ldexp(std::max(multiplier, 1), shift - 31);
       const double near_tie = (random.between(-260, 260) + 0.5) / factor + random.between(-2, 2);
       sum = static_cast<std::int32_t>(std::clamp(random.one_in(8) ? near_tie * 1e9 : near_tie, -largest, largest));
@@ -149,6 +161,19 @@ TEST_CASE("the deepest sum that fits int32 is exact") {
   conv.params.input_zero_point = -128;
   conv.shifts = {-24};
   check_known(conv, {-64});
+}
+
+TEST_CASE("3x3 convolutions are exact at the greatest depth of Winograd's method, and past it") {
+  for (const std::int64_t depth : {1827, 1828}) {
+    conv_case conv{
+        {1, depth, 4, 4}, {2, depth, 3, 3}, int8s(count_of({depth, 16}), 127), int8s(count_of({depth, 9}), -128)};
+    conv.weights.resize(2 * conv.weights.size(), 127);
+    conv.params.input_zero_point = -128;
+    conv.weights_in_place = false;
+    const auto inputs = static_cast<std::int32_t>(depth * 9 * 255);
+    conv.bias = {inputs * 128 + 7, -inputs * 127 - 9};
+    check_known(conv, {7, 7, 7, 7, -9, -9, -9, -9});
+  }
 }
 
 TEST_CASE("padding holds the input zero point") {

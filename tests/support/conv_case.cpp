@@ -106,12 +106,17 @@ int8s conv_case::computed(random_source& random, const tenlay::executor& threads
   const requantization by_rule[] = {requantization::double_rounding(m, e), requantization::single_rounding(m, e),
                                     requantization::fp32(s)};
 
-  const fenced_bytes storage(must(tenlay::conv2d_s8::storage_bytes(w.view().sizes(), params)), side);
-  const tenlay::conv2d_s8 conv = must(tenlay::conv2d_s8::create(
-      w, bias.empty() ? tenlay::no_bias : b, by_rule[static_cast<int>(rule)], params, storage.as<tenlay::storage>()));
+  using tenlay::conv2d_s8;
+  const bool in_place = weights_in_place.value_or(random.one_in(4));
+  UNSCOPED_INFO("in place: " << in_place);
+  const tenlay::any_const_view biases = bias.empty() ? tenlay::no_bias : b;
+  const requantization& scaling = by_rule[static_cast<int>(rule)];
+  const fenced_bytes storage(must(conv2d_s8::storage_bytes(w.view().sizes(), params)), side);
+  const conv2d_s8 conv = must(in_place ? conv2d_s8::create_in_place(w, biases, scaling, params)
+                                       : conv2d_s8::create(w, biases, scaling, params, storage.as<tenlay::storage>()));
   const fenced_bytes scratch(conv.scratch_bytes(x, y, threads), side);
-  REQUIRE(scratch.size() <=
-          must(tenlay::conv2d_s8::scratch_bound(w.view().sizes(), params, x.view().sizes(), threads.concurrency())));
+  const auto bound = in_place ? conv2d_s8::scratch_bound_in_place : conv2d_s8::scratch_bound;
+  REQUIRE(scratch.size() <= must(bound(w.view().sizes(), params, x.view().sizes(), threads.concurrency())));
   must(conv.run(x, y, scratch.as<tenlay::scratch>(), threads));
   REQUIRE(y.gaps_untouched());
   return y.values<std::int8_t>();

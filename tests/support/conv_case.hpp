@@ -5,6 +5,7 @@
 #include <tenlay/cpu/executor.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tests/support/test_tensor.hpp"
@@ -22,6 +23,7 @@ struct conv_case {
   tenlay::rounding rule = tenlay::rounding::double_rounding;
   std::vector<std::int32_t> multipliers{1 << 30}, shifts{1};
   std::vector<float> scales{1};
+  std::optional<bool> weights_in_place{};  // Either, if unset.
 
   shape output_sizes() const;
   /// By plain loops, from the published formulas.

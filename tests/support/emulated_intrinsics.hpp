@@ -80,6 +80,12 @@ inline simde__m512i add_wrapping(simde__m512i left, simde__m512i right) {
   return __builtin_bit_cast(simde__m512i, out);
 }
 
+inline simde__m512i subtract_wrapping(simde__m512i left, simde__m512i right) {
+  auto out = split<std::uint32_t>(left);
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] -= split<std::uint32_t>(right)[i];
+  return __builtin_bit_cast(simde__m512i, out);
+}
+
 /// The hardware faults on any other address.
 inline void store_aligned(void* to, simde__m512i value) {
   if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0) __builtin_trap();
@@ -100,6 +106,8 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_dpwssd_epi32 testing::lanes::dot<std::int16_t, std::int16_t>
 #define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
 #define _mm512_stream_si512 testing::lanes::store_aligned
+#define _mm512_sub_epi32 testing::lanes::subtract_wrapping
+#define _mm512_srai_epi32(words, count) testing::lanes::shift_right_signed(words, simde_mm512_set1_epi32(count))
 #define _mm512_srav_epi32 testing::lanes::shift_right_signed
 
 #define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
@@ -114,7 +122,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm256_loadu_si256 simde_mm256_loadu_si256
 #define _mm256_storeu_si256 simde_mm256_storeu_si256
 #define _mm512_abs_epi32 simde_mm512_abs_epi32
-#define _mm512_add_epi64 simde_mm512_add_epi64
+#define _mm512_add_epi16 simde_mm512_add_epi16
 #define _mm512_and_si512 simde_mm512_and_si512
 #define _mm512_castps_si512 simde_mm512_castps_si512
 #define _mm512_castsi128_si512 simde_mm512_castsi128_si512
@@ -133,13 +141,11 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 #define _mm512_mask_blend_epi32 simde_mm512_mask_blend_epi32
 #define _mm512_mask_or_epi32 simde_mm512_mask_or_epi32
-#define _mm512_mask_sub_epi32 simde_mm512_mask_sub_epi32
 #define _mm512_max_epi32 simde_mm512_max_epi32
 #define _mm512_min_epi32 simde_mm512_min_epi32
 #define _mm512_min_ps simde_mm512_min_ps
 #define _mm512_mul_epi32 simde_mm512_mul_epi32
 #define _mm512_mul_ps simde_mm512_mul_ps
-#define _mm512_or_si512 simde_mm512_or_si512
 #define _mm512_permutex2var_epi64 simde_mm512_permutex2var_epi64
 #define _mm512_set1_epi16 simde_mm512_set1_epi16
 #define _mm512_set1_epi32 simde_mm512_set1_epi32
@@ -150,13 +156,11 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_setzero_si512 simde_mm512_setzero_si512
 #define _mm512_slli_epi32 simde_mm512_slli_epi32
 #define _mm512_sllv_epi32 simde_mm512_sllv_epi32
-#define _mm512_sllv_epi64 simde_mm512_sllv_epi64
 #define _mm512_srli_epi32 simde_mm512_srli_epi32
 #define _mm512_srli_epi64 simde_mm512_srli_epi64
 #define _mm512_storeu_ps simde_mm512_storeu_ps
 #define _mm512_storeu_si512 simde_mm512_storeu_si512
 #define _mm512_sub_epi16 simde_mm512_sub_epi16
-#define _mm512_sub_epi32 simde_mm512_sub_epi32
 #define _mm512_unpackhi_epi16 simde_mm512_unpackhi_epi16
 #define _mm512_unpackhi_epi32 simde_mm512_unpackhi_epi32
 #define _mm512_unpackhi_epi64 simde_mm512_unpackhi_epi64

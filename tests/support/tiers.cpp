@@ -38,6 +38,7 @@ std::vector<tier> find_tiers() {
       if (!emulated && !tenlay::cpu_has(isa)) continue;
       tier next{std::string(tenlay::name_of(isa)) + (emulated ? " (emulated)" : ""), isa, emulated, {}};
       add_rows(emulated ? emulated_rows() : shipped_rows(), isa, next.rows);
+      if (emulated) add_rows(emulated_avx_vnni_rows(), isa, next.rows.conv);
       if (next.rows.transpose.empty() && next.rows.conv.empty() && next.rows.gemm.empty() && next.rows.convert.empty())
         continue;
       if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);

@@ -1,4 +1,4 @@
-// Runs a test on every row of the kernel tables: natively where this CPU can, and for AVX-512 also emulated.
+// Runs a test on every row of the kernel tables: natively where this CPU can, and past AVX2 also emulated.
 //
 // The tests define the library's kernel lists themselves, so operators reach each row through their public calls.
 #pragma once
@@ -25,6 +25,8 @@ struct kernel_rows {
 kernel_rows shipped_rows();
 /// The AVX-512 rows, compiled again over SIMDe.
 kernel_rows emulated_rows();
+/// The AVX-VNNI rows, compiled again over AVX2. Empty on a CPU without that.
+std::vector<tenlay::detail::conv_kernel> emulated_avx_vnni_rows();
 
 /// The rows of one instruction set, followed by the scalar ones for any kind that it lacks.
 struct tier {

@@ -7,8 +7,8 @@
 namespace tenlay {
 namespace detail {
 
-struct in_place_t {};
-inline constexpr in_place_t in_place{};
+struct blank_t {};
+inline constexpr blank_t blank{};
 
 }  // namespace detail
 
@@ -24,7 +24,7 @@ class [[nodiscard]] result {
   TENLAY_KEYED constexpr result(const T& value) noexcept(std::is_nothrow_copy_constructible_v<T>) : value_(value) {}
   TENLAY_KEYED constexpr result(T&& value) noexcept : value_(static_cast<T&&>(value)) {}
   /// A success that holds T(), to be filled in.
-  TENLAY_KEYED constexpr explicit result(detail::in_place_t /*tag*/) noexcept : value_() {}
+  TENLAY_KEYED constexpr explicit result(detail::blank_t /*tag*/) noexcept : value_() {}
   /// @pre !failure.ok()
   TENLAY_KEYED constexpr result(const tenlay::status& failure) noexcept : value_(), status_(failure) {}
 

@@ -19,7 +19,17 @@ enum class rounding : std::uint8_t {
 };
 
 namespace detail {
+
+inline constexpr std::int32_t lowest_shift = -31;
+inline constexpr std::int32_t highest_shift = 30;
+
 inline namespace TENLAY_ISA_KEY {
+
+/// Whether a float is in [2^-32, 256). Positive floats are ordered as their bits are, and a test of those cannot be
+/// optimised into passing a NaN.
+constexpr bool is_fp32_factor(std::int32_t bits) noexcept {
+  return bits >= bit_cast<std::int32_t>(0x1p-32F) && bits < bit_cast<std::int32_t>(256.0F);
+}
 
 /// Exact for every sum. @pre multiplier >= 0 and -31 <= shift <= 30.
 constexpr std::int64_t scale_fixed_point(std::int32_t sum, std::int32_t multiplier, std::int32_t shift,

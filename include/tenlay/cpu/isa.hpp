@@ -20,13 +20,14 @@ enum class isa : std::uint8_t {
   scalar = 0,
   portable = 1,  ///< xsimd, for whatever the compiler's flags allow.
   avx2 = 8,      ///< With FMA and F16C.
+  avx_vnni = 9,  ///< VNNI in 256-bit registers, with no need of AVX-512.
   avx512 = 12,   ///< F, BW, DQ and VL.
   avx512_vnni = 13,
   avx512_bf16 = 14,
   best = 31,  ///< As a limit: none.
 };
 
-inline constexpr isa all_isas[] = {isa::scalar, isa::portable,    isa::avx2,
+inline constexpr isa all_isas[] = {isa::scalar, isa::portable,    isa::avx2,       isa::avx_vnni,
                                    isa::avx512, isa::avx512_vnni, isa::avx512_bf16};
 
 namespace detail {
@@ -48,7 +49,7 @@ inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(is
 constexpr std::uint32_t available_isas() noexcept {
   std::uint32_t isas = baseline_isas;
 #if TENLAY_WITH_AVX2
-  isas |= isa_bit(isa::avx2);
+  isas |= isa_bit(isa::avx2) | isa_bit(isa::avx_vnni, TENLAY_BIT(__AVXVNNI__) == 1);
 #endif
 #if TENLAY_WITH_AVX512
   isas |= isa_bit(isa::avx512) | isa_bit(isa::avx512_vnni, TENLAY_BIT(__AVX512VNNI__) == 1) |
@@ -93,8 +94,8 @@ inline std::uint32_t detect_isas() noexcept {
   const cpuid_leaf later = extended.eax >= 1 ? cpuid(7, 1) : cpuid_leaf{};
   const bool avx2 = has(state, ymm_state) && has(extended.ebx, 1U << 5U);
   const bool avx512 = avx2 && has(state, zmm_state) && has(extended.ebx, avx512_f_dq_bw_vl);
-  return baseline_isas | isa_bit(isa::avx2, avx2) | isa_bit(isa::avx512, avx512) |
-         isa_bit(isa::avx512_vnni, avx512 && has(extended.ecx, 1U << 11U)) |
+  return baseline_isas | isa_bit(isa::avx2, avx2) | isa_bit(isa::avx_vnni, avx2 && has(later.eax, 1U << 4U)) |
+         isa_bit(isa::avx512, avx512) | isa_bit(isa::avx512_vnni, avx512 && has(extended.ecx, 1U << 11U)) |
          isa_bit(isa::avx512_bf16, avx512 && has(later.eax, 1U << 5U));
 }
 
@@ -126,6 +127,7 @@ constexpr std::string_view name_of(isa tier) noexcept {
     case isa::scalar: return "scalar";
     case isa::portable: return "portable";
     case isa::avx2: return "avx2";
+    case isa::avx_vnni: return "avx_vnni";
     case isa::avx512: return "avx512";
     case isa::avx512_vnni: return "avx512_vnni";
     case isa::avx512_bf16: return "avx512_bf16";

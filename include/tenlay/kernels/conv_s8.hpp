@@ -11,8 +11,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tenlay/core/rounding.hpp"
 #include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/kernels/requantize.hpp"
 
 namespace tenlay::detail {
 
@@ -37,7 +37,8 @@ inline constexpr index_t conv_staged_slack = 64;
 ///
 /// A panel `width` channels wide is that many int32 biases, then four bytes for each channel and step.
 /// - Dense: `width` is `channels` rounded up to the kernel's lanes. Each tap is a run of `steps` steps.
-/// - Depthwise: `width` is the kernel's panel. Each step pairs two taps, and channels go by `depthwise_slot`.
+/// - Depthwise: `width` is the kernel's panel. Each step pairs two taps, by `depthwise_tap`, and channels go by
+/// `depthwise_slot`.
 struct conv_block {
   const std::byte* const* pixels;  // Where each pixel's window starts in the staged input.
   index_t pixel_count;
@@ -51,25 +52,49 @@ struct conv_block {
 };
 using conv_accumulate_fn = void(const conv_block& block) noexcept;
 
-/// Requantizing reads this many sums and factors for each pixel, however few channels it is asked to write.
-inline constexpr index_t requantize_width = 16;
+/// Whole rows of a depthwise convolution's output, by one panel. The window is square, and not dilated along a row.
+/// Kernels may read one pixel past the staged values.
+struct sliding_block {
+  const std::byte* input;  // The first window, at the panel's first channel.
+  index_t rows, columns;
+  index_t row_advance;                 // Bytes from a window to the one below it.
+  index_t tap_row_bytes, pixel_bytes;  // From a tap to the one below it, and beside it.
+  index_t size, stride;                // 3 or 5, and 1 or 2.
+  const std::byte* panel;
+  std::int32_t* sums;
+};
+using conv_slide_fn = void(const sliding_block& block) noexcept;
 
-struct requantize_block {
-  const std::int32_t* sums;
-  index_t sums_stride;
-  index_t pixel_count;  // Sums are read up to the next multiple of conv_pixel_step.
-  index_t channels;     // At most requantize_width.
-  rounding rule;
-  const std::int32_t* multipliers;  // Under rounding::fp32, the bits of the scales.
-  const std::int32_t* shifts;
-  std::int32_t zero_point, low, high;
-  std::int8_t* out;
-  index_t out_stride;
+/// Winograd's F(2x2, 3x3) makes a patch of 2x2 outputs from 16 products for each input channel, in place of 36.
+/// With whole-numbered transforms, values fit 16 bits and sums come out four times too large, so it is exact.
+///
+/// Its panel is a row of biases, and then for each of the 16 positions a dense panel with one tap and no bias.
+inline constexpr index_t winograd_positions = 16;
+/// The patches whose products are held at once. Each position has room for this many.
+inline constexpr index_t winograd_batch = 18;
+
+/// One row of patches. Patch p's channels at position i go to out + i * position_bytes + p * run_bytes.
+struct winograd_input {
+  const std::byte* staged;
+  index_t row_bytes, pixel_bytes, patches;
+  std::byte* out;
+  index_t run_bytes, position_bytes;  // Multiples of a register.
 };
 
-/// out[p][c] = clamp(sums[p][c] scaled under the rule + zero_point, low, high).
-/// @pre for SIMD kernels under a fixed-point rule, every channel passes `fits_simd_requantize`.
-using requantize_fn = void(const requantize_block& block) noexcept;
+/// Neighbouring patches, whose sums go to two rows that are `row_pixels` apart.
+struct winograd_output {
+  const std::int32_t* products;
+  index_t patches, channels;
+  const std::byte* biases;
+  std::int32_t* sums;
+  index_t row_pixels;
+};
+
+struct winograd_transforms {
+  std::string_view name;
+  void (*transform)(const winograd_input& block) noexcept;
+  void (*finish)(const winograd_output& block) noexcept;
+};
 
 struct conv_kernel {
   std::string_view name;
@@ -81,6 +106,8 @@ struct conv_kernel {
   conv_stage_fn* stage;
   conv_accumulate_fn* accumulate;
   requantize_fn* requantize;
+  conv_slide_fn* slide;          // Optional, in a depthwise kernel.
+  winograd_transforms winograd;  // Optional, in a dense kernel of centered_i16. Absent if it has no name.
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<conv_kernel> conv_kernels() noexcept;
@@ -96,9 +123,9 @@ constexpr index_t depthwise_slot(index_t channel, index_t lanes) noexcept {
   return channel - within + within / 4 % 2 * lanes + within / 8 * 4 + within % 4;
 }
 
-/// SIMD kernels shift only to the right, and hold sum * multiplier / 2^31 and the rounding term together in an int32.
-constexpr bool fits_simd_requantize(std::int64_t largest_sum, std::int32_t multiplier, std::int32_t shift) noexcept {
-  return shift <= 0 && (largest_sum * multiplier >> 31) + (std::int64_t{1} << -shift) / 2 + 1 <= INT32_MAX;
+/// Where a depthwise panel keeps a tap. Rows are paired column by column; an odd last row is paired along itself.
+constexpr index_t depthwise_tap(index_t y, index_t x, index_t height, index_t width) noexcept {
+  return y == height / 2 * 2 ? y * width + x : (y / 2 * width + x) * 2 + y % 2;
 }
 
 }  // namespace TENLAY_ISA_KEY

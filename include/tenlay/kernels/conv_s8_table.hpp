@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/avx2/conv_s8.hpp"
+#include "tenlay/kernels/avx2/conv_s8_vnni.hpp"
 #include "tenlay/kernels/avx512/conv_s8.hpp"
 #include "tenlay/kernels/avx512/conv_s8_vnni.hpp"
 #include "tenlay/kernels/portable/conv_s8.hpp"
@@ -14,7 +15,7 @@ inline constexpr conv_kernel conv_table[] = {
     avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise,
 #endif
 #if TENLAY_WITH_AVX2
-    avx2::conv_dense,        avx2::conv_depthwise,
+    avx_vnni::conv_dense,    avx_vnni::conv_depthwise,    avx2::conv_dense,   avx2::conv_depthwise,
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::conv_dense,    portable::conv_depthwise,

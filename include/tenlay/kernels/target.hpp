@@ -33,6 +33,7 @@
 #define TENLAY_SETTLE(vector) __asm__ volatile("" : "+v"(vector))
 
 #define TENLAY_AVX2 "avx2,fma,f16c"
+#define TENLAY_AVX_VNNI "avx2,fma,f16c,avxvnni"
 #define TENLAY_AVX512 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
 #define TENLAY_AVX512_VNNI "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni"
 #define TENLAY_AVX512_BF16 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512bf16"

@@ -15,11 +15,13 @@ namespace tenlay {
 /// Activations are logical N,C,H,W and weights O,I,H,W with I = input channels / groups, each in any layout.
 /// A created one is immutable, so threads may share it. A call that fails writes nothing.
 class conv2d_s8 {
+  using home = detail::weights_home;
+
  public:
   /// How much `storage` weights of these sizes need.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes,
                                                                                 const conv2d_params& params) noexcept {
-    const result<detail::conv_weights> packed = detail::lay_out_conv(weight_sizes, params);
+    const result<detail::conv_weights> packed = detail::lay_out_conv(weight_sizes, params, home::storage);
     TENLAY_TRY(packed.status());
     return packed->storage_bytes;
   }
@@ -39,6 +41,18 @@ class conv2d_s8 {
     return create_in(weights, bias, scaling, params, detail::buffer::heap{});
   }
 
+  /// The same, with no storage: every run reads the weights, the bias and the factors where they are, which may be
+  /// read-only memory. They must outlive the operator, unchanged. OHWI weights are read fastest.
+  TENLAY_KEYED static result<conv2d_s8> create_in_place(const any_const_view& weights, const any_const_view& bias,
+                                                        const requantization& scaling,
+                                                        const conv2d_params& params) noexcept {
+    const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params, home::in_place);
+    TENLAY_TRY(state.status());
+    conv2d_s8 conv;
+    conv.state_ = *state;
+    return conv;
+  }
+
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
     if (!created()) return detail::not_created;
     return detail::conv_output_sizes(state_.packed, input_sizes);
@@ -55,13 +69,15 @@ class conv2d_s8 {
                                                                                 const conv2d_params& params,
                                                                                 const dims& input_sizes,
                                                                                 int concurrency = 1) noexcept {
-    const result<detail::conv_weights> packed = detail::lay_out_conv(weight_sizes, params);
-    TENLAY_TRY(packed.status());
-    const result<dims> output = detail::conv_output_sizes(*packed, input_sizes);
-    TENLAY_TRY(output.status());
-    const auto tiling = detail::tile_conv(*packed, *output, {true, true}, detail::larger(concurrency, 1));
-    TENLAY_TRY(tiling.status());
-    return tiling->scratch_bytes;
+    return detail::conv_scratch_bound(weight_sizes, params, home::storage, input_sizes, concurrency);
+  }
+
+  /// The same for an operator from `create_in_place`.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
+                                                                                         const conv2d_params& params,
+                                                                                         const dims& input_sizes,
+                                                                                         int concurrency = 1) noexcept {
+    return detail::conv_scratch_bound(weight_sizes, params, home::in_place, input_sizes, concurrency);
   }
 
   /// Never allocates.
@@ -76,7 +92,11 @@ class conv2d_s8 {
     return run_in(input, output, detail::buffer::heap{}, threads);
   }
 
-  TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? state_.packed.kernel->name : ""; }
+  TENLAY_KEYED std::string_view kernel_name() const noexcept {
+    if (!created()) return "";
+    const detail::conv_kernel& kernel = *state_.packed.kernel;
+    return state_.packed.method == detail::conv_method::winograd ? kernel.winograd.name : kernel.name;
+  }
 
   /// An operator that refuses to run.
   TENLAY_KEYED conv2d_s8() noexcept = default;
@@ -85,18 +105,24 @@ class conv2d_s8 {
   TENLAY_KEYED ~conv2d_s8() = default;
 
  private:
-  TENLAY_KEYED bool created() const noexcept { return packed_.start() != nullptr; }
+  TENLAY_KEYED bool in_place() const noexcept { return state_.packed.home == home::in_place; }
+  TENLAY_KEYED bool created() const noexcept { return packed_.start() != nullptr || in_place(); }
+
+  TENLAY_KEYED status check_spares_constants(const detail::buffer& memory) const noexcept {
+    return detail::check_spares_constants(state_.constants, detail::range_of(memory.start(), memory.size()));
+  }
 
   template <class Memory>
   TENLAY_KEYED static result<conv2d_s8> create_in(const any_const_view& weights, const any_const_view& bias,
                                                   const requantization& scaling, const conv2d_params& params,
                                                   Memory memory) noexcept {
-    const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params);
+    const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params, home::storage);
     TENLAY_TRY(state.status());
     conv2d_s8 conv;
     conv.state_ = *state;
     TENLAY_TRY(conv.packed_.acquire(memory, state->packed.storage_bytes));
-    TENLAY_TRY(detail::pack_conv(*state, weights, bias, scaling, conv.packed_));
+    TENLAY_TRY(conv.check_spares_constants(conv.packed_));
+    detail::pack_conv(*state, conv.packed_.aligned());
     return conv;
   }
 
@@ -110,6 +136,10 @@ class conv2d_s8 {
     detail::buffer working;
     TENLAY_TRY(working.acquire(memory, tiling->scratch_bytes));
     TENLAY_TRY(detail::check_buffers(input, output, working, packed_));
+    if (in_place() && output.size(0) != 0) {
+      TENLAY_TRY(check_spares_constants(working));
+      TENLAY_TRY(detail::check_spares_constants(state_.constants, detail::range_of(output)));
+    }
     detail::run_conv(state_, *tiling, packed_.aligned(), input, output, working.aligned(), threads);
     return {};
   }
@@ -121,6 +151,6 @@ class conv2d_s8 {
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/conv_pack.hpp"
+#include "tenlay/ops/impl/conv_check.hpp"
 #include "tenlay/ops/impl/conv_run.hpp"
 #endif

@@ -95,7 +95,7 @@ class copy_plan {
 TENLAY_KEYED inline result<copy_plan> copy_plan::create(const any_const_view& source,
                                                         const any_view& destination) noexcept {
   // One result, returned from every path, so that the plan is built in place.
-  result<copy_plan> plan(detail::in_place);
+  result<copy_plan> plan(detail::blank);
   status outcome = detail::plan_copy(source, destination, plan->nest_);
   if (outcome.ok() && plan->nest_.method == detail::copy_method::nothing && source.element_count() != 0) {
     // A view copied to itself moves nothing, so its plan would be wrong for other buffers.

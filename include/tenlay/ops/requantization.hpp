@@ -8,7 +8,7 @@ namespace tenlay {
 /// How an int8 operator scales its int32 sums: a rule and its factors.
 ///
 /// Each view is a vector with one value for each output channel, or one value for all. They are read while the
-/// operator is created, and not afterwards.
+/// operator is created, and afterwards only by one from `create_in_place`.
 class requantization {
  public:
   /// @param multipliers int32, not negative. @param shifts int32, from -31 to 30; a positive one shifts left.

@@ -1,5 +1,8 @@
 #include "tenlay/kernels/avx512/requantize.inl"
 #include "tenlay/kernels/generic/conv_s8.inl"
+// These need the first.
+#include "tenlay/kernels/generic/depthwise_s8.inl"
+#include "tenlay/kernels/generic/winograd_s8.inl"
 
 struct int16_pairs : vector {
   static constexpr conv_format format = conv_format::centered_i16;
@@ -12,12 +15,22 @@ struct int16_pairs : vector {
     TENLAY_SETTLE(sums);
     return sums;
   }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints add(ints a, ints b) noexcept {
+    return Bytes == 2 ? _mm512_add_epi16(a, b) : _mm512_add_epi32(a, b);
+  }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints subtract(ints a, ints b) noexcept {
+    return Bytes == 2 ? _mm512_sub_epi16(a, b) : _mm512_sub_epi32(a, b);
+  }
+  static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return _mm512_srai_epi32(values, 2); }
   static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
     store(to, _mm512_permutex2var_epi64(low, _mm512_set_epi64(11, 10, 3, 2, 9, 8, 1, 0), high));
     store(to + 16, _mm512_permutex2var_epi64(low, _mm512_set_epi64(15, 14, 7, 6, 13, 12, 5, 4), high));
   }
 };
 
-inline constexpr conv_kernel conv_dense = dense_kernel<int16_pairs, 6, 4>("conv_s8_avx512", isa::avx512, requantize);
+inline constexpr conv_kernel conv_dense =
+    winograd_kernel<int16_pairs, 6, 4>("conv_s8_avx512", "winograd_s8_avx512", isa::avx512, requantize);
 inline constexpr conv_kernel conv_depthwise =
     depthwise_kernel<int16_pairs>("depthwise_s8_avx512", isa::avx512, requantize);

@@ -1,4 +1,6 @@
 #include "tenlay/kernels/generic/conv_s8.inl"
+// This needs the first.
+#include "tenlay/kernels/generic/depthwise_s8.inl"
 
 /// vpdpbusd adds four unsigned-by-signed products to each sum. Sums may wrap on the way; the true one fits.
 struct byte_quads : avx512::vector {

@@ -3,31 +3,30 @@
 class fixed_point_scaler {
  public:
   TENLAY_ALWAYS_INLINE explicit fixed_point_scaler(const requantize_block& block) noexcept
-      : even_multipliers_(vector::load(block.multipliers)),
-        odd_multipliers_(_mm512_srli_epi64(even_multipliers_, 32)),
-        right_shifts_(_mm512_abs_epi32(vector::load(block.shifts))) {
-    const bool twice = block.rule == rounding::double_rounding;
-    const __m512i half = _mm512_set1_epi64(std::int64_t{1} << 30);
-    const __m512i first_rounding = twice ? half : _mm512_setzero_si512();
-    const __m512i even_shifts = _mm512_and_si512(right_shifts_, _mm512_set1_epi64(31));
-    even_terms_ = _mm512_or_si512(_mm512_sllv_epi64(half, even_shifts), first_rounding);
-    odd_terms_ = _mm512_or_si512(_mm512_sllv_epi64(half, _mm512_srli_epi64(right_shifts_, 32)), first_rounding);
-    const __m512i second_shifts = twice ? right_shifts_ : _mm512_setzero_si512();
-    const __m512i exponents =
-        _mm512_and_si512(_mm512_sub_epi32(second_shifts, _mm512_set1_epi32(1)), _mm512_set1_epi32(31));
-    negative_below_ = _mm512_sllv_epi32(_mm512_set1_epi32(1), exponents);
+      : even_multipliers_(vector::load(block.multipliers)), odd_multipliers_(_mm512_srli_epi64(even_multipliers_, 32)) {
+    const __m512i shifts = vector::load(block.shifts);
+    const __m512i zero = _mm512_setzero_si512();
+    const __m512i one = _mm512_set1_epi32(1);
+    left_shifts_ = _mm512_add_epi32(_mm512_max_epi32(shifts, zero), _mm512_set1_epi32(2));
+    const __m512i k = _mm512_min_epi32(_mm512_abs_epi32(_mm512_min_epi32(shifts, zero)), _mm512_set1_epi32(30));
+    const __m512i away = block.rule == rounding::double_rounding ? _mm512_min_epi32(k, one) : zero;
+    positive_terms_ = _mm512_add_epi32(_mm512_sllv_epi32(one, k), away);
+    negative_terms_ = _mm512_sub_epi32(_mm512_sllv_epi32(one, k), away);
+    right_shifts_ = _mm512_add_epi32(k, one);
   }
 
   TENLAY_ALWAYS_INLINE __m512i operator()(__m512i sums) const noexcept {
-    const __m512i even = _mm512_add_epi64(_mm512_mul_epi32(sums, even_multipliers_), even_terms_);
-    const __m512i odd = _mm512_add_epi64(_mm512_mul_epi32(_mm512_srli_epi64(sums, 32), odd_multipliers_), odd_terms_);
-    const __m512i high = _mm512_mask_blend_epi32(0xAAAA, _mm512_srli_epi64(even, 31), _mm512_add_epi64(odd, odd));
-    const __mmask16 negative = _mm512_cmpgt_epi32_mask(negative_below_, high);
-    return _mm512_srav_epi32(_mm512_mask_sub_epi32(high, negative, high, _mm512_set1_epi32(1)), right_shifts_);
+    const __m512i widened = _mm512_sllv_epi32(sums, left_shifts_);
+    const __m512i even = _mm512_mul_epi32(widened, even_multipliers_);
+    const __m512i odd = _mm512_mul_epi32(_mm512_srli_epi64(widened, 32), odd_multipliers_);
+    const __m512i upper = _mm512_mask_blend_epi32(0xAAAA, _mm512_srli_epi64(even, 32), odd);
+    const __mmask16 negative = _mm512_cmpgt_epi32_mask(_mm512_setzero_si512(), upper);
+    const __m512i terms = _mm512_mask_blend_epi32(negative, positive_terms_, negative_terms_);
+    return _mm512_srav_epi32(_mm512_add_epi32(upper, terms), right_shifts_);
   }
 
  private:
-  __m512i even_multipliers_, odd_multipliers_, right_shifts_, even_terms_, odd_terms_, negative_below_;
+  __m512i even_multipliers_, odd_multipliers_, left_shifts_, right_shifts_, positive_terms_, negative_terms_;
 };
 
 class fp32_scaler {

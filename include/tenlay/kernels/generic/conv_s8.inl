@@ -1,7 +1,7 @@
 // Staging and accumulating for int8 convolution. Included once in each tier's namespace and target region.
 //
 // V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
-// in each 32-bit lane. The depthwise kernel also uses `zip_low`, `zip_high` and `store_unzipped`.
+// in each 32-bit lane.
 
 template <class V>
 void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, index_t length, std::int32_t zero_point,
@@ -73,63 +73,18 @@ void accumulate_dense(const conv_block& block) noexcept {
   }
 }
 
-/// One register of int16 channels, for Pixels pixels. `first` is its place in the panel, in channels.
-template <class V, int Pixels, index_t Panel>
-TENLAY_ALWAYS_INLINE void accumulate_depthwise_tile(const conv_block& block, index_t first_pixel,
-                                                    index_t first) noexcept {
-  const std::byte* panel = block.panel + 4 * first;
-  typename V::ints low[Pixels];
-  typename V::ints high[Pixels];
-  const std::byte* windows[Pixels];
-  TENLAY_UNROLL
-  for (int p = 0; p < Pixels; ++p) {
-    windows[p] = block.pixels[first_pixel + p] + block.input_offset + 2 * first;
-    low[p] = V::load(panel);
-    high[p] = V::load(panel + V::bytes);
-  }
-
-  const index_t* taps = block.taps;
-  do {
-    panel += 4 * Panel;
-    const typename V::ints low_weights = V::load(panel);
-    const typename V::ints high_weights = V::load(panel + V::bytes);
-    TENLAY_UNROLL
-    for (int p = 0; p < Pixels; ++p) {
-      const typename V::ints one = V::load(windows[p] + taps[0]);
-      const typename V::ints other = V::load(windows[p] + taps[1]);
-      low[p] = V::dot(low[p], V::template zip_low<2>(one, other), low_weights);
-      high[p] = V::dot(high[p], V::template zip_high<2>(one, other), high_weights);
-    }
-    taps += 2;
-  } while (taps != block.taps + block.tap_count);
-
-  std::int32_t* const out = block.sums + first_pixel * Panel + first;
-  TENLAY_UNROLL
-  for (int p = 0; p < Pixels; ++p) V::store_unzipped(out + p * Panel, low[p], high[p]);
-}
-
-template <class V, index_t Panel>
-void accumulate_depthwise(const conv_block& block) noexcept {
-  const index_t count = round_up(block.pixel_count, conv_pixel_step);
-  for (index_t first = 0; first < Panel; first += V::bytes / 2) {
-    index_t pixel = 0;
-    for (; pixel + 4 <= count; pixel += 4) accumulate_depthwise_tile<V, 4, Panel>(block, pixel, first);
-    if (pixel < count) accumulate_depthwise_tile<V, 2, Panel>(block, pixel, first);
-  }
-}
-
 template <class V, int Pixels, int Vectors>
 constexpr conv_kernel dense_kernel(std::string_view name, isa needs, requantize_fn* requantizer) noexcept {
   constexpr index_t lanes = V::bytes / 4;
-  return {name,       needs,           conv_kind::dense,    V::format,
-          lanes,      Vectors * lanes, stage_conv_input<V>, accumulate_dense<V, Pixels, Vectors>,
-          requantizer};
-}
-
-template <class V>
-constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs, requantize_fn* requantizer) noexcept {
-  constexpr index_t panel = larger<index_t>(V::bytes / 2, requantize_width);
-  return {name,         needs, conv_kind::depthwise, V::format,
-          V::bytes / 4, panel, stage_conv_input<V>,  accumulate_depthwise<V, panel>,
-          requantizer};
+  return {name,
+          needs,
+          conv_kind::dense,
+          V::format,
+          lanes,
+          Vectors * lanes,
+          stage_conv_input<V>,
+          accumulate_dense<V, Pixels, Vectors>,
+          requantizer,
+          nullptr,
+          {}};
 }

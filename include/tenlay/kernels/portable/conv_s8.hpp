@@ -10,6 +10,8 @@ inline namespace TENLAY_ISA_KEY {
 namespace portable {
 
 #include "tenlay/kernels/generic/conv_s8.inl"
+// This needs the first.
+#include "tenlay/kernels/generic/depthwise_s8.inl"
 
 struct int16_pairs : vector {
   static constexpr conv_format format = conv_format::centered_i16;
@@ -21,6 +23,7 @@ struct int16_pairs : vector {
   }
 
   /// xsimd has no widening multiply, but a product is at most 255 * 128 and so fits 16 bits.
+  /// Those of Winograd's method would not.
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
     const ints products = as<std::int32_t>(as<std::int16_t>(inputs) * as<std::int16_t>(weights));
     return sums + (products >> 16) + ((products << 16) >> 16);

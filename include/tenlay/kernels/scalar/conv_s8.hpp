@@ -69,7 +69,9 @@ inline constexpr conv_kernel conv_dense{"conv_s8_scalar",
                                         conv_panel,
                                         stage_conv_input<conv_format::centered_i16>,
                                         accumulate_dense,
-                                        requantize};
+                                        requantize,
+                                        nullptr,
+                                        {}};
 
 // With four lanes, depthwise_slot leaves the channels in their own order.
 inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
@@ -80,7 +82,9 @@ inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
                                             conv_panel,
                                             stage_conv_input<conv_format::centered_i16>,
                                             accumulate_depthwise,
-                                            requantize};
+                                            requantize,
+                                            nullptr,
+                                            {}};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tenlay/kernels/conv_s8.hpp"
+#include "tenlay/kernels/requantize.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -7,8 +7,23 @@
 
 namespace tenlay::detail {
 
+/// Four-byte values, one for each channel. With a stride of 0, one for all; with no data, zeros.
+struct channel_words {
+  const std::byte* data;
+  index_t stride;
+};
+
+/// Where the caller keeps a convolution's constants.
+struct conv_constants {
+  const std::int8_t* weights;
+  index_t strides[4];
+  channel_words biases, multipliers, shifts;
+  byte_range spans[4];  // Of each of those.
+};
+
 struct conv_state {
   conv_weights packed;
+  conv_constants constants;  // Unless they are read in place, valid only during creation.
   std::int32_t input_zero_point, output_zero_point;
   int8_range clamp;
   rounding rule;
@@ -17,10 +32,13 @@ struct conv_state {
 
 /// Checks everything, the sums' range included, without writing.
 TENLAY_ENTRY result<conv_state> check_conv_weights(const any_const_view& weights, const any_const_view& bias,
-                                                   const requantization& scaling, const conv2d_params& params) noexcept;
+                                                   const requantization& scaling, const conv2d_params& params,
+                                                   weights_home home) noexcept;
 
-TENLAY_ENTRY status pack_conv(const conv_state& conv, const any_const_view& weights, const any_const_view& bias,
-                              const requantization& scaling, const buffer& packed) noexcept;
+/// Checks that writing to `written` leaves the constants alone.
+TENLAY_ENTRY status check_spares_constants(const conv_constants& constants, byte_range written) noexcept;
+
+TENLAY_ENTRY void pack_conv(const conv_state& conv, std::byte* packed) noexcept;
 
 /// Checks the two views, and tiles the output.
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,

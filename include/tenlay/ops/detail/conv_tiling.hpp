@@ -7,6 +7,8 @@ namespace tenlay::detail {
 
 /// Pixels go through the kernel this many at a time, so that their inputs and sums stay in L1.
 inline constexpr index_t conv_chunk_pixels = 60;
+inline constexpr index_t sliding_chunk_pixels = 128;
+inline constexpr index_t winograd_tile_patches = 72;
 
 /// Which input positions are staged, along one axis, for a run of outputs.
 ///
@@ -22,7 +24,10 @@ struct staged_axis {
 struct conv_tiling {
   index_t rows, columns, channels;  // Of the output, in one tile.
   // Where the parts of one worker's scratch start, and how long it is.
-  index_t taps_offset, sums_offset, staged_offset, gathered_offset, results_offset, worker_bytes;
+  index_t taps_offset, sums_offset, staged_offset, gathered_offset, results_offset;
+  index_t transformed_offset, products_offset;                            // For Winograd's method.
+  index_t held_offset, panels_offset, multipliers_offset, shifts_offset;  // For weights that stay in place.
+  index_t worker_bytes;
   std::size_t scratch_bytes;
 };
 
@@ -56,23 +61,56 @@ constexpr index_t largest_that(index_t most, Fits fits) noexcept {
   return low;
 }
 
-constexpr checked staged_values(const conv_weights& packed, const conv_tiling& tile) noexcept {
-  return checked(staged_size(stage_axis(packed.sliding.height, tile.rows))) *
-         staged_size(stage_axis(packed.sliding.width, tile.columns)) *
-         (is_depthwise(packed) ? tile.channels : packed.group_inputs);
+/// Winograd's method computes whole patches.
+constexpr index_t computed_outputs(const conv_weights& packed, index_t outputs) noexcept {
+  return packed.method == conv_method::winograd ? outputs + outputs % 2 : outputs;
 }
 
-/// Tiles are as large as stays in cache, widest first, and then cut further until each worker has a few.
-constexpr conv_tiling choose_tile(const conv_weights& packed, index_t images, index_t height, index_t width,
-                                  int workers) noexcept {
+constexpr index_t staged_channels(const conv_weights& packed, index_t tile_channels) noexcept {
+  return is_depthwise(packed) ? tile_channels : packed.group_inputs;
+}
+
+constexpr checked staged_values(const conv_weights& packed, const conv_tiling& tile) noexcept {
+  return checked(staged_size(stage_axis(packed.sliding.height, computed_outputs(packed, tile.rows)))) *
+         staged_size(stage_axis(packed.sliding.width, computed_outputs(packed, tile.columns))) *
+         staged_channels(packed, tile.channels);
+}
+
+/// The zeros that follow the staged values, for kernels to read past them.
+constexpr index_t staged_slack(const conv_weights& packed, index_t tile_channels) noexcept {
+  return conv_staged_slack + (packed.method == conv_method::sliding ? 2 * tile_channels : 0);
+}
+
+constexpr index_t winograd_run_bytes(const conv_weights& packed) noexcept {
+  return round_up(2 * packed.group_inputs, 4 * packed.kernel->lanes);
+}
+
+/// An odd number of cache lines, so that the 16 positions do not collide in the cache.
+constexpr index_t winograd_position_bytes(const conv_weights& packed, index_t patches) noexcept {
+  return (ceil_div(patches * winograd_run_bytes(packed), cache_line) | 1) * cache_line;
+}
+
+constexpr index_t tile_channels(const conv_weights& packed) noexcept {
+  constexpr index_t in_place_budget = 131072;
+  index_t most = is_depthwise(packed) ? 192 : 4096;
+  if (packed.home == weights_home::in_place) most = smaller(most, in_place_budget / packed.channel_bytes);
+  return smaller(even_part(packed.group_outputs, most, packed.kernel->panel_channels), packed.group_outputs);
+}
+
+/// As many patches as L2 holds, once they are transformed.
+constexpr void fit_patches(const conv_weights& packed, index_t height, index_t width, conv_tiling& tile) noexcept {
+  constexpr index_t budget = 262144;
+  const index_t most =
+      clamped(budget / (winograd_positions * winograd_run_bytes(packed)), winograd_batch, winograd_tile_patches);
+  tile.columns = smaller(even_part(width, 2 * most, 2), width);
+  tile.rows = smaller(even_part(height, most / ceil_div(tile.columns, 2) * 2, 2), height);
+}
+
+/// As many windows as stay in cache, widest first.
+constexpr void fit_windows(const conv_weights& packed, index_t height, index_t width, conv_tiling& tile) noexcept {
   constexpr index_t fewest_pixels = 24;  // Below this, reading the weights again for each tile costs too much.
   const bool depthwise = is_depthwise(packed);
   const index_t budget = depthwise ? 49152 : 131072;
-  const index_t panel = packed.kernel->panel_channels;
-
-  conv_tiling tile{};
-  tile.channels = even_part(packed.group_outputs, depthwise ? 192 : 4096, panel);
-  tile.channels = smaller(tile.channels, packed.group_outputs);
   const auto fits = [&](index_t rows, index_t columns) {
     conv_tiling trial = tile;
     trial.rows = rows;
@@ -82,10 +120,20 @@ constexpr conv_tiling choose_tile(const conv_weights& packed, index_t images, in
     return !(staged + results).overflowed() && larger(staged.value(), results.value()) <= budget;
   };
   const index_t fewest_rows = depthwise ? smaller<index_t>(height, 4) : 1;
-  const index_t most_columns = largest_that(width, [&](index_t columns) { return fits(fewest_rows, columns); });
+  const index_t widest = packed.method == conv_method::sliding ? smaller(width, sliding_chunk_pixels) : width;
+  const index_t most_columns = largest_that(widest, [&](index_t columns) { return fits(fewest_rows, columns); });
   tile.columns = even_part(width, larger(most_columns, fewest_pixels));
   const index_t most_rows = largest_that(height, [&](index_t rows) { return fits(rows, tile.columns); });
   tile.rows = even_part(height, larger(most_rows, ceil_div(fewest_pixels, tile.columns)));
+}
+
+/// Tiles are as large as stays in cache, and then cut further until each worker has a few.
+constexpr conv_tiling choose_tile(const conv_weights& packed, index_t images, index_t height, index_t width,
+                                  int workers) noexcept {
+  const index_t panel = packed.kernel->panel_channels;
+  conv_tiling tile{};
+  tile.channels = tile_channels(packed);
+  (packed.method == conv_method::winograd ? fit_patches : fit_windows)(packed, height, width, tile);
 
   const auto count = [&] {
     return images * packed.groups * ceil_div(height, tile.rows) * ceil_div(width, tile.columns) *
@@ -93,8 +141,8 @@ constexpr conv_tiling choose_tile(const conv_weights& packed, index_t images, in
   };
   while (workers > 1 && count() / 4 < workers) {
     if (tile.rows * tile.columns >= 2 * conv_chunk_pixels) {
-      index_t& side = tile.rows > 1 ? tile.rows : tile.columns;
-      side = ceil_div(side, 2);
+      index_t& side = tile.rows > computed_outputs(packed, 1) ? tile.rows : tile.columns;
+      side = computed_outputs(packed, ceil_div(side, 2));
     } else if (tile.channels > panel) {
       tile.channels = round_up(ceil_div(tile.channels, 2), panel);
     } else {
@@ -104,6 +152,13 @@ constexpr conv_tiling choose_tile(const conv_weights& packed, index_t images, in
   return tile;
 }
 
+/// How many pixels' sums are held at once.
+constexpr index_t summed_pixels(const conv_weights& packed, const conv_tiling& tile) noexcept {
+  const index_t pixels = computed_outputs(packed, tile.rows) * computed_outputs(packed, tile.columns);
+  if (packed.method == conv_method::winograd) return pixels;
+  return smaller(pixels, packed.method == conv_method::sliding ? sliding_chunk_pixels : conv_chunk_pixels);
+}
+
 /// @param output Sizes from `conv_output_sizes`.
 constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output, conv_detours detours,
                                         int workers) noexcept {
@@ -111,19 +166,42 @@ constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& 
   conv_tiling tile = choose_tile(packed, static_cast<index_t>(output[0]), static_cast<index_t>(output[2]),
                                  static_cast<index_t>(output[3]), workers);
   const checked values = staged_values(packed, tile);
-  const index_t chunk = round_up(smaller(tile.rows * tile.columns, conv_chunk_pixels), conv_pixel_step);
+  const index_t pixel_sum_bytes = 4 * packed.kernel->panel_channels;
 
   buffer_layout layout;
   tile.taps_offset = layout.add(checked(packed.taps) * sizeof(index_t));
-  tile.sums_offset = layout.add(chunk * packed.kernel->panel_channels * 4);
-  tile.staged_offset = layout.add(values * value_bytes(packed.kernel->format) + conv_staged_slack);
+  tile.sums_offset = layout.add((summed_pixels(packed, tile) + 1) * pixel_sum_bytes);
+  tile.staged_offset = layout.add(values * value_bytes(packed.kernel->format) + staged_slack(packed, tile.channels));
   tile.gathered_offset = layout.add(detours.input ? values : 0);
   tile.results_offset = layout.add(detours.output ? checked(tile.rows) * tile.columns * tile.channels : 0);
+  if (packed.method == conv_method::winograd) {
+    const index_t patches = summed_pixels(packed, tile) / 4;
+    tile.transformed_offset = layout.add(winograd_positions * winograd_position_bytes(packed, patches));
+    tile.products_offset = layout.add(winograd_positions * winograd_batch * pixel_sum_bytes);
+  }
+  if (packed.home == weights_home::in_place) {
+    tile.held_offset = layout.add(sizeof(index_t));
+    tile.panels_offset = layout.add(panel_bytes(packed, tile.channels));
+    tile.multipliers_offset = layout.add(factor_bytes(tile.channels));
+    tile.shifts_offset = layout.add(factor_bytes(tile.channels));
+  }
   const result<std::size_t> total = with_alignment_room(layout.bytes() * workers);
   TENLAY_TRY(total.status().about("scratch"));
   tile.worker_bytes = layout.bytes().value();
   tile.scratch_bytes = *total;
   return tile;
+}
+
+TENLAY_TARGET_CONSTEXPR inline result<std::size_t> conv_scratch_bound(const dims& weights, const conv2d_params& params,
+                                                                      weights_home home, const dims& input,
+                                                                      int workers) noexcept {
+  const result<conv_weights> packed = lay_out_conv(weights, params, home);
+  TENLAY_TRY(packed.status());
+  const result<dims> output = conv_output_sizes(*packed, input);
+  TENLAY_TRY(output.status());
+  const result<conv_tiling> tiling = tile_conv(*packed, *output, {true, true}, larger(workers, 1));
+  TENLAY_TRY(tiling.status());
+  return tiling->scratch_bytes;
 }
 
 }  // namespace TENLAY_ISA_KEY

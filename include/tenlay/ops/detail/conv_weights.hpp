@@ -7,10 +7,21 @@
 
 namespace tenlay::detail {
 
+enum class conv_method : std::uint8_t {
+  windows,   ///< Any geometry: each pixel walks a list of taps.
+  sliding,   ///< Depthwise 3x3 and 5x5.
+  winograd,  ///< Dense 3x3 with a stride of 1.
+};
+
+/// Weights are packed once into storage, or stay in place and are packed a tile at a time into scratch.
+enum class weights_home : std::uint8_t { storage, in_place };
+
 /// Packed weights are the panels of each group in turn, then the multipliers, then the shifts.
 /// A depthwise convolution is packed as one group.
 struct conv_weights {
   const conv_kernel* kernel;
+  conv_method method;
+  weights_home home;
   window sliding;
   index_t inputs, outputs;  // Channels.
   index_t groups, group_inputs, group_outputs;
@@ -40,8 +51,36 @@ constexpr status check_conv(const dims& weights, const conv2d_params& params) no
   return check_clamp(params.clamp);
 }
 
-TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights,
-                                                                 const conv2d_params& params) noexcept {
+/// Of the panel that starts with `channels` left to go.
+constexpr index_t panel_width(const conv_weights& packed, index_t channels) noexcept {
+  const conv_kernel& kernel = *packed.kernel;
+  if (is_depthwise(packed) || channels >= kernel.panel_channels) return kernel.panel_channels;
+  return round_up(channels, kernel.lanes);
+}
+
+constexpr checked panel_bytes(const conv_weights& packed, index_t channels) noexcept {
+  return checked(channels).rounded_up(panel_width(packed, 1)) * packed.channel_bytes;
+}
+
+constexpr checked factor_bytes(index_t channels) noexcept { return (checked(channels) + requantize_width) * 4; }
+
+constexpr conv_method choose_method(const conv_weights& packed) noexcept {
+  const window_axis& height = packed.sliding.height;
+  const window_axis& width = packed.sliding.width;
+  if (height.kernel != width.kernel || width.dilation != 1) return conv_method::windows;
+  if (is_depthwise(packed)) {
+    const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= 2;
+    return slides && packed.kernel->slide != nullptr ? conv_method::sliding : conv_method::windows;
+  }
+  // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
+  const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 &&
+                     packed.group_inputs >= 8 && packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / 128;
+  const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd.name.empty();
+  return suits && offered ? conv_method::winograd : conv_method::windows;
+}
+
+TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights, const conv2d_params& params,
+                                                                 weights_home home) noexcept {
   TENLAY_TRY(check_conv(weights, params));
   const auto size = [&](int axis) { return static_cast<index_t>(weights[axis]); };
   conv_weights packed{};
@@ -55,9 +94,14 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
   packed.groups = depthwise ? 1 : params.groups;
   packed.group_inputs = size(1);
   packed.group_outputs = packed.outputs / packed.groups;
+  packed.home = home;
+  packed.method = choose_method(packed);
 
   checked window_steps = 0;
-  if (depthwise) {
+  if (packed.method == conv_method::winograd) {
+    packed.steps = ceil_div(size(1), 2);
+    window_steps = winograd_positions * (packed.steps + 1);
+  } else if (depthwise) {
     packed.taps = round_up(size(2) * size(3), 2);
     window_steps = packed.taps / 2;
   } else {
@@ -67,17 +111,15 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
     window_steps = checked(packed.taps) * packed.steps;
   }
   const checked channel_bytes = (window_steps + 1) * 4;
-  const index_t width_step = depthwise ? packed.kernel->panel_channels : packed.kernel->lanes;
-  const checked group_bytes = channel_bytes * checked(packed.group_outputs).rounded_up(width_step);
-  const checked factor_bytes = (checked(packed.outputs) + requantize_width) * 4;
+  packed.channel_bytes = channel_bytes.value();
+  const checked group_bytes = channel_bytes.overflowed() ? channel_bytes : panel_bytes(packed, packed.group_outputs);
 
   buffer_layout layout;
   layout.add(group_bytes * packed.groups);
-  packed.multipliers_offset = layout.add(factor_bytes);
-  packed.shifts_offset = layout.add(factor_bytes);
+  packed.multipliers_offset = layout.add(factor_bytes(packed.outputs));
+  packed.shifts_offset = layout.add(factor_bytes(packed.outputs));
   const result<std::size_t> total = with_alignment_room(layout.bytes());
   TENLAY_TRY(total.status().about("weights"));
-  packed.channel_bytes = channel_bytes.value();
   packed.group_bytes = group_bytes.value();
   packed.storage_bytes = *total;
   return packed;

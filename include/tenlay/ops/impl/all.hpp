@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/ops/impl/avg_pool.hpp"
+#include "tenlay/ops/impl/conv_check.hpp"
 #include "tenlay/ops/impl/conv_pack.hpp"
 #include "tenlay/ops/impl/conv_run.hpp"
 #include "tenlay/ops/impl/convert.hpp"

@@ -27,22 +27,28 @@ class conv_stager {
   conv_stager(const conv_state& conv, const conv_tile& tile) noexcept
       : conv_(conv),
         tile_(tile),
-        rows_(stage_axis(conv.packed.sliding.height, tile.rows)),
-        columns_(stage_axis(conv.packed.sliding.width, tile.columns)),
-        channels_(is_depthwise(conv.packed) ? tile.channels : conv.packed.group_inputs),
+        rows_(stage_axis(conv.packed.sliding.height, computed_outputs(conv.packed, tile.rows))),
+        columns_(stage_axis(conv.packed.sliding.width, computed_outputs(conv.packed, tile.columns))),
+        channels_(staged_channels(conv.packed, tile.channels)),
         pixel_bytes_(channels_ * value_bytes(conv.packed.kernel->format)),
         row_bytes_(staged_size(columns_) * pixel_bytes_) {}
 
   /// Bytes from one output's window to that of the next column, and of the next row.
   index_t column_advance() const noexcept { return columns_.advance * pixel_bytes_; }
   index_t row_advance() const noexcept { return rows_.advance * row_bytes_; }
+  /// Bytes from a tap to the one below it.
+  index_t tap_row_bytes() const noexcept { return rows_.tap_distance * row_bytes_; }
+  index_t pixel_bytes() const noexcept { return pixel_bytes_; }
 
   void list_taps(index_t* taps) const noexcept {
     const conv_weights& packed = conv_.packed;
+    const index_t height = packed.sliding.height.kernel;
+    const index_t width = packed.joins_columns ? 1 : packed.sliding.width.kernel;
     taps[packed.taps - 1] = 0;  // The partner of an odd last tap, whose weight is 0.
-    for (index_t y = 0; y < packed.sliding.height.kernel; ++y) {
-      for (index_t x = 0; x < (packed.joins_columns ? 1 : packed.sliding.width.kernel); ++x) {
-        *taps++ = y * rows_.tap_distance * row_bytes_ + x * columns_.tap_distance * pixel_bytes_;
+    for (index_t y = 0; y < height; ++y) {
+      for (index_t x = 0; x < width; ++x) {
+        taps[is_depthwise(packed) ? depthwise_tap(y, x, height, width) : y * width + x] =
+            y * tap_row_bytes() + x * columns_.tap_distance * pixel_bytes_;
       }
     }
   }
@@ -58,7 +64,7 @@ class conv_stager {
                         staged + y * rows_.length * row_bytes_ + x * columns_.length * pixel_bytes_);
       }
     }
-    fill_bytes(staged + staged_size(rows_) * row_bytes_, 0, conv_staged_slack);
+    fill_bytes(staged + staged_size(rows_) * row_bytes_, 0, staged_slack(conv_.packed, tile_.channels));
   }
 
  private:

@@ -1,0 +1,45 @@
+// Reads a convolution's constants where the caller keeps them.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/kernels/unaligned.hpp"
+#include "tenlay/ops/detail/conv.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline channel_words values_in(const any_const_view& values) noexcept {
+  if (is_absent(values)) return {};
+  return {static_cast<const std::byte*>(values.data()), values.size(0) == 1 ? 0 : 4 * values.stride(0)};
+}
+
+inline std::int32_t value_of(channel_words values, index_t channel) noexcept {
+  return values.data == nullptr ? 0 : read<std::int32_t>(values.data + channel * values.stride);
+}
+
+/// @pre the views were checked.
+inline conv_constants constants_in(const any_const_view& weights, const any_const_view& bias,
+                                   const requantization& scaling) noexcept {
+  const auto span = [](const any_const_view& values) { return is_absent(values) ? byte_range{} : range_of(values); };
+  return {static_cast<const std::int8_t*>(weights.data()),
+          {weights.stride(0), weights.stride(1), weights.stride(2), weights.stride(3)},
+          values_in(bias),
+          values_in(scaling.factors()),
+          values_in(scaling.shifts()),
+          {span(weights), span(bias), span(scaling.factors()), span(scaling.shifts())}};
+}
+
+/// Calls visit(y, x, the weight for the first input channel) for each tap of one output channel.
+template <class Visit>
+void for_each_tap(const conv_state& conv, index_t channel, Visit visit) noexcept {
+  const index_t* const strides = conv.constants.strides;
+  for (index_t y = 0; y < conv.packed.sliding.height.kernel; ++y) {
+    for (index_t x = 0; x < conv.packed.sliding.width.kernel; ++x) {
+      visit(y, x, conv.constants.weights + channel * strides[0] + y * strides[2] + x * strides[3]);
+    }
+  }
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

@@ -1,0 +1,41 @@
+// The library's own AVX-VNNI source, with its two new instructions done in AVX2.
+#include <tenlay/kernels/avx2/conv_s8.hpp>
+
+#include "tests/support/tiers.hpp"
+
+#if TENLAY_WITH_AVX2
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX2)
+namespace tenlay::detail::emulated::avx_vnni {
+namespace {
+
+__m256i dot_words(__m256i sums, __m256i a, __m256i b) { return _mm256_add_epi32(sums, _mm256_madd_epi16(a, b)); }
+
+__m256i dot_bytes(__m256i sums, __m256i unsigned_bytes, __m256i signed_bytes) {
+  sums = dot_words(sums, _mm256_srli_epi16(unsigned_bytes, 8), _mm256_srai_epi16(signed_bytes, 8));
+  return dot_words(sums, _mm256_and_si256(unsigned_bytes, _mm256_set1_epi16(0xFF)),
+                   _mm256_srai_epi16(_mm256_slli_epi16(signed_bytes, 8), 8));
+}
+
+}  // namespace
+
+#undef _mm256_dpbusd_avx_epi32
+#undef _mm256_dpwssd_avx_epi32
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the intrinsics' own names.
+#define _mm256_dpbusd_avx_epi32 dot_bytes
+#define _mm256_dpwssd_avx_epi32 dot_words
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+#include <tenlay/kernels/avx2/conv_s8_vnni.inl>
+
+}  // namespace tenlay::detail::emulated::avx_vnni
+TENLAY_TARGET_END
+
+#endif
+
+std::vector<tenlay::detail::conv_kernel> testing::emulated_avx_vnni_rows() {
+#if TENLAY_WITH_AVX2
+  using namespace tenlay::detail::emulated::avx_vnni;
+  if (tenlay::cpu_has(tenlay::isa::avx2)) return {conv_dense, conv_depthwise};
+#endif
+  return {};
+}
