@@ -24,16 +24,21 @@ add_executable(tenlay_tests
   layout/orders_test.cpp
   layout/tensor_test.cpp
   layout/view_test.cpp
+  ops/add_s8_test.cpp
   ops/blocked_test.cpp
   ops/conv2d_s8_refusal_test.cpp
   ops/conv2d_s8_test.cpp
   ops/convert_test.cpp
   ops/copy_test.cpp
   ops/dim_order_ops_test.cpp
+  ops/factors_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
   ops/int8_vectors_test.cpp
-  ops/quantize_test.cpp)
+  ops/pad_concatenate_test.cpp
+  ops/pool2d_s8_test.cpp
+  ops/quantize_test.cpp
+  ops/softmax_s8_test.cpp)
 target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE
   TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")

@@ -56,9 +56,8 @@ class layer_folder {
     return must(tenlay::linear_s8::create(array("weights"), array("bias"), scaling(), params), folder_);
   }
 
-  tenlay::avg_pool2d_s8 avg_pool() const {
-    return must(tenlay::avg_pool2d_s8::create({pair("kernel"), pair("stride"), padding(), clamp()}), folder_);
-  }
+  tenlay::avg_pool2d_s8 avg_pool() const { return must(tenlay::avg_pool2d_s8::create(pool_params()), folder_); }
+  tenlay::max_pool2d_s8 max_pool() const { return must(tenlay::max_pool2d_s8::create(pool_params()), folder_); }
 
  private:
   std::string params_path() const { return folder_ / "params.txt"; }
@@ -97,6 +96,7 @@ class layer_folder {
     const std::vector<std::int32_t>& sides = values("padding", 4);
     return {sides[0], sides[1], sides[2], sides[3]};
   }
+  tenlay::pool2d_params pool_params() const { return {pair("kernel"), pair("stride"), padding(), clamp()}; }
   tenlay::requantization scaling() {
     return tenlay::requantization::double_rounding(array("multiplier"), array("shift"));
   }

@@ -2,8 +2,10 @@
 // That file then holds the kernels, and no other sees a SIMD header.
 #pragma once
 
+#include "tenlay/kernels/add_s8_table.hpp"
 #include "tenlay/kernels/conv_s8_table.hpp"
 #include "tenlay/kernels/convert_table.hpp"
 #include "tenlay/kernels/gemm_bf16_table.hpp"
+#include "tenlay/kernels/pool_s8_table.hpp"
 #include "tenlay/kernels/transpose_table.hpp"
 #include "tenlay/ops/impl/all.hpp"

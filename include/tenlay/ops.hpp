@@ -1,15 +1,21 @@
 // All the operators. Each also has a header of its own, which compiles faster.
 #pragma once
 
-#include "tenlay/ops/avg_pool2d_s8.hpp"
+#include "tenlay/ops/add_s8.hpp"
 #include "tenlay/ops/blocked.hpp"
 #include "tenlay/ops/camera.hpp"
+#include "tenlay/ops/concatenate.hpp"
+#include "tenlay/ops/conv1d_s8.hpp"
 #include "tenlay/ops/conv2d_s8.hpp"
 #include "tenlay/ops/convert.hpp"
 #include "tenlay/ops/copy.hpp"
 #include "tenlay/ops/dim_order_ops.hpp"
+#include "tenlay/ops/factors.hpp"
 #include "tenlay/ops/gemm.hpp"
 #include "tenlay/ops/linear_bf16.hpp"
 #include "tenlay/ops/linear_s8.hpp"
+#include "tenlay/ops/pad.hpp"
+#include "tenlay/ops/pool2d_s8.hpp"
 #include "tenlay/ops/quantize.hpp"
 #include "tenlay/ops/requantization.hpp"
+#include "tenlay/ops/softmax_s8.hpp"

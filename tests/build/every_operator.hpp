@@ -94,6 +94,38 @@ bool convolves() {
          output[31] == 64;
 }
 
+bool runs_other_layers() {
+  static std::int8_t values[32 * 2];
+  static std::int8_t results[32 * 4];
+  using pairs = view<std::int8_t, extents<1, 32, 2>>;
+  const auto x = filled<pairs>(values, std::int8_t{3});
+  const view<std::int8_t, extents<1, 32, 4>> wide(results);
+  if (!tenlay::concatenate({x, x}, -1, wide).ok() || results[127] != 3 ||
+      !tenlay::pad(x, {0, 0, 1}, {0, 0, 1}, wide).ok() || results[127] != 0)
+    return false;
+  if (!tenlay::add_s8::create({})->run(x, x, x).ok() || values[63] != 6) return false;
+
+  const view<std::int8_t, extents<1, 32, 2, 2>> image(results);
+  const view<std::int8_t, extents<1, 32, 1, 1>> pixel(values);
+  if (!tenlay::max_pool2d_s8::create({{2, 2}})->run(image, pixel).ok() || values[31] != 3 ||
+      !tenlay::global_avg_pool2d_s8(image, pixel).ok() || values[31] != 2)
+    return false;
+  if (!tenlay::softmax_s8::create({1, 1})->run(pixel, pixel).ok() || values[31] != -120) return false;
+
+  const float weight_scale = 0.25F;
+  std::int32_t multiplier = 0;
+  std::int32_t shift = 0;
+  using one = view<std::int32_t, extents<1>>;
+  if (!tenlay::derive_fixed_point(1, view<const float, extents<1>>(&weight_scale), 1, one(&multiplier), one(&shift))
+           .ok())
+    return false;
+  const auto quarter = tenlay::requantization::double_rounding(one(&multiplier), one(&shift));
+  const auto ones = filled<pairs>(values, std::int8_t{1});
+  const view<std::int8_t, extents<1, 1, 1>> sum(results);
+  return tenlay::conv1d_s8::create_in_place(ones, tenlay::no_bias, quarter, {})->run(ones, sum, scratch).ok() &&
+         results[0] == 16;
+}
+
 bool multiplies() {
   static tenlay::bf16 values[20 * 20];
   static tenlay::bf16 narrow[20 * 20];
@@ -121,7 +153,8 @@ bool refuses() {
 }
 
 [[maybe_unused]] bool every_operator_works() {
-  return copies() && converts() && prepares_a_frame() && convolves() && multiplies() && refuses();
+  return copies() && converts() && prepares_a_frame() && convolves() && runs_other_layers() && multiplies() &&
+         refuses();
 }
 
 }  // namespace

@@ -34,10 +34,9 @@ TEST_CASE("the best kernel at or below the limit is chosen") {
 TEST_CASE("every row of every kernel table is in a tier that the tests run") {
   std::set<std::string_view> reached;
   const auto each_row = [](const testing::kernel_rows& rows, const auto& visit) {
-    for (const auto& row : rows.transpose) visit(row);
-    for (const auto& row : rows.conv) visit(row);
-    for (const auto& row : rows.gemm) visit(row);
-    for (const auto& row : rows.convert) visit(row);
+    testing::for_each_family([&](testing::family /*kind*/, auto member) {
+      for (const auto& row : rows.*member) visit(row);
+    });
   };
   for (const testing::tier& tier : testing::tiers()) {
     std::printf("tier: %s\n", tier.name.c_str());

@@ -18,15 +18,10 @@ T at(const std::vector<T>& values, int64_t position) {
   return values.at(values.size() == 1 ? 0 : static_cast<std::size_t>(position));
 }
 
-/// A long double holds any of these products exactly.
 long double scaled(const conv_case& conv, int64_t channel, int64_t sum) {
   if (conv.rule == rounding::fp32)
     return static_cast<long double>(std::nearbyint(static_cast<float>(sum) * at(conv.scales, channel)));
-  const int shift = at(conv.shifts, channel);
-  const auto product = static_cast<long double>(sum * at(conv.multipliers, channel));
-  if (conv.rule == rounding::single_rounding) return std::floor(std::ldexp(product, shift - 31) + 0.5L);
-  const long double high = std::floor(std::ldexp(product, std::max(shift, 0) - 31) + 0.5L);
-  return std::round(std::ldexp(high, std::min(shift, 0)));
+  return plainly_scaled(sum, {at(conv.multipliers, channel), at(conv.shifts, channel)}, conv.rule);
 }
 
 int64_t sum_at(const conv_case& conv, int64_t n, int64_t o, int64_t y, int64_t x) {
@@ -66,6 +61,14 @@ int8s random_int8s(random_source& random, std::size_t count) {
 }
 
 }  // namespace
+
+// A long double holds any of these products exactly.
+long double plainly_scaled(int64_t value, tenlay::fixed_point_factor factor, rounding rule) {
+  const auto product = static_cast<long double>(value * factor.multiplier);
+  if (rule == rounding::single_rounding) return std::floor(std::ldexp(product, factor.shift - 31) + 0.5L);
+  const long double high = std::floor(std::ldexp(product, std::max(factor.shift, 0) - 31) + 0.5L);
+  return std::round(std::ldexp(high, std::min(factor.shift, 0)));
+}
 
 shape conv_case::output_sizes() const {
   const tenlay::padding2d& pad = params.padding;

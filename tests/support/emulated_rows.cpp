@@ -45,5 +45,7 @@ testing::kernel_rows testing::emulated_rows() {
   return {{avx512::transpose_x8, avx512::transpose_x16, avx512::transpose_x32, avx512::transpose_x64},
           {avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise},
           {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
-          {avx512::convert_affine}};
+          {avx512::convert_affine},
+          {},
+          {}};
 }

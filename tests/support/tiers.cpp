@@ -4,6 +4,7 @@
 #include <tenlay/ops/impl/all.hpp>
 
 #include <memory>
+#include <optional>
 
 namespace testing {
 namespace {
@@ -25,10 +26,15 @@ void add_rows(const std::vector<Kernel>& from, tenlay::isa needs, std::vector<Ke
 }
 
 void add_rows(const kernel_rows& from, tenlay::isa needs, kernel_rows& to) {
-  add_rows(from.transpose, needs, to.transpose);
-  add_rows(from.conv, needs, to.conv);
-  add_rows(from.gemm, needs, to.gemm);
-  add_rows(from.convert, needs, to.convert);
+  for_each_family([&](family /*kind*/, auto member) { add_rows(from.*member, needs, to.*member); });
+}
+
+/// Of one family, or of all.
+std::size_t row_count(const kernel_rows& rows, std::optional<family> wanted = {}) {
+  std::size_t count = 0;
+  for_each_family(
+      [&](family kind, auto member) { count += wanted.value_or(kind) == kind ? (rows.*member).size() : 0; });
+  return count;
 }
 
 std::vector<tier> find_tiers() {
@@ -39,19 +45,12 @@ std::vector<tier> find_tiers() {
       tier next{std::string(tenlay::name_of(isa)) + (emulated ? " (emulated)" : ""), isa, emulated, {}};
       add_rows(emulated ? emulated_rows() : shipped_rows(), isa, next.rows);
       if (emulated) add_rows(emulated_avx_vnni_rows(), isa, next.rows.conv);
-      if (next.rows.transpose.empty() && next.rows.conv.empty() && next.rows.gemm.empty() && next.rows.convert.empty())
-        continue;
+      if (row_count(next.rows) == 0) continue;
       if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);
       found.push_back(next);
     }
   }
   return found;
-}
-
-std::size_t row_count(const kernel_rows& rows, family kind) {
-  if (kind == family::transpose) return rows.transpose.size();
-  if (kind == family::convert) return rows.convert.size();
-  return kind == family::conv ? rows.conv.size() : rows.gemm.size();
 }
 
 template <class Kernel>
@@ -87,5 +86,7 @@ kernel_list<transpose_kernel> transpose_kernels() noexcept {
 kernel_list<conv_kernel> conv_kernels() noexcept { return testing::as_list(testing::active_rows().conv); }
 kernel_list<convert_kernel> convert_kernels() noexcept { return testing::as_list(testing::active_rows().convert); }
 kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
+kernel_list<pool_kernel> pool_kernels() noexcept { return testing::as_list(testing::active_rows().pool); }
+kernel_list<add_kernel> add_kernels() noexcept { return testing::as_list(testing::active_rows().add); }
 
 }  // namespace tenlay::detail

@@ -3,9 +3,11 @@
 // The tests define the library's kernel lists themselves, so operators reach each row through their public calls.
 #pragma once
 
+#include <tenlay/kernels/add_s8.hpp>
 #include <tenlay/kernels/conv_s8.hpp>
 #include <tenlay/kernels/convert.hpp>
 #include <tenlay/kernels/gemm_bf16.hpp>
+#include <tenlay/kernels/pool_s8.hpp>
 #include <tenlay/kernels/transpose.hpp>
 
 #include <functional>
@@ -19,7 +21,22 @@ struct kernel_rows {
   std::vector<tenlay::detail::conv_kernel> conv;
   std::vector<tenlay::detail::gemm_kernel> gemm;
   std::vector<tenlay::detail::convert_kernel> convert;
+  std::vector<tenlay::detail::pool_kernel> pool;
+  std::vector<tenlay::detail::add_kernel> add;
 };
+
+enum class family { transpose, conv, gemm, convert, pool, add };
+
+/// Calls visit(family, pointer to that member of `kernel_rows`) for each.
+template <class Visit>
+void for_each_family(Visit visit) {
+  visit(family::transpose, &kernel_rows::transpose);
+  visit(family::conv, &kernel_rows::conv);
+  visit(family::gemm, &kernel_rows::gemm);
+  visit(family::convert, &kernel_rows::convert);
+  visit(family::pool, &kernel_rows::pool);
+  visit(family::add, &kernel_rows::add);
+}
 
 /// The library's own tables.
 kernel_rows shipped_rows();
@@ -38,8 +55,6 @@ struct tier {
 
 /// Those that can run here.
 const std::vector<tier>& tiers();
-
-enum class family { transpose, conv, gemm, convert };
 
 /// Calls `body` once for each tier that has a row of this family, with operators choosing from that tier.
 void for_each_tier(family kind, const std::function<void(const tier&)>& body);

@@ -37,18 +37,33 @@ struct conv2d_params {
   int8_range clamp{-128, 127};
 };
 
+struct conv1d_params {
+  index_t stride = 1;
+  index_t dilation = 1;
+  index_t padding_before = 0;
+  index_t padding_after = 0;
+  index_t groups = 1;
+  std::int32_t input_zero_point = 0;
+  std::int32_t output_zero_point = 0;
+  int8_range clamp{-128, 127};
+};
+
 struct linear_params {
   std::int32_t input_zero_point = 0;
   std::int32_t output_zero_point = 0;
   int8_range clamp{-128, 127};
 };
 
-/// Padding is skipped: it counts toward neither the sum nor the divisor.
+/// Padding is skipped, unless an average has `count_padding`: then it holds `zero_point`.
+/// Under `ceil_mode` a last window may hang over the padding's end, if it starts in the input.
 struct pool2d_params {
   size2d kernel{1, 1};
   size2d stride{1, 1};
   padding2d padding{0, 0, 0, 0};
   int8_range clamp{-128, 127};
+  bool ceil_mode = false;
+  bool count_padding = false;
+  std::int32_t zero_point = 0;
 };
 
 }  // namespace tenlay

@@ -18,6 +18,12 @@ enum class rounding : std::uint8_t {
   fp32,
 };
 
+/// The real number multiplier * 2^(shift - 31).
+struct fixed_point_factor {
+  std::int32_t multiplier;
+  std::int32_t shift;
+};
+
 namespace detail {
 
 inline constexpr std::int32_t lowest_shift = -31;
@@ -47,6 +53,14 @@ inline std::int32_t round_to_even(float value) noexcept {
   // Near 1.5 * 2^23 floats are 1 apart, so adding it rounds, and leaves the integer in the low bits.
   constexpr float magic = 12582912.0F;
   return bit_cast<std::int32_t>(value + magic) - bit_cast<std::int32_t>(magic);
+}
+
+/// The same for constants, in any rounding mode. @pre the result fits.
+constexpr std::int64_t nearest_even(double value) noexcept {
+  const auto whole = static_cast<std::int64_t>(value);
+  const double rest = magnitude(value - static_cast<double>(whole));
+  const bool away = rest > 0.5 || (rest >= 0.5 && whole % 2 != 0);
+  return away ? whole + (value < 0 ? -1 : 1) : whole;
 }
 
 /// By its bits, so that -ffast-math cannot assume the answer.

@@ -43,6 +43,15 @@ byte_range range_of(const basic_any_view<Void>& tensor, index_t period = 0) noex
   return range;
 }
 
+/// Whether every index has the same address in both. @pre their sizes and dtypes agree.
+inline bool same_elements(const any_const_view& source, const any_view& destination) noexcept {
+  if (source.data() != destination.data()) return false;
+  for (int axis = 0; axis < source.rank(); ++axis) {
+    if (source.size(axis) != 1 && source.stride(axis) != destination.stride(axis)) return false;
+  }
+  return true;
+}
+
 /// False if each axis steps over all that the axes of smaller stride span.
 inline bool may_overlap_itself(const any_view& tensor) noexcept {
   if (tensor.has_dim_order()) return false;

@@ -4,6 +4,7 @@
 
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/ops/copy.hpp"
+#include "tenlay/ops/detail/filler.hpp"
 
 namespace tenlay {
 
@@ -66,19 +67,14 @@ inline status to_blocked(const any_const_view& plain, const any_view& blocked, i
                          const any_const_view& padding = {}, const executor& threads = {}) noexcept {
   TENLAY_TRY(detail::check_blocked(plain, blocked, axis));
   TENLAY_TRY(detail::check_separate(plain, blocked).about("the blocked view"));
-  alignas(double) unsigned char value[16] = {};
-  const any_view filler(detail::unchecked, value, plain.dtype(), {}, {});
-  if (!detail::is_absent(padding)) {
-    TENLAY_TRY(detail::check_tensor(padding, plain.dtype(), 0).about("padding"));
-    TENLAY_TRY(copy(padding, filler));
-  }
+  detail::filler filler;
+  TENLAY_TRY(filler.take(padding, plain.dtype()).about("padding"));
 
   TENLAY_TRY(detail::for_blocks_and_rest(
       plain, blocked, axis, [&](const any_const_view& from, const any_view& to) { return copy(from, to, threads); }));
   const index_t rest = plain.size(axis) % blocked.size(plain.rank());
   if (rest == 0) return {};
-  const any_view unused = *slice(*slice(blocked, axis, -1, PTRDIFF_MAX), -1, rest, PTRDIFF_MAX);
-  return copy(*broadcast(filler, unused.sizes()), unused, threads);
+  return filler.fill(*slice(*slice(blocked, axis, -1, PTRDIFF_MAX), -1, rest, PTRDIFF_MAX), threads);
 }
 
 /// Copies out of blocks. The padding is not read.

@@ -20,12 +20,24 @@ class linear_s8 {
   TENLAY_KEYED static result<linear_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const linear_params& params,
                                                storage memory) noexcept {
-    return create_in(weights, bias, scaling, params, memory);
+    return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {
+      return conv2d_s8::create(filters, bias, scaling, as_conv, memory);
+    });
   }
 
   TENLAY_KEYED static result<linear_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const linear_params& params) noexcept {
-    return create_in(weights, bias, scaling, params);
+    return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {
+      return conv2d_s8::create(filters, bias, scaling, as_conv);
+    });
+  }
+
+  TENLAY_KEYED static result<linear_s8> create_in_place(const any_const_view& weights, const any_const_view& bias,
+                                                        const requantization& scaling,
+                                                        const linear_params& params) noexcept {
+    return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {
+      return conv2d_s8::create_in_place(filters, bias, scaling, as_conv);
+    });
   }
 
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
@@ -38,6 +50,14 @@ class linear_s8 {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
     return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, {}, image_sizes(rows, weight_sizes[1]),
                                     concurrency);
+  }
+
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
+                                                                                         index_t rows,
+                                                                                         int concurrency = 1) noexcept {
+    TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
+    return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, {},
+                                             image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
   TENLAY_KEYED status run(const any_const_view& x, const any_view& y, scratch memory,
@@ -59,10 +79,9 @@ class linear_s8 {
   TENLAY_KEYED ~linear_s8() = default;
 
  private:
-  template <class... Memory>
-  TENLAY_KEYED static result<linear_s8> create_in(const any_const_view& weights, const any_const_view& bias,
-                                                  const requantization& scaling, const linear_params& params,
-                                                  Memory... memory) noexcept {
+  template <class Create>
+  TENLAY_KEYED static result<linear_s8> create_with(const any_const_view& weights, const linear_params& params,
+                                                    Create create_conv) noexcept {
     TENLAY_TRY(detail::check_tensor(weights, dtype::i8, 2).about("weights"));
     const any_const_view filters(detail::unchecked, weights.data(), dtype::i8, {weights.size(0), weights.size(1), 1, 1},
                                  {weights.stride(0), weights.stride(1), 0, 0});
@@ -70,7 +89,7 @@ class linear_s8 {
     as_conv.input_zero_point = params.input_zero_point;
     as_conv.output_zero_point = params.output_zero_point;
     as_conv.clamp = params.clamp;
-    result<conv2d_s8> conv = conv2d_s8::create(filters, bias, scaling, as_conv, memory...);
+    result<conv2d_s8> conv = create_conv(filters, as_conv);
     TENLAY_TRY(conv.status());
     linear_s8 linear;
     linear.conv_ = static_cast<conv2d_s8&&>(*conv);

@@ -62,6 +62,10 @@ struct vector {
   static TENLAY_ALWAYS_INLINE floats load_floats(const void* from) noexcept {
     return _mm256_loadu_ps(static_cast<const float*>(from));
   }
+  /// Eight int8 values as int32.
+  static TENLAY_ALWAYS_INLINE ints load_widened(const std::int8_t* from) noexcept {
+    return _mm256_cvtepi8_epi32(_mm_loadl_epi64(static_cast<const __m128i*>(static_cast<const void*>(from))));
+  }
   /// Each 128-bit lane from its own address.
   static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t lane_stride) noexcept {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(half_vector::load(from)),

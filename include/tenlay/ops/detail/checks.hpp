@@ -14,6 +14,7 @@ inline constexpr any_const_view no_bias{};
 namespace detail {
 
 inline constexpr status not_created{errc::invalid_argument, "the operator was never created, or was moved from"};
+inline constexpr status output_meets_itself{errc::overlap, "two of its elements may share an address"};
 inline constexpr status output_meets_input{errc::overlap, "may share memory with an input"};
 
 inline namespace TENLAY_ISA_KEY {
@@ -43,6 +44,12 @@ constexpr status check_shape(const dims& actual, const dims& expected) noexcept 
   TENLAY_TRY(check_rank(actual.size(), expected.size()));
   for (int axis = 0; axis < expected.size(); ++axis) TENLAY_TRY(check_size(axis, actual[axis], expected[axis]));
   return {};
+}
+
+/// A negative axis counts from the end.
+constexpr result<int> resolve_axis(int axis, int rank) noexcept {
+  if (axis < -rank || axis >= rank) return status(errc::out_of_range, "the view has no such axis").got(axis);
+  return axis < 0 ? axis + rank : axis;
 }
 
 /// Sound sizes of this rank.
@@ -80,9 +87,15 @@ constexpr status check_clamp(int8_range range) noexcept {
 /// Checks that the order of writes cannot matter. @pre both passed `check`.
 inline status check_separate(const any_const_view& input, const any_view& output) noexcept {
   if (has_no_elements(output.sizes())) return {};
-  if (may_overlap_itself(output)) return {errc::overlap, "two of its elements may share an address"};
+  if (may_overlap_itself(output)) return output_meets_itself;
   if (!has_no_elements(input.sizes()) && may_overlap(input, output)) return output_meets_input;
   return {};
+}
+
+/// The same for an input that goes to `part` of the output, and may be there already. @pre it has that part's sizes.
+inline status check_part(const any_const_view& input, const any_view& part, const any_view& output) noexcept {
+  if (has_no_elements(part.sizes()) || !same_elements(input, part)) return check_separate(input, output);
+  return may_overlap_itself(output) ? output_meets_itself : status();
 }
 
 /// @pre `tensor` passed `check`, or is absent.

@@ -1,7 +1,7 @@
 // The definitions of every entry but the kernel lists.
 #pragma once
 
-#include "tenlay/ops/impl/avg_pool.hpp"
+#include "tenlay/ops/impl/add.hpp"
 #include "tenlay/ops/impl/conv_check.hpp"
 #include "tenlay/ops/impl/conv_pack.hpp"
 #include "tenlay/ops/impl/conv_run.hpp"
@@ -9,3 +9,5 @@
 #include "tenlay/ops/impl/copy_plan.hpp"
 #include "tenlay/ops/impl/copy_run.hpp"
 #include "tenlay/ops/impl/gemm.hpp"
+#include "tenlay/ops/impl/pool.hpp"
+#include "tenlay/ops/impl/softmax.hpp"

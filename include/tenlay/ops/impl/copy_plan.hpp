@@ -150,14 +150,6 @@ inline void choose_blocks(copy_nest& nest) noexcept {
   if (nest.block_columns < nest.columns.size) nest.blocks *= ceil_div(nest.columns.size, nest.block_columns);
 }
 
-inline bool same_elements(const any_const_view& source, const any_view& destination) noexcept {
-  if (source.data() != destination.data()) return false;
-  for (int axis = 0; axis < source.rank(); ++axis) {
-    if (source.size(axis) != 1 && source.stride(axis) != destination.stride(axis)) return false;
-  }
-  return true;
-}
-
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, copy_nest& nest) noexcept {

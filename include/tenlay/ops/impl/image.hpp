@@ -20,5 +20,14 @@ image<Int8> image_of(const basic_any_view<Void>& tensor, index_t n) noexcept {
   return {data, tensor.size(2), tensor.size(3), tensor.size(1) == 1 ? 1 : stride(1), stride(2), stride(3)};
 }
 
+/// The same strides, from this element on.
+template <class Int8>
+image<Int8> part_of(image<Int8> whole, index_t channel, index_t row, index_t column) noexcept {
+  whole.data += channel * whole.channel_stride + row * whole.row_stride + column * whole.column_stride;
+  whole.height -= row;
+  whole.width -= column;
+  return whole;
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/requantize.hpp"
+#include "tenlay/kernels/scalar/pool_s8.hpp"
+
+#if TENLAY_WITH_AVX2
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX2)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx2 {
+
+class wide_maximum {
+ public:
+  static constexpr index_t channels = 32;
+
+  TENLAY_ALWAYS_INLINE explicit wide_maximum(const pool_block& block) noexcept
+      : best_(_mm256_set1_epi8(static_cast<char>(block.low))), high_(_mm256_set1_epi8(static_cast<char>(block.high))) {}
+  TENLAY_ALWAYS_INLINE void add(const std::int8_t* tap) noexcept { best_ = _mm256_max_epi8(best_, vector::load(tap)); }
+  TENLAY_ALWAYS_INLINE void store(std::int8_t* out) const noexcept {
+    vector::store(out, _mm256_min_epi8(best_, high_));
+  }
+
+ private:
+  __m256i best_, high_;
+};
+
+/// Divides in float. Half a unit more than the rounding term keeps each quotient 0.5 / divisor from a whole number,
+/// which up to `largest_divisor` is more than the error of multiplying by the reciprocal.
+class wide_average {
+ public:
+  static constexpr index_t channels = 16;
+  static constexpr std::int32_t largest_divisor = 1 << 14;
+
+  TENLAY_ALWAYS_INLINE explicit wide_average(const pool_block& block) noexcept
+      : lower_(_mm256_set1_epi32(block.start)),
+        upper_(lower_),
+        term_(_mm256_set1_ps(static_cast<float>(block.divisor | 1) / 2)),
+        reciprocal_(_mm256_set1_ps(1 / static_cast<float>(block.divisor))),
+        pack_(0, block.low, block.high) {}
+
+  TENLAY_ALWAYS_INLINE void add(const std::int8_t* tap) noexcept {
+    lower_ = _mm256_add_epi32(lower_, vector::load_widened(tap));
+    upper_ = _mm256_add_epi32(upper_, vector::load_widened(tap + 8));
+  }
+  TENLAY_ALWAYS_INLINE void store(std::int8_t* out) const noexcept {
+    const __m256i words = pack_.words(divided(lower_), divided(upper_));
+    half_vector::store(out, _mm256_castsi256_si128(pack_.bytes<false>(words, words)));
+  }
+
+ private:
+  TENLAY_ALWAYS_INLINE __m256i divided(__m256i sums) const noexcept {
+    const __m256 magnitudes = _mm256_add_ps(_mm256_cvtepi32_ps(_mm256_abs_epi32(sums)), term_);
+    return _mm256_sign_epi32(_mm256_cvttps_epi32(_mm256_mul_ps(magnitudes, reciprocal_)), sums);
+  }
+
+  __m256i lower_, upper_;
+  __m256 term_, reciprocal_;
+  byte_packer pack_;
+};
+
+/// The last channels overlap the ones before them. @pre there are at least Total::channels.
+template <class Total>
+void pool_with(const pool_block& given) noexcept {
+  const pool_block block = given;  // Stores of bytes could alias the original.
+  const Total empty(block);
+  for (index_t i = 0; i < block.windows; ++i) {
+    for (index_t next = 0; next < block.channels; next += Total::channels) {
+      const index_t c = smaller(next, block.channels - Total::channels);
+      Total total = empty;
+      for (index_t y = 0; y < block.rows; ++y) {
+        const std::int8_t* const row = block.input + i * block.window_stride + y * block.row_stride + c;
+        for (index_t x = 0; x < block.columns; ++x) total.add(row + x * block.column_stride);
+      }
+      total.store(block.out + i * block.out_stride + c);
+    }
+  }
+}
+
+inline void pool_average(const pool_block& block) noexcept {
+  const bool suits = block.channels >= wide_average::channels && block.divisor <= wide_average::largest_divisor;
+  return suits ? pool_with<wide_average>(block) : scalar::pool<pooling::average>(block);
+}
+
+inline void pool_maximum(const pool_block& block) noexcept {
+  return block.channels >= wide_maximum::channels ? pool_with<wide_maximum>(block)
+                                                  : scalar::pool<pooling::maximum>(block);
+}
+
+inline constexpr pool_kernel average_pool{"avg_pool_s8_avx2", isa::avx2, pooling::average, pool_average};
+inline constexpr pool_kernel max_pool{"max_pool_s8_avx2", isa::avx2, pooling::maximum, pool_maximum};
+
+}  // namespace avx2
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

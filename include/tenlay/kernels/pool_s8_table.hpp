@@ -1,0 +1,22 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/pool_s8.hpp"
+#include "tenlay/kernels/scalar/pool_s8.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr pool_kernel pool_table[] = {
+#if TENLAY_WITH_AVX2
+    avx2::average_pool,
+    avx2::max_pool,
+#endif
+    scalar::average_pool,
+    scalar::max_pool,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<pool_kernel> pool_kernels() noexcept { return list_of<pool_table>; }
+
+}  // namespace tenlay::detail

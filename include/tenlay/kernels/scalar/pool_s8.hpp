@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/kernels/pool_s8.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace scalar {
+
+/// One window. The constant number of channels lets compilers vectorise it at -O2.
+template <pooling Kind, int Channels>
+void pool_window(const pool_block& block, const std::int8_t* window, std::int8_t* out) noexcept {
+  using total = std::conditional_t<Kind == pooling::average, std::int32_t, std::int8_t>;
+  total totals[Channels];
+  for (total& each : totals) each = static_cast<total>(Kind == pooling::average ? block.start : block.low);
+  for (index_t y = 0; y < block.rows; ++y) {
+    for (index_t x = 0; x < block.columns; ++x) {
+      const std::int8_t* const tap = window + y * block.row_stride + x * block.column_stride;
+      for (int c = 0; c < Channels; ++c) {
+        totals[c] =
+            static_cast<total>(Kind == pooling::average ? totals[c] + tap[c] : larger<total>(totals[c], tap[c]));
+      }
+    }
+  }
+  const std::int32_t half = block.divisor / 2;
+  for (int c = 0; c < Channels; ++c) {
+    const std::int32_t value =
+        Kind == pooling::average ? (totals[c] + (totals[c] > 0 ? half : -half)) / block.divisor : totals[c];
+    out[c] = static_cast<std::int8_t>(clamped(value, block.low, block.high));
+  }
+}
+
+template <pooling Kind>
+void pool(const pool_block& given) noexcept {
+  constexpr int together = 16;
+  const pool_block block = given;  // Stores of bytes could alias the original.
+  for (index_t i = 0; i < block.windows; ++i) {
+    const std::int8_t* const window = block.input + i * block.window_stride;
+    std::int8_t* const out = block.out + i * block.out_stride;
+    index_t c = 0;
+    for (; c + together <= block.channels; c += together) pool_window<Kind, together>(block, window + c, out + c);
+    for (; c < block.channels; ++c) pool_window<Kind, 1>(block, window + c, out + c);
+  }
+}
+
+inline constexpr pool_kernel average_pool{"avg_pool_s8_scalar", isa::scalar, pooling::average, pool<pooling::average>};
+inline constexpr pool_kernel max_pool{"max_pool_s8_scalar", isa::scalar, pooling::maximum, pool<pooling::maximum>};
+
+}  // namespace scalar
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tenlay/layout/any_algebra.hpp"
+#include "tenlay/ops/copy.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// One element to pad with. It keeps a copy, so the original may lie in the output.
+class filler {
+ public:
+  /// @param value A view of rank 0. With none, the element is zero.
+  status take(const any_const_view& value, dtype type) noexcept {
+    if (is_absent(value)) return {};
+    TENLAY_TRY(check_tensor(value, type, 0));
+    return copy(value, element(type));
+  }
+
+  status fill(const any_view& area, const executor& threads) noexcept {
+    return copy(*broadcast(element(area.dtype()), area.sizes()), area, threads);
+  }
+
+ private:
+  any_view element(dtype type) noexcept { return {unchecked, bytes_, type, {}, {}}; }
+
+  alignas(double) unsigned char bytes_[16] = {};
+};
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

@@ -1,0 +1,125 @@
+// From a model's real scales to the integers that int8 operators take, as ExecuTorch and XNNPACK derive them.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/core/rounding.hpp"
+#include "tenlay/ops/detail/checks.hpp"
+
+namespace tenlay {
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// By its bits, so that -ffast-math cannot assume the answer. Within float's range, so that ratios stay in double's.
+constexpr status check_scale(double scale) noexcept {
+  const auto bits = bit_cast<std::int64_t>(scale);
+  if (bits >= bit_cast<std::int64_t>(0x1p-126) && bits < bit_cast<std::int64_t>(0x1p127)) return {};
+  return {errc::invalid_argument, "must be at least 2^-126 and below 2^127"};
+}
+
+/// floor(log2(value)). @pre it is positive and normal.
+constexpr std::int32_t exponent_of(double value) noexcept {
+  return static_cast<std::int32_t>(bit_cast<std::uint64_t>(value) >> 52U) - 1023;
+}
+
+constexpr double power_of_two(std::int32_t exponent) noexcept {
+  return bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
+}
+
+template <class T, class Void>
+T& vector_element(const basic_any_view<Void>& vector, index_t i) noexcept {
+  return static_cast<T*>(vector.data())[i * vector.stride(0)];
+}
+
+inline status check_scales(double input_scale, const any_const_view& weight_scales, double output_scale) noexcept {
+  TENLAY_TRY(check_scale(input_scale).about("input_scale"));
+  TENLAY_TRY(check_scale(output_scale).about("output_scale"));
+  return check_tensor(weight_scales, dtype::f32, 1).about("weight_scales");
+}
+
+inline status check_derived(const any_const_view& weight_scales, const any_view& derived, dtype type) noexcept {
+  TENLAY_TRY(check_tensor(derived, type, 1));
+  TENLAY_TRY(check_size(0, derived.size(0), weight_scales.size(0)));
+  return check_separate(weight_scales, derived);
+}
+
+/// Calls keep(channel, value) for each channel, but only once `derive` has accepted them all.
+template <class Derive, class Keep>
+status derive_channels(const any_const_view& weight_scales, Derive derive, Keep keep) noexcept {
+  const auto scale = [&](index_t c) { return vector_element<const float>(weight_scales, c); };
+  for (index_t c = 0; c < weight_scales.size(0); ++c) {
+    TENLAY_TRY(check_scale(double{scale(c)}).about("the weight scale of this channel").got(c));
+    TENLAY_TRY(derive(scale(c)).status().about("the factor of this channel").got(c));
+  }
+  for (index_t c = 0; c < weight_scales.size(0); ++c) keep(c, *derive(scale(c)));
+  return {};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// The nearest multiplier and shift. A factor below 2^-32 takes every int32 to 0, and so becomes {0, 0}.
+constexpr result<fixed_point_factor> to_fixed_point(double factor) noexcept {
+  constexpr status out_of_range{errc::invalid_argument, "must be at least 0 and round to below 2^30"};
+  const auto bits = detail::bit_cast<std::uint64_t>(factor);
+  if (bits >= detail::bit_cast<std::uint64_t>(0x1p30) && bits << 1U != 0) return out_of_range.about("factor");
+  if (factor < 0x1p-32) return fixed_point_factor{0, 0};
+  const std::int32_t shift = detail::exponent_of(factor) + 1;
+  const std::int64_t multiplier = detail::nearest_even(factor * detail::power_of_two(31 - shift));
+  if (multiplier <= INT32_MAX) return fixed_point_factor{static_cast<std::int32_t>(multiplier), shift};
+  if (shift == detail::highest_shift) return out_of_range.about("factor");
+  return fixed_point_factor{std::int32_t{1} << 30, shift + 1};
+}
+
+/// The `clamp` that stands for an activation with these real bounds, such as 0 and 6. A bound may be infinite.
+constexpr result<int8_range> activation_bounds(double low, double high, double scale,
+                                               std::int32_t zero_point) noexcept {
+  TENLAY_TRY(detail::check_scale(scale).about("scale"));
+  TENLAY_TRY(detail::check_int8(zero_point).about("zero_point"));
+  const auto is_nan = [](double value) { return detail::bit_cast<std::uint64_t>(value) << 1U > 0x7FFULL << 53U; };
+  if (is_nan(low) || is_nan(high) || low > high) {
+    return status(errc::invalid_argument, "must be numbers, the low one first").about("bounds");
+  }
+  const auto quantized = [&](double bound) {
+    const double steps = detail::clamped(bound, -256 * scale, 256 * scale) / scale;
+    return static_cast<std::int32_t>(
+        detail::clamped<std::int64_t>(detail::nearest_even(steps + zero_point), -128, 127));
+  };
+  return int8_range{quantized(low), quantized(high)};
+}
+
+/// For the fixed-point rules: `to_fixed_point` of input_scale * weight_scales[c] / output_scale, in double.
+/// @param weight_scales float, and @param multipliers, shifts int32: vectors of one size. On failure none is written.
+inline status derive_fixed_point(double input_scale, const any_const_view& weight_scales, double output_scale,
+                                 const any_view& multipliers, const any_view& shifts) noexcept {
+  TENLAY_TRY(detail::check_scales(input_scale, weight_scales, output_scale));
+  TENLAY_TRY(detail::check_derived(weight_scales, multipliers, dtype::i32).about("multipliers"));
+  TENLAY_TRY(detail::check_derived(weight_scales, shifts, dtype::i32).about("shifts"));
+  TENLAY_TRY(detail::check_separate(multipliers, shifts).about("shifts"));
+  return detail::derive_channels(
+      weight_scales, [&](float scale) { return to_fixed_point(input_scale * double{scale} / output_scale); },
+      [&](index_t c, fixed_point_factor factor) {
+        detail::vector_element<std::int32_t>(multipliers, c) = factor.multiplier;
+        detail::vector_element<std::int32_t>(shifts, c) = factor.shift;
+      });
+}
+
+/// The same for the fp32 rule, in float. @param scales float.
+inline status derive_fp32(float input_scale, const any_const_view& weight_scales, float output_scale,
+                          const any_view& scales) noexcept {
+  TENLAY_TRY(detail::check_scales(double{input_scale}, weight_scales, double{output_scale}));
+  TENLAY_TRY(detail::check_derived(weight_scales, scales, dtype::f32).about("scales"));
+  const auto derive = [&](float scale) -> result<float> {
+    const volatile float product = input_scale * scale;  // Rounded here, whatever the compiler's flags.
+    const float factor = product / output_scale;
+    if (detail::is_fp32_factor(detail::bit_cast<std::int32_t>(factor))) return factor;
+    return status(errc::invalid_argument, "must be at least 2^-32 and below 256");
+  };
+  return detail::derive_channels(weight_scales, derive,
+                                 [&](index_t c, float factor) { detail::vector_element<float>(scales, c) = factor; });
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <string_view>
+
+#include "tenlay/core/memory.hpp"
+#include "tenlay/core/params.hpp"
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/ops/detail/pool.hpp"
+
+namespace tenlay {
+
+/// An int8 pool. Use it as `avg_pool2d_s8` or `max_pool2d_s8`.
+///
+/// Input and output are logical N,C,H,W in any layout, and share a scale and a zero point. It needs no storage and no
+/// scratch; the members that take them exist so that code can treat all operators alike.
+template <detail::pooling Kind>
+class basic_pool2d_s8 {
+ public:
+  /// @return `errc::invalid_argument` if padding is as large as the kernel, which would leave a window empty.
+  TENLAY_KEYED static constexpr result<basic_pool2d_s8> create(const pool2d_params& params,
+                                                               storage /*memory*/ = {}) noexcept {
+    TENLAY_TRY(detail::check_pool(params));
+    basic_pool2d_s8 pool;
+    pool.params_ = params;
+    pool.created_ = true;
+    return pool;
+  }
+
+  TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(const pool2d_params& params) noexcept {
+    TENLAY_TRY(create(params).status());
+    return std::size_t{0};
+  }
+
+  TENLAY_KEYED constexpr result<dims> output_sizes(const dims& input_sizes) const noexcept {
+    if (!created_) return detail::not_created;
+    return detail::pool_output_sizes(params_, input_sizes);
+  }
+
+  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& /*input*/, const any_view& /*output*/,
+                                         const executor& /*threads*/ = {}) const noexcept {
+    return 0;
+  }
+
+  /// Never allocates. A call that fails writes nothing.
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    TENLAY_TRY(detail::check_tensor(input, dtype::i8, 4).about("input"));
+    TENLAY_TRY(detail::check_tensor(output, dtype::i8, 4).about("output"));
+    const result<dims> sizes = output_sizes(input.sizes());
+    TENLAY_TRY(sizes.status());
+    TENLAY_TRY(detail::check_shape(output.sizes(), *sizes).about("output"));
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    detail::run_pool(Kind, params_, input, output, threads);
+    return {};
+  }
+
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch /*memory*/,
+                          const executor& threads = {}) const noexcept {
+    return run(input, output, threads);
+  }
+
+  TENLAY_KEYED std::string_view kernel_name() const noexcept {
+    return created_ ? detail::choose(detail::pool_kernels(), Kind).name : "";
+  }
+
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr basic_pool2d_s8() noexcept = default;
+
+ private:
+  pool2d_params params_;
+  bool created_ = false;
+};
+
+/// The mean of the values in each window, rounded half away from zero, as CMSIS-NN does it.
+using avg_pool2d_s8 = basic_pool2d_s8<detail::pooling::average>;
+/// The largest value in each window.
+using max_pool2d_s8 = basic_pool2d_s8<detail::pooling::maximum>;
+
+inline namespace TENLAY_ISA_KEY {
+
+/// The average pool whose window is the whole image. The output has sizes N,C,1,1 or N,C.
+inline status global_avg_pool2d_s8(const any_const_view& input, const any_view& output,
+                                   const executor& threads = {}) noexcept {
+  TENLAY_TRY(detail::check_tensor(input, dtype::i8, 4).about("input"));
+  pool2d_params whole;
+  whole.kernel = {detail::larger<index_t>(input.size(2), 1), detail::larger<index_t>(input.size(3), 1)};
+  const result<avg_pool2d_s8> pool = avg_pool2d_s8::create(whole);
+  TENLAY_TRY(pool.status().about("input"));
+  if (output.rank() != 2) return pool->run(input, output, threads);
+  const any_view as_image(detail::unchecked, output.data(), output.dtype(), {output.size(0), output.size(1), 1, 1},
+                          {output.stride(0), output.stride(1), 0, 0});
+  return pool->run(input, as_image, threads);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "tenlay/ops/detail/softmax.hpp"
+
+namespace tenlay {
+
+/// The input's zero point makes no difference to a softmax.
+struct softmax_params {
+  double input_scale = 1;
+  /// A negative one counts from the end.
+  int axis = -1;
+};
+
+/// An int8 softmax along one axis, for any rank and layout. Each result is within 1 of the real one, and the same on
+/// every CPU. The output has a scale of 1/256 and a zero point of -128. It needs no storage or scratch.
+class softmax_s8 {
+ public:
+  TENLAY_KEYED static constexpr result<softmax_s8> create(const softmax_params& params) noexcept {
+    TENLAY_TRY(detail::check_scale(params.input_scale).about("input_scale"));
+    softmax_s8 softmax;
+    softmax.table_ = detail::make_softmax_table(params.input_scale);
+    softmax.axis_ = params.axis;
+    return softmax;
+  }
+
+  /// The output may be the same view as the input. Never allocates. A call that fails writes nothing.
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    if (table_.weights[0] == 0) return detail::not_created;
+    TENLAY_TRY(detail::check_tensor(input, dtype::i8, input.rank()).about("input"));
+    TENLAY_TRY(detail::check_tensor(output, dtype::i8, input.rank()).about("output"));
+    TENLAY_TRY(detail::check_shape(output.sizes(), input.sizes()).about("output"));
+    const result<int> axis = detail::resolve_axis(axis_, input.rank());
+    TENLAY_TRY(axis.status().about("input"));
+    if (input.size(*axis) > detail::softmax_length_limit) {
+      return status(errc::unsupported, "too many values in one softmax")
+          .about("input")
+          .at_axis(*axis)
+          .expecting(detail::softmax_length_limit)
+          .got(input.size(*axis));
+    }
+    TENLAY_TRY(detail::check_part(input, output, output).about("output"));
+    if (!detail::has_no_elements(input.sizes())) detail::run_softmax(table_, *axis, input, output, threads);
+    return {};
+  }
+
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr softmax_s8() noexcept = default;
+
+ private:
+  detail::softmax_table table_{};
+  int axis_ = -1;
+};
+
+}  // namespace tenlay

@@ -1,0 +1,162 @@
+#include <tenlay/ops/add_s8.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/conv_case.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/thread_pool.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace tenlay;
+using namespace testing;
+
+namespace {
+
+long double plain_fixed_point_sum(const add_params& params, std::int64_t a, std::int64_t b) {
+  const auto scaled = [&](long double value, double factor) {
+    int shift = 0;
+    const double multiplier = std::nearbyint(std::ldexp(std::frexp(factor, &shift), 31));
+    return plainly_scaled(static_cast<std::int64_t>(value), {static_cast<std::int32_t>(multiplier), shift},
+                          params.rule);
+  };
+  const double common = 2 * std::max(params.a_scale, params.b_scale);
+  return scaled(scaled(0x1p20L * a, params.a_scale / common) + scaled(0x1p20L * b, params.b_scale / common),
+                common / (params.output_scale * 0x1p20));
+}
+
+long double plain_weighted_sum(const add_params& params, std::int64_t a, std::int64_t b) {
+  const float first = static_cast<float>(params.a_scale) / static_cast<float>(params.output_scale);
+  const float second = static_cast<float>(params.b_scale) / static_cast<float>(params.output_scale);
+  const int bits = 20 - std::ilogb(std::max(first, second));
+  const auto weight = [&](float ratio) { return std::llrint(std::ldexp(ratio, bits)); };
+  return std::floor(std::ldexp(static_cast<long double>(a * weight(first) + b * weight(second)), -bits) + 0.5L);
+}
+
+int8s plain_sum(const add_params& params, const int8s& a, const int8s& b) {
+  const auto sum = params.rule == rounding::fp32 ? plain_weighted_sum : plain_fixed_point_sum;
+  int8s sums;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const long double value = sum(params, a[i] - params.a_zero_point, b[i] - params.b_zero_point);
+    sums.push_back(static_cast<std::int8_t>(
+        std::clamp<long double>(value + params.output_zero_point, params.clamp.low, params.clamp.high)));
+  }
+  return sums;
+}
+
+add_params random_params(random_source& random) {
+  // Powers of two make ties common.
+  const bool ties = random.one_in(3);
+  const auto scale = [&] { return std::ldexp(ties ? 1 : random.between(1000, 1999) / 1000.0, -random.between(0, 3)); };
+  const auto zero_point = [&] { return random.one_in(4) ? random.pick({-128, 127}) : random.between(-20, 20); };
+  add_params params{scale(), zero_point(), scale(), zero_point(), 2 * scale(), zero_point()};
+  if (random.one_in(8)) params.b_scale /= 5000;
+  if (random.one_in(8)) params.output_scale /= 30;
+  params.rule = random.pick({rounding::double_rounding, rounding::single_rounding, rounding::fp32});
+  if (random.one_in(3)) params.clamp = {-20, 90};
+  return params;
+}
+
+/// The values of `part`, each repeated as NumPy would for these sizes.
+int8s stretched(const test_tensor& part, const shape& sizes) {
+  const int8s values = part.values<std::int8_t>();
+  const dims& own = part.view().sizes();
+  int8s all;
+  for (std::int64_t i = 0; all.size() < count_of(sizes); ++i) {
+    std::int64_t position = 0;
+    std::int64_t stride = 1;
+    std::int64_t rest = i;
+    auto size = sizes.rbegin();
+    for (int axis = own.size() - 1; axis >= 0; stride *= own[axis--], rest /= *size++)
+      position += rest % *size % own[axis] * stride;
+    all.push_back(values.at(static_cast<std::size_t>(position)));
+  }
+  return all;
+}
+
+}  // namespace
+
+TEST_CASE("add_s8 is exact for every pair of values") {
+  random_source random(12);
+  int8s a;
+  int8s b;
+  for (int pair = 0; pair < 65536; ++pair) {
+    a.push_back(static_cast<std::int8_t>(pair / 256 - 128));
+    b.push_back(static_cast<std::int8_t>(pair % 256 - 128));
+  }
+  for (int trial = 0; trial < 24; ++trial) {
+    const add_params params = random_params(random);
+    const int8s expected = plain_sum(params, a, b);
+    for_each_tier(family::add, [&](const tier& /*current*/) {
+      const test_tensor sum = test_tensor::vector(a);
+      must(must(add_s8::create(params)).run(sum, test_tensor::vector(b), sum));
+      REQUIRE((sum.values<std::int8_t>() == expected));
+    });
+  }
+}
+
+TEST_CASE("add_s8 broadcasts either input, in any layout") {
+  random_source random(13);
+  for (int trial = 0; trial < 400; ++trial) {
+    INFO("trial " << trial);
+    shape sizes(static_cast<std::size_t>(random.between(0, 4)));
+    for (std::int64_t& size : sizes) size = random.between(random.one_in(20) ? 0 : 1, 4);
+    for (int i = 0; i < 2 && !sizes.empty(); ++i) sizes[random.bits() % sizes.size()] = random.between(1, 70);
+    shape smaller(sizes.begin() + (random.one_in(3) ? random.between(0, static_cast<int>(sizes.size())) : 0),
+                  sizes.end());
+    for (std::int64_t& size : smaller) size = random.one_in(3) ? 1 : size;
+
+    const bool row_major = random.one_in(3);
+    const auto place = [&](const shape& own) { return row_major ? dense(own) : random_layout(random, own); };
+    const bool swapped = random.one_in(2);
+    const test_tensor a(dtype::i8, place(swapped ? smaller : sizes));
+    const test_tensor b(dtype::i8, place(swapped ? sizes : smaller));
+    a.fill_with_noise(random);
+    b.fill_with_noise(random);
+    const add_params params = random_params(random);
+    const int8s expected = plain_sum(params, stretched(a, sizes), stretched(b, sizes));
+    for_each_tier(family::add, [&](const tier& /*current*/) {
+      const test_tensor sum(dtype::i8, place(sizes));
+      must(must(add_s8::create(params)).run(a, b, sum));
+      REQUIRE((sum.values<std::int8_t>() == expected));
+      REQUIRE(sum.gaps_untouched());
+    });
+  }
+}
+
+TEST_CASE("a large sum is shared among threads, in place and across layouts") {
+  random_source random(14);
+  const shape sizes{1, 70, 130, 131};
+  for (const shape& order : {shape{0, 1, 2, 3}, shape{0, 2, 3, 1}}) {
+    thread_pool threads(2);
+    const test_tensor a(dtype::i8, dense(sizes, order));
+    const test_tensor b(dtype::i8, dense(sizes));
+    a.fill_with_noise(random);
+    b.fill_with_noise(random);
+    const add_params params{0.5, 3, 0.25, -7, 0.75, 1, rounding::fp32};
+    const int8s expected = plain_sum(params, a.values<std::int8_t>(), b.values<std::int8_t>());
+    must(must(add_s8::create(params)).run(a, b, b, threads));
+    CHECK((b.values<std::int8_t>() == expected));
+    CHECK(threads.tasks_run() > 1);
+  }
+}
+
+TEST_CASE("add_s8 refuses bad scales and shapes") {
+  CHECK_REFUSED(add_s8::create({0}), invalid_argument, "a_scale");
+  CHECK_REFUSED(add_s8::create({1, 0, std::nan("")}), invalid_argument, "b_scale");
+  CHECK_REFUSED(add_s8::create({1, 128}), invalid_argument, "a_zero_point");
+  CHECK_REFUSED(add_s8::create({1, 0, 1, 0, 0x1p-19}), invalid_argument, "output_scale");
+  CHECK(add_s8::create({1, 0, 1, 0, 0x1.1p-19}).ok());
+  CHECK_REFUSED(add_s8::create({256, 0, 1, 0, 1, 0, rounding::fp32}), invalid_argument, "[2^-10, 256)");
+  CHECK_REFUSED(add_s8::create({1, 0, 1, 0, 1025, 0, rounding::fp32}), invalid_argument, "[2^-10, 256)");
+
+  const add_s8 add = must(add_s8::create({}));
+  const auto tensor = [](const shape& sizes) { return test_tensor(dtype::i8, dense(sizes)); };
+  const test_tensor sum = tensor({3, 3});
+  CHECK_REFUSED(add.run(tensor({3, 3}), tensor({2}), sum), shape_mismatch, "b: wrong size (axis 0, expected 3, got 2)");
+  CHECK_REFUSED(add.run(tensor({1, 3}), tensor({3}), sum), shape_mismatch, "output");
+  CHECK_REFUSED(add.run(test_tensor(dtype::u8, dense({3, 3})), sum, sum), dtype_mismatch, "a");
+  CHECK_REFUSED(add.run(sum, must(slice(sum.view(), 0, 0, 1)), sum), overlap, "output");
+  CHECK_REFUSED(add_s8().run(sum, sum, sum), invalid_argument, "never created");
+  CHECK(sum.untouched());
+}
