@@ -7,6 +7,7 @@
 #include <memory>
 #include <new>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/workload.hpp"
@@ -38,6 +39,7 @@ enum class role {
 struct contender {
   std::string name;
   bench::role role;
+  bool only_compared = false;  ///< Appears only in the table of `family::comparisons`.
 };
 
 /// One contender, ready to run. An empty `run` means that it cannot do this row.
@@ -69,6 +71,8 @@ struct family {
   std::vector<contender> contenders;
   /// Reads a row and throws if it is wrong. The function that it returns allocates the data.
   std::function<std::function<std::unique_ptr<problem>()>(const workload&)> parse;
+  /// Pairs of contenders whose ratios go into a second table.
+  std::vector<std::pair<std::string, std::string>> comparisons{};
 };
 
 /// A `family::parse` for a Problem that is made from a Shape, which is made from a row.

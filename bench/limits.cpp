@@ -38,6 +38,9 @@ prepared int8_peak(double multiply_adds) {
     return repeat(PEAK_LOOP("vpmaddwd %%zmm12, %%zmm13, %%zmm14\nvpaddd %%zmm14, %%zmm\\sum, %%zmm\\sum"),
                   multiply_adds, 32, "vpmaddwd+vpaddd");
   }
+  if (may_use(tenlay::isa::avx_vnni)) {
+    return repeat(PEAK_LOOP("%{vex%} vpdpbusd %%ymm12, %%ymm13, %%ymm\\sum"), multiply_adds, 32, "vpdpbusd");
+  }
   if (!may_use(tenlay::isa::avx2)) return {};
   return repeat(PEAK_LOOP("vpmaddwd %%ymm12, %%ymm13, %%ymm14\nvpaddd %%ymm14, %%ymm\\sum, %%ymm\\sum"), multiply_adds,
                 16, "vpmaddwd+vpaddd");

@@ -74,10 +74,55 @@ memory::desc as_reorderable(const tenlay::any_const_view& tensor) {
 
 dnnl::cpu_isa peer_limit(tenlay::isa limit) {
   if (limit < tenlay::isa::avx2) return dnnl::cpu_isa::sse41;
-  if (limit < tenlay::isa::avx512) return dnnl::cpu_isa::avx2;
+  if (limit == tenlay::isa::avx2) return dnnl::cpu_isa::avx2;
+  if (limit == tenlay::isa::avx_vnni) return dnnl::cpu_isa::avx2_vnni;
   if (limit == tenlay::isa::avx512) return dnnl::cpu_isa::avx512_core;
   if (limit == tenlay::isa::avx512_vnni) return dnnl::cpu_isa::avx512_core_vnni;
   return dnnl::cpu_isa::avx512_core_bf16;
+}
+
+prepared channels_last_conv(const conv_operands& conv, const memory& input, const memory& output) {
+  const tenlay::conv2d_params& params = conv.params;
+  const memory::dim outputs = conv.weights.size(0);
+  const bool grouped = params.groups > 1;
+  memory::dims weight_sizes = list(conv.weights.sizes());
+  if (grouped) {
+    weight_sizes[0] /= params.groups;
+    weight_sizes.insert(weight_sizes.begin(), params.groups);
+  }
+
+  const std::vector<float> scales(conv.scales, conv.scales + outputs);
+  std::vector<float> real_bias = scales;
+  for (std::size_t c = 0; c < real_bias.size(); ++c) real_bias[c] *= static_cast<float>(conv.bias[c]);
+  const memory bias = vector_of(type::f32, real_bias);
+
+  dnnl::primitive_attr attributes = own_scratchpad();
+  attributes.set_scales_mask(DNNL_ARG_WEIGHTS, grouped ? 3 : 1);
+  attributes.set_zero_points_mask(DNNL_ARG_SRC, 0);
+  attributes.set_zero_points_mask(DNNL_ARG_DST, 0);
+  const dnnl::convolution_forward::primitive_desc chosen(
+      engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, input.get_desc(),
+      {weight_sizes, type::s8, tag::any}, bias.get_desc(), output.get_desc(),
+      {params.stride.height, params.stride.width}, {params.dilation.height - 1, params.dilation.width - 1},
+      {params.padding.top, params.padding.left}, {params.padding.bottom, params.padding.right}, attributes, true);
+  if (!chosen) return {};
+
+  const memory weights = wrap({weight_sizes, type::s8, grouped ? tag::gohwi : tag::ohwi}, conv.weights.data());
+  const std::int32_t input_zero_point =
+      params.input_zero_point + (input.get_desc().get_data_type() == type::u8 ? 128 : 0);
+  return runner(
+      chosen,
+      {{DNNL_ARG_SRC, input},
+       {DNNL_ARG_WEIGHTS, reordered(weights, chosen.weights_desc())},
+       {DNNL_ARG_BIAS, bias},
+       {DNNL_ARG_DST, output},
+       {DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS, vector_of(type::f32, scales)},
+       {DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_SRC, vector_of(type::s32, std::vector{input_zero_point})},
+       {DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_DST, vector_of(type::s32, std::vector{params.output_zero_point})}});
+}
+
+prepared reorder(const memory& from, const memory& to) {
+  return runner(dnnl::reorder::primitive_desc(from, to, own_scratchpad()), {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}});
 }
 
 }  // namespace
@@ -98,23 +143,12 @@ std::string set_up_peers(tenlay::isa limit) {
 
 prepared onednn_reorder(const tenlay::any_const_view& source, const tenlay::any_view& destination) {
   if (source.rank() >= DNNL_MAX_NDIMS) return {};
-  const memory from = wrap(as_reorderable(source), source.data());
-  const memory to = wrap(as_reorderable(destination), destination.data());
-  return runner(dnnl::reorder::primitive_desc(from, to, own_scratchpad()), {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}});
+  return reorder(wrap(as_reorderable(source), source.data()), wrap(as_reorderable(destination), destination.data()));
 }
 
 prepared onednn_conv(const conv_operands& conv, bool unsigned_input) {
-  const tenlay::conv2d_params& params = conv.params;
-  const memory::dim outputs = conv.weights.size(0);
-  const bool grouped = params.groups > 1;
-  memory::dims weight_sizes = list(conv.weights.sizes());
-  if (grouped) {
-    weight_sizes[0] /= params.groups;
-    weight_sizes.insert(weight_sizes.begin(), params.groups);
-  }
-
-  const memory::desc input_layout(list(conv.input.sizes()), unsigned_input ? type::u8 : type::s8,
-                                  list(conv.input.strides()));
+  const type element = unsigned_input ? type::u8 : type::s8;
+  const memory::desc input_layout(list(conv.input.sizes()), element, list(conv.input.strides()));
   memory input = wrap(input_layout, conv.input.data());
   if (unsigned_input) {
     input = memory(input_layout, engine());
@@ -123,33 +157,18 @@ prepared onednn_conv(const conv_operands& conv, bool unsigned_input) {
     for (tenlay::index_t i = 0; i < conv.input.element_count(); ++i) to[i] = from[i] ^ 0x80U;
   }
   const memory output = wrap({list(conv.output.sizes()), type::s8, list(conv.output.strides())}, conv.output.data());
-  const std::vector<float> scales(conv.scales, conv.scales + outputs);
-  std::vector<float> real_bias = scales;
-  for (std::size_t c = 0; c < real_bias.size(); ++c) real_bias[c] *= static_cast<float>(conv.bias[c]);
-  const memory bias = vector_of(type::f32, real_bias);
+  if (conv.input.stride(1) == 1 && conv.output.stride(1) == 1) return channels_last_conv(conv, input, output);
 
-  dnnl::primitive_attr attributes = own_scratchpad();
-  attributes.set_scales_mask(DNNL_ARG_WEIGHTS, grouped ? 3 : 1);
-  attributes.set_zero_points_mask(DNNL_ARG_SRC, 0);
-  attributes.set_zero_points_mask(DNNL_ARG_DST, 0);
-  const dnnl::convolution_forward::primitive_desc chosen(
-      engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, input_layout,
-      {weight_sizes, type::s8, tag::any}, bias.get_desc(), output.get_desc(),
-      {params.stride.height, params.stride.width}, {params.dilation.height - 1, params.dilation.width - 1},
-      {params.padding.top, params.padding.left}, {params.padding.bottom, params.padding.right}, attributes, true);
-  if (!chosen) return {};
-
-  const memory weights = wrap({weight_sizes, type::s8, grouped ? tag::gohwi : tag::ohwi}, conv.weights.data());
-  const std::int32_t input_zero_point = params.input_zero_point + (unsigned_input ? 128 : 0);
-  return runner(
-      chosen,
-      {{DNNL_ARG_SRC, input},
-       {DNNL_ARG_WEIGHTS, reordered(weights, chosen.weights_desc())},
-       {DNNL_ARG_BIAS, bias},
-       {DNNL_ARG_DST, output},
-       {DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS, vector_of(type::f32, scales)},
-       {DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_SRC, vector_of(type::s32, std::vector{input_zero_point})},
-       {DNNL_ARG_ATTR_ZERO_POINTS | DNNL_ARG_DST, vector_of(type::s32, std::vector{params.output_zero_point})}});
+  const memory inner_input({list(conv.input.sizes()), element, tag::nhwc}, engine());
+  const memory inner_output({list(conv.output.sizes()), type::s8, tag::nhwc}, engine());
+  const prepared middle = channels_last_conv(conv, inner_input, inner_output);
+  if (!middle.run) return {};
+  return {[before = reorder(input, inner_input), middle, after = reorder(inner_output, output)] {
+            before.run();
+            middle.run();
+            after.run();
+          },
+          middle.implementation};
 }
 
 prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c) {

@@ -16,7 +16,7 @@ std::string set_up_peers(tenlay::isa limit);
 
 prepared onednn_reorder(const tenlay::any_const_view& source, const tenlay::any_view& destination);
 
-/// Dense tensors: channels-last activations, OHWI weights, and a bias and a scale for each output channel.
+/// Dense tensors: activations, OHWI weights, and a bias and a scale for each output channel.
 struct conv_operands {
   tenlay::any_const_view input, weights;
   const std::int32_t* bias;
@@ -25,8 +25,12 @@ struct conv_operands {
   tenlay::any_view output;
 };
 
+/// Activations that are not channels-last pass through its reorders, which are timed.
 /// @param unsigned_input Gives it the same values as uint8, converted beforehand, which it is faster with.
 prepared onednn_conv(const conv_operands& conv, bool unsigned_input);
+
+/// @pre the activations are channels-last.
+prepared xnnpack_conv(const conv_operands& conv);
 
 /// Row-major c = a * b. Where oneDNN has no tuned bf16 kernel, it gets both sides widened to fp32 beforehand.
 prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c);

@@ -71,6 +71,7 @@ std::vector<column> columns_of(const family& kind, const std::vector<row_result>
   std::vector<column> columns;
   std::map<role, std::vector<column>> by_role;
   for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
+    if (kind.contenders[who].only_compared) continue;
     const role part = kind.contenders[who].role;
     columns.push_back(part == role::overhead ? nanoseconds_of(kind, rows, who) : speed_of(kind, rows, who));
     by_role[part].push_back(columns.back());
@@ -80,6 +81,19 @@ std::vector<column> columns_of(const family& kind, const std::vector<row_result>
   if (!peers.empty()) columns.push_back(ratio(ours, peers.front()));
   if (peers.size() > 1) columns.push_back(ratio(ours, extreme_of(peers, "best peer", true)));
   columns.push_back(ratio(ours, extreme_of(by_role[role::limit], "limit", false)));
+  return columns;
+}
+
+std::vector<column> comparisons_of(const family& kind, const std::vector<row_result>& rows) {
+  std::map<std::string, column> speeds;
+  for (std::size_t who = 0; who < kind.contenders.size(); ++who)
+    speeds[kind.contenders[who].name] = speed_of(kind, rows, who);
+  std::vector<column> columns;
+  for (const auto& [ours, other] : kind.comparisons) {
+    column& ratios = columns.emplace_back(ratio(speeds.at(ours), speeds.at(other)));
+    const std::string& first = kind.contenders.front().name;
+    if (ours != first) ratios.title = other == first ? ours : ours + " " + ratios.title;
+  }
   return columns;
 }
 
@@ -114,6 +128,23 @@ std::string escaped(const std::string& name) {
   return text;
 }
 
+void print_table(const std::vector<column>& columns, const std::vector<row_result>& rows) {
+  std::printf("| %-30s |", "row");
+  for (const column& numbers : columns) std::printf(" %*s |", width_of(numbers), numbers.title.c_str());
+  std::printf("\n|%s|", std::string(32, '-').c_str());
+  for (const column& numbers : columns)
+    std::printf("%s:|", std::string(static_cast<std::size_t>(width_of(numbers)) + 1, '-').c_str());
+
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].work == 0) continue;
+    std::printf("\n| %-30s |", escaped(rows[i].name).c_str());
+    for (const column& numbers : columns) print_cell(numbers, numbers.values[i], numbers.marked[i]);
+  }
+  std::printf("\n| %-30s |", "geometric mean");
+  for (const column& numbers : columns) print_cell(numbers, geometric_mean(numbers.values), false);
+  std::printf("\n\n");
+}
+
 void print_implementations(const family& kind, const std::vector<row_result>& rows) {
   for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
     std::set<std::string> names;
@@ -131,22 +162,12 @@ void print_implementations(const family& kind, const std::vector<row_result>& ro
 void print_summary(const family& kind, const std::vector<row_result>& rows, const std::string& peers) {
   std::printf("\n%s in %s, on %s; ISA limit %s; %s\n\n", kind.name.c_str(), kind.unit.c_str(), cpu_name().c_str(),
               std::string(tenlay::name_of(tenlay::isa_limit())).c_str(), peers.c_str());
-  const std::vector<column> columns = columns_of(kind, rows);
-  std::printf("| %-30s |", "row");
-  for (const column& numbers : columns) std::printf(" %*s |", width_of(numbers), numbers.title.c_str());
-  std::printf("\n|%s|", std::string(32, '-').c_str());
-  for (const column& numbers : columns)
-    std::printf("%s:|", std::string(static_cast<std::size_t>(width_of(numbers)) + 1, '-').c_str());
-
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i].work == 0) continue;
-    std::printf("\n| %-30s |", escaped(rows[i].name).c_str());
-    for (const column& numbers : columns) print_cell(numbers, numbers.values[i], numbers.marked[i]);
+  print_table(columns_of(kind, rows), rows);
+  std::printf("A ratio above 1 means that tenlay is faster. ! marks output that differs from the plain loop's.\n\n");
+  if (!kind.comparisons.empty()) {
+    print_table(comparisons_of(kind, rows), rows);
+    std::printf("Each is a ratio of speeds. Where no other is named, it is to tenlay's in the first table.\n\n");
   }
-  std::printf("\n| %-30s |", "geometric mean");
-  for (const column& numbers : columns) print_cell(numbers, geometric_mean(numbers.values), false);
-  std::printf(
-      "\n\nA ratio above 1 means that tenlay is faster. ! marks output that differs from the plain loop's.\n\n");
   print_implementations(kind, rows);
 }
 
