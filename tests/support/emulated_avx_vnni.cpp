@@ -1,4 +1,4 @@
-// The library's own AVX-VNNI source, with its two new instructions done in AVX2.
+// The library's own AVX-VNNI source, with its new instruction done in AVX2.
 #include <tenlay/kernels/avx2/conv_s8.hpp>
 
 #include "tests/support/tiers.hpp"
@@ -20,10 +20,8 @@ __m256i dot_bytes(__m256i sums, __m256i unsigned_bytes, __m256i signed_bytes) {
 }  // namespace
 
 #undef _mm256_dpbusd_avx_epi32
-#undef _mm256_dpwssd_avx_epi32
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the intrinsics' own names.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the intrinsic's own name.
 #define _mm256_dpbusd_avx_epi32 dot_bytes
-#define _mm256_dpwssd_avx_epi32 dot_words
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #include <tenlay/kernels/avx2/conv_s8_vnni.inl>
 

@@ -55,6 +55,14 @@ inline void store_truncated_to_8(void* to, simde__mmask16 mask, simde__m512i wor
   }
 }
 
+inline simde__m512i shuffle_where(simde__m512i others, simde__mmask16 mask, simde__m512i words, unsigned order) {
+  auto out = split<std::int32_t>(others);
+  for (unsigned i = 0; i < 16; ++i) {
+    if ((mask >> i & 1) != 0) out[i] = split<std::int32_t>(words)[i / 4 * 4 + (order >> (i % 4 * 2) & 3)];
+  }
+  return __builtin_bit_cast(simde__m512i, out);
+}
+
 inline simde__m512i shift_right_signed(simde__m512i words, simde__m512i counts) {
   auto out = split<std::int32_t>(words);
   for (std::size_t i = 0; i < out.size(); ++i) {
@@ -103,14 +111,15 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_maskz_cvtps_ph testing::lanes::to_f16
 #define _mm512_cvtepi32_epi16 testing::lanes::truncate_to_16
 #define _mm512_dpbusd_epi32 testing::lanes::dot<std::uint8_t, std::int8_t>
-#define _mm512_dpwssd_epi32 testing::lanes::dot<std::int16_t, std::int16_t>
 #define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
+#define _mm512_mask_shuffle_epi32 testing::lanes::shuffle_where
 #define _mm512_stream_si512 testing::lanes::store_aligned
 #define _mm512_sub_epi32 testing::lanes::subtract_wrapping
 #define _mm512_srai_epi32(words, count) testing::lanes::shift_right_signed(words, simde_mm512_set1_epi32(count))
 #define _mm512_srav_epi32 testing::lanes::shift_right_signed
 
 #define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
+#define _MM_PERM_DDBB 0xF5
 #define _CMP_ORD_Q SIMDE_CMP_ORD_Q
 #define _CMP_UNORD_Q SIMDE_CMP_UNORD_Q
 #define __m128i simde__m128i
@@ -128,7 +137,6 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_castsi128_si512 simde_mm512_castsi128_si512
 #define _mm512_castsi512_ps simde_mm512_castsi512_ps
 #define _mm512_cmp_ps_mask simde_mm512_cmp_ps_mask
-#define _mm512_cmpgt_epi32_mask simde_mm512_cmpgt_epi32_mask
 #define _mm512_cvtepi32_ps simde_mm512_cvtepi32_ps
 #define _mm512_cvtepi8_epi16 simde_mm512_cvtepi8_epi16
 #define _mm512_cvtepu16_epi32 simde_mm512_cvtepu16_epi32
@@ -146,10 +154,8 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_min_ps simde_mm512_min_ps
 #define _mm512_mul_epi32 simde_mm512_mul_epi32
 #define _mm512_mul_ps simde_mm512_mul_ps
-#define _mm512_permutex2var_epi64 simde_mm512_permutex2var_epi64
 #define _mm512_set1_epi16 simde_mm512_set1_epi16
 #define _mm512_set1_epi32 simde_mm512_set1_epi32
-#define _mm512_set1_epi64 simde_mm512_set1_epi64
 #define _mm512_set1_epi8 simde_mm512_set1_epi8
 #define _mm512_set1_ps simde_mm512_set1_ps
 #define _mm512_set_epi64 simde_mm512_set_epi64
@@ -180,4 +186,15 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_shuffle_epi8 simde_mm512_shuffle_epi8
 #define _mm512_ternarylogic_epi32 simde_mm512_ternarylogic_epi32
 #define _mm_storeu_si128 simde_mm_storeu_si128
+#define _mm512_adds_epi16 simde_mm512_adds_epi16
+#define _mm512_packs_epi32 simde_mm512_packs_epi32
+#define _mm512_packs_epi16 simde_mm512_packs_epi16
+#define _mm512_min_epi8 simde_mm512_min_epi8
+#define _mm512_max_epi8 simde_mm512_max_epi8
+#define _mm512_permutexvar_epi32 simde_mm512_permutexvar_epi32
+#define _mm512_permutexvar_epi64 simde_mm512_permutexvar_epi64
+#define _mm512_set_epi32 simde_mm512_set_epi32
+#define _mm512_castsi512_si256 simde_mm512_castsi512_si256
+#define _mm512_extracti64x4_epi64 simde_mm512_extracti64x4_epi64
+#define _mm512_movepi32_mask simde_mm512_movepi32_mask
 // NOLINTEND(bugprone-reserved-identifier)

@@ -1,16 +1,14 @@
-// The contract of int8 convolution kernels. A tile goes through three steps:
+// The contract of int8 convolution kernels. A tile goes through two steps:
 //
-//   stage       int8 input         ->  padded, channels-last values in the kernel's format
-//   accumulate  staged x weights   ->  int32 sums
-//   requantize  int32 sums         ->  int8 output
-//
-// Keeping the steps apart costs one trip through L1, and lets any layout and any rounding rule use any inner loop.
+//   stage     int8 input         ->  padded, channels-last values in the kernel's format
+//   compute   staged x weights   ->  int32 sums, requantized to int8 while they are still in registers
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include "tenlay/core/params.hpp"
 #include "tenlay/cpu/dispatch.hpp"
 #include "tenlay/kernels/requantize.hpp"
 
@@ -28,32 +26,29 @@ enum class conv_format : std::uint8_t {
 using conv_stage_fn = void(const std::int8_t* src, index_t src_stride, index_t runs, index_t length,
                            std::int32_t zero_point, std::byte* staged) noexcept;
 
-/// Kernels round the number of pixels up to a multiple of this. The extra pointers must be valid, and have sums.
-inline constexpr index_t conv_pixel_step = 2;
 /// Kernels may read this many bytes past the staged values. Those meet zero weights, or go to sums that nobody reads.
 inline constexpr index_t conv_staged_slack = 64;
 
-/// Some output pixels by one panel of output channels.
+/// Some output pixels by one panel of output channels. They go to row 0 of the target.
 ///
 /// A panel `width` channels wide is that many int32 biases, then four bytes for each channel and step.
-/// - Dense: `width` is `channels` rounded up to the kernel's lanes. Each tap is a run of `steps` steps.
-/// - Depthwise: `width` is the kernel's panel. Each step pairs two taps, by `depthwise_tap`, and channels go by
-/// `depthwise_slot`.
+/// - Dense: `width` is the target's channels rounded up to the kernel's lanes. Each tap is a run of `steps` steps.
+/// - Depthwise: `width` is the kernel's panel. Taps go by `depthwise_tap`. Channels go by `depthwise_slot`, and so do
+///   the target's factors, and its values if they are sums.
+///
+/// Kernels write all `width` channels.
 struct conv_block {
   const std::byte* const* pixels;  // Where each pixel's window starts in the staged input.
   index_t pixel_count;
-  const index_t* taps;  // Byte offsets within a window. Depthwise: an even number.
+  const index_t* taps;  // Byte offsets within a window. Depthwise: whole steps of them.
   index_t tap_count;
   index_t steps;         // Dense only.
   index_t input_offset;  // Depthwise only: bytes from the start of a pixel to the panel's first channel.
   const std::byte* panel;
-  index_t channels;
-  std::int32_t* sums;  // Receives one row for each pixel, as wide as the kernel's panel.
 };
-using conv_accumulate_fn = void(const conv_block& block) noexcept;
 
 /// Whole rows of a depthwise convolution's output, by one panel. The window is square, and not dilated along a row.
-/// Kernels may read one pixel past the staged values.
+/// Kernels may read three bytes for each staged channel past the staged values.
 struct sliding_block {
   const std::byte* input;  // The first window, at the panel's first channel.
   index_t rows, columns;
@@ -61,9 +56,7 @@ struct sliding_block {
   index_t tap_row_bytes, pixel_bytes;  // From a tap to the one below it, and beside it.
   index_t size, stride;                // 3 or 5, and 1 or 2.
   const std::byte* panel;
-  std::int32_t* sums;
 };
-using conv_slide_fn = void(const sliding_block& block) noexcept;
 
 /// Winograd's F(2x2, 3x3) makes a patch of 2x2 outputs from 16 products for each input channel, in place of 36.
 /// With whole-numbered transforms, values fit 16 bits and sums come out four times too large, so it is exact.
@@ -81,19 +74,19 @@ struct winograd_input {
   index_t run_bytes, position_bytes;  // Multiples of a register.
 };
 
-/// Neighbouring patches, whose sums go to two rows that are `row_pixels` apart.
+/// Patches [first, first + count) of an output of `rows` by `columns`, which they cover row by row.
 struct winograd_output {
   const std::int32_t* products;
-  index_t patches, channels;
+  index_t first, count;
+  index_t rows, columns;
   const std::byte* biases;
-  std::int32_t* sums;
-  index_t row_pixels;
 };
 
-struct winograd_transforms {
-  std::string_view name;
-  void (*transform)(const winograd_input& block) noexcept;
-  void (*finish)(const winograd_output& block) noexcept;
+/// The loops that end in one `conv_finish`. Those that a kernel lacks are null.
+struct conv_loops {
+  void (*accumulate)(const conv_block& block, const conv_target& target) noexcept;
+  void (*slide)(const sliding_block& block, const conv_target& target) noexcept;
+  void (*finish_patches)(const winograd_output& block, const conv_target& target) noexcept;
 };
 
 struct conv_kernel {
@@ -101,13 +94,13 @@ struct conv_kernel {
   isa needs;
   conv_kind kind;
   conv_format format;
-  index_t lanes;           // int32 values in a register.
-  index_t panel_channels;  // A multiple of requantize_width.
+  index_t lanes;  // int32 values in a register.
+  index_t panel_channels;
   conv_stage_fn* stage;
-  conv_accumulate_fn* accumulate;
-  requantize_fn* requantize;
-  conv_slide_fn* slide;          // Optional, in a depthwise kernel.
-  winograd_transforms winograd;  // Optional, in a dense kernel of centered_i16. Absent if it has no name.
+  conv_loops loops[3];  // By `conv_finish`. Every kernel can accumulate sums.
+  bool slides = false;
+  std::string_view winograd_name{};  // Empty in a kernel without that method.
+  void (*transform_patches)(const winograd_input& block) noexcept = nullptr;
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<conv_kernel> conv_kernels() noexcept;
@@ -116,16 +109,25 @@ inline namespace TENLAY_ISA_KEY {
 
 constexpr index_t value_bytes(conv_format format) noexcept { return format == conv_format::centered_i16 ? 2 : 1; }
 
-/// Where a depthwise panel keeps a channel. Zipping two registers of int16 sends four channels of each 128 bits to
-/// the low result, and the next four to the high one.
-constexpr index_t depthwise_slot(index_t channel, index_t lanes) noexcept {
-  const index_t within = channel % (2 * lanes);
-  return channel - within + within / 4 % 2 * lanes + within / 8 * 4 + within % 4;
+constexpr index_t step_values(conv_format format) noexcept { return 4 / value_bytes(format); }
+
+/// Where a depthwise panel keeps a channel. Zipping the taps of a step deals the channels of each 128 bits, four at a
+/// time, to as many registers.
+constexpr index_t depthwise_slot(index_t channel, const conv_kernel& kernel) noexcept {
+  const index_t registers = step_values(kernel.format);
+  const index_t within = channel % (registers * kernel.lanes);
+  return channel - within + within / 4 % registers * kernel.lanes + within / 4 / registers * 4 + within % 4;
 }
 
-/// Where a depthwise panel keeps a tap. Rows are paired column by column; an odd last row is paired along itself.
-constexpr index_t depthwise_tap(index_t y, index_t x, index_t height, index_t width) noexcept {
-  return y == height / 2 * 2 ? y * width + x : (y / 2 * width + x) * 2 + y % 2;
+/// A depthwise step takes its taps down a column. A last row that would be alone in its steps takes them along itself.
+constexpr bool is_lone_row(index_t y, index_t height, conv_format format) noexcept {
+  return y + 1 == height && y % step_values(format) == 0;
+}
+
+/// Where a depthwise panel keeps a tap. The places between hold zeros.
+constexpr index_t depthwise_tap(index_t y, index_t x, size2d window, conv_format format) noexcept {
+  const index_t step = step_values(format);
+  return is_lone_row(y, window.height, format) ? y * window.width + x : (y / step * window.width + x) * step + y % step;
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -1,4 +1,4 @@
-// The contract of kernels that scale int32 sums to int8.
+// What becomes of a convolution's int32 sums.
 #pragma once
 
 #include <cstdint>
@@ -7,31 +7,30 @@
 
 namespace tenlay::detail {
 
-/// Requantizing reads this many sums and factors for each pixel, however few channels it is asked to write.
-inline constexpr index_t requantize_width = 16;
+/// A kernel writes its sums as they are, or scales them to int8 under one kind of rule.
+enum class conv_finish : std::uint8_t { sums, fp32, fixed_point };
 
-struct requantize_block {
-  const std::int32_t* sums;
-  index_t sums_stride;
-  index_t pixel_count;  // Sums are read up to the next even count.
-  index_t channels;     // At most requantize_width.
-  rounding rule;
-  const std::int32_t* multipliers;  // Under rounding::fp32, the bits of the scales.
-  const std::int32_t* shifts;
-  std::int32_t zero_point, low, high;
-  std::int8_t* out;
-  index_t out_stride;
+/// Rows of pixels whose channels are adjacent. Unless they are sums, each value is
+/// clamp(the sum scaled under the rule + zero_point, low, high).
+struct conv_target {
+  void* data;
+  index_t row_stride, pixel_stride;  // In values.
+  index_t channels;
+  rounding rule{};
+  const std::int32_t* multipliers = nullptr;  // Under rounding::fp32, the bits of the scales.
+  const std::int32_t* shifts = nullptr;
+  std::int32_t zero_point = 0, low = 0, high = 0;
 };
-
-/// out[p][c] = clamp(sums[p][c] scaled under the rule + zero_point, low, high).
-/// @pre for SIMD kernels under a fixed-point rule, every channel passes `fits_simd_requantize`.
-using requantize_fn = void(const requantize_block& block) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 
-/// SIMD kernels first move a sum left by two bits, and by any left shift, within an int32.
-constexpr bool fits_simd_requantize(std::int64_t largest_sum, std::int32_t shift) noexcept {
-  return largest_sum <= std::int64_t{INT32_MAX} >> (2 + larger<std::int32_t>(shift, 0));
+/// Whether registers can scale a channel. A fixed-point rule first moves a sum left by two bits, and by any left shift,
+/// within an int32. Under fp32 the scaled sum must fit one.
+constexpr bool fits_simd_requantize(std::int64_t largest_sum, rounding rule, fixed_point_factor factor) noexcept {
+  if (rule != rounding::fp32)
+    return largest_sum <= INT32_MAX >> smaller(2 + larger<std::int32_t>(factor.shift, 0), std::int32_t{31});
+  const std::int32_t exponent = (factor.multiplier >> 23) - 127;
+  return exponent < 0 || largest_sum <= INT32_MAX >> (exponent + 2);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -95,7 +95,7 @@ class conv2d_s8 {
   TENLAY_KEYED std::string_view kernel_name() const noexcept {
     if (!created()) return "";
     const detail::conv_kernel& kernel = *state_.packed.kernel;
-    return state_.packed.method == detail::conv_method::winograd ? kernel.winograd.name : kernel.name;
+    return state_.packed.method == detail::conv_method::winograd ? kernel.winograd_name : kernel.name;
   }
 
   /// An operator that refuses to run.

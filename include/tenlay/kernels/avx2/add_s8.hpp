@@ -61,7 +61,7 @@ TENLAY_LEAF void add_with(const add_factors& factors, const add_block& given) no
   const byte_packer pack(factors.zero_points[2], factors.low, factors.high);
   const auto add_register = [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     const auto eight = [&](index_t at) { return sum(vector::load_widened(a + at), vector::load_widened(b + at)); };
-    vector::store(out, pack.bytes<false>(pack.words(eight(0), eight(8)), pack.words(eight(16), eight(24))));
+    vector::store(out, pack.bytes(pack.words(eight(0), eight(8)), pack.words(eight(16), eight(24))));
   };
 
   // An overlapping tail would be added twice when the output is an input.

@@ -17,7 +17,7 @@ namespace avx2 {
 #include "tenlay/kernels/generic/winograd_s8.inl"
 
 /// vpmaddwd is exact. vpmaddubsw would do twice the work at once, but saturates on large inputs and weights.
-struct int16_pairs : vector {
+struct int16_pairs : scaling_vector {
   static constexpr conv_format format = conv_format::centered_i16;
 
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
@@ -38,15 +38,11 @@ struct int16_pairs : vector {
     return Bytes == 2 ? _mm256_sub_epi16(a, b) : _mm256_sub_epi32(a, b);
   }
   static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return _mm256_srai_epi32(values, 2); }
-  static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
-    store(to, _mm256_permute2x128_si256(low, high, 0x20));
-    store(to + 8, _mm256_permute2x128_si256(low, high, 0x31));
-  }
 };
 
 inline constexpr conv_kernel conv_dense =
-    winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2, requantize);
-inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx2", isa::avx2, requantize);
+    winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2);
+inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx2", isa::avx2);
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

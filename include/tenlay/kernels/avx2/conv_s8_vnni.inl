@@ -3,7 +3,7 @@
 #include "tenlay/kernels/generic/depthwise_s8.inl"
 
 /// vpdpbusd adds four unsigned-by-signed products to each sum. Sums may wrap on the way; the true one fits.
-struct byte_quads : avx2::vector {
+struct byte_quads : avx2::scaling_vector {
   static constexpr conv_format format = conv_format::offset_u8;
 
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t /*zero_point*/) noexcept {
@@ -16,15 +16,5 @@ struct byte_quads : avx2::vector {
   }
 };
 
-struct int16_pairs : avx2::int16_pairs {
-  static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
-    sums = _mm256_dpwssd_avx_epi32(sums, inputs, weights);
-    TENLAY_SETTLE(sums);
-    return sums;
-  }
-};
-
-inline constexpr conv_kernel conv_dense =
-    dense_kernel<byte_quads, 6, 2>("conv_s8_avx_vnni", isa::avx_vnni, avx2::requantize);
-inline constexpr conv_kernel conv_depthwise =
-    depthwise_kernel<int16_pairs>("depthwise_s8_avx_vnni", isa::avx_vnni, avx2::requantize);
+inline constexpr conv_kernel conv_dense = dense_kernel<byte_quads, 6, 2>("conv_s8_avx_vnni", isa::avx_vnni);
+inline constexpr conv_kernel conv_depthwise = depthwise_kernel<byte_quads>("depthwise_s8_avx_vnni", isa::avx_vnni);

@@ -45,7 +45,7 @@ class wide_average {
   }
   TENLAY_ALWAYS_INLINE void store(std::int8_t* out) const noexcept {
     const __m256i words = pack_.words(divided(lower_), divided(upper_));
-    half_vector::store(out, _mm256_castsi256_si128(pack_.bytes<false>(words, words)));
+    half_vector::store(out, _mm256_castsi256_si128(pack_.bytes(words, words)));
   }
 
  private:

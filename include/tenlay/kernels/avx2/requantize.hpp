@@ -19,6 +19,7 @@ class fixed_point_scaler {
   /// The middle two of every four results are exchanged.
   static constexpr bool exchanges_lanes = true;
 
+  fixed_point_scaler() = default;
   TENLAY_ALWAYS_INLINE fixed_point_scaler(__m256i multipliers, __m256i shifts, rounding rule) noexcept
       : even_multipliers_(multipliers), odd_multipliers_(_mm256_srli_epi64(multipliers, 32)) {
     const __m256i zero = _mm256_setzero_si256();
@@ -32,8 +33,9 @@ class fixed_point_scaler {
     negative_terms_ = _mm256_castsi256_ps(_mm256_sub_epi32(_mm256_sllv_epi32(one, k), away));
     right_shifts_ = _mm256_add_epi32(k, one);
   }
-  TENLAY_ALWAYS_INLINE fixed_point_scaler(const requantize_block& block, index_t first) noexcept
-      : fixed_point_scaler(vector::load(block.multipliers + first), vector::load(block.shifts + first), block.rule) {}
+  TENLAY_ALWAYS_INLINE fixed_point_scaler(const conv_target& target, index_t first) noexcept
+      : fixed_point_scaler(vector::load(target.multipliers + first), vector::load(target.shifts + first), target.rule) {
+  }
 
   static TENLAY_ALWAYS_INLINE __m256i exchanged(__m256i values) noexcept { return _mm256_shuffle_epi32(values, 0xD8); }
 
@@ -55,13 +57,12 @@ class fp32_scaler {
  public:
   static constexpr bool exchanges_lanes = false;
 
-  TENLAY_ALWAYS_INLINE fp32_scaler(const requantize_block& block, index_t first) noexcept
-      : scales_(vector::load_floats(block.multipliers + first)) {}
+  fp32_scaler() = default;
+  TENLAY_ALWAYS_INLINE fp32_scaler(const conv_target& target, index_t first) noexcept
+      : scales_(vector::load_floats(target.multipliers + first)) {}
 
-  /// A value too large for int32 converts to INT32_MIN, so only the upper side needs a bound.
   TENLAY_ALWAYS_INLINE __m256i operator()(__m256i sums) const noexcept {
-    const __m256 scaled = _mm256_mul_ps(_mm256_cvtepi32_ps(sums), scales_);
-    return _mm256_cvtps_epi32(_mm256_min_ps(scaled, _mm256_set1_ps(256.0F)));
+    return _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_cvtepi32_ps(sums), scales_));
   }
 
  private:
@@ -80,56 +81,46 @@ class byte_packer {
     return _mm256_adds_epi16(_mm256_packs_epi32(first, second), zero_point_);
   }
 
+  /// Each 128 bits hold four values of each of the four registers.
   template <bool Exchanged>
+  TENLAY_ALWAYS_INLINE __m256i by_lanes(__m256i first_words, __m256i second_words) const noexcept {
+    const __m256i packed = _mm256_min_epi8(_mm256_max_epi8(_mm256_packs_epi16(first_words, second_words), low_), high_);
+    if constexpr (!Exchanged) return packed;
+    const __m128i exchange = _mm_setr_epi8(0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15);
+    return _mm256_shuffle_epi8(packed, _mm256_broadcastsi128_si256(exchange));
+  }
+  static TENLAY_ALWAYS_INLINE __m256i in_sequence(__m256i lanes) noexcept {
+    return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+  }
+  /// The low half of each 128 bits.
+  static TENLAY_ALWAYS_INLINE __m256i low_halves(__m256i lanes) noexcept {
+    return _mm256_permute4x64_epi64(lanes, 0x08);
+  }
+
   TENLAY_ALWAYS_INLINE __m256i bytes(__m256i first_words, __m256i second_words) const noexcept {
-    __m256i packed = _mm256_min_epi8(_mm256_max_epi8(_mm256_packs_epi16(first_words, second_words), low_), high_);
-    if constexpr (Exchanged) {
-      const __m128i exchange = _mm_setr_epi8(0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15);
-      packed = _mm256_shuffle_epi8(packed, _mm256_broadcastsi128_si256(exchange));
-    }
-    return _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    return in_sequence(by_lanes<false>(first_words, second_words));
+  }
+
+  /// The bytes that came from `Count` registers, after `index` such parts.
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE void store_part(std::int8_t* to, __m256i bytes, int index) noexcept {
+    if constexpr (Count == 4) return vector::store(to, bytes);
+    const __m128i half = index * Count < 2 ? _mm256_castsi256_si128(bytes) : _mm256_extracti128_si256(bytes, 1);
+    if constexpr (Count == 2) return half_vector::store(to, half);
+    _mm_storeu_si64(to, index % 2 == 0 ? half : _mm_unpackhi_epi64(half, half));
   }
 
  private:
   __m256i zero_point_, low_, high_;
 };
 
-/// Two pixels at a time, which fill one register of bytes.
-template <class Scaler>
-TENLAY_LEAF void requantize_with(const requantize_block& given) noexcept {
-  const requantize_block block = given;  // Stores of bytes could alias the original.
-  const Scaler lower(block, 0);
-  const Scaler upper(block, 8);
-  const byte_packer pack(block.zero_point, block.low, block.high);
-  const auto words = [&](const std::int32_t* sums) {
-    return pack.words(lower(vector::load(sums)), upper(vector::load(sums + 8)));
-  };
-  const auto two_pixels = [&](const std::int32_t* sums) {
-    return pack.bytes<Scaler::exchanges_lanes>(words(sums), words(sums + block.sums_stride));
-  };
-
-  const std::int32_t* sums = block.sums;
-  std::int8_t* out = block.out;
-  index_t left = block.pixel_count;
-  for (; block.channels == requantize_width && left > 2; left -= 2) {
-    const __m256i both = two_pixels(sums);
-    half_vector::store(out, _mm256_castsi256_si128(both));
-    half_vector::store(out + block.out_stride, _mm256_extracti128_si256(both, 1));
-    sums += 2 * block.sums_stride;
-    out += 2 * block.out_stride;
-  }
-  for (index_t p = 0; p < left; p += 2) {
-    std::int8_t both[2 * requantize_width];
-    vector::store(both, two_pixels(sums + p * block.sums_stride));
-    copy_few_bytes<8>(out + p * block.out_stride, both, block.channels);
-    if (p + 1 < left) copy_few_bytes<8>(out + (p + 1) * block.out_stride, both + requantize_width, block.channels);
-  }
-}
-
-inline void requantize(const requantize_block& block) noexcept {
-  if (block.rule == rounding::fp32) return requantize_with<fp32_scaler>(block);
-  requantize_with<fixed_point_scaler>(block);
-}
+/// What a convolution needs to requantize in these registers.
+struct scaling_vector : vector {
+  static constexpr bool requantizes = true;
+  using fp32_scaler = avx2::fp32_scaler;
+  using fixed_point_scaler = avx2::fixed_point_scaler;
+  using byte_packer = avx2::byte_packer;
+};
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

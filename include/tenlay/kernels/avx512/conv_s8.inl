@@ -4,7 +4,7 @@
 #include "tenlay/kernels/generic/depthwise_s8.inl"
 #include "tenlay/kernels/generic/winograd_s8.inl"
 
-struct int16_pairs : vector {
+struct int16_pairs : scaling_vector {
   static constexpr conv_format format = conv_format::centered_i16;
 
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
@@ -24,13 +24,8 @@ struct int16_pairs : vector {
     return Bytes == 2 ? _mm512_sub_epi16(a, b) : _mm512_sub_epi32(a, b);
   }
   static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return _mm512_srai_epi32(values, 2); }
-  static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
-    store(to, _mm512_permutex2var_epi64(low, _mm512_set_epi64(11, 10, 3, 2, 9, 8, 1, 0), high));
-    store(to + 16, _mm512_permutex2var_epi64(low, _mm512_set_epi64(15, 14, 7, 6, 13, 12, 5, 4), high));
-  }
 };
 
 inline constexpr conv_kernel conv_dense =
-    winograd_kernel<int16_pairs, 6, 4>("conv_s8_avx512", "winograd_s8_avx512", isa::avx512, requantize);
-inline constexpr conv_kernel conv_depthwise =
-    depthwise_kernel<int16_pairs>("depthwise_s8_avx512", isa::avx512, requantize);
+    winograd_kernel<int16_pairs, 6, 4>("conv_s8_avx512", "winograd_s8_avx512", isa::avx512);
+inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx512", isa::avx512);

@@ -1,15 +1,19 @@
-// One pixel's sixteen channels fill a register. The method is that of avx2/requantize.hpp.
+// Scales int32 sums to int8. The method, and what each member does, are those of avx2/requantize.hpp.
 
 class fixed_point_scaler {
  public:
-  TENLAY_ALWAYS_INLINE explicit fixed_point_scaler(const requantize_block& block) noexcept
-      : even_multipliers_(vector::load(block.multipliers)), odd_multipliers_(_mm512_srli_epi64(even_multipliers_, 32)) {
-    const __m512i shifts = vector::load(block.shifts);
+  static constexpr bool exchanges_lanes = false;
+
+  fixed_point_scaler() = default;
+  TENLAY_ALWAYS_INLINE fixed_point_scaler(const conv_target& target, index_t first) noexcept
+      : even_multipliers_(vector::load(target.multipliers + first)),
+        odd_multipliers_(_mm512_srli_epi64(even_multipliers_, 32)) {
+    const __m512i shifts = vector::load(target.shifts + first);
     const __m512i zero = _mm512_setzero_si512();
     const __m512i one = _mm512_set1_epi32(1);
     left_shifts_ = _mm512_add_epi32(_mm512_max_epi32(shifts, zero), _mm512_set1_epi32(2));
     const __m512i k = _mm512_min_epi32(_mm512_abs_epi32(_mm512_min_epi32(shifts, zero)), _mm512_set1_epi32(30));
-    const __m512i away = block.rule == rounding::double_rounding ? _mm512_min_epi32(k, one) : zero;
+    const __m512i away = target.rule == rounding::double_rounding ? _mm512_min_epi32(k, one) : zero;
     positive_terms_ = _mm512_add_epi32(_mm512_sllv_epi32(one, k), away);
     negative_terms_ = _mm512_sub_epi32(_mm512_sllv_epi32(one, k), away);
     right_shifts_ = _mm512_add_epi32(k, one);
@@ -19,9 +23,8 @@ class fixed_point_scaler {
     const __m512i widened = _mm512_sllv_epi32(sums, left_shifts_);
     const __m512i even = _mm512_mul_epi32(widened, even_multipliers_);
     const __m512i odd = _mm512_mul_epi32(_mm512_srli_epi64(widened, 32), odd_multipliers_);
-    const __m512i upper = _mm512_mask_blend_epi32(0xAAAA, _mm512_srli_epi64(even, 32), odd);
-    const __mmask16 negative = _mm512_cmpgt_epi32_mask(_mm512_setzero_si512(), upper);
-    const __m512i terms = _mm512_mask_blend_epi32(negative, positive_terms_, negative_terms_);
+    const __m512i upper = _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
+    const __m512i terms = _mm512_mask_blend_epi32(_mm512_movepi32_mask(sums), positive_terms_, negative_terms_);
     return _mm512_srav_epi32(_mm512_add_epi32(upper, terms), right_shifts_);
   }
 
@@ -31,33 +34,62 @@ class fixed_point_scaler {
 
 class fp32_scaler {
  public:
-  TENLAY_ALWAYS_INLINE explicit fp32_scaler(const requantize_block& block) noexcept
-      : scales_(vector::load_floats(block.multipliers)) {}
+  static constexpr bool exchanges_lanes = false;
+
+  fp32_scaler() = default;
+  TENLAY_ALWAYS_INLINE fp32_scaler(const conv_target& target, index_t first) noexcept
+      : scales_(vector::load_floats(target.multipliers + first)) {}
 
   TENLAY_ALWAYS_INLINE __m512i operator()(__m512i sums) const noexcept {
-    return _mm512_cvtps_epi32(_mm512_min_ps(_mm512_mul_ps(_mm512_cvtepi32_ps(sums), scales_), _mm512_set1_ps(256.0F)));
+    return _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_cvtepi32_ps(sums), scales_));
   }
 
  private:
   __m512 scales_;
 };
 
-template <class Scaler>
-void requantize_with(const requantize_block& given) noexcept {
-  const requantize_block block = given;  // Stores of bytes could alias the original.
-  const Scaler scale(block);
-  const __m512i zero_point = _mm512_set1_epi32(block.zero_point);
-  const __m512i low = _mm512_set1_epi32(block.low - block.zero_point);
-  const __m512i high = _mm512_set1_epi32(block.high - block.zero_point);
-  const auto channels = static_cast<__mmask16>((1U << block.channels) - 1);
-  for (index_t p = 0; p < block.pixel_count; ++p) {
-    const __m512i scaled = scale(vector::load(block.sums + p * block.sums_stride));
-    const __m512i bounded = _mm512_min_epi32(_mm512_max_epi32(scaled, low), high);
-    _mm512_mask_cvtepi32_storeu_epi8(block.out + p * block.out_stride, channels, _mm512_add_epi32(bounded, zero_point));
-  }
-}
+class byte_packer {
+ public:
+  TENLAY_ALWAYS_INLINE byte_packer(std::int32_t zero_point, std::int32_t low, std::int32_t high) noexcept
+      : zero_point_(_mm512_set1_epi16(static_cast<short>(zero_point))),
+        low_(_mm512_set1_epi8(static_cast<char>(low))),
+        high_(_mm512_set1_epi8(static_cast<char>(high))) {}
 
-inline void requantize(const requantize_block& block) noexcept {
-  if (block.rule == rounding::fp32) return requantize_with<fp32_scaler>(block);
-  requantize_with<fixed_point_scaler>(block);
-}
+  TENLAY_ALWAYS_INLINE __m512i words(__m512i first, __m512i second) const noexcept {
+    return _mm512_adds_epi16(_mm512_packs_epi32(first, second), zero_point_);
+  }
+  template <bool Exchanged>
+  TENLAY_ALWAYS_INLINE __m512i by_lanes(__m512i first_words, __m512i second_words) const noexcept {
+    return _mm512_min_epi8(_mm512_max_epi8(_mm512_packs_epi16(first_words, second_words), low_), high_);
+  }
+  static TENLAY_ALWAYS_INLINE __m512i in_sequence(__m512i lanes) noexcept {
+    return _mm512_permutexvar_epi32(_mm512_set_epi32(15, 11, 7, 3, 14, 10, 6, 2, 13, 9, 5, 1, 12, 8, 4, 0), lanes);
+  }
+  static TENLAY_ALWAYS_INLINE __m512i low_halves(__m512i lanes) noexcept {
+    return _mm512_permutexvar_epi64(_mm512_set_epi64(6, 4, 2, 0, 6, 4, 2, 0), lanes);
+  }
+
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE void store_part(std::int8_t* to, __m512i bytes, int index) noexcept {
+    if constexpr (Count == 4) return vector::store(to, bytes);
+    if constexpr (Count == 1) return store_lane(to, bytes, index);
+    vector::store_half(to, index == 0 ? _mm512_castsi512_si256(bytes) : _mm512_extracti64x4_epi64(bytes, 1));
+    if constexpr (Count == 3) store_lane(to + 32, bytes, 2);
+  }
+
+ private:
+  static TENLAY_ALWAYS_INLINE void store_lane(void* to, __m512i bytes, int lane) noexcept {
+    const __m128i lanes[] = {_mm512_castsi512_si128(bytes), _mm512_extracti32x4_epi32(bytes, 1),
+                             _mm512_extracti32x4_epi32(bytes, 2), _mm512_extracti32x4_epi32(bytes, 3)};
+    _mm_storeu_si128(static_cast<__m128i*>(to), lanes[lane]);
+  }
+
+  __m512i zero_point_, low_, high_;
+};
+
+struct scaling_vector : vector {
+  static constexpr bool requantizes = true;
+  using fp32_scaler = avx512::fp32_scaler;
+  using fixed_point_scaler = avx512::fixed_point_scaler;
+  using byte_packer = avx512::byte_packer;
+};

@@ -1,7 +1,9 @@
 // Staging and accumulating for int8 convolution. Included once in each tier's namespace and target region.
 //
 // V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
-// in each 32-bit lane.
+// in each 32-bit lane. It says whether it `requantizes`.
+
+#include "tenlay/kernels/generic/conv_writer.inl"
 
 template <class V>
 void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, index_t length, std::int32_t zero_point,
@@ -19,14 +21,15 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
-/// Keeps Pixels x Vectors sums in registers for a whole window.
-template <class V, int Pixels, int Vectors, index_t Panel>
-TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first_pixel) noexcept {
+/// Keeps Pixels x Vectors sums in registers for a whole window, and writes the first `count` pixels.
+template <int Pixels, class V, conv_finish Finish, int Vectors>
+TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first_pixel, index_t count,
+                                          const conv_writer<V, Finish, Vectors>& writer) noexcept {
   typename V::ints sums[Pixels][Vectors];
   const std::byte* windows[Pixels];
   TENLAY_UNROLL
   for (int p = 0; p < Pixels; ++p) {
-    windows[p] = block.pixels[first_pixel + p];
+    windows[p] = block.pixels[first_pixel + (p < count ? p : 0)];
     TENLAY_UNROLL
     for (int v = 0; v < Vectors; ++v) sums[p][v] = V::load(block.panel + v * V::bytes);
   }
@@ -50,41 +53,32 @@ TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first
       at += 4;
     } while (at != end);
   } while (++tap != block.taps + block.tap_count);
-
-  std::int32_t* const out = block.sums + first_pixel * Panel;
-  TENLAY_UNROLL
-  for (int p = 0; p < Pixels; ++p) {
-    TENLAY_UNROLL
-    for (int v = 0; v < Vectors; ++v) V::store(out + p * Panel + v * (V::bytes / 4), sums[p][v]);
-  }
+  writer.write(sums, 0, first_pixel, count);
 }
 
-/// Tiles are up to Pixels x Vectors. The panel is as wide as the widest.
-template <class V, int Pixels, int Vectors, index_t Panel = Vectors* V::bytes / 4>
-void accumulate_dense(const conv_block& block) noexcept {
+/// Tiles are up to Pixels x Vectors.
+template <class V, conv_finish Finish, int Pixels, int Vectors>
+TENLAY_NOINLINE void accumulate_dense(const conv_block& block, const conv_target& target) noexcept {
   if constexpr (Vectors > 1) {
-    if (block.channels <= (Vectors - 1) * V::bytes / 4) return accumulate_dense<V, Pixels, Vectors - 1, Panel>(block);
+    if (target.channels <= (Vectors - 1) * V::bytes / 4)
+      return accumulate_dense<V, Finish, Pixels, Vectors - 1>(block, target);
   }
-  const index_t count = round_up(block.pixel_count, conv_pixel_step);
+  const conv_writer<V, Finish, Vectors> writer(target);
   index_t pixel = 0;
-  for (; pixel + Pixels <= count; pixel += Pixels) accumulate_tile<V, Pixels, Vectors, Panel>(block, pixel);
-  if constexpr (Pixels > conv_pixel_step) {
-    for (; pixel < count; pixel += conv_pixel_step) accumulate_tile<V, conv_pixel_step, Vectors, Panel>(block, pixel);
+  if constexpr (Pixels > 2) {
+    for (; pixel + Pixels <= block.pixel_count; pixel += Pixels) accumulate_tile<Pixels>(block, pixel, Pixels, writer);
   }
+  for (; pixel < block.pixel_count; pixel += 2) accumulate_tile<2>(block, pixel, block.pixel_count - pixel, writer);
 }
 
 template <class V, int Pixels, int Vectors>
-constexpr conv_kernel dense_kernel(std::string_view name, isa needs, requantize_fn* requantizer) noexcept {
+constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
   constexpr index_t lanes = V::bytes / 4;
-  return {name,
-          needs,
-          conv_kind::dense,
-          V::format,
-          lanes,
-          Vectors * lanes,
-          stage_conv_input<V>,
-          accumulate_dense<V, Pixels, Vectors>,
-          requantizer,
-          nullptr,
-          {}};
+  conv_kernel kernel{name, needs, conv_kind::dense, V::format, lanes, Vectors * lanes, stage_conv_input<V>, {}};
+  kernel.loops[0].accumulate = accumulate_dense<V, conv_finish::sums, Pixels, Vectors>;
+  if constexpr (V::requantizes) {
+    kernel.loops[1].accumulate = accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>;
+    kernel.loops[2].accumulate = accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>;
+  }
+  return kernel;
 }

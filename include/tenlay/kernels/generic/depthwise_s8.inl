@@ -1,90 +1,99 @@
 // Depthwise int8 convolution. Included once in each tier's namespace and target region, after conv_s8.inl.
 //
-// V is as there, with 16-bit values, and also has `zip_low`, `zip_high` and `store_unzipped`.
+// V is as there, and also has `zip_low` and `zip_high`. A panel is one register of staged channels.
 
-/// The sums or the weights of one register of int16 channels. Zipping two taps spreads those over two registers.
+/// A panel's sums, weights or inputs. Zipping the taps of a step spreads the channels over as many registers.
 template <class V>
 struct zipped {
-  typename V::ints low, high;
+  static constexpr int taps = step_values(V::format);
+  static constexpr index_t bytes = taps * V::bytes;
+  typename V::ints parts[taps];
 
   static TENLAY_ALWAYS_INLINE zipped load(const std::byte* from) noexcept {
-    return {V::load(from), V::load(from + V::bytes)};
+    zipped loaded;
+    TENLAY_UNROLL
+    for (int i = 0; i < taps; ++i) loaded.parts[i] = V::load(from + i * V::bytes);
+    return loaded;
   }
-  static TENLAY_ALWAYS_INLINE zipped of_taps(const std::byte* first, const std::byte* second) noexcept {
-    const typename V::ints one = V::load(first);
-    const typename V::ints other = V::load(second);
-    return {V::template zip_low<2>(one, other), V::template zip_high<2>(one, other)};
+
+  static TENLAY_ALWAYS_INLINE zipped of_taps(const std::byte* window, const index_t* offsets) noexcept {
+    const typename V::ints a = V::load(window + offsets[0]);
+    const typename V::ints b = V::load(window + offsets[1]);
+    if constexpr (taps == 2) {
+      return {{V::template zip_low<2>(a, b), V::template zip_high<2>(a, b)}};
+    } else {
+      const typename V::ints c = V::load(window + offsets[2]);
+      const typename V::ints d = V::load(window + offsets[3]);
+      const typename V::ints low[2] = {V::template zip_low<1>(a, b), V::template zip_low<1>(c, d)};
+      const typename V::ints high[2] = {V::template zip_high<1>(a, b), V::template zip_high<1>(c, d)};
+      return {{V::template zip_low<2>(low[0], low[1]), V::template zip_high<2>(low[0], low[1]),
+               V::template zip_low<2>(high[0], high[1]), V::template zip_high<2>(high[0], high[1])}};
+    }
   }
+
   TENLAY_ALWAYS_INLINE void add(const zipped& inputs, const zipped& weights) noexcept {
-    low = V::dot(low, inputs.low, weights.low);
-    high = V::dot(high, inputs.high, weights.high);
+    TENLAY_UNROLL
+    for (int i = 0; i < taps; ++i) parts[i] = V::dot(parts[i], inputs.parts[i], weights.parts[i]);
   }
-  TENLAY_ALWAYS_INLINE void store(std::int32_t* to) const noexcept { V::store_unzipped(to, low, high); }
 };
 
 /// Any window, by its list of taps.
-template <class V, index_t Panel>
-void accumulate_depthwise(const conv_block& block) noexcept {
-  constexpr int pixels = conv_pixel_step;
-  for (index_t first = 0; first < Panel; first += V::bytes / 2) {
-    const index_t offset = block.input_offset + 2 * first;
-    for (index_t pixel = 0; pixel < block.pixel_count; pixel += pixels) {
-      const std::byte* panel = block.panel + 4 * first;
-      zipped<V> sums[pixels];
-      TENLAY_UNROLL
-      for (auto& sum : sums) sum = zipped<V>::load(panel);
-      for (const index_t* taps = block.taps; taps != block.taps + block.tap_count; taps += 2) {
-        panel += 4 * Panel;
-        const auto weights = zipped<V>::load(panel);
-        TENLAY_UNROLL
-        for (int p = 0; p < pixels; ++p) {
-          const std::byte* const window = block.pixels[pixel + p] + offset;
-          sums[p].add(zipped<V>::of_taps(window + taps[0], window + taps[1]), weights);
-        }
-      }
-      TENLAY_UNROLL
-      for (int p = 0; p < pixels; ++p) sums[p].store(block.sums + (pixel + p) * Panel + first);
+template <class V, conv_finish Finish>
+void accumulate_depthwise(const conv_block& block, const conv_target& target) noexcept {
+  const conv_writer<V, Finish, zipped<V>::taps> writer(target);
+  for (index_t pixel = 0; pixel < block.pixel_count; ++pixel) {
+    const std::byte* const window = block.pixels[pixel] + block.input_offset;
+    const std::byte* panel = block.panel;
+    auto sums = zipped<V>::load(panel);
+    for (const index_t* taps = block.taps; taps != block.taps + block.tap_count; taps += zipped<V>::taps) {
+      panel += zipped<V>::bytes;
+      sums.add(zipped<V>::of_taps(window, taps), zipped<V>::load(panel));
     }
+    writer.write_zipped(sums.parts, 0, pixel);
   }
 }
 
 /// A square window that moves along a row. Each column is zipped once, and added to all the outputs that see it.
-template <class V, index_t Panel, int Size, int Stride>
+template <class V, int Size, int Stride>
 class sliding_window {
  public:
-  TENLAY_ALWAYS_INLINE sliding_window(const std::byte* panel, const sliding_block& block) noexcept
-      : panel_(panel), row_bytes_(block.tap_row_bytes), pixel_bytes_(block.pixel_bytes) {}
+  TENLAY_ALWAYS_INLINE explicit sliding_window(const sliding_block& block) noexcept
+      : panel_(block.panel), row_bytes_(block.tap_row_bytes), pixel_bytes_(block.pixel_bytes) {}
 
-  TENLAY_ALWAYS_INLINE void run(const std::byte* window, index_t columns, std::int32_t* out) noexcept {
+  template <class Writer>
+  TENLAY_ALWAYS_INLINE void run(const std::byte* window, index_t row, index_t columns, const Writer& writer) noexcept {
     TENLAY_UNROLL
     for (auto& sum : sums_) sum = zipped<V>::load(panel_);
     TENLAY_UNROLL
     for (int x = 0; x < Size - Stride; ++x) add_column(window, x);
-    for (const std::int32_t* const end = out + columns * Panel; out != end; out += Panel) {
+    for (index_t column = 0; column < columns; ++column, window += Stride * pixel_bytes_) {
       TENLAY_UNROLL
       for (int x = Size - Stride; x < Size; ++x) add_column(window, x);
-      sums_[0].store(out);
+      writer.write_zipped(sums_[0].parts, row, column);
       TENLAY_UNROLL
       for (int i = 0; i < open; ++i) sums_[i] = i + 1 < open ? sums_[(i + 1) % open] : zipped<V>::load(panel_);
-      window += Stride * pixel_bytes_;
     }
   }
 
  private:
+  static constexpr int taps = zipped<V>::taps;
   static constexpr int open = (Size + Stride - 1) / Stride;  // How many outputs' windows overlap.
 
-  /// Column `x` of the first open output's window. Rows go in pairs, and the last row pairs with its next column.
+  /// Column `x` of the first open output's window.
   TENLAY_ALWAYS_INLINE void add_column(const std::byte* window, int x) noexcept {
     TENLAY_UNROLL
-    for (int y = 0; y < Size; y += 2) {
-      const bool last = y + 1 == Size;
-      const std::byte* const tap = window + x * pixel_bytes_ + y * row_bytes_;
-      const auto inputs = zipped<V>::of_taps(tap, tap + (last ? pixel_bytes_ : row_bytes_));
+    for (int y = 0; y < Size; y += taps) {
+      const bool lone = is_lone_row(y, Size, V::format);
+      index_t offsets[taps];
+      TENLAY_UNROLL
+      for (int i = 0; i < taps; ++i) offsets[i] = lone ? i * pixel_bytes_ : smaller(i, Size - 1 - y) * row_bytes_;
+      const auto inputs = zipped<V>::of_taps(window + x * pixel_bytes_ + y * row_bytes_, offsets);
       TENLAY_UNROLL
       for (int i = 0; i < open; ++i) {
         const int own_x = x - i * Stride;
-        if (own_x < 0 || (last && own_x % 2 != 0)) continue;
-        sums_[i].add(inputs, zipped<V>::load(panel_ + (1 + depthwise_tap(y, own_x, Size, Size) / 2) * 4 * Panel));
+        if (own_x < 0 || (lone && own_x % taps != 0)) continue;
+        const index_t step = depthwise_tap(y, own_x, {Size, Size}, V::format) / taps;
+        sums_[i].add(inputs, zipped<V>::load(panel_ + (1 + step) * zipped<V>::bytes));
       }
     }
   }
@@ -94,36 +103,39 @@ class sliding_window {
   index_t row_bytes_, pixel_bytes_;
 };
 
-template <class V, index_t Panel, int Size, int Stride>
-TENLAY_NOINLINE void slide_rows(const sliding_block& given) noexcept {
+template <class V, conv_finish Finish, int Size, int Stride>
+TENLAY_NOINLINE void slide_rows(const sliding_block& given, const conv_target& target) noexcept {
   const sliding_block block = given;  // Stores of vectors could alias the original.
-  for (index_t first = 0; first < Panel; first += V::bytes / 2) {
-    sliding_window<V, Panel, Size, Stride> window(block.panel + 4 * first, block);
-    for (index_t y = 0; y < block.rows; ++y) {
-      window.run(block.input + y * block.row_advance + 2 * first, block.columns,
-                 block.sums + y * block.columns * Panel + first);
-    }
-  }
+  const conv_writer<V, Finish, zipped<V>::taps> writer(target);
+  sliding_window<V, Size, Stride> window(block);
+  for (index_t y = 0; y < block.rows; ++y) window.run(block.input + y * block.row_advance, y, block.columns, writer);
 }
 
-template <class V, index_t Panel>
-void slide(const sliding_block& block) noexcept {
-  if (block.size == 3) return block.stride == 1 ? slide_rows<V, Panel, 3, 1>(block) : slide_rows<V, Panel, 3, 2>(block);
-  return block.stride == 1 ? slide_rows<V, Panel, 5, 1>(block) : slide_rows<V, Panel, 5, 2>(block);
+template <class V, conv_finish Finish>
+void slide(const sliding_block& block, const conv_target& target) noexcept {
+  if (block.size == 3)
+    return (block.stride == 1 ? slide_rows<V, Finish, 3, 1> : slide_rows<V, Finish, 3, 2>)(block, target);
+  (block.stride == 1 ? slide_rows<V, Finish, 5, 1> : slide_rows<V, Finish, 5, 2>)(block, target);
 }
 
+/// Where registers can requantize, sums are too rare to get a sliding loop of their own.
 template <class V>
-constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs, requantize_fn* requantizer) noexcept {
-  constexpr index_t panel = larger<index_t>(V::bytes / 2, requantize_width);
-  return {name,
-          needs,
-          conv_kind::depthwise,
-          V::format,
-          V::bytes / 4,
-          panel,
-          stage_conv_input<V>,
-          accumulate_depthwise<V, panel>,
-          requantizer,
-          slide<V, panel>,
-          {}};
+constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs) noexcept {
+  conv_kernel kernel{name,
+                     needs,
+                     conv_kind::depthwise,
+                     V::format,
+                     V::bytes / 4,
+                     V::bytes / value_bytes(V::format),
+                     stage_conv_input<V>,
+                     {},
+                     true};
+  kernel.loops[0].accumulate = accumulate_depthwise<V, conv_finish::sums>;
+  if constexpr (V::requantizes) {
+    kernel.loops[1] = {accumulate_depthwise<V, conv_finish::fp32>, slide<V, conv_finish::fp32>, nullptr};
+    kernel.loops[2] = {accumulate_depthwise<V, conv_finish::fixed_point>, slide<V, conv_finish::fixed_point>, nullptr};
+  } else {
+    kernel.loops[0].slide = slide<V, conv_finish::sums>;
+  }
+  return kernel;
 }

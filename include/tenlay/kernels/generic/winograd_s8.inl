@@ -52,40 +52,56 @@ TENLAY_ALWAYS_INLINE void gather_products(const typename V::ints (&line)[4], typ
   second = V::template subtract<4>(V::template subtract<4>(line[1], line[2]), line[3]);
 }
 
+/// The four outputs of one patch, for one register of channels, less their bias and four times too large.
 template <class V, index_t Panel>
-void finish_patches(const winograd_output& given) noexcept {
+TENLAY_ALWAYS_INLINE void gather_patch(const std::int32_t* products, typename V::ints (&outputs)[2][2]) noexcept {
+  typename V::ints halves[2][4];
+  TENLAY_UNROLL
+  for (int y = 0; y < 4; ++y) {
+    typename V::ints row[4];
+    TENLAY_UNROLL
+    for (int x = 0; x < 4; ++x) row[x] = V::load(products + (4 * y + x) * winograd_batch * Panel);
+    gather_products<V>(row, halves[0][y], halves[1][y]);
+  }
+  TENLAY_UNROLL
+  for (int x = 0; x < 2; ++x) gather_products<V>(halves[x], outputs[0][x], outputs[1][x]);
+}
+
+template <class V, conv_finish Finish, int Vectors, index_t Panel = Vectors* V::bytes / 4>
+TENLAY_NOINLINE void finish_patches(const winograd_output& given, const conv_target& target) noexcept {
+  if constexpr (Vectors > 1) {
+    if (target.channels <= (Vectors - 1) * V::bytes / 4)
+      return finish_patches<V, Finish, Vectors - 1, Panel>(given, target);
+  }
   const winograd_output block = given;
-  for (index_t first = 0; first < block.channels; first += V::bytes / 4) {
-    const typename V::ints bias = V::load(block.biases + 4 * first);
-    for (index_t patch = 0; patch < block.patches; ++patch) {
-      const std::int32_t* const products = block.products + patch * Panel + first;
-      typename V::ints halves[2][4];
+  const conv_writer<V, Finish, Vectors> writer(target);
+  index_t row = block.first / ceil_div(block.columns, 2) * 2;
+  index_t column = block.first % ceil_div(block.columns, 2) * 2;
+  for (index_t patch = 0; patch < block.count; ++patch) {
+    typename V::ints sums[2][2][Vectors];
+    TENLAY_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      typename V::ints outputs[2][2];
+      gather_patch<V, Panel>(block.products + patch * Panel + v * (V::bytes / 4), outputs);
+      const typename V::ints bias = V::load(block.biases + v * V::bytes);
       TENLAY_UNROLL
-      for (int y = 0; y < 4; ++y) {
-        typename V::ints row[4];
-        TENLAY_UNROLL
-        for (int x = 0; x < 4; ++x) row[x] = V::load(products + (4 * y + x) * winograd_batch * Panel);
-        gather_products<V>(row, halves[0][y], halves[1][y]);
-      }
-      TENLAY_UNROLL
-      for (int x = 0; x < 2; ++x) {
-        typename V::ints column[2];
-        gather_products<V>(halves[x], column[0], column[1]);
-        TENLAY_UNROLL
-        for (int y = 0; y < 2; ++y) {
-          V::store(block.sums + (y * block.row_pixels + 2 * patch + x) * Panel + first,
-                   V::template add<4>(V::quarter(column[y]), bias));
-        }
-      }
+      for (int i = 0; i < 4; ++i) sums[i / 2][i % 2][v] = V::template add<4>(V::quarter(outputs[i / 2][i % 2]), bias);
     }
+    writer.write(sums[0], row, column, block.columns - column);
+    if (row + 1 < block.rows) writer.write(sums[1], row + 1, column, block.columns - column);
+    column += 2;
+    if (column >= block.columns) column = 0, row += 2;
   }
 }
 
 /// A dense kernel of 16-bit values, with these transforms added.
 template <class V, int Pixels, int Vectors>
-constexpr conv_kernel winograd_kernel(std::string_view name, std::string_view winograd_name, isa needs,
-                                      requantize_fn* requantizer) noexcept {
-  conv_kernel kernel = dense_kernel<V, Pixels, Vectors>(name, needs, requantizer);
-  kernel.winograd = {winograd_name, transform_patches<V>, finish_patches<V, Vectors * V::bytes / 4>};
+constexpr conv_kernel winograd_kernel(std::string_view name, std::string_view winograd_name, isa needs) noexcept {
+  conv_kernel kernel = dense_kernel<V, Pixels, Vectors>(name, needs);
+  kernel.winograd_name = winograd_name;
+  kernel.transform_patches = transform_patches<V>;
+  kernel.loops[0].finish_patches = finish_patches<V, conv_finish::sums, Vectors>;
+  kernel.loops[1].finish_patches = finish_patches<V, conv_finish::fp32, Vectors>;
+  kernel.loops[2].finish_patches = finish_patches<V, conv_finish::fixed_point, Vectors>;
   return kernel;
 }

@@ -15,6 +15,8 @@ namespace portable {
 
 struct int16_pairs : vector {
   static constexpr conv_format format = conv_format::centered_i16;
+  // That needs 64-bit products, which xsimd would make one lane at a time anyway.
+  static constexpr bool requantizes = false;
 
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
     const ints values = load_half(from);
@@ -28,18 +30,10 @@ struct int16_pairs : vector {
     const ints products = as<std::int32_t>(as<std::int16_t>(inputs) * as<std::int16_t>(weights));
     return sums + (products >> 16) + ((products << 16) >> 16);
   }
-
-  static TENLAY_ALWAYS_INLINE void store_unzipped(std::int32_t* to, ints low, ints high) noexcept {
-    store(to, low);
-    store(to + 4, high);
-  }
 };
 
-// Requantizing needs 64-bit products, which xsimd would make one lane at a time anyway.
-inline constexpr conv_kernel conv_dense =
-    dense_kernel<int16_pairs, 2, 4>("conv_s8_portable", isa::portable, scalar::requantize);
-inline constexpr conv_kernel conv_depthwise =
-    depthwise_kernel<int16_pairs>("depthwise_s8_portable", isa::portable, scalar::requantize);
+inline constexpr conv_kernel conv_dense = dense_kernel<int16_pairs, 2, 4>("conv_s8_portable", isa::portable);
+inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_portable", isa::portable);
 
 }  // namespace portable
 }  // namespace TENLAY_ISA_KEY

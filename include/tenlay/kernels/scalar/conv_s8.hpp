@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "tenlay/kernels/conv_s8.hpp"
-#include "tenlay/kernels/scalar/requantize.hpp"
 #include "tenlay/kernels/unaligned.hpp"
 
 namespace tenlay::detail {
@@ -32,7 +31,7 @@ inline std::int32_t pair_product(const std::byte* first, const std::byte* second
          std::int32_t{read<std::int16_t>(second)} * read<std::int16_t>(weights + 2);
 }
 
-inline void accumulate_dense(const conv_block& block) noexcept {
+inline void accumulate_dense(const conv_block& block, const conv_target& target) noexcept {
   for (index_t p = 0; p < block.pixel_count; ++p) {
     std::int32_t sums[conv_panel];
     std::memcpy(sums, block.panel, sizeof(sums));
@@ -43,11 +42,11 @@ inline void accumulate_dense(const conv_block& block) noexcept {
         for (index_t c = 0; c < conv_panel; ++c) sums[c] += pair_product(input, input + 2, weights + 4 * c);
       }
     }
-    std::memcpy(block.sums + p * conv_panel, sums, sizeof(sums));
+    std::memcpy(static_cast<std::int32_t*>(target.data) + p * target.pixel_stride, sums, sizeof(sums));
   }
 }
 
-inline void accumulate_depthwise(const conv_block& block) noexcept {
+inline void accumulate_depthwise(const conv_block& block, const conv_target& target) noexcept {
   for (index_t p = 0; p < block.pixel_count; ++p) {
     std::int32_t sums[conv_panel];
     std::memcpy(sums, block.panel, sizeof(sums));
@@ -57,7 +56,7 @@ inline void accumulate_depthwise(const conv_block& block) noexcept {
       const std::byte* second = block.pixels[p] + block.input_offset + block.taps[tap + 1];
       for (index_t c = 0; c < conv_panel; ++c) sums[c] += pair_product(first + 2 * c, second + 2 * c, weights + 4 * c);
     }
-    std::memcpy(block.sums + p * conv_panel, sums, sizeof(sums));
+    std::memcpy(static_cast<std::int32_t*>(target.data) + p * target.pixel_stride, sums, sizeof(sums));
   }
 }
 
@@ -68,10 +67,7 @@ inline constexpr conv_kernel conv_dense{"conv_s8_scalar",
                                         conv_panel,
                                         conv_panel,
                                         stage_conv_input<conv_format::centered_i16>,
-                                        accumulate_dense,
-                                        requantize,
-                                        nullptr,
-                                        {}};
+                                        {{accumulate_dense, nullptr, nullptr}, {}, {}}};
 
 // With four lanes, depthwise_slot leaves the channels in their own order.
 inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
@@ -81,10 +77,7 @@ inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
                                             4,
                                             conv_panel,
                                             stage_conv_input<conv_format::centered_i16>,
-                                            accumulate_depthwise,
-                                            requantize,
-                                            nullptr,
-                                            {}};
+                                            {{accumulate_depthwise, nullptr, nullptr}, {}, {}}};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

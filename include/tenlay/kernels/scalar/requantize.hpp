@@ -8,20 +8,22 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace scalar {
 
-/// Has no precondition, so it also serves the rare operators whose factors SIMD kernels cannot take.
-inline void requantize(const requantize_block& block) noexcept {
-  const std::int32_t low = block.low - block.zero_point;
-  const std::int32_t high = block.high - block.zero_point;
-  const auto scale_channel = [block](index_t channel, auto scale) {
-    for (index_t p = 0; p < block.pixel_count; ++p) {
-      const auto scaled = scale(block.sums[p * block.sums_stride + channel]);
-      block.out[p * block.out_stride + channel] = static_cast<std::int8_t>(scaled + block.zero_point);
+/// Scales one row of sums. It has no precondition, so it also serves the rare operators whose factors registers cannot.
+inline void requantize(const std::int32_t* sums, index_t sums_stride, index_t pixels,
+                       const conv_target& target) noexcept {
+  const std::int32_t low = target.low - target.zero_point;
+  const std::int32_t high = target.high - target.zero_point;
+  const auto scale_channel = [=](index_t channel, auto scale) {
+    std::int8_t* const out = static_cast<std::int8_t*>(target.data) + channel;
+    for (index_t p = 0; p < pixels; ++p) {
+      out[p * target.pixel_stride] =
+          static_cast<std::int8_t>(scale(sums[p * sums_stride + channel]) + target.zero_point);
     }
   };
-  for (index_t c = 0; c < block.channels; ++c) {
-    const std::int32_t multiplier = block.multipliers[c];
-    const std::int32_t shift = block.shifts[c];
-    const rounding rule = block.rule;
+  for (index_t c = 0; c < target.channels; ++c) {
+    const std::int32_t multiplier = target.multipliers[c];
+    const std::int32_t shift = target.shifts[c];
+    const rounding rule = target.rule;
     if (rule == rounding::fp32) {
       scale_channel(c, [=](std::int32_t sum) { return scale_fp32(sum, bit_cast<float>(multiplier), low, high); });
     } else {

@@ -78,7 +78,7 @@ constexpr checked staged_values(const conv_weights& packed, const conv_tiling& t
 
 /// The zeros that follow the staged values, for kernels to read past them.
 constexpr index_t staged_slack(const conv_weights& packed, index_t tile_channels) noexcept {
-  return conv_staged_slack + (packed.method == conv_method::sliding ? 2 * tile_channels : 0);
+  return conv_staged_slack + (packed.method == conv_method::sliding ? 3 * tile_channels : 0);
 }
 
 constexpr index_t winograd_run_bytes(const conv_weights& packed) noexcept {
@@ -170,7 +170,7 @@ constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& 
 
   buffer_layout layout;
   tile.taps_offset = layout.add(checked(packed.taps) * sizeof(index_t));
-  tile.sums_offset = layout.add((summed_pixels(packed, tile) + 1) * pixel_sum_bytes);
+  tile.sums_offset = layout.add(summed_pixels(packed, tile) * pixel_sum_bytes);
   tile.staged_offset = layout.add(values * value_bytes(packed.kernel->format) + staged_slack(packed, tile.channels));
   tile.gathered_offset = layout.add(detours.input ? values : 0);
   tile.results_offset = layout.add(detours.output ? checked(tile.rows) * tile.columns * tile.channels : 0);
@@ -182,8 +182,8 @@ constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& 
   if (packed.home == weights_home::in_place) {
     tile.held_offset = layout.add(sizeof(index_t));
     tile.panels_offset = layout.add(panel_bytes(packed, tile.channels));
-    tile.multipliers_offset = layout.add(factor_bytes(tile.channels));
-    tile.shifts_offset = layout.add(factor_bytes(tile.channels));
+    tile.multipliers_offset = layout.add(factor_bytes(packed, tile.channels));
+    tile.shifts_offset = layout.add(factor_bytes(packed, tile.channels));
   }
   const result<std::size_t> total = with_alignment_room(layout.bytes() * workers);
   TENLAY_TRY(total.status().about("scratch"));

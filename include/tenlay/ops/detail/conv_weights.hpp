@@ -27,7 +27,7 @@ struct conv_weights {
   index_t groups, group_inputs, group_outputs;
   /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
   bool joins_columns;
-  index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: taps rounded up to even, and 0.
+  index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: the places for taps, and 0.
   index_t channel_bytes, group_bytes;
   index_t multipliers_offset, shifts_offset;
   std::size_t storage_bytes;
@@ -62,7 +62,16 @@ constexpr checked panel_bytes(const conv_weights& packed, index_t channels) noex
   return checked(channels).rounded_up(panel_width(packed, 1)) * packed.channel_bytes;
 }
 
-constexpr checked factor_bytes(index_t channels) noexcept { return (checked(channels) + requantize_width) * 4; }
+/// Kernels read the factors of a whole panel.
+constexpr checked factor_bytes(const conv_weights& packed, index_t channels) noexcept {
+  return (checked(channels) + panel_width(packed, 1)) * 4;
+}
+
+constexpr index_t depthwise_taps(const conv_weights& packed) noexcept {
+  const size2d size{packed.sliding.height.kernel, packed.sliding.width.kernel};
+  const conv_format format = packed.kernel->format;
+  return round_up(depthwise_tap(size.height - 1, size.width - 1, size, format) + 1, step_values(format));
+}
 
 constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   const window_axis& height = packed.sliding.height;
@@ -70,12 +79,12 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   if (height.kernel != width.kernel || width.dilation != 1) return conv_method::windows;
   if (is_depthwise(packed)) {
     const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= 2;
-    return slides && packed.kernel->slide != nullptr ? conv_method::sliding : conv_method::windows;
+    return slides && packed.kernel->slides ? conv_method::sliding : conv_method::windows;
   }
   // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
   const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 &&
                      packed.group_inputs >= 8 && packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / 128;
-  const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd.name.empty();
+  const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd_name.empty();
   return suits && offered ? conv_method::winograd : conv_method::windows;
 }
 
@@ -102,12 +111,12 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
     packed.steps = ceil_div(size(1), 2);
     window_steps = winograd_positions * (packed.steps + 1);
   } else if (depthwise) {
-    packed.taps = round_up(size(2) * size(3), 2);
-    window_steps = packed.taps / 2;
+    packed.taps = depthwise_taps(packed);
+    window_steps = packed.taps / step_values(packed.kernel->format);
   } else {
     packed.joins_columns = params.dilation.width == 1;
     packed.taps = size(2) * (packed.joins_columns ? 1 : size(3));
-    packed.steps = ceil_div(size(1) * (packed.joins_columns ? size(3) : 1), 4 / value_bytes(packed.kernel->format));
+    packed.steps = ceil_div(size(1) * (packed.joins_columns ? size(3) : 1), step_values(packed.kernel->format));
     window_steps = checked(packed.taps) * packed.steps;
   }
   const checked channel_bytes = (window_steps + 1) * 4;
@@ -116,8 +125,8 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
 
   buffer_layout layout;
   layout.add(group_bytes * packed.groups);
-  packed.multipliers_offset = layout.add(factor_bytes(packed.outputs));
-  packed.shifts_offset = layout.add(factor_bytes(packed.outputs));
+  packed.multipliers_offset = layout.add(factor_bytes(packed, packed.outputs));
+  packed.shifts_offset = layout.add(factor_bytes(packed, packed.outputs));
   const result<std::size_t> total = with_alignment_room(layout.bytes());
   TENLAY_TRY(total.status().about("weights"));
   packed.group_bytes = group_bytes.value();

@@ -75,8 +75,8 @@ TENLAY_ENTRY result<conv_state> check_conv_weights(const any_const_view& weights
           .expecting(INT32_MAX)
           .got(largest);
     }
-    if (conv.rule == rounding::fp32) continue;
-    conv.fits_simd_requantize &= fits_simd_requantize(largest, value_of(conv.constants.shifts, c));
+    conv.fits_simd_requantize &= fits_simd_requantize(
+        largest, conv.rule, {value_of(conv.constants.multipliers, c), value_of(conv.constants.shifts, c)});
   }
   return conv;
 }

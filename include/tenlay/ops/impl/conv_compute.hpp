@@ -27,6 +27,12 @@ struct tile_output {
   index_t row_stride, pixel_stride;
 };
 
+inline conv_finish finish_for(const conv_state& conv) noexcept {
+  const conv_finish scaled = conv.rule == rounding::fp32 ? conv_finish::fp32 : conv_finish::fixed_point;
+  const bool offered = conv.packed.kernel->loops[static_cast<int>(scaled)].accumulate != nullptr;
+  return offered && conv.fits_simd_requantize ? scaled : conv_finish::sums;
+}
+
 class conv_computer {
  public:
   conv_computer(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, const conv_stager& stager,
@@ -40,48 +46,68 @@ class conv_computer {
         constants_(constants),
         memory_(memory),
         staged_(memory + tiling.staged_offset),
-        sums_(typed<std::int32_t>(memory + tiling.sums_offset)),
-        output_(output) {
+        output_(output),
+        finish_(finish_for(conv)),
+        loops_(kernel_.loops[static_cast<int>(finish_)]) {
     if (tile.columns == 1) output_.pixel_stride = output.row_stride;
-    rows_adjoin_ = output_.row_stride == wrapping_product(tile.columns, output_.pixel_stride);
   }
 
   void run() const noexcept {
     if (packed_.method == conv_method::winograd) return by_patches();
-    if (packed_.method == conv_method::sliding) return by_sliding();
+    if (packed_.method == conv_method::sliding && loops_.slide != nullptr) return by_sliding();
     stager_.list_taps(taps());
-    if (rows_adjoin_) return by_windows(0, tile_.rows);
+    if (output_.row_stride == wrapping_product(tile_.columns, output_.pixel_stride)) return by_windows(0, tile_.rows);
     for (index_t y = 0; y < tile_.rows; ++y) by_windows(y, 1);
   }
 
  private:
   index_t* taps() const noexcept { return typed<index_t>(memory_ + tiling_.taps_offset); }
 
-  /// Calls visit(first channel, channels, panel).
-  template <class Visit>
-  void for_each_panel(Visit visit) const noexcept {
-    for (index_t first = 0; first < tile_.channels; first += kernel_.panel_channels) {
-      visit(first, smaller(kernel_.panel_channels, tile_.channels - first),
-            constants_.panels + first * packed_.channel_bytes);
+  /// Calls compute(first channel, panel, target) for each panel of some outputs. Sums, and a panel that is wider than
+  /// its channels, go through scratch.
+  template <class Compute>
+  void for_each_panel(std::int8_t* corner, size2d pixels, Compute compute) const noexcept {
+    const index_t width = kernel_.panel_channels;
+    for (index_t first = 0; first < tile_.channels; first += width) {
+      const index_t channels = smaller(width, tile_.channels - first);
+      const conv_target target{corner + first,
+                               output_.row_stride,
+                               output_.pixel_stride,
+                               channels,
+                               conv_.rule,
+                               constants_.multipliers + first,
+                               constants_.shifts + first,
+                               conv_.output_zero_point,
+                               conv_.clamp.low,
+                               conv_.clamp.high};
+      const bool direct = finish_ != conv_finish::sums && channels == panel_width(packed_, channels);
+      conv_target spare = target;
+      spare.data = memory_ + tiling_.sums_offset;
+      spare.row_stride = pixels.width * width;
+      spare.pixel_stride = width;
+      compute(first, constants_.panels + first * packed_.channel_bytes, direct ? target : spare);
+      if (direct) continue;
+      for (index_t y = 0; y < pixels.height; ++y) deliver_row(spare, y, pixels.width, target);
     }
   }
 
-  void requantize(index_t first, index_t channels, const std::int32_t* sums, index_t pixels,
-                  std::int8_t* out) const noexcept {
-    requantize_fn* const scale = conv_.fits_simd_requantize ? kernel_.requantize : scalar::requantize;
-    for (index_t c = 0; c < channels; c += requantize_width) {
-      scale({sums + c, kernel_.panel_channels, pixels, smaller(requantize_width, channels - c), conv_.rule,
-             constants_.multipliers + first + c, constants_.shifts + first + c, conv_.output_zero_point,
-             conv_.clamp.low, conv_.clamp.high, out + first + c, output_.pixel_stride});
+  void deliver_row(const conv_target& from, index_t y, index_t pixels, conv_target to) const noexcept {
+    std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
+    if (finish_ != conv_finish::sums) {
+      const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
+      const index_t stride = from.pixel_stride;
+      for (index_t p = 0; p < pixels; ++p)
+        copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
+      return;
     }
-  }
-
-  /// Whole rows of the tile, whose sums are `row_pixels` apart.
-  void requantize_rows(index_t first, index_t channels, index_t row, index_t rows, index_t row_pixels) const noexcept {
-    const index_t together = rows_adjoin_ && row_pixels == tile_.columns ? rows : 1;
-    for (index_t y = 0; y < rows; y += together) {
-      requantize(first, channels, sums_ + y * row_pixels * kernel_.panel_channels, together * tile_.columns,
-                 output_.corner + (row + y) * output_.row_stride);
+    constexpr index_t adjacent = 4;  // So many channels stay together under `depthwise_slot`.
+    for (index_t c = 0; c < from.channels; c += adjacent) {
+      const index_t slot = is_depthwise(packed_) ? depthwise_slot(c, kernel_) : c;
+      to.data = out + c;
+      to.channels = smaller(adjacent, from.channels - c);
+      to.multipliers = from.multipliers + slot;
+      to.shifts = from.shifts + slot;
+      scalar::requantize(typed<std::int32_t>(from.data) + y * from.row_stride + slot, from.pixel_stride, pixels, to);
     }
   }
 
@@ -93,20 +119,18 @@ class conv_computer {
     index_t x = 0;
     for (index_t done = 0; done < total; done += conv_chunk_pixels) {
       const index_t count = smaller(conv_chunk_pixels, total - done);
-      const std::byte* pixels[conv_chunk_pixels + conv_pixel_step];
+      const std::byte* pixels[conv_chunk_pixels];
       for (index_t p = 0; p < count;) {
         const std::byte* const row = staged_ + y * stager_.row_advance();
         for (const index_t end = smaller(tile_.columns, x + count - p); x < end; ++x)
           pixels[p++] = row + x * column_advance;
         if (x == tile_.columns) x = 0, ++y;
       }
-      for (index_t p = 0; p < conv_pixel_step; ++p) pixels[count + p] = staged_;
 
       std::int8_t* const out = output_.corner + first_row * output_.row_stride + done * output_.pixel_stride;
-      for_each_panel([&](index_t first, index_t channels, const std::byte* panel) {
-        kernel_.accumulate({pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format),
-                            panel, channels, sums_});
-        requantize(first, channels, sums_, count, out);
+      for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target) {
+        loops_.accumulate(
+            {pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel}, target);
       });
     }
   }
@@ -116,10 +140,12 @@ class conv_computer {
     const index_t chunk_rows = sliding_chunk_pixels / tile_.columns;
     for (index_t y = 0; y < tile_.rows; y += chunk_rows) {
       const index_t rows = smaller(chunk_rows, tile_.rows - y);
-      for_each_panel([&](index_t first, index_t channels, const std::byte* panel) {
-        kernel_.slide({staged_ + y * stager_.row_advance() + 2 * first, rows, tile_.columns, stager_.row_advance(),
-                       stager_.tap_row_bytes(), stager_.pixel_bytes(), width.kernel, width.stride, panel, sums_});
-        requantize_rows(first, channels, y, rows, tile_.columns);
+      std::int8_t* const out = output_.corner + y * output_.row_stride;
+      for_each_panel(out, {rows, tile_.columns}, [&](index_t first, const std::byte* panel, const conv_target& target) {
+        loops_.slide(
+            {staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format), rows, tile_.columns,
+             stager_.row_advance(), stager_.tap_row_bytes(), stager_.pixel_bytes(), width.kernel, width.stride, panel},
+            target);
       });
     }
   }
@@ -132,19 +158,19 @@ class conv_computer {
     const index_t position_bytes = winograd_position_bytes(packed_, patches);
     std::byte* const transformed = memory_ + tiling_.transformed_offset;
     for (index_t y = 0; y < tile_.rows; y += 2) {
-      kernel_.winograd.transform({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(),
-                                  across, transformed + y / 2 * across * run_bytes, run_bytes, position_bytes});
+      kernel_.transform_patches({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(),
+                                 across, transformed + y / 2 * across * run_bytes, run_bytes, position_bytes});
     }
 
-    const std::byte* runs[winograd_tile_patches + conv_pixel_step];
-    for (index_t p = 0; p < patches + conv_pixel_step; ++p) runs[p] = transformed + (p < patches ? p : 0) * run_bytes;
-    for_each_panel([&](index_t first, index_t channels, const std::byte* panel) {
+    const std::byte* runs[winograd_tile_patches];
+    for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
+    const size2d pixels{tile_.rows, tile_.columns};
+    for_each_panel(output_.corner, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target) {
       for (index_t done = 0; done < patches; done += winograd_batch) {
         const index_t count = smaller(winograd_batch, patches - done);
-        multiply_patches(runs + done, count, position_bytes, panel, channels);
-        finish_patches(done, count, across, panel, channels);
+        multiply_patches(runs + done, count, position_bytes, panel, target.channels);
+        loops_.finish_patches({products(), done, count, tile_.rows, tile_.columns, panel}, target);
       }
-      requantize_rows(first, channels, 0, tile_.rows, 2 * across);
     });
   }
 
@@ -155,21 +181,9 @@ class conv_computer {
     const index_t row_bytes = 4 * panel_width(packed_, channels);
     for (index_t position = 0; position < winograd_positions; ++position) {
       const index_t tap = position * position_bytes;
-      kernel_.accumulate({runs, count, &tap, 1, packed_.steps, 0,
-                          panel + (1 + position * (packed_.steps + 1)) * row_bytes, channels,
-                          products() + position * winograd_batch * kernel_.panel_channels});
-    }
-  }
-
-  void finish_patches(index_t first, index_t count, index_t across, const std::byte* panel,
-                      index_t channels) const noexcept {
-    for (index_t done = 0; done < count;) {
-      const index_t y = (first + done) / across;
-      const index_t x = (first + done) % across;
-      const index_t in_row = smaller(across - x, count - done);
-      kernel_.winograd.finish({products() + done * kernel_.panel_channels, in_row, channels, panel,
-                               sums_ + (4 * y * across + 2 * x) * kernel_.panel_channels, 2 * across});
-      done += in_row;
+      kernel_.loops[static_cast<int>(conv_finish::sums)].accumulate(
+          {runs, count, &tap, 1, packed_.steps, 0, panel + (1 + position * (packed_.steps + 1)) * row_bytes},
+          {products() + position * winograd_batch * kernel_.panel_channels, 0, kernel_.panel_channels, channels});
     }
   }
 
@@ -182,9 +196,9 @@ class conv_computer {
   tile_constants constants_;
   std::byte* memory_;
   const std::byte* staged_;
-  std::int32_t* sums_;
   tile_output output_;
-  bool rows_adjoin_;
+  conv_finish finish_;
+  const conv_loops& loops_;
 };
 
 }  // namespace TENLAY_ISA_KEY

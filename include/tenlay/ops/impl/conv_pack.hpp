@@ -47,7 +47,7 @@ void pack_taps(const conv_state& conv, index_t channel, panel_column column) noe
   const index_t width = packed.sliding.width.kernel;
   const index_t run = packed.steps * 4 / index_t{sizeof(Value)};
   for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
-    const index_t position = is_depthwise(packed)   ? depthwise_tap(y, x, height, width)
+    const index_t position = is_depthwise(packed)   ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
                              : packed.joins_columns ? y * run + x * packed.group_inputs
                                                     : (y * width + x) * run;
     column.set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs);
@@ -91,11 +91,11 @@ inline void pack_channels(const conv_state& conv, index_t first, index_t count, 
   const conv_weights& packed = conv.packed;
   const conv_kernel& kernel = *packed.kernel;
   fill_bytes(panels, 0, panel_bytes(packed, count).value());
-  fill_bytes(multipliers, 0, factor_bytes(count).value());
-  fill_bytes(shifts, 0, factor_bytes(count).value());
+  fill_bytes(multipliers, 0, factor_bytes(packed, count).value());
+  fill_bytes(shifts, 0, factor_bytes(packed, count).value());
   for (index_t c = 0; c < count; ++c) {
     const index_t in_panel = c % kernel.panel_channels;
-    const index_t slot = is_depthwise(packed) ? depthwise_slot(in_panel, kernel.lanes) : in_panel;
+    const index_t slot = is_depthwise(packed) ? depthwise_slot(in_panel, kernel) : in_panel;
     const panel_column column(panels + (c - in_panel) * packed.channel_bytes + 4 * slot,
                               panel_width(packed, count - (c - in_panel)));
     auto bias = static_cast<std::uint32_t>(value_of(conv.constants.biases, first + c));
@@ -108,8 +108,8 @@ inline void pack_channels(const conv_state& conv, index_t first, index_t count, 
       bias -= offset_excess(conv, first + c);
     }
     column.set_bias(bias);
-    write(multipliers + 4 * c, value_of(conv.constants.multipliers, first + c));
-    write(shifts + 4 * c, value_of(conv.constants.shifts, first + c));
+    write(multipliers + 4 * (c - in_panel + slot), value_of(conv.constants.multipliers, first + c));
+    write(shifts + 4 * (c - in_panel + slot), value_of(conv.constants.shifts, first + c));
   }
 }
 

@@ -44,10 +44,10 @@ class conv_stager {
     const conv_weights& packed = conv_.packed;
     const index_t height = packed.sliding.height.kernel;
     const index_t width = packed.joins_columns ? 1 : packed.sliding.width.kernel;
-    taps[packed.taps - 1] = 0;  // The partner of an odd last tap, whose weight is 0.
+    for (index_t i = 0; i < packed.taps; ++i) taps[i] = 0;  // For the places between taps, whose weights are 0.
     for (index_t y = 0; y < height; ++y) {
       for (index_t x = 0; x < width; ++x) {
-        taps[is_depthwise(packed) ? depthwise_tap(y, x, height, width) : y * width + x] =
+        taps[is_depthwise(packed) ? depthwise_tap(y, x, {height, width}, packed.kernel->format) : y * width + x] =
             y * tap_row_bytes() + x * columns_.tap_distance * pixel_bytes_;
       }
     }
