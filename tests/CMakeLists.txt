@@ -31,13 +31,17 @@ add_executable(tenlay_tests
   ops/convert_test.cpp
   ops/copy_test.cpp
   ops/dim_order_ops_test.cpp
+  ops/dynamic_linear_test.cpp
   ops/factors_test.cpp
+  ops/gemm_batch_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
   ops/int8_vectors_test.cpp
+  ops/packed_weights_test.cpp
   ops/pad_concatenate_test.cpp
   ops/pool2d_s8_test.cpp
   ops/quantize_test.cpp
+  ops/quantize_weights_test.cpp
   ops/softmax_s8_test.cpp)
 target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE

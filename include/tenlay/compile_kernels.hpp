@@ -5,6 +5,7 @@
 #include "tenlay/kernels/add_s8_table.hpp"
 #include "tenlay/kernels/conv_s8_table.hpp"
 #include "tenlay/kernels/convert_table.hpp"
+#include "tenlay/kernels/dynamic_linear_table.hpp"
 #include "tenlay/kernels/gemm_bf16_table.hpp"
 #include "tenlay/kernels/pool_s8_table.hpp"
 #include "tenlay/kernels/transpose_table.hpp"

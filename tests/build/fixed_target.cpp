@@ -9,6 +9,8 @@ constexpr tenlay::dims filters{8, 3, 3, 3};
 unsigned char exact_storage[*tenlay::conv2d_s8::storage_bytes(filters, {})];
 unsigned char exact_scratch[*tenlay::conv2d_s8::scratch_bound(filters, {}, {1, 3, 3, 3})];
 static_assert(*tenlay::linear_bf16::storage_bytes({8, 8}) > 128 && *tenlay::linear_bf16::scratch_bound({8, 8}, 1) > 0);
+static_assert(*tenlay::linear_8da4w::storage_bytes({8, 16}, {8, 1}) > 128 &&
+              *tenlay::linear_8da4w::scratch_bound({8, 16}, {8, 1}, 1) > 0);
 static_assert(*tenlay::linear_s8::storage_bytes({8, 8}) > 64 && *tenlay::linear_s8::scratch_bound({8, 8}, 1) > 0);
 
 bool runs_in_exact_memory() {

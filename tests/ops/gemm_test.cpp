@@ -1,4 +1,4 @@
-// `gemm` and `linear_bf16`, on every kernel.
+// One matrix product through `gemm` and `linear_bf16`, on every kernel.
 #include <tenlay/layout.hpp>
 #include <tenlay/ops/gemm.hpp>
 #include <tenlay/ops/linear_bf16.hpp>
@@ -7,18 +7,17 @@
 #include <vector>
 
 #include "tests/support/expect.hpp"
-#include "tests/support/test_tensor.hpp"
+#include "tests/support/floats.hpp"
 #include "tests/support/thread_pool.hpp"
 #include "tests/support/tiers.hpp"
 
 using namespace tenlay;
 using namespace testing;
-using floats = std::vector<float>;
 
 namespace {
 
-std::vector<bf16> narrowed(const floats& values) { return {values.begin(), values.end()}; }
-floats widened(const std::vector<bf16>& values) { return {values.begin(), values.end()}; }
+/// `streamed` is `in_place` with row-major weights.
+enum class route { gemm, packed, in_place, streamed };
 
 /// a is m,k and b is k,n, in logical order. Every value is a bf16.
 struct product {
@@ -41,94 +40,99 @@ struct product {
   }
 
   /// In fenced memory of exactly the queried sizes, and layouts that `random` chooses.
-  floats computed(random_source& random, bool packed, dtype type, const executor& threads = {}) const {
-    const auto any_layout = [&](const shape& sizes) {
-      return random.one_in(2) ? dense(sizes) : random_layout(random, sizes);
-    };
+  floats computed(random_source& random, route way, dtype type, const executor& threads = {}) const {
     const flush side = random.pick({flush::at_start, flush::at_end});
-    const test_tensor left = test_tensor::of(any_layout({m, k}), narrowed(a), side);
-    const test_tensor right = test_tensor::of(any_layout({k, n}), narrowed(b), side);
-    const test_tensor added = test_tensor::of(any_layout({static_cast<std::int64_t>(bias.size())}), bias, side);
+    const test_tensor left = float_tensor(dtype::bf16, likely_layout(random, {m, k}), a, side);
+    const test_tensor right = float_tensor(
+        dtype::bf16, way == route::streamed ? dense({k, n}, {1, 0}) : likely_layout(random, {k, n}), b, side);
+    const test_tensor added = float_tensor(stored_as(dtype::bf16, bias) == bias ? either_float(random) : dtype::f32,
+                                           likely_layout(random, {static_cast<std::int64_t>(bias.size())}), bias, side);
     const any_const_view maybe_added = bias.empty() ? no_bias : added;
-    const test_tensor out(type, any_layout({m, n}), side);
+    const test_tensor out(type, likely_layout(random, {m, n}), side);
 
-    if (packed) {
-      const auto weights = permute<1, 0>(must(right.view().as<view<bf16, dextents<2>, strided>>()));
-      const fenced_bytes memory(must(linear_bf16::storage_bytes({n, k})), side);
-      const linear_bf16 linear = must(linear_bf16::create(weights, maybe_added, memory.as<storage>()));
-      const fenced_bytes working(linear.scratch_bytes(left, out, threads), side);
-      REQUIRE(working.size() <= must(linear_bf16::scratch_bound({n, k}, m, threads.concurrency())));
-      must(linear.run(left, out, working.as<scratch>(), threads));
-    } else {
+    if (way == route::gemm) {
       const fenced_bytes working(gemm_scratch_bytes(left, right, out, threads), side);
       must(gemm(left, right, maybe_added, out, working.as<scratch>(), threads));
+    } else {
+      const bool packs = way == route::packed;
+      const auto weights = permute<1, 0>(must(right.view().as<view<bf16, dextents<2>, strided>>()));
+      const fenced_bytes memory(must(linear_bf16::storage_bytes({n, k})), side);
+      const linear_bf16 linear = must(packs ? linear_bf16::create(weights, maybe_added, memory.as<storage>())
+                                            : linear_bf16::create_in_place(weights, maybe_added));
+      const fenced_bytes working(linear.scratch_bytes(left, out, threads), side);
+      const auto bound = packs ? linear_bf16::scratch_bound : linear_bf16::scratch_bound_in_place;
+      REQUIRE(working.size() <= must(bound({n, k}, m, threads.concurrency())));
+      must(linear.run(left, out, working.as<scratch>(), threads));
     }
     REQUIRE(out.gaps_untouched());
-    return type == dtype::f32 ? out.values<float>() : widened(out.values<bf16>());
+    return floats_in(out);
   }
 };
 
-/// Whole numbers from -8 to 8, or with `fractions` any bf16 within 1 of zero.
-product random_product(random_source& random, std::int64_t m, std::int64_t n, std::int64_t k, bool fractions) {
-  const auto values = [&](std::int64_t count) {
-    floats all(static_cast<std::size_t>(count));
-    for (float& value : all) {
-      value = fractions ? static_cast<float>(bf16(static_cast<float>(random.between(-9999, 9999)) / 9999))
-                        : static_cast<float>(random.between(-8, 8));
-    }
-    return all;
-  };
-  return {m, n, k, values(m * k), values(k * n), values(random.one_in(3) ? 0 : n)};
+product random_product(random_source& random, std::int64_t m, std::int64_t n, std::int64_t k,
+                       floats (*draw)(random_source&, std::size_t)) {
+  const auto values = [&](const shape& sizes) { return stored_as(dtype::bf16, draw(random, count_of(sizes))); };
+  return {m, n, k, values({m, k}), values({k, n}), values({random.one_in(3) ? 0 : n})};
 }
 
-/// Through both calls, with every kernel.
+/// By every route, with every kernel.
 void check_exactly(const product& given, dtype type, const floats& expected) {
   static random_source layouts(1);
   for_each_tier(family::gemm, [&](const tier& /*current*/) {
-    for (const bool packed : {false, true}) {
-      CAPTURE(given.m, given.n, given.k, packed, name_of(type));
-      const floats got = given.computed(layouts, packed, type);
-      const auto same = [](float x, float y) { return x == y || (std::isnan(x) && std::isnan(y)); };
-      REQUIRE(std::equal(got.begin(), got.end(), expected.begin(), expected.end(), same));
+    for (const route way : {route::gemm, route::packed, route::in_place, route::streamed}) {
+      CAPTURE(given.m, given.n, given.k, way, name_of(type));
+      REQUIRE(same_floats(given.computed(layouts, way, type), expected));
     }
   });
 }
 
 void check_whole_numbers(random_source& random, std::int64_t m, std::int64_t n, std::int64_t k) {
-  const product given = random_product(random, m, n, k, false);
+  const product given = random_product(random, m, n, k, whole_numbers);
   floats expected;
   for (std::size_t i = 0; i < count_of({m, n}); ++i) expected.push_back(static_cast<float>(given.exact(i).first));
-  const bool narrow = random.one_in(2);
-  check_exactly(given, narrow ? dtype::bf16 : dtype::f32, narrow ? widened(narrowed(expected)) : expected);
+  const dtype type = either_float(random);
+  check_exactly(given, type, stored_as(type, expected));
 }
 
 }  // namespace
 
 TEST_CASE("bf16 products of whole numbers are exact at every tail") {
   random_source random(10);
-  for (int m = 0; m <= 14; ++m) check_whole_numbers(random, m, 150, 9);
+  for (int m = 0; m <= 18; ++m) check_whole_numbers(random, m, 150, 9);
   for (int n = 0; n <= 130; ++n) check_whole_numbers(random, random.between(1, 7), n, random.between(1, 6));
-  for (int k = 0; k <= 40; ++k) check_whole_numbers(random, 3, 20, k);
-  check_whole_numbers(random, 140, 64, 11);   // Blocks of rows.
-  check_whole_numbers(random, 2, 2200, 7);    // Blocks of columns.
+  for (int k = 0; k <= 70; ++k) check_whole_numbers(random, 3, 21, k);
+  check_whole_numbers(random, 700, 64, 3);    // Blocks of rows.
+  check_whole_numbers(random, 2, 9000, 3);    // Blocks of columns.
   check_whole_numbers(random, 7, 128, 1101);  // Slabs of the depth.
   check_whole_numbers(random, 7, 70, 1101);
 }
 
-TEST_CASE("bf16 products keep to the error bound, and do not depend on threads or packing") {
+TEST_CASE("bf16 products keep to the error bound, and do not depend on threads") {
   random_source random(11);
   thread_pool pool(3);
-  const product given = random_product(random, 9, 600, 530, true);
+  const product given = random_product(random, 9, 300, 530, fractions);
   for_each_tier(family::gemm, [&](const tier& /*current*/) {
-    const floats alone = given.computed(random, true, dtype::f32);
-    for (std::size_t i = 0; i < alone.size(); i += 7) {
-      const auto [sum, magnitude] = given.exact(i);
-      REQUIRE(std::abs(static_cast<double>(alone[i]) - sum) <= static_cast<double>(given.k) * 0x1p-24 * magnitude);
+    for (const route way : {route::packed, route::streamed}) {
+      const floats alone = given.computed(random, way, dtype::f32);
+      for (std::size_t i = 0; i < alone.size(); i += 7) {
+        const auto [sum, magnitude] = given.exact(i);
+        REQUIRE(std::abs(static_cast<double>(alone[i]) - sum) <= static_cast<double>(given.k) * 0x1p-24 * magnitude);
+      }
+      CHECK((given.computed(random, way, dtype::f32, pool) == alone));
     }
-    CHECK((given.computed(random, true, dtype::f32, pool) == alone));
-    CHECK((given.computed(random, false, dtype::f32, pool) == alone));
   });
   CHECK(pool.tasks_run() > 0);
+}
+
+TEST_CASE("past sixteen rows, bf16 products do not depend on packing") {
+  random_source random(12);
+  thread_pool pool(3);
+  const product given = random_product(random, 17, 70, 530, fractions);
+  for_each_tier(family::gemm, [&](const tier& /*current*/) {
+    const floats packed = given.computed(random, route::packed, dtype::f32);
+    CHECK((given.computed(random, route::gemm, dtype::f32, pool) == packed));
+    CHECK((given.computed(random, route::streamed, dtype::f32) == packed));
+  });
 }
 
 TEST_CASE("bf16 products are summed in float") {
@@ -163,23 +167,33 @@ TEST_CASE("bf16 products refuse bad views and memory, and write nothing") {
   const bf16* const none = nullptr;
   CHECK_REFUSED(gemm(a, matrix({5, 3}), c), shape_mismatch, "b: wrong size (axis 0, expected 4, got 5)");
   CHECK_REFUSED(gemm(a, matrix({4, 2}), c), shape_mismatch, "c: wrong size (axis 1, expected 2, got 3)");
-  CHECK_REFUSED(gemm(matrix({8}), b, c), rank_mismatch, "a: wrong rank");
+  CHECK_REFUSED(gemm(matrix({8}), b, c), rank_mismatch, "a: too few axes (expected 2, got 1)");
   CHECK_REFUSED(gemm(test_tensor(dtype::f32, dense({2, 4})), b, c), dtype_mismatch, "a: wrong dtype");
   CHECK_REFUSED(gemm(a, b, test_tensor(dtype::i32, dense({2, 3}))), dtype_mismatch, "c: must be f32 or bf16 (got i32)");
-  CHECK_REFUSED(gemm(a, b, test_tensor::vector(floats(2)), c), shape_mismatch, "bias");
+  CHECK_REFUSED(gemm(a, b, test_tensor::vector(floats(2)), c), shape_mismatch, "addend: wrong size");
+  CHECK_REFUSED(gemm(a, b, matrix({1, 2, 3}), c), rank_mismatch, "addend");
+  CHECK_REFUSED(gemm(matrix({2, 2, 4}), matrix({3, 4, 3}), c), shape_mismatch,
+                "b: wrong size (axis 0, expected 2, got 3)");
+  CHECK_REFUSED(gemm(a, b, no_bias, c, gemm_params{1, 1, {2, 1}}), invalid_argument, "clamp");
+  CHECK_REFUSED(gemm(a, b, no_bias, c, gemm_params{1, 1, {NAN, 1}}), invalid_argument, "clamp");
+  CHECK_REFUSED(gemm(a, b, must(flip(c.view(), 0)), c), overlap, "c: ");
   CHECK_REFUSED(gemm(make_view<contiguous<2>>(none, 2, 4), b, c), null_pointer, "a: ");
   CHECK_REFUSED(gemm(a, b, make_view<contiguous<2>>(static_cast<bf16*>(b.view().data()), 2, 3)), overlap, "c: ");
   CHECK_REFUSED(gemm(a, b, c, fenced_bytes(gemm_scratch_bytes(a, b, c) - 1).as<scratch>()), short_buffer, "scratch");
 
   const test_tensor weights = matrix({3, 4});
   CHECK_REFUSED(linear_bf16::create(c), dtype_mismatch, "weights");
-  CHECK_REFUSED(linear_bf16::create(weights, matrix({3})), dtype_mismatch, "bias");
+  CHECK_REFUSED(linear_bf16::create(weights, test_tensor(dtype::i32, dense({3}))), dtype_mismatch, "bias");
+  CHECK_REFUSED(linear_bf16::create_in_place(weights, matrix({4})), shape_mismatch, "bias");
   CHECK_REFUSED(linear_bf16::create(weights, no_bias, fenced_bytes(16).as<storage>()), short_buffer, "storage");
   CHECK_REFUSED(linear_bf16::storage_bytes({INT64_C(1) << 31, INT64_C(1) << 31}), overflow, "weights");
   const linear_bf16 linear = must(linear_bf16::create(weights));
   CHECK_REFUSED(linear.run(matrix({2, 5}), c), shape_mismatch, "input: wrong size (axis 1, expected 4, got 5)");
   CHECK_REFUSED(linear.run(matrix({1, 4}), c), shape_mismatch, "output");
   CHECK_REFUSED(linear.run(a, c, fenced_bytes(linear.scratch_bytes(a, c) - 1).as<scratch>()), short_buffer, "scratch");
+  CHECK_REFUSED(must(linear_bf16::create_in_place(weights))
+                    .run(a, make_view<contiguous<2>>(static_cast<bf16*>(weights.view().data()), 2, 3)),
+                overlap, "output");
   CHECK_REFUSED(linear_bf16().run(a, c), invalid_argument, "never created");
   CHECK(c.untouched());
 }

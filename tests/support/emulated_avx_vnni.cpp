@@ -1,5 +1,6 @@
 // The library's own AVX-VNNI source, with its new instruction done in AVX2.
 #include <tenlay/kernels/avx2/conv_s8.hpp>
+#include <tenlay/kernels/avx2/dynamic_linear.hpp>
 
 #include "tests/support/tiers.hpp"
 
@@ -24,16 +25,18 @@ __m256i dot_bytes(__m256i sums, __m256i unsigned_bytes, __m256i signed_bytes) {
 #define _mm256_dpbusd_avx_epi32 dot_bytes
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #include <tenlay/kernels/avx2/conv_s8_vnni.inl>
+#include <tenlay/kernels/avx2/dynamic_linear_vnni.inl>
 
 }  // namespace tenlay::detail::emulated::avx_vnni
 TENLAY_TARGET_END
 
 #endif
 
-std::vector<tenlay::detail::conv_kernel> testing::emulated_avx_vnni_rows() {
+testing::kernel_rows testing::emulated_avx_vnni_rows() {
 #if TENLAY_WITH_AVX2
   using namespace tenlay::detail::emulated::avx_vnni;
-  if (tenlay::cpu_has(tenlay::isa::avx2)) return {conv_dense, conv_depthwise};
+  if (tenlay::cpu_has(tenlay::isa::avx2))
+    return {{}, {conv_dense, conv_depthwise}, {}, {}, {}, {}, {linear_8da4w, linear_8da8w}};
 #endif
   return {};
 }

@@ -94,6 +94,14 @@ inline simde__m512i subtract_wrapping(simde__m512i left, simde__m512i right) {
   return __builtin_bit_cast(simde__m512i, out);
 }
 
+inline float add_all(simde__m512 floats) {
+  auto sums = split<float>(floats);
+  for (std::size_t half = 8; half > 0; half /= 2) {
+    for (std::size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
+  }
+  return sums[0];
+}
+
 /// The hardware faults on any other address.
 inline void store_aligned(void* to, simde__m512i value) {
   if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0) __builtin_trap();
@@ -113,6 +121,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_dpbusd_epi32 testing::lanes::dot<std::uint8_t, std::int8_t>
 #define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
 #define _mm512_mask_shuffle_epi32 testing::lanes::shuffle_where
+#define _mm512_reduce_add_ps testing::lanes::add_all
 #define _mm512_stream_si512 testing::lanes::store_aligned
 #define _mm512_sub_epi32 testing::lanes::subtract_wrapping
 #define _mm512_srai_epi32(words, count) testing::lanes::shift_right_signed(words, simde_mm512_set1_epi32(count))
@@ -147,6 +156,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_loadu_ps simde_mm512_loadu_ps
 #define _mm512_loadu_si512 simde_mm512_loadu_si512
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
+#define _mm512_maddubs_epi16 simde_mm512_maddubs_epi16
 #define _mm512_mask_blend_epi32 simde_mm512_mask_blend_epi32
 #define _mm512_mask_or_epi32 simde_mm512_mask_or_epi32
 #define _mm512_max_epi32 simde_mm512_max_epi32

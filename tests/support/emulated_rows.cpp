@@ -1,6 +1,7 @@
 // The library's own AVX-512 source, compiled for any CPU.
 #include <tenlay/kernels/scalar/conv_s8.hpp>
 #include <tenlay/kernels/scalar/convert.hpp>
+#include <tenlay/kernels/scalar/dynamic_linear.hpp>
 #include <tenlay/kernels/scalar/gemm_bf16.hpp>
 #include <tenlay/kernels/scalar/transpose.hpp>
 
@@ -21,6 +22,7 @@ namespace tenlay::detail::emulated {
 namespace avx512 {
 template <int Bytes>
 constexpr transpose_fn* narrower = scalar::transpose<Bytes>;
+using scalar::row_steps;
 
 #include <tenlay/kernels/avx512/vector.inl>
 // The rest need the vector.
@@ -28,10 +30,13 @@ constexpr transpose_fn* narrower = scalar::transpose<Bytes>;
 #include <tenlay/kernels/avx512/convert.inl>
 #include <tenlay/kernels/avx512/gemm_bf16.inl>
 #include <tenlay/kernels/avx512/transpose.inl>
+// This needs the bf16 kernel.
+#include <tenlay/kernels/avx512/dynamic_linear.inl>
 }  // namespace avx512
 
 namespace avx512_vnni {
 #include <tenlay/kernels/avx512/conv_s8_vnni.inl>
+#include <tenlay/kernels/avx512/dynamic_linear_vnni.inl>
 }  // namespace avx512_vnni
 
 namespace avx512_bf16 {
@@ -47,5 +52,6 @@ testing::kernel_rows testing::emulated_rows() {
           {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
           {avx512::convert_affine},
           {},
-          {}};
+          {},
+          {avx512_vnni::linear_8da4w, avx512_vnni::linear_8da8w, avx512::linear_8da4w, avx512::linear_8da8w}};
 }

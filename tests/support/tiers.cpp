@@ -44,7 +44,7 @@ std::vector<tier> find_tiers() {
       if (!emulated && !tenlay::cpu_has(isa)) continue;
       tier next{std::string(tenlay::name_of(isa)) + (emulated ? " (emulated)" : ""), isa, emulated, {}};
       add_rows(emulated ? emulated_rows() : shipped_rows(), isa, next.rows);
-      if (emulated) add_rows(emulated_avx_vnni_rows(), isa, next.rows.conv);
+      if (emulated) add_rows(emulated_avx_vnni_rows(), isa, next.rows);
       if (row_count(next.rows) == 0) continue;
       if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);
       found.push_back(next);
@@ -88,5 +88,6 @@ kernel_list<convert_kernel> convert_kernels() noexcept { return testing::as_list
 kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
 kernel_list<pool_kernel> pool_kernels() noexcept { return testing::as_list(testing::active_rows().pool); }
 kernel_list<add_kernel> add_kernels() noexcept { return testing::as_list(testing::active_rows().add); }
+kernel_list<dynamic_kernel> dynamic_kernels() noexcept { return testing::as_list(testing::active_rows().dynamic); }
 
 }  // namespace tenlay::detail

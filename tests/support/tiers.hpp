@@ -6,6 +6,7 @@
 #include <tenlay/kernels/add_s8.hpp>
 #include <tenlay/kernels/conv_s8.hpp>
 #include <tenlay/kernels/convert.hpp>
+#include <tenlay/kernels/dynamic_linear.hpp>
 #include <tenlay/kernels/gemm_bf16.hpp>
 #include <tenlay/kernels/pool_s8.hpp>
 #include <tenlay/kernels/transpose.hpp>
@@ -23,9 +24,10 @@ struct kernel_rows {
   std::vector<tenlay::detail::convert_kernel> convert;
   std::vector<tenlay::detail::pool_kernel> pool;
   std::vector<tenlay::detail::add_kernel> add;
+  std::vector<tenlay::detail::dynamic_kernel> dynamic;
 };
 
-enum class family { transpose, conv, gemm, convert, pool, add };
+enum class family { transpose, conv, gemm, convert, pool, add, dynamic };
 
 /// Calls visit(family, pointer to that member of `kernel_rows`) for each.
 template <class Visit>
@@ -36,6 +38,7 @@ void for_each_family(Visit visit) {
   visit(family::convert, &kernel_rows::convert);
   visit(family::pool, &kernel_rows::pool);
   visit(family::add, &kernel_rows::add);
+  visit(family::dynamic, &kernel_rows::dynamic);
 }
 
 /// The library's own tables.
@@ -43,7 +46,7 @@ kernel_rows shipped_rows();
 /// The AVX-512 rows, compiled again over SIMDe.
 kernel_rows emulated_rows();
 /// The AVX-VNNI rows, compiled again over AVX2. Empty on a CPU without that.
-std::vector<tenlay::detail::conv_kernel> emulated_avx_vnni_rows();
+kernel_rows emulated_avx_vnni_rows();
 
 /// The rows of one instruction set, followed by the scalar ones for any kind that it lacks.
 struct tier {

@@ -16,9 +16,16 @@ struct scratch {
 };
 
 /// Memory that holds an operator's packed weights for as long as the operator lives, at any alignment.
-/// Its contents suit one CPU and one version of the library: do not save them.
+/// Its contents suit one CPU and one version of the library.
 struct storage {
   void* data;
+  std::size_t size;
+};
+
+/// A layer's packed weights, to save and map again. They are a cache for one kind of CPU and one version of the
+/// library, so keep the weights that they were made from.
+struct packed_weights {
+  const void* data;
   std::size_t size;
 };
 

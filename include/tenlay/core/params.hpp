@@ -26,6 +26,21 @@ struct int8_range {
   std::int32_t high;
 };
 
+/// Inclusive bounds on a floating-point output, applied before any narrowing. A NaN stays a NaN.
+struct float_range {
+  float low;
+  float high;
+};
+
+inline constexpr float_range no_clamp{detail::bit_cast<float>(0xFF800000U), detail::bit_cast<float>(0x7F800000U)};
+
+/// c = clamp(alpha * a * b + beta * addend). Where beta is 0, the addend is not read.
+struct gemm_params {
+  float alpha = 1;
+  float beta = 1;
+  float_range clamp = no_clamp;
+};
+
 /// Padding stands for the real value 0, so it holds `input_zero_point`.
 struct conv2d_params {
   size2d stride{1, 1};

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tenlay/core/bf16.hpp"
+#include "tenlay/core/params.hpp"
 #include "tenlay/cpu/dispatch.hpp"
 
 namespace tenlay::detail {
@@ -39,7 +40,30 @@ struct gemm_block {
 };
 using gemm_multiply_fn = void(const gemm_block& block) noexcept;
 
-/// out[i] = bf16(sums[i]) for i < count.
+/// Packs whole panels and pairs from a B whose rows are contiguous, and `stride` elements apart.
+using gemm_pack_fn = void(const bf16* b, index_t stride, index_t pairs, index_t panels, bf16* packed) noexcept;
+
+/// Rows of A in `gemm_dots` end in zeros, up to a multiple of this.
+inline constexpr index_t gemm_dot_step = 32;
+
+/// sums[r][c] = start[c] + the sum over k of a[r][k] * b[c][k], from a B that is not packed. Strides count elements.
+/// The order in which a kernel adds must not depend on `rows` or `columns`.
+struct gemm_dots {
+  index_t rows, columns, depth;
+  const bf16* a;
+  index_t a_stride;
+  const bf16* b;
+  index_t b_stride;
+  const float* start;
+  float* sums;
+  index_t sums_stride;
+};
+using gemm_dots_fn = void(const gemm_dots& dots) noexcept;
+
+/// sums[i] = clamp(alpha * sums[i] + beta * addend[i]), for whole panels. `addend` may be null.
+using gemm_scale_fn = void(float* sums, index_t count, const float* addend, const gemm_params& params) noexcept;
+
+/// out[i] = bf16(sums[i]) for i < count. `out` may be where `sums` starts.
 using gemm_narrow_fn = void(const float* sums, index_t count, bf16* out) noexcept;
 
 struct gemm_kernel {
@@ -50,6 +74,9 @@ struct gemm_kernel {
   index_t panel_columns;
   gemm_stage_fn* stage;
   gemm_multiply_fn* multiply;
+  gemm_pack_fn* pack;
+  gemm_dots_fn* dots;
+  gemm_scale_fn* scale;
   gemm_narrow_fn* narrow;
 };
 

@@ -48,7 +48,7 @@ template <class Derive, class Keep>
 status derive_channels(const any_const_view& weight_scales, Derive derive, Keep keep) noexcept {
   const auto scale = [&](index_t c) { return vector_element<const float>(weight_scales, c); };
   for (index_t c = 0; c < weight_scales.size(0); ++c) {
-    TENLAY_TRY(check_scale(double{scale(c)}).about("the weight scale of this channel").got(c));
+    TENLAY_TRY(check_scale(static_cast<double>(scale(c))).about("the weight scale of this channel").got(c));
     TENLAY_TRY(derive(scale(c)).status().about("the factor of this channel").got(c));
   }
   for (index_t c = 0; c < weight_scales.size(0); ++c) keep(c, *derive(scale(c)));
@@ -99,7 +99,8 @@ inline status derive_fixed_point(double input_scale, const any_const_view& weigh
   TENLAY_TRY(detail::check_derived(weight_scales, shifts, dtype::i32).about("shifts"));
   TENLAY_TRY(detail::check_separate(multipliers, shifts).about("shifts"));
   return detail::derive_channels(
-      weight_scales, [&](float scale) { return to_fixed_point(input_scale * double{scale} / output_scale); },
+      weight_scales,
+      [&](float scale) { return to_fixed_point(input_scale * static_cast<double>(scale) / output_scale); },
       [&](index_t c, fixed_point_factor factor) {
         detail::vector_element<std::int32_t>(multipliers, c) = factor.multiplier;
         detail::vector_element<std::int32_t>(shifts, c) = factor.shift;
@@ -109,7 +110,7 @@ inline status derive_fixed_point(double input_scale, const any_const_view& weigh
 /// The same for the fp32 rule, in float. @param scales float.
 inline status derive_fp32(float input_scale, const any_const_view& weight_scales, float output_scale,
                           const any_view& scales) noexcept {
-  TENLAY_TRY(detail::check_scales(double{input_scale}, weight_scales, double{output_scale}));
+  TENLAY_TRY(detail::check_scales(static_cast<double>(input_scale), weight_scales, static_cast<double>(output_scale)));
   TENLAY_TRY(detail::check_derived(weight_scales, scales, dtype::f32).about("scales"));
   const auto derive = [&](float scale) -> result<float> {
     const volatile float product = input_scale * scale;  // Rounded here, whatever the compiler's flags.

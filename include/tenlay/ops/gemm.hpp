@@ -15,34 +15,74 @@ struct gemm_plan {
   gemm_blocking blocking;
 };
 
+inline status check_factor(const any_const_view& factor) noexcept {
+  TENLAY_TRY(factor.check());
+  TENLAY_TRY(check_dtype(factor.dtype(), dtype::bf16));
+  return check_least_rank(factor.rank(), 2);
+}
+
+/// The batch axes of a and b broadcast together, and then m,n.
+inline result<dims> product_sizes(const any_const_view& a, const any_const_view& b) noexcept {
+  TENLAY_TRY(check_size(b.rank() - 2, b.size(b.rank() - 2), a.size(a.rank() - 1)).about("b"));
+  dims rows = a.sizes();
+  dims columns = b.sizes();
+  rows[a.rank() - 1] = 1;
+  columns[b.rank() - 2] = 1;
+  return broadcast_sizes(rows, columns);
+}
+
 inline result<gemm_plan> plan_gemm(const any_const_view& a, const any_const_view& b, const any_view& c,
                                    const executor& threads) noexcept {
-  TENLAY_TRY(check_tensor(a, dtype::bf16, 2).about("a"));
-  TENLAY_TRY(check_tensor(b, dtype::bf16, 2).about("b"));
-  TENLAY_TRY(check_size(0, b.size(0), a.size(1)).about("b"));
-  TENLAY_TRY(check_product(c, a.size(0), b.size(1)).about("c"));
-  const result<gemm_weights> weights = lay_out_gemm(b.size(0), b.size(1));
+  TENLAY_TRY(check_factor(a).about("a"));
+  TENLAY_TRY(check_factor(b).about("b"));
+  const result<dims> sizes = product_sizes(a, b);
+  TENLAY_TRY(sizes.status());
+  TENLAY_TRY(check_floats(c).about("c"));
+  TENLAY_TRY(check_shape(c.sizes(), *sizes).about("c"));
+  const result<gemm_weights> weights = lay_out_gemm(b.size(b.rank() - 2), b.size(b.rank() - 1));
   TENLAY_TRY(weights.status().about("b"));
-  const result<gemm_blocking> blocking = block_gemm(*weights, a.size(0), true, threads.concurrency());
+  const index_t rows = rows_sharing(b, c);
+  const result<gemm_blocking> blocking =
+      block_gemm(*weights, rows, unpacked_method(stride_from_end(b, 2), rows), threads.concurrency());
   TENLAY_TRY(blocking.status());
   return gemm_plan{*weights, *blocking};
 }
 
+inline status check_addend(const any_const_view& addend, const any_view& c) noexcept {
+  if (is_absent(addend)) return {};
+  TENLAY_TRY(check_floats(addend));
+  if (addend.rank() > c.rank()) return check_rank(addend.rank(), c.rank());
+  for (int axis = 0; axis < addend.rank(); ++axis) {
+    if (addend.size(axis) != 1)
+      TENLAY_TRY(check_size(axis, addend.size(axis), c.size(axis + c.rank() - addend.rank())));
+  }
+  return {};
+}
+
 template <class Memory>
-status gemm_in(const any_const_view& a, const any_const_view& b, const any_const_view& bias, const any_view& c,
-               Memory memory, const executor& threads) noexcept {
+status gemm_in(const any_const_view& a, const any_const_view& b, const any_const_view& addend, const any_view& c,
+               const gemm_params& params, Memory memory, const executor& threads) noexcept {
   const result<gemm_plan> plan = plan_gemm(a, b, c, threads);
   TENLAY_TRY(plan.status());
-  TENLAY_TRY(check_bias(bias, dtype::f32, c.size(1)));
+  TENLAY_TRY(check_addend(addend, c).about("addend"));
+  TENLAY_TRY(check_clamp(params.clamp));
+  if (has_no_elements(c.sizes())) return {};
+  const bool ignores_addend = is_absent(addend) || (bit_cast<std::uint32_t>(params.beta) << 1U) == 0;
+  const any_const_view added = ignores_addend ? no_bias : addend;
+  const bool accumulates = added.dtype() == c.dtype() && added.sizes() == c.sizes() && same_elements(added, c);
+
   buffer working;
   TENLAY_TRY(working.acquire(memory, plan->blocking.scratch_bytes));
   TENLAY_TRY(check_outside(c, working).about("c"));
-  for (const any_const_view* input : {&a, &b, &bias}) {
+  for (const any_const_view* input : {&a, &b, accumulates ? &no_bias : &added}) {
     TENLAY_TRY(check_separate(*input, c).about("c"));
     TENLAY_TRY(check_outside(*input, working).about("input"));
   }
-  const gemm_operands operands{matrix_of(a), matrix_of(b), matrix_of(bias), nullptr, matrix_of(c), c.dtype()};
-  run_gemm(plan->weights, plan->blocking, operands, working.aligned(), threads);
+  gemm_call call;
+  batch_of(a, b, added, c, call.batch);
+  call.packed = nullptr;
+  call.params = params;
+  run_gemm(plan->weights, plan->blocking, call, working.aligned(), threads);
   return {};
 }
 
@@ -57,22 +97,34 @@ inline std::size_t gemm_scratch_bytes(const any_const_view& a, const any_const_v
   return detail::plan_gemm(a, b, c, threads)->blocking.scratch_bytes;
 }
 
-/// c = a * b + bias, summed in fp32 and narrowed at most once. Never allocates, and on failure writes nothing.
+/// c = clamp(alpha * a * b + beta * addend), summed in fp32 and narrowed at most once. Never allocates, and on failure
+/// writes nothing.
 ///
-/// `a` and `b` are bf16 of sizes m,k and k,n; `c` is f32 or bf16 of sizes m,n; each in any layout. `bias` is f32 of
-/// size n, or `no_bias`. Every call packs `b` again: where it is constant, `linear_bf16` is faster.
-inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& bias, const any_view& c,
-                   scratch memory, const executor& threads = {}) noexcept {
-  return detail::gemm_in(a, b, bias, c, memory, threads);
+/// `a` and `b` are bf16 of sizes ...,m,k and ...,k,n, whose leading axes broadcast together. `c` is f32 or bf16 of
+/// sizes ...,m,n. `addend` is f32 or bf16 and broadcasts to `c`; it may be `c` itself, or `no_bias`. Each may have any
+/// layout. Where `b` is constant, `linear_bf16` is faster.
+inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& addend, const any_view& c,
+                   const gemm_params& params, scratch memory, const executor& threads = {}) noexcept {
+  return detail::gemm_in(a, b, addend, c, params, memory, threads);
 }
 
 /// The same, with scratch that it allocates for the call.
-inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& bias, const any_view& c,
-                   const executor& threads = {}) noexcept {
-  return detail::gemm_in(a, b, bias, c, detail::buffer::heap{}, threads);
+inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& addend, const any_view& c,
+                   const gemm_params& params, const executor& threads = {}) noexcept {
+  return detail::gemm_in(a, b, addend, c, params, detail::buffer::heap{}, threads);
 }
 
-/// The same two, with no bias.
+/// The same two, for c = a * b + addend.
+inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& addend, const any_view& c,
+                   scratch memory, const executor& threads = {}) noexcept {
+  return gemm(a, b, addend, c, gemm_params{}, memory, threads);
+}
+inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& addend, const any_view& c,
+                   const executor& threads = {}) noexcept {
+  return gemm(a, b, addend, c, gemm_params{}, threads);
+}
+
+/// The same two, for c = a * b.
 inline status gemm(const any_const_view& a, const any_const_view& b, const any_view& c, scratch memory,
                    const executor& threads = {}) noexcept {
   return gemm(a, b, no_bias, c, memory, threads);
@@ -83,9 +135,7 @@ inline status gemm(const any_const_view& a, const any_const_view& b, const any_v
 }
 
 /// The kernel that `gemm` would run now.
-inline std::string_view gemm_kernel_name() noexcept {
-  return detail::choose(detail::gemm_kernels(), detail::gemm_kind::bf16).name;
-}
+inline std::string_view gemm_kernel_name() noexcept { return detail::best_gemm_kernel().name; }
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay

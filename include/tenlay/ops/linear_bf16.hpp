@@ -8,11 +8,13 @@
 
 namespace tenlay {
 
-/// y = x * transpose(weights) + bias, summed in fp32 and narrowed at most once.
+/// y = clamp(x * transpose(weights) + bias), summed in fp32 and narrowed at most once.
 ///
-/// `weights` has sizes out,in; `x` is bf16 of sizes rows,in; `y` is f32 or bf16 of sizes rows,out; each in any layout.
+/// `weights` has sizes out,in; `x` is bf16 of sizes ...,in; `y` is f32 or bf16 of sizes ...,out; each in any layout.
 /// A created one is immutable, so threads may share it. A call that fails writes nothing.
 class linear_bf16 {
+  using method = detail::gemm_method;
+
  public:
   /// How much `storage` weights of these sizes need.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes) noexcept {
@@ -22,16 +24,44 @@ class linear_bf16 {
   }
 
   /// Packs the weights into `memory`. The views are not read afterwards.
-  /// @param weights bf16. @param bias f32, one for each output, or `no_bias`.
+  /// @param weights bf16. @param bias f32 or bf16, one for each output, or `no_bias`.
   TENLAY_KEYED static result<linear_bf16> create(const any_const_view& weights, const any_const_view& bias,
-                                                 storage memory) noexcept {
-    return create_in(weights, bias, memory);
+                                                 storage memory, float_range clamp = no_clamp) noexcept {
+    return create_in(weights, bias, clamp, memory);
   }
 
   /// The same, in memory that it allocates and owns.
-  TENLAY_KEYED static result<linear_bf16> create(const any_const_view& weights,
-                                                 const any_const_view& bias = no_bias) noexcept {
-    return create_in(weights, bias, detail::buffer::heap{});
+  TENLAY_KEYED static result<linear_bf16> create(const any_const_view& weights, const any_const_view& bias = no_bias,
+                                                 float_range clamp = no_clamp) noexcept {
+    return create_in(weights, bias, clamp, detail::buffer::heap{});
+  }
+
+  /// The same, with no storage: every run reads the weights and the bias where they are, such as in a mapped file.
+  /// They must outlive the operator, unchanged. Up to 16 rows stream row-major weights with no copy at all.
+  TENLAY_KEYED static result<linear_bf16> create_in_place(const any_const_view& weights,
+                                                          const any_const_view& bias = no_bias,
+                                                          float_range clamp = no_clamp) noexcept {
+    linear_bf16 linear;
+    TENLAY_TRY(linear.describe(weights, bias, clamp));
+    linear.lent_weights_ = weights;
+    linear.lent_bias_ = bias;
+    return linear;
+  }
+
+  /// What to save in order to skip packing next time, with the bias and the clamp. Empty after `create_in_place`.
+  TENLAY_KEYED packed_weights packed() const noexcept { return packed_.weights(); }
+
+  /// A layer that reads saved weights where they are. They must outlive it, and are read fastest on a 64-byte boundary.
+  /// @return `errc::bad_format` if they are not for this CPU and version: then `create` the layer again.
+  TENLAY_KEYED static result<linear_bf16> from_packed(packed_weights saved) noexcept {
+    const auto layer = detail::read_label(saved, detail::best_gemm_kernel().name);
+    TENLAY_TRY(layer.status().about("packed weights"));
+    const dims sizes{layer->outputs, layer->inputs};
+    linear_bf16 linear;
+    TENLAY_TRY(linear.packed_.map(saved, storage_bytes(sizes)).about("packed weights"));
+    linear.weights_ = *lay_out(sizes);
+    linear.clamp_ = layer->clamp;
+    return linear;
   }
 
   /// How much `scratch` a run with these views and threads needs. 0 if `run` would refuse the shapes.
@@ -41,14 +71,21 @@ class linear_bf16 {
   }
 
   /// Enough `scratch` for any layouts, before the operator or its tensors exist.
+  /// @param rows The product of x's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
-    const result<detail::gemm_weights> weights = lay_out(weight_sizes);
-    TENLAY_TRY(weights.status());
-    TENLAY_TRY(detail::check_sizes({rows, weights->columns}).about("output"));
-    const auto blocking = detail::block_gemm(*weights, rows, false, detail::larger(concurrency, 1));
-    TENLAY_TRY(blocking.status());
-    return blocking->scratch_bytes;
+    return scratch_for(method::packed, weight_sizes, rows, concurrency);
+  }
+
+  /// The same for an operator from `create_in_place`.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
+                                                                                         index_t rows,
+                                                                                         int concurrency = 1) noexcept {
+    const auto contiguous_rows = scratch_for(detail::unpacked_method(1, rows), weight_sizes, rows, concurrency);
+    TENLAY_TRY(contiguous_rows.status());
+    const auto others = scratch_for(method::packing, weight_sizes, rows, concurrency);
+    TENLAY_TRY(others.status());
+    return detail::larger(*contiguous_rows, *others);
   }
 
   /// Never allocates.
@@ -71,37 +108,55 @@ class linear_bf16 {
   TENLAY_KEYED ~linear_bf16() = default;
 
  private:
-  TENLAY_KEYED bool created() const noexcept { return packed_.start() != nullptr; }
+  TENLAY_KEYED bool in_place() const noexcept { return lent_weights_.rank() != 0; }
+  TENLAY_KEYED bool created() const noexcept { return in_place() || packed_.bytes() != nullptr; }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<detail::gemm_weights> lay_out(const dims& sizes) noexcept {
     TENLAY_TRY(detail::check_sizes(sizes, 2).about("weights"));
     return detail::lay_out_gemm(static_cast<index_t>(sizes[1]), static_cast<index_t>(sizes[0]));
   }
 
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_for(method way, const dims& weight_sizes,
+                                                                              index_t rows, int concurrency) noexcept {
+    const result<detail::gemm_weights> weights = lay_out(weight_sizes);
+    TENLAY_TRY(weights.status());
+    TENLAY_TRY(detail::check_sizes({rows, weights->columns}).about("output"));
+    const auto blocking = detail::block_gemm(*weights, rows, way, detail::larger(concurrency, 1));
+    TENLAY_TRY(blocking.status());
+    return blocking->scratch_bytes;
+  }
+
+  TENLAY_KEYED status describe(const any_const_view& weights, const any_const_view& bias, float_range clamp) noexcept {
+    TENLAY_TRY(detail::check_tensor(weights, dtype::bf16, 2).about("weights"));
+    TENLAY_TRY(detail::check_float_bias(bias, weights.size(0)));
+    TENLAY_TRY(detail::check_clamp(clamp));
+    const result<detail::gemm_weights> layout = lay_out(weights.sizes());
+    weights_ = *layout;
+    clamp_ = clamp;
+    return layout.status();
+  }
+
   template <class Memory>
   TENLAY_KEYED static result<linear_bf16> create_in(const any_const_view& weights, const any_const_view& bias,
-                                                    Memory memory) noexcept {
-    TENLAY_TRY(detail::check_tensor(weights, dtype::bf16, 2).about("weights"));
-    TENLAY_TRY(detail::check_bias(bias, dtype::f32, weights.size(0)));
-    const result<detail::gemm_weights> layout = lay_out(weights.sizes());
-    TENLAY_TRY(layout.status());
+                                                    float_range clamp, Memory memory) noexcept {
     linear_bf16 linear;
-    linear.weights_ = *layout;
-    TENLAY_TRY(linear.packed_.acquire(memory, layout->storage_bytes));
-    TENLAY_TRY(detail::check_outside(weights, linear.packed_).about("weights"));
-    TENLAY_TRY(detail::check_outside(bias, linear.packed_).about("bias"));
-    detail::pack_gemm(*layout, detail::transposed(detail::matrix_of(weights)), detail::matrix_of(bias),
-                      linear.packed_.aligned());
+    TENLAY_TRY(linear.describe(weights, bias, clamp));
+    const detail::gemm_weights& layout = linear.weights_;
+    TENLAY_TRY(linear.packed_.acquire(memory, layout.storage_bytes, {&weights, &bias}));
+    detail::pack_gemm(layout, detail::transposed(detail::matrix_of(weights)), detail::matrix_of(bias),
+                      linear.packed_.label(layout.kernel->name, {layout.columns, layout.depth, 0, clamp}));
     return linear;
   }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 
   TENLAY_KEYED result<detail::gemm_blocking> plan(const any_const_view& x, const any_view& y,
                                                   const executor& threads) const noexcept {
     if (!created()) return detail::not_created;
-    TENLAY_TRY(detail::check_tensor(x, dtype::bf16, 2).about("input"));
-    TENLAY_TRY(detail::check_size(1, x.size(1), weights_.depth).about("input"));
-    TENLAY_TRY(detail::check_product(y, x.size(0), weights_.columns).about("output"));
-    return detail::block_gemm(weights_, x.size(0), false, threads.concurrency());
+    TENLAY_TRY(detail::check_layer_views(x, weights_.depth, y, weights_.columns));
+    TENLAY_TRY(detail::check_dtype(x.dtype(), dtype::bf16).about("input"));
+    const index_t rows = detail::rows_sharing(no_bias, y);
+    const method way =
+        in_place() ? detail::unpacked_method(detail::stride_from_end(lent_weights_, 1), rows) : method::packed;
+    return detail::block_gemm(weights_, rows, way, threads.concurrency());
   }
 
   template <class Memory>
@@ -109,18 +164,29 @@ class linear_bf16 {
                              const executor& threads) const noexcept {
     const result<detail::gemm_blocking> blocking = plan(x, y, threads);
     TENLAY_TRY(blocking.status());
-    TENLAY_TRY(detail::check_separate(x, y).about("output"));
+    if (detail::has_no_elements(y.sizes())) return {};
     detail::buffer working;
-    TENLAY_TRY(working.acquire(memory, blocking->scratch_bytes));
-    TENLAY_TRY(detail::check_buffers(x, y, working, packed_));
-    const detail::gemm_operands operands{detail::matrix_of(x), {},       {}, packed_.aligned(),
-                                         detail::matrix_of(y), y.dtype()};
-    detail::run_gemm(weights_, *blocking, operands, working.aligned(), threads);
+    TENLAY_TRY(detail::prepare_layer_run(x, y, memory, blocking->scratch_bytes, packed_.held(), working));
+
+    detail::gemm_call call;
+    detail::batch_of(x, no_bias, lent_bias_, y, call.batch);
+    call.packed = packed_.bytes();
+    call.params.clamp = clamp_;
+    if (in_place()) {
+      for (const any_const_view* lent : {&lent_weights_, &lent_bias_}) {
+        TENLAY_TRY(detail::check_separate(*lent, y).about("output"));
+        TENLAY_TRY(detail::check_outside(*lent, working).about("weights or bias"));
+      }
+      call.batch.first.b = detail::transposed(detail::matrix_of(lent_weights_));
+    }
+    detail::run_gemm(weights_, *blocking, call, working.aligned(), threads);
     return {};
   }
 
   detail::gemm_weights weights_{};
-  detail::buffer packed_;
+  float_range clamp_ = no_clamp;
+  detail::packed_memory packed_;
+  any_const_view lent_weights_, lent_bias_;
 };
 
 }  // namespace tenlay

@@ -29,7 +29,7 @@ struct widened_bf16 : vector {
   }
 };
 
-inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 6, 2>("gemm_bf16_avx2", isa::avx2);
+inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 6, 2, 2>("gemm_bf16_avx2", isa::avx2);
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

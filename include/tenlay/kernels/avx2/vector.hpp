@@ -124,6 +124,17 @@ struct vector {
     return _mm256_unpackhi_epi64(a, b);
   }
 
+  static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return _mm256_set1_ps(value); }
+  /// A NaN stays: these instructions return their second operand for one.
+  static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
+    return _mm256_min_ps(high, _mm256_max_ps(low, values));
+  }
+  static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept {
+    const __m128 four = _mm256_castps256_ps128(values) + _mm256_extractf128_ps(values, 1);
+    const __m128 two = four + _mm_movehl_ps(four, four);
+    return two[0] + two[1];
+  }
+
   /// From bf16, and below, to it.
   static TENLAY_ALWAYS_INLINE floats widen(const void* from) noexcept {
     return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(half_vector::load(from)), 16));

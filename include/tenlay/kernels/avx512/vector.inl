@@ -69,6 +69,13 @@ struct vector {
     return _mm512_unpackhi_epi64(a, b);
   }
 
+  static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return _mm512_set1_ps(value); }
+  /// A NaN stays: these instructions return their second operand for one.
+  static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
+    return _mm512_min_ps(high, _mm512_max_ps(low, values));
+  }
+  static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept { return _mm512_reduce_add_ps(values); }
+
   /// From bf16, and below, to it.
   static TENLAY_ALWAYS_INLINE floats widen(const void* from) noexcept {
     return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_cvtepu16_epi32(load_half(from)), 16));

@@ -1,24 +1,10 @@
 // bf16 matrix products. Included once in each tier's namespace and target region.
 //
-// V has `bytes`, the type `floats`, `load_floats`, `store`, `widen` and `store_narrowed`. It consumes a pair of depths
-// in `parts` multiply-adds: `left` broadcasts four staged bytes, `right` takes one part of a panel's row, and
-// `multiply_add` joins them.
+// V is the tier's vector, with `widen` and `store_narrowed`. It consumes a pair of depths in `parts` multiply-adds:
+// `left` broadcasts four staged bytes, `right` takes one part of a register of pairs, and `multiply_add` joins them.
 
-template <class V>
-void widen_row(const bf16* row, index_t count, std::byte* staged) noexcept {
-  constexpr index_t lanes = V::bytes / 4;
-  index_t k = 0;
-  for (; k + lanes <= count; k += lanes) V::store(staged + 4 * k, V::widen(row + k));
-  scalar::widen_row(row + k, count - k, staged + 4 * k);
-}
-
-template <class V>
-void narrow_row(const float* sums, index_t count, bf16* out) noexcept {
-  constexpr index_t lanes = V::bytes / 4;
-  index_t i = 0;
-  for (; i + lanes <= count; i += lanes) V::store_narrowed(out + i, V::load_floats(sums + i));
-  scalar::narrow_row(sums + i, count - i, out + i);
-}
+#include "tenlay/kernels/generic/gemm_dots.inl"
+#include "tenlay/kernels/generic/gemm_rows.inl"
 
 /// Keeps the sums of Rows rows and Panels panels, each Vectors wide, in registers.
 template <class V, int Vectors, int Rows, int Panels>
@@ -104,8 +90,18 @@ void multiply(const gemm_block& block) noexcept {
   }
 }
 
-template <class V, int Rows, int Vectors>
+/// A tile has Rows by Vectors registers over packed weights, and DotRows by 4 over those that are not.
+template <class V, int Rows, int Vectors, int DotRows>
 constexpr gemm_kernel widening_kernel(std::string_view name, isa needs) noexcept {
-  return {name,         needs, gemm_kind::bf16, Rows, Vectors * V::bytes / 4, widen_row<V>, multiply<V, Rows, Vectors>,
+  return {name,
+          needs,
+          gemm_kind::bf16,
+          Rows,
+          Vectors * V::bytes / 4,
+          widen_row<V>,
+          multiply<V, Rows, Vectors>,
+          pack_rows<V, Vectors>,
+          dot_rows<V, DotRows>,
+          scale_row<V>,
           narrow_row<V>};
 }

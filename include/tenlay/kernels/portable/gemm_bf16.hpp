@@ -37,7 +37,7 @@ struct widened_bf16 : vector {
   }
 };
 
-inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 5, 2>("gemm_bf16_portable", isa::portable);
+inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 5, 2, 2>("gemm_bf16_portable", isa::portable);
 
 }  // namespace portable
 }  // namespace TENLAY_ISA_KEY

@@ -58,6 +58,17 @@ struct vector {
     for (int i = 0; i < Count; ++i) store(to + i * bytes, values[i]);
   }
 
+  static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return {value}; }
+  /// A NaN stays.
+  static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
+    return xsimd::select(values < low, low, xsimd::select(high < values, high, values));
+  }
+  static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept {
+    float lanes[4];
+    store(lanes, values);
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+  }
+
   static constexpr bool shuffles_bytes = false;  // SSE2 cannot.
 
   template <int Bytes>

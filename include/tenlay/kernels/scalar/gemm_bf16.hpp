@@ -15,7 +15,38 @@ inline void widen_row(const bf16* row, index_t count, std::byte* staged) noexcep
 }
 
 inline void narrow_row(const float* sums, index_t count, bf16* out) noexcept {
-  for (index_t i = 0; i < count; ++i) out[i] = bf16(sums[i]);
+  for (index_t i = 0; i < count; ++i) write(out + i, bf16(read<float>(sums + i)));
+}
+
+inline void scale_row(float* sums, index_t count, const float* addend, const gemm_params& params) noexcept {
+  for (index_t i = 0; i < count; ++i) {
+    const float scaled = params.alpha * sums[i];
+    sums[i] =
+        clamped(addend == nullptr ? scaled : scaled + params.beta * addend[i], params.clamp.low, params.clamp.high);
+  }
+}
+
+inline void pack_rows(const bf16* b, index_t stride, index_t pairs, index_t panels, bf16* packed) noexcept {
+  for (index_t panel = 0; panel < panels; ++panel) {
+    for (index_t pair = 0; pair < pairs; ++pair) {
+      for (index_t c = panel * gemm_panel; c < (panel + 1) * gemm_panel; ++c) {
+        *packed++ = b[2 * pair * stride + c];
+        *packed++ = b[(2 * pair + 1) * stride + c];
+      }
+    }
+  }
+}
+
+inline void dot_rows(const gemm_dots& dots) noexcept {
+  for (index_t c = 0; c < dots.columns; ++c) {
+    for (index_t r = 0; r < dots.rows; ++r) {
+      const bf16* const a = dots.a + r * dots.a_stride;
+      const bf16* const b = dots.b + c * dots.b_stride;
+      float sum = dots.start[c];
+      for (index_t k = 0; k < dots.depth; ++k) sum += static_cast<float>(a[k]) * static_cast<float>(b[k]);
+      dots.sums[r * dots.sums_stride + c] = sum;
+    }
+  }
 }
 
 inline void multiply(const gemm_block& block) noexcept {
@@ -37,7 +68,8 @@ inline void multiply(const gemm_block& block) noexcept {
 }
 
 inline constexpr gemm_kernel gemm_bf16{"gemm_bf16_scalar", isa::scalar, gemm_kind::bf16, 1,
-                                       gemm_panel,         widen_row,   multiply,        narrow_row};
+                                       gemm_panel,         widen_row,   multiply,        pack_rows,
+                                       dot_rows,           scale_row,   narrow_row};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

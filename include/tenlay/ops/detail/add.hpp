@@ -3,6 +3,7 @@
 
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/kernels/add_s8.hpp"
+#include "tenlay/ops/detail/checks.hpp"
 #include "tenlay/ops/factors.hpp"
 
 namespace tenlay::detail {
@@ -29,7 +30,7 @@ constexpr status derive_add_fixed_point(double a, double b, double output, add_f
 /// XNNPACK's: a weighted sum, whose larger weight has 21 bits.
 constexpr status derive_add_fp32(double a, double b, double output, add_factors& derived) noexcept {
   // A quotient of floats that is rounded to double, and then to float, is the float quotient.
-  const auto to_float = [](double value) { return double{static_cast<float>(smaller(value, 0x1p127))}; };
+  const auto to_float = [](double value) { return static_cast<double>(static_cast<float>(smaller(value, 0x1p127))); };
   const double ratios[2] = {to_float(to_float(a) / to_float(output)), to_float(to_float(b) / to_float(output))};
   const double largest = larger(ratios[0], ratios[1]);
   if (largest < 0x1p-10 || largest >= 256) {
@@ -41,21 +42,6 @@ constexpr status derive_add_fp32(double a, double b, double output, add_factors&
     derived.factors[i] = {static_cast<std::int32_t>(nearest_even(ratios[i] * power_of_two(bits))), 0};
   derived.factors[2] = {0, -bits};
   return {};
-}
-
-/// NumPy's rule: axes are matched from the end, and a size of 1 stretches.
-constexpr result<dims> broadcast_sizes(const dims& a, const dims& b) noexcept {
-  TENLAY_TRY(check_sizes(a).about("a"));
-  TENLAY_TRY(check_sizes(b).about("b"));
-  dims sizes;
-  for (int back = larger(a.size(), b.size()); back > 0; --back) {
-    const std::int64_t first = back > a.size() ? 1 : a[a.size() - back];
-    const std::int64_t second = back > b.size() ? 1 : b[b.size() - back];
-    if (first != 1 && second != 1) TENLAY_TRY(check_size(b.size() - back, second, first).about("b"));
-    sizes.push_back(first == 1 ? second : first);
-  }
-  TENLAY_TRY(check_sizes(sizes).about("output"));
-  return sizes;
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -3,6 +3,7 @@
 
 #include "tenlay/core/memory.hpp"
 #include "tenlay/core/params.hpp"
+#include "tenlay/core/rounding.hpp"
 #include "tenlay/layout/any_view.hpp"
 #include "tenlay/layout/overlap.hpp"
 
@@ -58,6 +59,21 @@ constexpr status check_sizes(const dims& sizes, int rank) noexcept {
   return check_rank(sizes.size(), rank);
 }
 
+/// NumPy's rule: axes are matched from the end, and a size of 1 stretches.
+constexpr result<dims> broadcast_sizes(const dims& a, const dims& b) noexcept {
+  TENLAY_TRY(check_sizes(a).about("a"));
+  TENLAY_TRY(check_sizes(b).about("b"));
+  dims sizes;
+  for (int back = larger(a.size(), b.size()); back > 0; --back) {
+    const std::int64_t first = back > a.size() ? 1 : a[a.size() - back];
+    const std::int64_t second = back > b.size() ? 1 : b[b.size() - back];
+    if (first != 1 && second != 1) TENLAY_TRY(check_size(b.size() - back, second, first).about("b"));
+    sizes.push_back(first == 1 ? second : first);
+  }
+  TENLAY_TRY(check_sizes(sizes).about("output"));
+  return sizes;
+}
+
 template <class Void>
 status check_tensor(const basic_any_view<Void>& tensor, dtype type, int rank) noexcept {
   TENLAY_TRY(tensor.check());
@@ -82,6 +98,11 @@ constexpr status check_clamp(int8_range range) noexcept {
   TENLAY_TRY(check_int8(range.high).about("clamp"));
   if (range.low <= range.high) return {};
   return status(errc::invalid_argument, "the low bound is above the high one").about("clamp").got(range.low);
+}
+
+constexpr status check_clamp(float_range range) noexcept {
+  if (!is_nan(range.low) && !is_nan(range.high) && range.low <= range.high) return {};
+  return status(errc::invalid_argument, "a bound is NaN, or the low one is above the high one").about("clamp");
 }
 
 /// Checks that the order of writes cannot matter. @pre both passed `check`.

@@ -2,21 +2,16 @@
 #pragma once
 
 #include "tenlay/core/memory.hpp"
+#include "tenlay/cpu/caches.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/kernels/gemm_bf16.hpp"
-#include "tenlay/ops/detail/checks.hpp"
+#include "tenlay/ops/detail/packed.hpp"
+#include "tenlay/ops/detail/product.hpp"
 
 namespace tenlay::detail {
 
-/// Strides count elements.
-template <class Void>
-struct matrix {
-  Void* data;
-  index_t rows, columns, row_stride, column_stride;
-};
-
-/// The right-hand side: B of sizes depth,columns and a bias. Packed, it is the bias padded to whole panels, and then
-/// for each slab of the depth, all of that slab's panels.
+/// The right-hand side: B of sizes depth,columns and a bias. Packed, it is a label, the bias padded to whole panels,
+/// and then for each slab of the depth, all of that slab's panels.
 struct gemm_weights {
   const gemm_kernel* kernel;
   index_t depth, columns;
@@ -26,48 +21,46 @@ struct gemm_weights {
   std::size_t storage_bytes;
 };
 
+/// How B reaches the kernel.
+enum class gemm_method : std::uint8_t {
+  packed,    ///< In panels that were made beforehand.
+  packing,   ///< In panels that each block makes.
+  streaming  ///< As it lies, with the depth contiguous. For a few rows, which would not repay packing.
+};
+inline constexpr index_t gemm_streaming_rows = 16;
+
 struct gemm_blocking {
+  gemm_method method;
   index_t rows, columns;  // Of C, in one block.
   // Where the parts of one worker's scratch start, and how long it is.
-  index_t staged_offset, sums_offset, gathered_offset, bias_offset, panels_offset, worker_bytes;
+  index_t staged_offset, sums_offset, gathered_offset, addend_offset, panels_offset, worker_bytes;
   std::size_t scratch_bytes;
 };
 
-/// c = a * b + bias. `packed` is null if b and the bias are to be packed block by block.
-struct gemm_operands {
-  matrix<const void> a, b, bias;
-  const std::byte* packed;
-  matrix<void> c;
-  dtype c_type;
+struct gemm_call {
+  product_batch batch;
+  const std::byte* packed;  // Stands for b and the addend under `gemm_method::packed`.
+  gemm_params params;
 };
 
 TENLAY_ENTRY void pack_gemm(const gemm_weights& weights, const matrix<const void>& b, const matrix<const void>& bias,
                             std::byte* packed) noexcept;
 
-TENLAY_ENTRY void run_gemm(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_operands& operands,
+TENLAY_ENTRY void run_gemm(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_call& call,
                            std::byte* scratch_memory, const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 
-/// A vector is one row, and an absent one has no data. The stride of a size-1 axis becomes 1.
-template <class Void>
-matrix<Void> matrix_of(const basic_any_view<Void>& tensor) noexcept {
-  const auto stride = [&](int axis) { return tensor.size(axis) == 1 ? 1 : tensor.stride(axis); };
-  if (tensor.rank() == 0) return {};
-  if (tensor.rank() == 1) return {tensor.data(), 1, tensor.size(0), 1, stride(0)};
-  return {tensor.data(), tensor.size(0), tensor.size(1), stride(0), stride(1)};
-}
-
-template <class Void>
-constexpr matrix<Void> transposed(const matrix<Void>& m) noexcept {
-  return {m.data, m.columns, m.rows, m.column_stride, m.row_stride};
+TENLAY_TARGET_CONSTEXPR inline const gemm_kernel& best_gemm_kernel() noexcept {
+  return choose(gemm_kernels(), gemm_kind::bf16);
 }
 
 TENLAY_TARGET_CONSTEXPR inline result<gemm_weights> lay_out_gemm(index_t depth, index_t columns) noexcept {
-  gemm_weights weights{&choose(gemm_kernels(), gemm_kind::bf16), depth, columns, 0, 0, 0, 0};
+  gemm_weights weights{&best_gemm_kernel(), depth, columns, 0, 0, 0, 0};
   const checked padded_columns = checked(columns).rounded_up(weights.kernel->panel_columns);
   buffer_layout layout;
-  layout.add(padded_columns * 4 + 1);  // Never empty, so that a created operator always has storage.
+  layout.add(packed_label_bytes);
+  layout.add(padded_columns * 4);
   weights.panels_offset = layout.add(padded_columns * checked(depth).rounded_up(2) * 2);
   const result<std::size_t> total = with_alignment_room(layout.bytes());
   TENLAY_TRY(total.status().about("weights"));
@@ -77,39 +70,48 @@ TENLAY_TARGET_CONSTEXPR inline result<gemm_weights> lay_out_gemm(index_t depth, 
   return weights;
 }
 
-/// One block's staged rows and sums stay in L2. Blocks are cut further, columns first, until each worker has a few.
-constexpr result<gemm_blocking> block_gemm(const gemm_weights& weights, index_t rows, bool packs,
-                                           int workers) noexcept {
+/// For a B that was not packed, whose values are `depth_stride` apart along the depth.
+constexpr gemm_method unpacked_method(index_t depth_stride, index_t rows) noexcept {
+  return depth_stride == 1 && rows <= gemm_streaming_rows ? gemm_method::streaming : gemm_method::packing;
+}
+
+/// One block's staged rows and its sums each take up to a quarter of L2. Blocks are then cut further, along their
+/// longer side, until each worker has a few.
+TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weights& weights, index_t rows,
+                                                                gemm_method method, int workers) noexcept {
   gemm_blocking block{};
   if (rows == 0 || weights.columns == 0) return block;
   const index_t panel = weights.kernel->panel_columns;
-  block.rows = smaller(rows, even_part(rows, packs ? 132 : 72, weights.kernel->tile_rows));
-  block.columns = even_part(weights.columns, packs ? 128 : 32768 / larger<index_t>(block.rows, 16), panel);
-  while (workers > 1 && ceil_div(rows, block.rows) * ceil_div(weights.columns, block.columns) / 4 < workers &&
-         block.columns > 4 * panel) {
-    block.columns = round_up(block.columns / 2, panel);
+  const index_t tile = weights.kernel->tile_rows;
+  const bool packs = method == gemm_method::packing;
+  const index_t quarter = l2_bytes() / 4;
+  block.method = method;
+  block.rows = smaller(rows, even_part(rows, (packs ? 2 : 1) * quarter / 1792, tile));
+  block.columns =
+      even_part(weights.columns, quarter / (packs ? 2 * gemm_depth_limit : 4 * larger<index_t>(block.rows, 16)), panel);
+  while (workers > 1 && ceil_div(rows, block.rows) * ceil_div(weights.columns, block.columns) / 4 < workers) {
+    if (block.columns > larger(2 * panel, 2 * block.rows)) {
+      block.columns = round_up(block.columns / 2, panel);
+    } else if (block.rows > larger(8 * tile, gemm_streaming_rows)) {
+      block.rows = round_up(block.rows / 2, tile);
+    } else {
+      break;
+    }
   }
 
   buffer_layout layout;
-  block.staged_offset = layout.add(block.rows * gemm_staged_pitch);
+  const bool streams = method == gemm_method::streaming;
+  block.staged_offset =
+      layout.add((streams ? checked(weights.depth).rounded_up(gemm_dot_step) * 2 : gemm_staged_pitch) * block.rows);
   block.sums_offset = layout.add(block.rows * (block.columns + 16) * 4);
-  block.gathered_offset = layout.add(block.rows * larger(weights.slab_depth, block.columns) * 2);
-  block.bias_offset = layout.add(packs ? block.columns * 4 : 0);
+  block.gathered_offset = layout.add(streams ? 0 : block.rows * weights.slab_depth * 2);
+  block.addend_offset = layout.add(method == gemm_method::packed ? 0 : block.columns * 4);
   block.panels_offset = layout.add(packs ? block.columns * weights.slab_depth * 2 : 0);
   const result<std::size_t> total = with_alignment_room(layout.bytes() * workers);
   TENLAY_TRY(total.status().about("scratch"));
   block.worker_bytes = layout.bytes().value();
   block.scratch_bytes = *total;
   return block;
-}
-
-/// The result of a product: a matrix of these sizes, in fp32 or bf16.
-inline status check_product(const any_view& output, index_t rows, index_t columns) noexcept {
-  TENLAY_TRY(output.check());
-  if (output.dtype() != dtype::f32 && output.dtype() != dtype::bf16) {
-    return status(errc::dtype_mismatch, "must be f32 or bf16").got(static_cast<int>(output.dtype()));
-  }
-  return check_shape(output.sizes(), {rows, columns});
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -1,42 +1,26 @@
 // Packs and runs a bf16 matrix product, block by block.
 #pragma once
 
-#include "tenlay/kernels/unaligned.hpp"
-#include "tenlay/ops/detail/copy_nest.hpp"
 #include "tenlay/ops/detail/gemm.hpp"
+#include "tenlay/ops/impl/product_blocks.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-template <class T, class Void>
-T* element_at(const matrix<Void>& m, index_t row, index_t column) noexcept {
-  return static_cast<T*>(m.data) + row * m.row_stride + column * m.column_stride;
-}
-
-template <class T, class Byte>
-T* bytes_as(Byte* memory) noexcept {
-  return static_cast<T*>(static_cast<std::conditional_t<std::is_const_v<Byte>, const void*, void*>>(memory));
-}
-
-/// Rows or columns [first, first + count).
-struct stripe {
-  index_t first, count;
-};
-
-/// Pads to whole panels with zeros.
-inline void pack_bias(const matrix<const void>& bias, stripe columns, index_t panel, float* packed) noexcept {
-  for (index_t c = 0; c < round_up(columns.count, panel); ++c) {
-    const bool given = bias.data != nullptr && c < columns.count;
-    packed[c] = given ? *element_at<const float>(bias, 0, columns.first + c) : 0.0F;
-  }
-}
-
 /// Pads to whole panels and pairs with zeros.
-inline void pack_panels(const matrix<const void>& b, stripe depths, stripe columns, index_t panel,
+inline void pack_panels(const gemm_kernel& kernel, const matrix<const void>& b, stripe depths, stripe columns,
                         bf16* packed) noexcept {
+  const index_t panel = kernel.panel_columns;
   const index_t pairs = depths.count / 2;
   const index_t panel_size = round_up(depths.count, 2) * panel;
-  for (index_t c = 0; c < columns.count; c += panel, packed += panel_size) {
+  index_t c = 0;
+  if (b.column_stride == 1 && pairs > 0 && depths.count % 2 == 0) {
+    const index_t whole = columns.count / panel;
+    kernel.pack(element_at<const bf16>(b, depths.first, columns.first), b.row_stride, pairs, whole, packed);
+    c = whole * panel;
+    packed += whole * panel_size;
+  }
+  for (; c < columns.count; c += panel, packed += panel_size) {
     const index_t width = smaller(panel, columns.count - c);
     if (width < panel || depths.count % 2 != 0) fill_bytes(packed, 0, 2 * panel_size);
     const copy_axis across{width, 2 * b.column_stride, 4};
@@ -51,57 +35,93 @@ inline void pack_panels(const matrix<const void>& b, stripe depths, stripe colum
   }
 }
 
+constexpr bool same_bits(float a, float b) noexcept { return bit_cast<std::uint32_t>(a) == bit_cast<std::uint32_t>(b); }
+
 /// Computes one block of C in one worker's scratch.
 class gemm_block_runner {
  public:
-  gemm_block_runner(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_operands& operands,
-                    stripe rows, stripe columns, std::byte* memory) noexcept
-      : weights_(weights), blocking_(blocking), operands_(operands), rows_(rows), columns_(columns), memory_(memory) {}
+  gemm_block_runner(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_call& call,
+                    const product& operands, stripe rows, stripe columns, std::byte* memory) noexcept
+      : kernel_(*weights.kernel),
+        weights_(weights),
+        blocking_(blocking),
+        call_(call),
+        operands_(operands),
+        rows_(rows),
+        columns_(columns),
+        memory_(memory) {}
 
   void run() const noexcept {
-    const gemm_kernel& kernel = *weights_.kernel;
-    const matrix<void>& c = operands_.c;
-    const index_t panels = ceil_div(columns_.count, kernel.panel_columns);
-    const bool writes_directly =
-        operands_.c_type == dtype::f32 && c.column_stride == 1 && columns_.count % kernel.panel_columns == 0;
-    auto* const sums = bytes_as<float>(memory_ + blocking_.sums_offset);
-    const index_t sums_stride = blocking_.columns + 16;
+    // An addend that is the same in every row, and needs no scaling, is where the sums start.
+    const gemm_params& params = call_.params;
+    const bool unscaled = same_bits(params.alpha, 1);
+    const bool adds_last = operands_.addend.data != nullptr &&
+                           !(unscaled && same_bits(params.beta, 1) && operands_.addend.row_stride == 0);
+    const bool scales = adds_last || !unscaled || !same_bits(params.clamp.low, no_clamp.low) ||
+                        !same_bits(params.clamp.high, no_clamp.high);
+    const float* const start = blocking_.method == gemm_method::packed
+                                   ? bytes_as<const float>(call_.packed + packed_label_bytes) + columns_.first
+                                   : addend_row(adds_last ? matrix<const void>{} : operands_.addend, 0);
 
+    if (!scales && takes_panels(operands_.c, columns_, kernel_.panel_columns)) {
+      return multiply(start, element_at<float>(operands_.c, rows_.first, columns_.first), operands_.c.row_stride);
+    }
+    multiply(start, sums(), sums_stride());
+    for (index_t r = 0; scales && r < rows_.count; ++r) {
+      kernel_.scale(sums() + r * sums_stride(), round_up(columns_.count, kernel_.panel_columns),
+                    adds_last ? addend_row(operands_.addend, rows_.first + r) : nullptr, params);
+    }
+    deliver(sums(), sums_stride(), kernel_.narrow, operands_.c, rows_, columns_);
+  }
+
+ private:
+  float* sums() const noexcept { return bytes_as<float>(memory_ + blocking_.sums_offset); }
+  index_t sums_stride() const noexcept { return blocking_.columns + 16; }
+
+  const float* addend_row(const matrix<const void>& addend, index_t row) const noexcept {
+    auto* const padded = bytes_as<float>(memory_ + blocking_.addend_offset);
+    gather_floats(addend, row, columns_, kernel_.panel_columns, padded);
+    return padded;
+  }
+
+  void multiply(const float* start, float* out, index_t out_stride) const noexcept {
+    if (blocking_.method == gemm_method::streaming) return stream(start, out, out_stride);
+    const index_t panels = ceil_div(columns_.count, kernel_.panel_columns);
     index_t done = 0;
     do {
       const stripe depths{done, smaller(weights_.slab_depth, weights_.depth - done)};
       done += depths.count;
-      gemm_block block{rows_.count,        panels,       ceil_div(depths.count, 2),
-                       stage_rows(depths), slab(depths), sums,
-                       sums_stride,        sums,         sums_stride};
-      if (depths.first == 0) {
-        block.start = bias();
-        block.start_stride = 0;
-      }
-      if (done == weights_.depth && writes_directly) {
-        block.sums = element_at<float>(c, rows_.first, columns_.first);
-        block.sums_stride = c.row_stride;
-      }
-      kernel.multiply(block);
+      const bool first = depths.first == 0;
+      const bool last = done == weights_.depth;
+      kernel_.multiply({rows_.count, panels, ceil_div(depths.count, 2), stage_rows(depths), slab(depths),
+                        first ? start : sums(), first ? 0 : sums_stride(), last ? out : sums(),
+                        last ? out_stride : sums_stride()});
     } while (done < weights_.depth);
-    if (!writes_directly) store(sums, sums_stride);
   }
 
- private:
-  const float* bias() const noexcept {
-    if (operands_.packed != nullptr) return bytes_as<const float>(operands_.packed) + columns_.first;
-    auto* const padded = bytes_as<float>(memory_ + blocking_.bias_offset);
-    pack_bias(operands_.bias, columns_, weights_.kernel->panel_columns, padded);
-    return padded;
+  void stream(const float* start, float* out, index_t out_stride) const noexcept {
+    auto* const staged = bytes_as<bf16>(memory_ + blocking_.staged_offset);
+    const index_t depth = weights_.depth;
+    const index_t pitch = round_up(depth, gemm_dot_step);
+    gather(operands_.a, rows_, {0, depth}, staged, pitch);
+    for (index_t r = 0; r < rows_.count; ++r) {
+      fill_bytes(staged + r * pitch + depth, 0, 2 * (pitch - depth));
+      // `scale` works on whole panels.
+      fill_bytes(out + r * out_stride + columns_.count, 0,
+                 4 * (round_up(columns_.count, kernel_.panel_columns) - columns_.count));
+    }
+    kernel_.dots({rows_.count, columns_.count, depth, staged, pitch,
+                  element_at<const bf16>(operands_.b, 0, columns_.first), operands_.b.column_stride, start, out,
+                  out_stride});
   }
 
   const bf16* slab(stripe depths) const noexcept {
-    if (operands_.packed != nullptr) {
-      return bytes_as<const bf16>(operands_.packed + weights_.panels_offset) + depths.first * weights_.padded_columns +
+    if (blocking_.method == gemm_method::packed) {
+      return bytes_as<const bf16>(call_.packed + weights_.panels_offset) + depths.first * weights_.padded_columns +
              columns_.first * round_up(depths.count, 2);
     }
     auto* const panels = bytes_as<bf16>(memory_ + blocking_.panels_offset);
-    pack_panels(operands_.b, depths, columns_, weights_.kernel->panel_columns, panels);
+    pack_panels(kernel_, operands_.b, depths, columns_, panels);
     return panels;
   }
 
@@ -113,41 +133,21 @@ class gemm_block_runner {
     index_t stride = a.row_stride;
     if (a.column_stride != 1) {
       auto* const gathered = bytes_as<bf16>(memory_ + blocking_.gathered_offset);
-      copy_strided({{rows_.count, 2 * stride, 2 * depths.count}, {depths.count, 2 * a.column_stride, 2}}, 2, source,
-                   gathered);
+      gather(a, rows_, depths, gathered, depths.count);
       source = gathered;
       stride = depths.count;
     }
     for (index_t r = 0; r < rows_.count; ++r) {
-      weights_.kernel->stage(source + r * stride, depths.count, staged + r * gemm_staged_pitch);
+      kernel_.stage(source + r * stride, depths.count, staged + r * gemm_staged_pitch);
     }
     return staged;
   }
 
-  void store(const float* sums, index_t sums_stride) const noexcept {
-    const matrix<void>& c = operands_.c;
-    const auto scatter = [&](const auto* from, index_t stride, void* to) {
-      constexpr auto bytes = index_t{sizeof(*from)};
-      copy_strided(
-          {{rows_.count, bytes * stride, bytes * c.row_stride}, {columns_.count, bytes, bytes * c.column_stride}},
-          bytes, from, to);
-    };
-    if (operands_.c_type == dtype::f32)
-      return scatter(sums, sums_stride, element_at<float>(c, rows_.first, columns_.first));
-
-    bf16* const corner = element_at<bf16>(c, rows_.first, columns_.first);
-    const bool adjacent = c.column_stride == 1;
-    bf16* const narrowed = adjacent ? corner : bytes_as<bf16>(memory_ + blocking_.gathered_offset);
-    const index_t stride = adjacent ? c.row_stride : columns_.count;
-    for (index_t r = 0; r < rows_.count; ++r) {
-      weights_.kernel->narrow(sums + r * sums_stride, columns_.count, narrowed + r * stride);
-    }
-    if (!adjacent) scatter(narrowed, stride, corner);
-  }
-
+  const gemm_kernel& kernel_;
   const gemm_weights& weights_;
   const gemm_blocking& blocking_;
-  const gemm_operands& operands_;
+  const gemm_call& call_;
+  const product& operands_;
   stripe rows_, columns_;
   std::byte* memory_;
 };
@@ -157,24 +157,26 @@ class gemm_block_runner {
 TENLAY_ENTRY void pack_gemm(const gemm_weights& weights, const matrix<const void>& b, const matrix<const void>& bias,
                             std::byte* packed) noexcept {
   if (weights.columns == 0) return;
+  // The bias and the panels may each end short of a cache line, and saved weights must hold no stray bytes.
+  fill_bytes(packed + weights.panels_offset - cache_line, 0, cache_line);
+  fill_bytes(packed + (weights.storage_bytes - (2 * cache_line - 1)), 0, cache_line);
   const stripe columns{0, weights.columns};
-  pack_bias(bias, columns, weights.kernel->panel_columns, bytes_as<float>(packed));
+  gather_floats(bias, 0, columns, weights.kernel->panel_columns, bytes_as<float>(packed + packed_label_bytes));
   for (index_t done = 0; done < weights.depth; done += weights.slab_depth) {
-    pack_panels(b, {done, smaller(weights.slab_depth, weights.depth - done)}, columns, weights.kernel->panel_columns,
+    pack_panels(*weights.kernel, b, {done, smaller(weights.slab_depth, weights.depth - done)}, columns,
                 bytes_as<bf16>(packed + weights.panels_offset) + done * weights.padded_columns);
   }
 }
 
-TENLAY_ENTRY void run_gemm(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_operands& operands,
+TENLAY_ENTRY void run_gemm(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_call& call,
                            std::byte* scratch_memory, const executor& threads) noexcept {
-  if (operands.c.rows == 0 || operands.c.columns == 0) return;
-  const index_t row_blocks = ceil_div(operands.c.rows, blocking.rows);
-  threads.run(row_blocks * ceil_div(operands.c.columns, blocking.columns), [&](int worker, index_t index) {
-    const index_t row = index % row_blocks * blocking.rows;
-    const index_t column = index / row_blocks * blocking.columns;
-    gemm_block_runner(weights, blocking, operands, {row, smaller(blocking.rows, operands.c.rows - row)},
-                      {column, smaller(blocking.columns, operands.c.columns - column)},
-                      scratch_memory + worker * blocking.worker_bytes)
+  const index_t row_blocks = ceil_div(call.batch.first.rows, blocking.rows);
+  const index_t column_blocks = ceil_div(weights.columns, blocking.columns);
+  threads.run(call.batch.count * column_blocks * row_blocks, [&](int worker, index_t index) {
+    const stripe rows = piece(take_digit(index, row_blocks), blocking.rows, call.batch.first.rows);
+    const stripe columns = piece(take_digit(index, column_blocks), blocking.columns, weights.columns);
+    const product operands = product_at(call.batch, index);
+    gemm_block_runner(weights, blocking, call, operands, rows, columns, scratch_memory + worker * blocking.worker_bytes)
         .run();
   });
 }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tenlay/kernels/avx2/dynamic_linear.hpp"
+#include "tenlay/kernels/avx512/dynamic_linear.hpp"
+#include "tenlay/kernels/portable/dynamic_linear.hpp"
+#include "tenlay/kernels/scalar/dynamic_linear.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr dynamic_kernel dynamic_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512_vnni::linear_8da4w, avx512_vnni::linear_8da8w, avx512::linear_8da4w, avx512::linear_8da8w,
+#endif
+#if TENLAY_WITH_AVX2
+    avx_vnni::linear_8da4w,    avx_vnni::linear_8da8w,    avx2::linear_8da4w,   avx2::linear_8da8w,
+#endif
+#if TENLAY_WITH_PORTABLE
+    portable::linear_8da4w,    portable::linear_8da8w,
+#endif
+    scalar::linear_8da4w,      scalar::linear_8da8w,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<dynamic_kernel> dynamic_kernels() noexcept {
+  return list_of<dynamic_table>;
+}
+
+}  // namespace tenlay::detail

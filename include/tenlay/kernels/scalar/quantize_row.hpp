@@ -1,0 +1,91 @@
+// How a row of activations is quantized at run time. The rule is XNNPACK's.
+#pragma once
+
+#include "tenlay/core/rounding.hpp"
+#include "tenlay/kernels/dynamic_linear.hpp"
+#include "tenlay/kernels/unaligned.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace scalar {
+
+/// A row's extremes, found on its bits so that a NaN shows. Positive floats are ordered as int32, and negative ones by
+/// their magnitude as uint32.
+struct row_extremes {
+  std::int32_t highest = 0;
+  std::uint32_t lowest = 0x80000000U;
+};
+
+template <class T>
+void extend(row_extremes& found, const T* values, index_t count) noexcept {
+  for (index_t k = 0; k < count; ++k) {
+    found.highest = larger(found.highest, bit_cast<std::int32_t>(static_cast<float>(values[k])));
+    found.lowest = larger(found.lowest, bit_cast<std::uint32_t>(static_cast<float>(values[k])));
+  }
+}
+
+/// q = clamp(round(x * multiplier) + zero_point). A multiplier of 0 means that the values must not be read.
+struct row_rule {
+  float multiplier;
+  std::int32_t zero_point;
+  float scale;
+};
+
+template <class T>
+row_rule rule_for(row_extremes found) noexcept {
+  const auto high = bit_cast<float>(found.highest);
+  const auto low = bit_cast<float>(found.lowest);
+  const std::uint32_t range = bit_cast<std::uint32_t>(high - low) & 0x7FFFFFFFU;
+  if (range >= 0x7F800000U) return {0, 0, bit_cast<float>(0x7FC00000U)};
+  if (range < bit_cast<std::uint32_t>(0x1p-118F)) return {0, 0, 0};  // The scale would be subnormal.
+
+  const float multiplier = 255 / (high - low);
+  // The bounds change nothing, but stop a compiler from fusing each product with the sum after it.
+  const float below = larger(low * multiplier, -256.0F);
+  const float above = smaller(high * multiplier, 256.0F);
+  const float zero = (below - 128) + (above + 127) > 0 ? -128 - below : 127 - above;
+  return {static_cast<float>(T(multiplier)), round_to_even(clamped(zero, -128.0F, 127.0F)), 1 / multiplier};
+}
+
+/// @pre count <= run_depth.
+template <class T>
+void quantize_run(const T* values, index_t count, const row_rule& rule, std::int32_t weight_offset,
+                  std::byte* run) noexcept {
+  const auto low = static_cast<float>(-128 - rule.zero_point);
+  const auto high = static_cast<float>(127 - rule.zero_point);
+  std::int8_t quantized[run_depth] = {};
+  for (index_t k = 0; k < count; ++k) {
+    const float scaled = clamped(static_cast<float>(values[k]) * rule.multiplier, low, high);
+    quantized[k] = static_cast<std::int8_t>(round_to_even(scaled) + rule.zero_point);
+  }
+  std::int32_t sum = 0;
+  for (const std::int8_t value : quantized) sum += value;
+  copy_bytes(run, quantized, run_depth);
+  write(run + run_depth, -weight_offset * sum);
+}
+
+constexpr bool reads_values(const row_rule& rule) noexcept { return rule.multiplier > 0; }
+
+/// The runs from `first` on.
+template <class T>
+row_scaling quantize_runs(const T* values, index_t first, index_t count, const row_rule& rule,
+                          std::int32_t weight_offset, std::byte* runs, index_t run_stride) noexcept {
+  for (index_t run = first; run * run_depth < count; ++run) {
+    quantize_run(values + run * run_depth, reads_values(rule) ? smaller(run_depth, count - run * run_depth) : 0, rule,
+                 weight_offset, runs + run * run_stride);
+  }
+  return {rule.scale, static_cast<float>(rule.zero_point)};
+}
+
+template <class T>
+row_scaling quantize_row(const void* row, index_t count, std::int32_t weight_offset, std::byte* runs,
+                         index_t run_stride) noexcept {
+  const auto* const values = static_cast<const T*>(row);
+  row_extremes found;
+  extend(found, values, count);
+  return quantize_runs(values, 0, count, rule_for<T>(found), weight_offset, runs, run_stride);
+}
+
+}  // namespace scalar
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

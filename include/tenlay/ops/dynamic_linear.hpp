@@ -1,0 +1,167 @@
+// Linear layers whose input is quantized to int8, row by row, in each run.
+#pragma once
+
+#include <string_view>
+
+#include "tenlay/core/memory.hpp"
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/ops/detail/dynamic_linear.hpp"
+
+namespace tenlay {
+
+/// y = clamp(x * transpose(weights) + bias). Use it as `linear_8da4w` or `linear_8da8w`.
+///
+/// `x` has sizes ...,in and `y` has sizes ...,out; each is f32 or bf16, in any layout.
+/// A created one is immutable, so threads may share it. A call that fails writes nothing.
+template <int WeightBits>
+class dynamic_linear {
+  static_assert(WeightBits == 4 || WeightBits == 8, "tenlay: weights have 4 or 8 bits");
+  static constexpr auto kind = static_cast<detail::weight_kind>(WeightBits);
+
+ public:
+  /// How much `storage` weights and scales with these sizes of view need.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes,
+                                                                                const dims& scale_sizes) noexcept {
+    const result<detail::dynamic_weights> weights = lay_out(weight_sizes, scale_sizes);
+    TENLAY_TRY(weights.status());
+    return weights->storage_bytes;
+  }
+
+  /// Packs the weights into `memory`. The views are not read afterwards.
+  /// @param scales Positive, finite and normal. @param bias f32 or bf16, one for each output, or `no_bias`.
+  TENLAY_KEYED static result<dynamic_linear> create(const any_const_view& weights, const any_const_view& scales,
+                                                    const any_const_view& bias, storage memory,
+                                                    float_range clamp = no_clamp) noexcept {
+    return create_in(weights, scales, bias, clamp, memory);
+  }
+
+  /// The same, in memory that it allocates and owns.
+  TENLAY_KEYED static result<dynamic_linear> create(const any_const_view& weights, const any_const_view& scales,
+                                                    const any_const_view& bias = no_bias,
+                                                    float_range clamp = no_clamp) noexcept {
+    return create_in(weights, scales, bias, clamp, detail::buffer::heap{});
+  }
+
+  /// What to save in order to skip packing next time, with the scales, the bias and the clamp.
+  TENLAY_KEYED packed_weights packed() const noexcept { return packed_.weights(); }
+
+  /// A layer that reads saved weights where they are. They must outlive it, and are read fastest on a 64-byte boundary.
+  /// @return `errc::bad_format` if they are not for this CPU and version: then `create` the layer again.
+  TENLAY_KEYED static result<dynamic_linear> from_packed(packed_weights saved) noexcept {
+    const auto layer = detail::read_label(saved, detail::choose(detail::dynamic_kernels(), kind).name);
+    TENLAY_TRY(layer.status().about("packed weights"));
+    const dims weight_sizes{layer->outputs, layer->inputs / (8 / WeightBits)};
+    const dims scale_sizes = WeightBits == 4 ? dims{layer->outputs, layer->groups} : dims{layer->outputs};
+    dynamic_linear linear;
+    TENLAY_TRY(linear.packed_.map(saved, storage_bytes(weight_sizes, scale_sizes)).about("packed weights"));
+    linear.weights_ = *lay_out(weight_sizes, scale_sizes);
+    linear.clamp_ = layer->clamp;
+    return linear;
+  }
+
+  /// How much `scratch` a run with these views and threads needs. 0 if `run` would refuse the shapes.
+  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
+                                         const executor& threads = {}) const noexcept {
+    return plan(x, y, threads)->scratch_bytes;
+  }
+
+  /// Enough `scratch` for any layouts, before the operator or its tensors exist.
+  /// @param rows The product of x's sizes but the last.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
+                                                                                const dims& scale_sizes, index_t rows,
+                                                                                int concurrency = 1) noexcept {
+    const result<detail::dynamic_weights> weights = lay_out(weight_sizes, scale_sizes);
+    TENLAY_TRY(weights.status());
+    TENLAY_TRY(detail::check_sizes({rows, weights->columns}).about("output"));
+    const auto blocking = detail::block_dynamic(*weights, rows, detail::larger(concurrency, 1));
+    TENLAY_TRY(blocking.status());
+    return blocking->scratch_bytes;
+  }
+
+  /// Never allocates.
+  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, scratch memory,
+                          const executor& threads = {}) const noexcept {
+    return run_in(x, y, memory, threads);
+  }
+
+  /// The same, with scratch that it allocates for the call.
+  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, const executor& threads = {}) const noexcept {
+    return run_in(x, y, detail::buffer::heap{}, threads);
+  }
+
+  TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? weights_.kernel->name : ""; }
+
+  /// An operator that refuses to run.
+  TENLAY_KEYED dynamic_linear() noexcept = default;
+  TENLAY_KEYED dynamic_linear(dynamic_linear&&) noexcept = default;
+  TENLAY_KEYED dynamic_linear& operator=(dynamic_linear&&) noexcept = default;
+  TENLAY_KEYED ~dynamic_linear() = default;
+
+ private:
+  TENLAY_KEYED bool created() const noexcept { return packed_.bytes() != nullptr; }
+
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<detail::dynamic_weights> lay_out(
+      const dims& weight_sizes, const dims& scale_sizes) noexcept {
+    TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
+    TENLAY_TRY(detail::check_sizes(scale_sizes, WeightBits == 4 ? 2 : 1).about("scales"));
+    TENLAY_TRY(detail::check_size(0, scale_sizes[0], weight_sizes[0]).about("scales"));
+    const detail::checked depth = detail::checked(weight_sizes[1]) * (8 / WeightBits);
+    if (depth.overflowed()) return status(errc::overflow, "the length of a row overflows").about("weights");
+    return detail::lay_out_dynamic(kind, depth.value(), static_cast<index_t>(weight_sizes[0]),
+                                   WeightBits == 4 ? static_cast<index_t>(scale_sizes[1]) : 1);
+  }
+
+  template <class Memory>
+  TENLAY_KEYED static result<dynamic_linear> create_in(const any_const_view& weights, const any_const_view& scales,
+                                                       const any_const_view& bias, float_range clamp,
+                                                       Memory memory) noexcept {
+    TENLAY_TRY(detail::check_quantized_weights(kind, weights, scales));
+    TENLAY_TRY(detail::check_float_bias(bias, weights.size(0)));
+    TENLAY_TRY(detail::check_clamp(clamp));
+    const result<detail::dynamic_weights> layout = lay_out(weights.sizes(), scales.sizes());
+    TENLAY_TRY(layout.status());
+    dynamic_linear linear;
+    linear.weights_ = *layout;
+    linear.clamp_ = clamp;
+    TENLAY_TRY(linear.packed_.acquire(memory, layout->storage_bytes, {&weights, &scales, &bias}));
+    TENLAY_TRY(detail::check_weight_scales(detail::scale_matrix(scales), layout->columns, layout->groups));
+    detail::pack_dynamic(
+        *layout, detail::matrix_of(weights), detail::scale_matrix(scales), detail::matrix_of(bias),
+        linear.packed_.label(layout->kernel->name, {layout->columns, layout->depth, layout->groups, clamp}));
+    return linear;
+  }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
+
+  TENLAY_KEYED result<detail::dynamic_blocking> plan(const any_const_view& x, const any_view& y,
+                                                     const executor& threads) const noexcept {
+    if (!created()) return detail::not_created;
+    TENLAY_TRY(detail::check_layer_views(x, weights_.depth, y, weights_.columns));
+    return detail::block_dynamic(weights_, detail::rows_sharing(no_bias, y), threads.concurrency());
+  }
+
+  template <class Memory>
+  TENLAY_KEYED status run_in(const any_const_view& x, const any_view& y, Memory memory,
+                             const executor& threads) const noexcept {
+    const result<detail::dynamic_blocking> blocking = plan(x, y, threads);
+    TENLAY_TRY(blocking.status());
+    if (detail::has_no_elements(y.sizes())) return {};
+    detail::buffer working;
+    TENLAY_TRY(detail::prepare_layer_run(x, y, memory, blocking->scratch_bytes, packed_.held(), working));
+    detail::product_batch batch;
+    detail::batch_of(x, no_bias, no_bias, y, batch);
+    detail::run_dynamic(weights_, *blocking, batch, packed_.bytes(), clamp_, working.aligned(), threads);
+    return {};
+  }
+
+  detail::dynamic_weights weights_{};
+  float_range clamp_ = no_clamp;
+  detail::packed_memory packed_;
+};
+
+/// int4 weights in ExecuTorch's format: uint8 of sizes out,in/2, where each nibble is a weight plus 8 and the low one
+/// comes first. The scales are bf16 of sizes out,in/group, for a group that is a multiple of 32.
+using linear_8da4w = dynamic_linear<4>;
+
+/// int8 weights of sizes out,in, with f32 scales of size out.
+using linear_8da8w = dynamic_linear<8>;
+
+}  // namespace tenlay

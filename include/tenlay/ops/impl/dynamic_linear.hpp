@@ -1,0 +1,145 @@
+// Packs and runs a layer with int4 or int8 weights.
+#pragma once
+
+#include "tenlay/ops/detail/dynamic_linear.hpp"
+#include "tenlay/ops/impl/product_blocks.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// One step of one column, from the four bytes that start at `first`. @return The sum of its weights.
+inline std::int32_t pack_step(weight_kind kind, const matrix<const void>& weights, index_t column, index_t first,
+                              index_t depth, std::byte* to) noexcept {
+  std::uint8_t bytes[4];
+  if (kind == weight_kind::int8) {
+    for (index_t i = 0; i < 4; ++i) {
+      bytes[i] = (first + i < depth ? *element_at<const std::uint8_t>(weights, column, first + i) : 0) ^ 0x80U;
+    }
+    copy_bytes(to, bytes, 4);
+    return bytes[0] + bytes[1] + bytes[2] + bytes[3] - 4 * 128;
+  }
+  std::int32_t sum = -8 * 8;
+  for (index_t i = 0; i < 2; ++i) {
+    const unsigned early = *element_at<const std::uint8_t>(weights, column, first + i);
+    const unsigned late = *element_at<const std::uint8_t>(weights, column, first + i + 2);
+    bytes[2 * i] = static_cast<std::uint8_t>((early & 15U) | late << 4U);
+    bytes[2 * i + 1] = static_cast<std::uint8_t>(early >> 4U | (late & 0xF0U));
+    sum += static_cast<std::int32_t>((early & 15U) + (early >> 4U) + (late & 15U) + (late >> 4U));
+  }
+  copy_bytes(to, bytes, 4);
+  return sum;
+}
+
+inline void pack_column(const dynamic_weights& layout, const matrix<const void>& weights,
+                        const matrix<const void>& scales, float bias, index_t column, std::byte* panel) noexcept {
+  const weight_kind kind = layout.kernel->kind;
+  const index_t width = layout.kernel->panel_columns;
+  const index_t lane = column % width;
+  const index_t steps = layout.group_runs * weight_run_bytes(kind) / 4;
+  double total = 0;
+  std::byte* to = panel + panel_header_bytes(kind) * width;
+  for (index_t group = 0; group < layout.groups; ++group) {
+    float scale = 1;
+    if (kind == weight_kind::int4) {
+      scale = float_at(scales, column, group);
+      write(to + 2 * lane, bf16(scale));
+    }
+    to += group_header_bytes(kind) * width;
+    std::int64_t sum = 0;
+    for (index_t step = 0; step < steps; ++step, to += 4 * width) {
+      sum += pack_step(kind, weights, column, 4 * (group * steps + step), layout.depth, to + 4 * lane);
+    }
+    total += static_cast<double>(scale) * static_cast<double>(sum);
+  }
+  write(panel + 4 * lane, static_cast<float>(-total));
+  write(panel + 4 * (width + lane), bias);
+  if (kind == weight_kind::int8) write(panel + 4 * (2 * width + lane), float_at(scales, column, 0));
+}
+
+/// Computes one block of rows.
+class dynamic_runner {
+ public:
+  dynamic_runner(const dynamic_weights& weights, const dynamic_blocking& blocking, const product& operands, stripe rows,
+                 std::byte* memory) noexcept
+      : kernel_(*weights.kernel),
+        weights_(weights),
+        blocking_(blocking),
+        operands_(operands),
+        rows_(rows),
+        memory_(memory) {}
+
+  void quantize_tile(int worker, index_t index) const noexcept {
+    const matrix<const void>& x = operands_.a;
+    const stripe tile = piece(index, kernel_.tile_rows, rows_.count);
+    std::byte* const runs = memory_ + tile.first * weights_.groups * weights_.group_runs * run_bytes;
+    quantize_row_fn* const quantize = x.type == dtype::f32 ? kernel_.rows.quantize_f32 : kernel_.rows.quantize_bf16;
+    for (index_t r = 0; r < tile.count; ++r) {
+      const index_t row = rows_.first + tile.first + r;
+      const void* values = advanced(x, row * x.row_stride);
+      if (x.column_stride != 1 && weights_.depth > 1) {
+        gather(x, {row, 1}, {0, weights_.depth}, own_memory(worker), 0);
+        values = own_memory(worker);
+      }
+      scalings()[tile.first + r] =
+          quantize(values, weights_.depth, offset_of(kernel_.kind), runs + r * run_bytes, tile.count * run_bytes);
+    }
+  }
+
+  void multiply(int worker, stripe columns, const std::byte* panels, float_range clamp) const noexcept {
+    const matrix<void>& y = operands_.c;
+    const index_t width = kernel_.panel_columns;
+    const bool direct = takes_panels(y, columns, width);
+    float* const out = direct ? element_at<float>(y, rows_.first, columns.first) : bytes_as<float>(own_memory(worker));
+    kernel_.multiply({rows_.count, ceil_div(columns.count, width), weights_.groups, weights_.group_runs, memory_,
+                      scalings(), panels + columns.first / width * weights_.panel_bytes, weights_.panel_bytes, clamp,
+                      out, direct ? y.row_stride : blocking_.columns});
+    if (!direct) deliver(out, blocking_.columns, kernel_.rows.narrow, y, rows_, columns);
+  }
+
+ private:
+  row_scaling* scalings() const noexcept { return bytes_as<row_scaling>(memory_ + blocking_.scalings_offset); }
+  std::byte* own_memory(int worker) const noexcept {
+    return memory_ + blocking_.workers_offset + worker * blocking_.worker_bytes;
+  }
+
+  const dynamic_kernel& kernel_;
+  const dynamic_weights& weights_;
+  const dynamic_blocking& blocking_;
+  const product& operands_;
+  stripe rows_;
+  std::byte* memory_;
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY void pack_dynamic(const dynamic_weights& layout, const matrix<const void>& weights,
+                               const matrix<const void>& scales, const matrix<const void>& bias,
+                               std::byte* packed) noexcept {
+  const index_t width = layout.kernel->panel_columns;
+  const auto panel_of = [&](index_t column) {
+    return packed + packed_label_bytes + column / width * layout.panel_bytes;
+  };
+  if (layout.columns % width != 0) fill_bytes(panel_of(layout.columns), 0, layout.panel_bytes);
+  for (index_t c = 0; c < layout.columns; ++c) {
+    pack_column(layout, weights, scales, bias.data == nullptr ? 0 : float_at(bias, 0, c), c, panel_of(c));
+  }
+}
+
+TENLAY_ENTRY void run_dynamic(const dynamic_weights& weights, const dynamic_blocking& blocking,
+                              const product_batch& batch, const std::byte* packed, float_range clamp,
+                              std::byte* scratch_memory, const executor& threads) noexcept {
+  for (index_t index = 0; index < batch.count; ++index) {
+    const product operands = product_at(batch, index);
+    for (index_t first = 0; first < operands.rows; first += blocking.rows) {
+      const stripe rows{first, smaller(blocking.rows, operands.rows - first)};
+      const dynamic_runner runner(weights, blocking, operands, rows, scratch_memory);
+      threads.run(ceil_div(rows.count, weights.kernel->tile_rows),
+                  [&](int worker, index_t tile) { runner.quantize_tile(worker, tile); });
+      threads.run(ceil_div(weights.columns, blocking.columns), [&](int worker, index_t block) {
+        runner.multiply(worker, piece(block, blocking.columns, weights.columns), packed + packed_label_bytes, clamp);
+      });
+    }
+  }
+}
+
+}  // namespace tenlay::detail

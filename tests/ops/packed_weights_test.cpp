@@ -1,0 +1,119 @@
+// Saving a linear layer's packed weights, and mapping them again.
+#include <tenlay/ops/dynamic_linear.hpp>
+#include <tenlay/ops/linear_bf16.hpp>
+
+#include "tests/support/expect.hpp"
+#include "tests/support/floats.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace tenlay;
+using namespace testing;
+
+namespace {
+
+struct operands {
+  operands() {
+    nibbles.fill_with_noise(random);
+    bytes.fill_with_noise(random);
+  }
+
+  random_source random{50};
+  test_tensor weights = float_tensor(dtype::bf16, dense({5, 64}), fractions(random, 320));
+  test_tensor nibbles{dtype::u8, dense({5, 32})};
+  test_tensor bytes{dtype::i8, dense({5, 64})};
+  test_tensor group_scales = float_tensor(dtype::bf16, dense({5, 2}), floats(10, 0.1F));
+  test_tensor row_scales = test_tensor::vector(floats(5, 0.01F));
+  test_tensor bias = test_tensor::vector(fractions(random, 5));
+  test_tensor x = float_tensor(dtype::bf16, dense({3, 64}), fractions(random, 192));
+};
+
+fenced_bytes saved(packed_weights weights) {
+  const fenced_bytes copy((weights.size + 3) / 4 * 4);
+  std::memcpy(copy.data(), weights.data, weights.size);
+  return copy;
+}
+
+/// @param create Takes the storage.
+template <class Create>
+void check_round_trip(const test_tensor& x, const Create& create) {
+  const fenced_bytes memory(1 << 16);
+  const auto original = must(create(memory.as<storage>()));
+  const test_tensor expected(dtype::f32, dense({3, 5}));
+  must(original.run(x, expected));
+  const fenced_bytes file = saved(original.packed());
+
+  std::memset(memory.data(), 1, memory.size());
+  const auto mapped = must(original.from_packed(file.as<packed_weights>()));
+  const test_tensor y(dtype::f32, dense({3, 5}));
+  must(mapped.run(x, y));
+  CHECK(floats_in(y) == floats_in(expected));
+  CHECK(mapped.packed().data == file.data());
+
+  // Nothing that the storage held before is saved.
+  const packed_weights again = must(create(memory.as<storage>())).packed();
+  CHECK(std::memcmp(again.data, file.data(), again.size) == 0);
+  CHECK_REFUSED(original.from_packed({file.data(), again.size - 1}), bad_format, "cut short, or damaged: repack");
+}
+
+}  // namespace
+
+TEST_CASE("saved weights give the same results, with their bias and clamp") {
+  const operands given;
+  const float_range clamp{-1, 1.5F};
+  for_each_tier(family::gemm, [&](const tier& /*current*/) {
+    check_round_trip(given.x,
+                     [&](storage memory) { return linear_bf16::create(given.weights, given.bias, memory, clamp); });
+  });
+  for_each_tier(family::dynamic, [&](const tier& /*current*/) {
+    check_round_trip(given.x, [&](storage memory) {
+      return linear_8da4w::create(given.nibbles, given.group_scales, given.bias, memory, clamp);
+    });
+    check_round_trip(given.x, [&](storage memory) {
+      return linear_8da8w::create(given.bytes, given.row_scales, given.bias, memory, clamp);
+    });
+  });
+  CHECK(must(linear_bf16::create_in_place(given.weights)).packed().size == 0);
+}
+
+TEST_CASE("weights from another kernel, layer or version must be repacked") {
+  const operands given;
+  std::vector<fenced_bytes> files;
+  for_each_tier(family::gemm, [&](const tier& current) {
+    if (current.emulated) return;
+    for (const fenced_bytes& file : files) {
+      CHECK_REFUSED(linear_bf16::from_packed(file.as<packed_weights>()), bad_format, "another CPU");
+    }
+    files.push_back(saved(must(linear_bf16::create(given.weights)).packed()));
+  });
+
+  const fenced_bytes file = saved(must(linear_8da4w::create(given.nibbles, given.group_scales)).packed());
+  CHECK_REFUSED(linear_8da8w::from_packed(file.as<packed_weights>()), bad_format, "another kind of layer: repack");
+  CHECK_REFUSED(linear_8da4w::from_packed({}), bad_format, "not tenlay's");
+  CHECK_REFUSED(linear_8da4w::from_packed({file.data() + 1, file.size() - 1}), misaligned, "packed weights");
+  file.data()[offsetof(detail::packed_label, library)] ^= 1U;
+  CHECK_REFUSED(linear_8da4w::from_packed(file.as<packed_weights>()), bad_format, "another version of tenlay: repack");
+}
+
+TEST_CASE("a damaged label is refused, or stays within the saved bytes") {
+  const operands given;
+  const auto damage = [&](const auto& original) {
+    const fenced_bytes file = saved(original.packed());
+    int refused = 0;
+    for (std::size_t bit = 0; bit < 8 * sizeof(detail::packed_label); ++bit) {
+      file.data()[bit / 8] ^= static_cast<unsigned char>(1U << bit % 8);
+      const auto mapped = original.from_packed(file.as<packed_weights>());
+      if (mapped.ok()) {
+        REQUIRE(mapped->packed().size <= file.size());
+        static_cast<void>(mapped->run(given.x, test_tensor(dtype::f32, dense({3, 5}))));
+      } else {
+        CHECK_REFUSED(mapped, bad_format, "repack the weights");
+        ++refused;
+      }
+      file.data()[bit / 8] ^= static_cast<unsigned char>(1U << bit % 8);
+    }
+    CHECK(refused > 8 * 96);
+  };
+  damage(must(linear_bf16::create(given.weights)));
+  damage(must(linear_8da4w::create(given.nibbles, given.group_scales)));
+  damage(must(linear_8da8w::create(given.bytes, given.row_scales)));
+}
