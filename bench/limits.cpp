@@ -46,6 +46,17 @@ prepared int8_peak(double multiply_adds) {
                 16, "vpmaddwd+vpaddd");
 }
 
+prepared int4_peak(double multiply_adds) {
+  if (may_use(tenlay::isa::avx512) && !may_use(tenlay::isa::avx512_vnni)) {
+    return repeat(PEAK_LOOP("vpmaddubsw %%zmm12, %%zmm13, %%zmm14\nvpaddw %%zmm14, %%zmm\\sum, %%zmm\\sum"),
+                  multiply_adds, 64, "vpmaddubsw+vpaddw");
+  }
+  if (!may_use(tenlay::isa::avx2) || may_use(tenlay::isa::avx_vnni) || may_use(tenlay::isa::avx512))
+    return int8_peak(multiply_adds);
+  return repeat(PEAK_LOOP("vpmaddubsw %%ymm12, %%ymm13, %%ymm14\nvpaddw %%ymm14, %%ymm\\sum, %%ymm\\sum"),
+                multiply_adds, 32, "vpmaddubsw+vpaddw");
+}
+
 prepared bf16_peak(double multiply_adds) {
   if (may_use(tenlay::isa::avx512_bf16)) {
     return repeat(PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 32, "vdpbf16ps");
@@ -57,12 +68,15 @@ prepared bf16_peak(double multiply_adds) {
   return repeat(PEAK_LOOP("vfmadd231ps %%ymm12, %%ymm13, %%ymm\\sum"), multiply_adds, 8, "vfmadd231ps");
 }
 
-prepared read_bandwidth(std::size_t bytes) {
+prepared read_bandwidth(std::size_t bytes, std::size_t copies) {
   if (!may_use(tenlay::isa::avx2)) return {};
-  const auto data = std::make_shared<array<char>>((bytes + 255) / 256 * 256, char{1});
-  const auto read = [data] {
+  const std::size_t length = (bytes + 255) / 256 * 256;
+  const auto data = std::make_shared<array<char>>(length * copies, char{1});
+  const auto read = [data, length, next = std::size_t{0}]() mutable {
+    const char* const start = data->data() + next;
+    next = (next + length) % data->size();
     // One load brings in a whole line.
-    for (const char* line = data->data(); line != data->data() + data->size(); line += 256) {
+    for (const char* line = start; line != start + length; line += 256) {
       __asm__ volatile(".irp offset,0,64,128,192\nvmovdqa \\offset(%0), %%xmm0\n.endr" : : "r"(line) : "xmm0");
     }
   };
@@ -73,7 +87,8 @@ prepared read_bandwidth(std::size_t bytes) {
 
 prepared int8_peak(double /*multiply_adds*/) { return {}; }
 prepared bf16_peak(double /*multiply_adds*/) { return {}; }
-prepared read_bandwidth(std::size_t /*bytes*/) { return {}; }
+prepared int4_peak(double /*multiply_adds*/) { return {}; }
+prepared read_bandwidth(std::size_t /*bytes*/, std::size_t /*copies*/) { return {}; }
 
 #endif
 

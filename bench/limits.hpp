@@ -11,10 +11,13 @@ namespace bench {
 /// Exact int8 multiply-adds, in registers.
 prepared int8_peak(double multiply_adds);
 
+/// The same for int4 weights, whose products can be added in 16 bits. Nothing is unpacked or scaled.
+prepared int4_peak(double multiply_adds);
+
 /// Multiply-adds of bf16 values into fp32 sums, in registers.
 prepared bf16_peak(double multiply_adds);
 
-/// Reads this many bytes in order, from whichever cache holds them.
-prepared read_bandwidth(std::size_t bytes);
+/// Reads this many bytes in order, from whichever cache holds them. Each run takes the next of `copies`.
+prepared read_bandwidth(std::size_t bytes, std::size_t copies);
 
 }  // namespace bench

@@ -171,7 +171,8 @@ prepared onednn_conv(const conv_operands& conv, bool unsigned_input) {
           middle.implementation};
 }
 
-prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c) {
+prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c,
+                       std::size_t copies) {
   const bool native = tenlay::cpu_has(tenlay::isa::avx512_bf16) && tenlay::isa_limit() >= tenlay::isa::avx512_bf16;
   const type element = native ? type::bf16 : type::f32;
   const auto converted = [](const tenlay::any_const_view& matrix, const memory::desc& layout) {
@@ -180,9 +181,15 @@ prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_
   const memory output = wrap({list(c.sizes()), type::f32, tag::ab}, c.data());
   const dnnl::matmul::primitive_desc chosen(engine(), {list(a.sizes()), element, tag::ab},
                                             {list(b.sizes()), element, tag::any}, output.get_desc(), own_scratchpad());
-  prepared matmul = runner(chosen, {{DNNL_ARG_SRC, converted(a, chosen.src_desc())},
-                                    {DNNL_ARG_WEIGHTS, converted(b, chosen.weights_desc())},
-                                    {DNNL_ARG_DST, output}});
+  std::vector<memory> weights(copies);
+  for (memory& copy : weights) copy = converted(b, chosen.weights_desc());
+  const memory current = wrap(chosen.weights_desc(), weights.front().get_data_handle());
+  prepared matmul = runner(
+      chosen, {{DNNL_ARG_SRC, converted(a, chosen.src_desc())}, {DNNL_ARG_WEIGHTS, current}, {DNNL_ARG_DST, output}});
+  matmul.run = [weights, current, run = matmul.run, next = std::size_t{0}]() mutable {
+    if (weights.size() > 1) current.set_data_handle(weights[next++ % weights.size()].get_data_handle());
+    run();
+  };
   matmul.implementation += native ? "(bf16)" : "(fp32)";
   return matmul;
 }

@@ -33,6 +33,8 @@ prepared onednn_conv(const conv_operands& conv, bool unsigned_input);
 prepared xnnpack_conv(const conv_operands& conv);
 
 /// Row-major c = a * b. Where oneDNN has no tuned bf16 kernel, it gets both sides widened to fp32 beforehand.
-prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c);
+/// Each run takes the next of `copies` of b.
+prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c,
+                       std::size_t copies);
 
 }  // namespace bench

@@ -54,7 +54,7 @@ if(TARGET tour)
 endif()
 if(TARGET bench_harness)
   target_sources(tenlay_tests PRIVATE programs/bench_test.cpp)
-  add_dependencies(tenlay_tests bench_permute bench_convert bench_conv_s8 bench_gemm_bf16)
+  add_dependencies(tenlay_tests bench_permute bench_convert bench_conv_s8 bench_gemm_bf16 bench_linear_8da4w)
 endif()
 catch_discover_tests(tenlay_tests)
 

@@ -39,6 +39,13 @@ bool with_two(const managed& input, const managed& output, Call call) {
   return report(from.status()) && report(to.status()) && report(call(*from, *to));
 }
 
+any_view view_of(const managed* tensor) { return *from_dlpack(*tensor); }  // If it failed, operators refuse it.
+
+template <class Linear>
+bool run_layer(const result<Linear>& linear, const managed* x, const managed* y) {
+  return report(linear.status()) && report(linear->run(view_of(x), view_of(y)));
+}
+
 }  // namespace
 
 // On failure each returns null or false, and `bridge_error` has the reason.
@@ -59,6 +66,32 @@ bool bridge_convert(const managed* input, const managed* output) {
 bool bridge_view_copy(const managed* input, const managed* output) {
   return with_two(*input, *output,
                   [](const any_const_view& x, const any_view& y) { return view_copy(x, y.sizes(), y); });
+}
+
+/// @param factors alpha and beta.
+bool bridge_gemm(const managed* a, const managed* b, const managed* addend, const managed* factors, const managed* c) {
+  const auto* const numbers = static_cast<const float*>(view_of(factors).data());
+  return report(gemm(view_of(a), view_of(b), view_of(addend), view_of(c), gemm_params{numbers[0], numbers[1]}));
+}
+
+bool bridge_linear_packed(const managed* x, const managed* weights, const managed* bias, const managed* y) {
+  return run_layer(linear_bf16::create(view_of(weights), view_of(bias)), x, y);
+}
+
+bool bridge_linear_in_place(const managed* x, const managed* weights, const managed* bias, const managed* y) {
+  return run_layer(linear_bf16::create_in_place(view_of(weights), view_of(bias)), x, y);
+}
+
+/// uint8 weights are nibbles.
+bool bridge_dynamic_linear(const managed* x, const managed* weights, const managed* scales, const managed* bias,
+                           const managed* y) {
+  return view_of(weights).dtype() == dtype::u8
+             ? run_layer(linear_8da4w::create(view_of(weights), view_of(scales), view_of(bias)), x, y)
+             : run_layer(linear_8da8w::create(view_of(weights), view_of(scales), view_of(bias)), x, y);
+}
+
+bool bridge_quantize_weights_int4(const managed* source, const managed* nibbles, const managed* scales) {
+  return report(quantize_weights_int4(view_of(source), view_of(nibbles), view_of(scales)));
 }
 
 /// Fills `order`, and then one more entry with whether the order is ambiguous.

@@ -24,6 +24,7 @@ TEST_CASE("each benchmark takes a user's table, checks its output and ends in ra
            {"convert",
             "name\top\tfrom\tto\tshape\tfrom_order\tto_order\na|<b>\tper_channel\tf32\ti8\t1x3x5x7\tnchw\tnhwc\n"},
            {"gemm_bf16", "K\tM\tN\tname\n33.0\t5\t1.7E+01\ta|<b>\n"},
+           {"linear_8da4w", "name\tm\tn\tk\tgroup\na|<b>\t3\t17\t128\t64\n"},
        }) {
     const program_run run = run_table(family, table);
     CHECK((run.exit_status == 0 && run.says(R"(| a\|\<b\> )") && run.says("| vs ") && run.says("geometric mean")));
@@ -38,6 +39,8 @@ TEST_CASE("a benchmark refuses a bad table before timing anything") {
     const program_run run = run_table("gemm_bf16", std::string("name\tm\tn\tk\ngood\t4\t4\t4\n") + rows);
     CHECK((run.exit_status == 1 && run.says(cause) && !run.says("good")));
   }
+  const program_run bad_group = run_table("linear_8da4w", "name\tm\tn\tk\tgroup\nbad\t1\t4\t96\t48\n");
+  CHECK((bad_group.exit_status == 1 && bad_group.says("own.tsv:2: group must be a multiple of 32")));
   const program_run unknown_tier = run_program("bench_permute", "--isa=sse9");
   CHECK((unknown_tier.exit_status == 1 && unknown_tier.says("unknown tier 'sse9'")));
 }
