@@ -2,4 +2,6 @@
 #pragma once
 
 #include "tenlay/delegate/ethos_u55.hpp"
+#include "tenlay/delegate/limits.hpp"
+#include "tenlay/delegate/require.hpp"
 #include "tenlay/delegate/verdict.hpp"

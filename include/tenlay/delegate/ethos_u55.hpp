@@ -22,23 +22,31 @@ inline constexpr std::int64_t axis_limit = 65536;
 
 namespace rule {
 
-inline constexpr delegate_rule rank{"arm.rank", "every tensor has at most 6 axes"};
-inline constexpr delegate_rule move_dtype{"u55.dtype.move", "data that is only moved is int8, int16 or int32"};
-inline constexpr delegate_rule view_int32{"u55.view.int32", "a view that needs a transpose is not of int32"};
-inline constexpr delegate_rule view_numel{"u55.view.numel", "a view that needs a transpose has at most 65536 elements"};
+inline constexpr delegate_rule rank{"arm.rank", "every tensor has at most 6 axes", "ExecuTorch 87e65ac"};
+inline constexpr delegate_rule move_dtype{"u55.dtype.move", "data that is only moved is int8, int16 or int32",
+                                          "ExecuTorch 87e65ac"};
+inline constexpr delegate_rule view_int32{"u55.view.int32", "a view that needs a transpose is not of int32",
+                                          "ExecuTorch 87e65ac"};
+inline constexpr delegate_rule view_numel{"u55.view.numel", "a view that needs a transpose has at most 65536 elements",
+                                          "ExecuTorch 87e65ac"};
 inline constexpr delegate_rule view_axis_product{
-    "u55.view.axis_product", "where a view needs a transpose, its rank - 2 largest sizes multiply to at most 65536"};
+    "u55.view.axis_product", "where a view needs a transpose, its rank - 2 largest sizes multiply to at most 65536",
+    "ExecuTorch 87e65ac"};
 inline constexpr delegate_rule permute_native{
-    "u55.permute.native", "in a transpose that the NPU has an instruction for, N*H, W and C are each at most 65536"};
+    "u55.permute.native", "in a transpose that the NPU has an instruction for, N*H, W and C are each at most 65536",
+    "ExecuTorch 87e65ac"};
 inline constexpr delegate_rule permute_other{
-    "u55.permute.other", "a transpose that the NPU has no instruction for has at most 65536 elements"};
+    "u55.permute.other", "a transpose that the NPU has no instruction for has at most 65536 elements",
+    "ExecuTorch 87e65ac"};
 inline constexpr delegate_rule permute_int32{
-    "u55.permute.int32", "an int32 transpose is not one that the NPU supports (this toolchain inverts the test)"};
+    "u55.permute.int32", "an int32 transpose is not one that the NPU supports (this toolchain inverts the test)",
+    "ExecuTorch 87e65ac"};
 inline constexpr delegate_rule permute_high_rank{
-    "u55.permute.high_rank", "a permute of rank 5 or 6 is not of int32 and has at most 65536 elements"};
+    "u55.permute.high_rank", "a permute of rank 5 or 6 is not of int32 and has at most 65536 elements",
+    "ExecuTorch 87e65ac"};
 inline constexpr delegate_rule permute_worst_case{
-    "u55.permute.worst_case",
-    "a permute is sure to stay whole if its rank - 2 largest sizes multiply to at most 65536"};
+    "u55.permute.worst_case", "a permute is sure to stay whole if its rank - 2 largest sizes multiply to at most 65536",
+    "ExecuTorch 87e65ac"};
 
 }  // namespace rule
 }  // namespace tenlay::ethos_u55

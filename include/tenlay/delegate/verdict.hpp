@@ -17,6 +17,7 @@ enum class outcome : std::uint8_t {
 struct delegate_rule {
   std::string_view id;           ///< Stable, such as "u55.view.axis_product".
   std::string_view requirement;  ///< What must hold, as a sentence.
+  std::string_view source;       ///< Who says so, and at which revision.
 };
 
 /// A delegate's answer about one operator and, unless it accepts, the rule and the numbers behind that.
@@ -37,6 +38,28 @@ class [[nodiscard]] verdict {
   TENLAY_KEYED static constexpr verdict at_most(const delegate_rule& rule, std::int64_t value, std::int64_t limit,
                                                 tenlay::outcome otherwise = tenlay::outcome::rejected) noexcept {
     return value <= limit ? verdict() : verdict(otherwise, rule, value, limit);
+  }
+
+  TENLAY_KEYED static constexpr verdict at_least(const delegate_rule& rule, std::int64_t value,
+                                                 std::int64_t limit) noexcept {
+    return value >= limit ? verdict() : reject(rule, value, limit);
+  }
+
+  TENLAY_KEYED static constexpr verdict equal(const delegate_rule& rule, std::int64_t value,
+                                              std::int64_t wanted) noexcept {
+    return value == wanted ? verdict() : reject(rule, value, wanted);
+  }
+
+  /// Accepts if value is a multiple of `step`, which is reported as the limit. @pre step > 0.
+  TENLAY_KEYED static constexpr verdict multiple_of(const delegate_rule& rule, std::int64_t value, std::int64_t step,
+                                                    tenlay::outcome otherwise = tenlay::outcome::rejected) noexcept {
+    return value % step == 0 ? verdict() : verdict(otherwise, rule, value, step);
+  }
+
+  /// Accepts if `holds`. For a rule that is not about a number.
+  TENLAY_KEYED static constexpr verdict require(const delegate_rule& rule, bool holds,
+                                                tenlay::outcome otherwise = tenlay::outcome::rejected) noexcept {
+    return holds ? verdict() : verdict(otherwise, rule, none, none);
   }
 
   /// This verdict, or `next` if that is worse.

@@ -3,30 +3,57 @@
 
 #include <cstdint>
 
-#include "tenlay/core/dims.hpp"
+#include "tenlay/core/operator_spec.hpp"
+#include "tenlay/delegate/detail/windows.hpp"
 #include "tenlay/delegate/verdict.hpp"
 #include "tenlay/layout/dim_order.hpp"
+
+/// Returns the verdict from the enclosing function unless it accepts.
+#define TENLAY_RETURN_UNLESS_ACCEPTED(...) \
+  if (const ::tenlay::verdict tenlay_answer = (__VA_ARGS__); !tenlay_answer.accepted()) return tenlay_answer
 
 namespace tenlay {
 namespace malformed {
 
-inline constexpr delegate_rule rank{"malformed.rank", "a shape is a list of at most TENLAY_MAX_RANK sizes"};
-inline constexpr delegate_rule size{"malformed.size", "no size is negative"};
-inline constexpr delegate_rule overflow{"malformed.overflow", "the element count is below 2^63 - 1"};
-inline constexpr delegate_rule element_count{"malformed.element_count", "a view keeps the number of elements"};
-inline constexpr delegate_rule permutation{"malformed.permutation", "a permutation names each axis exactly once"};
+inline constexpr delegate_rule rank{"malformed.rank",
+                                    "a shape has the operator's rank, and at most TENLAY_MAX_RANK sizes", "tenlay"};
+inline constexpr delegate_rule size{"malformed.size", "no size is negative, nor 0 where a window or a resize needs one",
+                                    "tenlay"};
+inline constexpr delegate_rule overflow{"malformed.overflow", "element counts and padded sizes are below 2^63 - 1",
+                                        "tenlay"};
+inline constexpr delegate_rule element_count{"malformed.element_count", "a view keeps the number of elements",
+                                             "tenlay"};
+inline constexpr delegate_rule permutation{"malformed.permutation",
+                                           "a permutation or an order names each axis exactly once", "tenlay"};
+inline constexpr delegate_rule axis{"malformed.axis", "each axis exists and is named once", "tenlay"};
+inline constexpr delegate_rule type{"malformed.dtype", "the dtype exists, and only i8 or u8 is packed, to 2 or 4 bits",
+                                    "tenlay"};
+inline constexpr delegate_rule window{
+    "malformed.window",
+    "kernel, stride and dilation are at least 1, padding is at least 0, and an average is not dilated", "tenlay"};
+inline constexpr delegate_rule fit{"malformed.fit", "the kernel fits in the padded input, and padding leaves an output",
+                                   "tenlay"};
+inline constexpr delegate_rule groups{"malformed.groups", "the number of groups is at least 1 and divides the channels",
+                                      "tenlay"};
+inline constexpr delegate_rule operands{"malformed.operands", "the operands' sizes agree", "tenlay"};
 
 }  // namespace malformed
 
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// @pre no size is negative.
-constexpr std::int64_t saturating_count(const dims& sizes) noexcept {
+/// The product of the sizes of axes `begin` to `end - 1`. @pre no size is negative.
+constexpr std::int64_t saturating_count(const dims& sizes, int begin, int end) noexcept {
+  const std::int64_t* const size = sizes.data();
   std::int64_t count = 1;
-  for (const std::int64_t size : sizes) count = saturating_product(count, size);
+  for (int axis = begin; axis < end; ++axis) {
+    std::int64_t product = 0;
+    count = __builtin_mul_overflow(count, size[axis], &product) ? INT64_MAX : product;
+  }
   return count;
 }
+
+constexpr std::int64_t saturating_count(const dims& sizes) noexcept { return saturating_count(sizes, 0, sizes.size()); }
 
 constexpr verdict well_formed_shape(const dims& sizes) noexcept {
   if (!sizes.valid()) return verdict::reject(malformed::rank, sizes.check().actual(), max_rank);
@@ -36,18 +63,125 @@ constexpr verdict well_formed_shape(const dims& sizes) noexcept {
   return verdict::at_most(malformed::overflow, saturating_count(sizes), INT64_MAX - 1);
 }
 
+constexpr verdict check_no_size_is_zero(const delegate_rule& rule, const dims& sizes) noexcept {
+  return has_no_elements(sizes) ? verdict::reject(rule, 0, 1) : verdict();
+}
+
+constexpr verdict check_rank_between(const delegate_rule& rule, const dims& sizes, int low, int high) noexcept {
+  return verdict::at_least(rule, sizes.size(), low) & verdict::at_most(rule, sizes.size(), high);
+}
+
+constexpr verdict well_formed_axes(const dims& axes, int rank, const delegate_rule& rule) noexcept {
+  if (!axes.valid()) return verdict::reject(rule);
+  std::uint32_t seen = 0;
+  for (const std::int64_t axis : axes) {
+    if (axis < 0 || axis >= rank) return verdict::reject(rule, axis, axis < 0 ? 0 : rank - 1);
+    if ((seen >> axis & 1U) != 0) return verdict::reject(rule);
+    seen |= std::uint32_t{1} << axis;
+  }
+  return {};
+}
+
+constexpr verdict well_formed_permutation(const dims& permutation, int rank) noexcept {
+  if (permutation.size() != rank) return verdict::reject(malformed::permutation, permutation.size(), rank);
+  return well_formed_axes(permutation, rank, malformed::permutation);
+}
+
 constexpr verdict well_formed_view(const dims& input, const dims& output) noexcept {
-  const verdict shapes = well_formed_shape(input) & well_formed_shape(output);
-  if (!shapes.accepted() || saturating_count(input) == saturating_count(output)) return shapes;
-  return verdict::reject(malformed::element_count, saturating_count(output), saturating_count(input));
+  TENLAY_RETURN_UNLESS_ACCEPTED(well_formed_shape(input) & well_formed_shape(output));
+  return verdict::equal(malformed::element_count, saturating_count(output), saturating_count(input));
 }
 
 constexpr verdict well_formed_permute(const dims& input, const dims& permutation) noexcept {
-  const verdict shape = well_formed_shape(input);
-  if (!shape.accepted() || check_dim_order(permutation, input.size()).ok()) return shape;
-  return verdict::reject(malformed::permutation);
+  return well_formed_shape(input) & well_formed_permutation(permutation, input.size());
+}
+
+constexpr verdict well_formed_window(const sliding_axis& axis) noexcept {
+  TENLAY_RETURN_UNLESS_ACCEPTED(
+      verdict::at_least(malformed::window, smaller(axis.kernel, smaller(axis.stride, axis.dilation)), 1) &
+      verdict::at_least(malformed::window, smaller(axis.before, axis.after), 0));
+  return verdict::at_most(malformed::overflow, larger(axis.padded(), axis.span()), INT64_MAX - 1);
+}
+
+constexpr verdict well_formed_conv_axis(const sliding_axis& axis, bool transposed, std::int64_t extra) noexcept {
+  TENLAY_RETURN_UNLESS_ACCEPTED(well_formed_window(axis) & verdict::at_least(malformed::window, extra, 0));
+  if (!transposed) return verdict::at_most(malformed::fit, axis.span(), axis.padded());
+  return verdict::at_most(malformed::overflow, axis.transposed_output(extra), INT64_MAX - 1) &
+         verdict::at_most(malformed::fit, axis.before + axis.after, axis.transposed_output(extra) - 1);
+}
+
+constexpr verdict well_formed_pool_axis(const sliding_axis& axis, const pool_spec& pool) noexcept {
+  TENLAY_RETURN_UNLESS_ACCEPTED(well_formed_window(axis));
+  const std::int64_t overhang = pool.params.ceil_mode ? axis.stride - 1 : 0;
+  return verdict::at_most(malformed::window, pool.kind == pooling::average ? axis.dilation : 1, 1) &
+         verdict::at_most(malformed::fit, axis.span(), saturating_sum(axis.padded(), overhang));
+}
+
+/// Whether the elements lie where `order` would put them. @pre `tensor` is well formed.
+constexpr bool lies_in_order(const tensor_spec& tensor, const dims& order) noexcept {
+  const dims declared = tensor.order.empty() ? contiguous_order(tensor.sizes.size()) : tensor.order;
+  return tensor.dense && orders_equivalent(tensor.sizes, declared, order);
 }
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+// Each rejects what describes no tensor or operator. A target's checks start with one of these.
+
+constexpr verdict check_well_formed(const tensor_spec& tensor) noexcept {
+  const bool packable = tensor.type == dtype::i8 || tensor.type == dtype::u8;
+  const bool bits_fit = tensor.packed_bits == 0 || (packable && (tensor.packed_bits == 2 || tensor.packed_bits == 4));
+  const int rank = tensor.sizes.size();
+  const bool has_order = !tensor.order.empty() || !tensor.order.valid();
+  return detail::well_formed_shape(tensor.sizes) &
+         verdict::require(malformed::type, size_of(tensor.type) != 0 && bits_fit) &
+         (has_order ? detail::well_formed_permutation(tensor.order, rank) : verdict()) &
+         (tensor.scales == scaling::per_channel ? detail::well_formed_axes({tensor.scale_axis}, rank, malformed::axis)
+                                                : verdict());
+}
+
+constexpr verdict check_well_formed(const linear_spec& linear) noexcept {
+  const dims& input = linear.input.sizes;
+  const dims& weights = linear.weights.sizes;
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(linear.input) & check_well_formed(linear.weights) &
+                                verdict::at_least(malformed::rank, input.size(), 1) &
+                                verdict::equal(malformed::rank, weights.size(), 2));
+  return verdict::equal(malformed::operands, input[input.size() - 1], weights[1]);
+}
+
+constexpr verdict check_well_formed(const conv_spec& conv) noexcept {
+  const dims& input = conv.input.sizes;
+  const dims& weights = conv.weights.sizes;
+  const std::int64_t groups = conv.params.groups;
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv.input) & check_well_formed(conv.weights) &
+                                detail::check_rank_between(malformed::rank, input, 3, 5) &
+                                verdict::equal(malformed::rank, weights.size(), input.size()) &
+                                detail::check_no_size_is_zero(malformed::size, input) &
+                                detail::check_no_size_is_zero(malformed::size, weights) &
+                                verdict::at_least(malformed::groups, groups, 1));
+  return verdict::multiple_of(malformed::groups, input[1], groups) &
+         verdict::multiple_of(malformed::groups, weights[0], groups) &
+         verdict::equal(malformed::operands, input[1],
+                        conv.transposed ? weights[0] : detail::saturating_product(weights[1], groups)) &
+         (input.size() == 5 && !conv.transposed ? verdict::at_most(malformed::fit, weights[2], input[2]) : verdict()) &
+         detail::well_formed_conv_axis(detail::rows_of(conv), conv.transposed, conv.output_padding.height) &
+         detail::well_formed_conv_axis(detail::columns_of(conv), conv.transposed, conv.output_padding.width);
+}
+
+constexpr verdict check_well_formed(const pool_spec& pool) noexcept {
+  return check_well_formed(pool.input) & verdict::equal(malformed::rank, pool.input.sizes.size(), 4) &
+         detail::check_no_size_is_zero(malformed::size, pool.input.sizes) &
+         detail::well_formed_pool_axis(detail::rows_of(pool), pool) &
+         detail::well_formed_pool_axis(detail::columns_of(pool), pool);
+}
+
+constexpr verdict check_well_formed(const resize_spec& resize) noexcept {
+  return check_well_formed(resize.input) & verdict::equal(malformed::rank, resize.input.sizes.size(), 4) &
+         detail::check_no_size_is_zero(malformed::size, resize.input.sizes) &
+         verdict::at_least(malformed::size, detail::smaller(resize.output.height, resize.output.width), 1);
+}
+
+}  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
