@@ -14,7 +14,14 @@ add_executable(tenlay_tests
   support/test_tensor.cpp
   core/values_test.cpp
   cpu/dispatch_test.cpp
+  delegate/cortex_m_rules.cpp
+  delegate/ethos_u55_rules.cpp
   delegate/ethos_u55_test.cpp
+  delegate/ethos_u85_rules.cpp
+  delegate/plans_test.cpp
+  delegate/tosa_rules.cpp
+  delegate/well_formed_rules.cpp
+  delegate/xnnpack_rules.cpp
   interop/dlpack_test.cpp
   io/npy_test.cpp
   io/text_test.cpp

@@ -23,6 +23,8 @@ build_check("without xsimd, at the lowest rank" strict_flags_and_no_heap -DTENLA
 build_check("as C++20" strict_flags_and_no_heap -std=c++20)
 build_check("views cost nothing" zero_cost)
 build_check("misuse does not compile" misuse)
+build_check("TENLAY_REQUIRE says why" require_says_why)
+build_check("a thousand delegate assertions in 2 s" thousand_assertions)
 build_check("bounds checks" bounds_checks)
 build_check("the first calls" program ${TENLAY_VECTORS}/../api/first_calls.cpp)
 build_check("the code in the docs" code_in_docs $<TARGET_FILE:tenlay_kernels>)

@@ -18,33 +18,16 @@ dtype dtype_in(const testing::table_row& row) {
   return std::map<std::string, dtype>{{"i8", i8}, {"i16", dtype::i16}, {"i32", i32}}.at(row.cells.at("dtype"));
 }
 
+std::string cuts_of(const split_plan& plan) {
+  if (!plan.answer.accepted()) return "none";
+  std::string text;
+  for (int axis = 0; axis < plan.input.size(); ++axis) {
+    if (plan.pieces_along(axis) > 1) text += "," + std::to_string(axis) + ":" + std::to_string(plan.piece_sizes[axis]);
+  }
+  return text.empty() ? "-" : text.substr(1);
+}
+
 }  // namespace
-
-static_assert(check_view({2, 3, 4, 5}, {2, 3, 5, 4}, i32, before).accepted());
-static_assert(check_view({2, 3, 4, 5}, {6, 20}, i32, before).rule() == "u55.view.int32");
-static_assert(check_view({1, 256, 256, 1}, {65536}, i8, before).accepted());
-static_assert(check_view({1, 256, 6, 48}, {6, 48, 256}, i8, before).rule() == "u55.view.numel");
-static_assert(check_view({1, 3, 256, 256}, {1, 196608}, i8, rules::axis_product).accepted());
-static_assert(check_view({1, 3, 257, 256}, {1, 197376}, i8, rules::axis_product).value() == 65792);
-static_assert(check_view({1, 1, 1, 1, 1, 1, 2}, {2}, i8, rules::executorch_1_5).rule() == "arm.rank");
-static_assert(check_view({2}, {2}, dtype::f32, before).rule() == "u55.dtype.move");
-
-static_assert(check_permute({65536, 2}, {1, 0}, i8, before).accepted());
-static_assert(check_permute({65537, 2}, {1, 0}, i8, before).rule() == "u55.permute.native");
-static_assert(check_permute({16, 16, 16, 16}, {1, 0, 2, 3}, i8, before).accepted());
-static_assert(check_permute({17, 16, 16, 16}, {1, 0, 2, 3}, i8, before).rule() == "u55.permute.other");
-static_assert(check_permute({4, 5}, {1, 0}, i32, before).rule() == "u55.permute.int32");
-static_assert(check_permute({2, 25, 16, 8, 64}, {0, 2, 1, 3, 4}, i8, before).rule() == "u55.permute.high_rank");
-
-// The transpose limit is on a product of two sizes, not on the element count.
-static_assert(check_permute({1, 49, 16, 128}, {0, 2, 3, 1}, i8, rules::executorch_1_5).accepted());
-static_assert(check_permute({1, 256, 256, 3}, {0, 3, 1, 2}, i8, rules::executorch_1_5).accepted());
-static_assert(check_permute({1, 257, 256, 3}, {0, 3, 1, 2}, i8, rules::executorch_1_5).needs_rewriting());
-
-static_assert(check_view({2, 3}, {7}, i8, before).rule() == "malformed.element_count");
-static_assert(check_view({-2}, {-2}, i8, before).rule() == "malformed.size");
-static_assert(check_view({INT64_MAX, 4}, {INT64_MAX, 2}, i8, before).rule() == "malformed.overflow");
-static_assert(check_permute({2, 3}, {1, 1}, i8, before).rule() == "malformed.permutation");
 
 TEST_CASE("a verdict reads as a sentence") {
   CHECK(
@@ -75,5 +58,10 @@ TEST_CASE("U55 permute verdicts match ExecuTorch's") {
     CHECK(answer(rules::axis_product).accepted() == row.flag("before_19044"));
     CHECK(answer(rules::executorch_1_5).rejected() == !row.flag("main"));
     CHECK(answer(rules::executorch_1_5).accepted() == (row.flag("main") && row.flag("main_worst_case_ok")));
+    CHECK(cuts_of(detail::u55::upstream_split(row.list("in_shape"))) == row.cells.at("main_split_plan"));
+    if (!row.flag("main")) continue;
+    const split_plan plan =
+        ethos_u55::plan_split(row.list("in_shape"), row.list("perm"), dtype_in(row), rules::executorch_1_5);
+    CHECK(cuts_of(plan) == row.cells.at("main_split_plan"));
   }
 }

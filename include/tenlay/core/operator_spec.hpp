@@ -25,7 +25,7 @@ struct weighted_spec {
   TENLAY_KEYED constexpr weighted_spec(const tensor_spec& x, const tensor_spec& w) noexcept
       : input(x),
         weights(w),
-        output_type(x.scales == scaling::dynamic ? dtype::f32 : x.type),
+        output_type(x.scales == scaling::per_run ? dtype::f32 : x.type),
         bias_type(output_type == dtype::i8 || output_type == dtype::u8 || output_type == dtype::i16 ? dtype::i32
                                                                                                     : dtype::f32) {}
 
@@ -102,11 +102,11 @@ struct conv_spec : detail::weighted_spec<conv_spec> {
   }
 };
 
-enum class pooling : std::uint8_t { average, maximum };
+enum class pool_kind : std::uint8_t { average, maximum };
 
 /// The input is N,C,H,W.
 struct pool_spec {
-  pooling kind;
+  pool_kind kind;
   tensor_spec input;
   pool2d_params params;      ///< Only its geometry, `ceil_mode` and `count_padding` count here.
   size2d dilation{1, 1};     ///< Of a maximum.
@@ -115,10 +115,10 @@ struct pool_spec {
   std::int32_t output_zero_point;
   bool static_shape = true;  ///< False if the model is exported with dynamic sizes.
 
-  TENLAY_KEYED constexpr pool_spec(pooling reduction, const tensor_spec& x, const pool2d_params& geometry) noexcept
+  TENLAY_KEYED constexpr pool_spec(pool_kind reduction, const tensor_spec& x, const pool2d_params& geometry) noexcept
       : kind(reduction), input(x), params(geometry), output_scale(x.largest_scale), output_zero_point(x.zero_point) {}
 
-  TENLAY_KEYED constexpr pool_spec(pooling reduction, const tensor_spec& x, size2d kernel, size2d stride) noexcept
+  TENLAY_KEYED constexpr pool_spec(pool_kind reduction, const tensor_spec& x, size2d kernel, size2d stride) noexcept
       : pool_spec(reduction, x, pool2d_params{kernel, stride}) {}
 
   /// On both sides of each axis. `counted` is PyTorch's count_include_pad.

@@ -14,7 +14,7 @@ enum class scaling : std::uint8_t {
   per_tensor,
   per_channel,
   per_block,  ///< A run of the last axis.
-  dynamic,    ///< Chosen at run time, from the values.
+  per_run,    ///< Dynamic quantization: chosen at run time, from the values.
 };
 
 /// A tensor without its data. Making one cannot fail; each `with_` function returns a changed copy.
@@ -86,7 +86,7 @@ struct tensor_spec {
 
   TENLAY_KEYED constexpr tensor_spec with_dynamic_scales() const noexcept {
     tensor_spec changed = *this;
-    changed.scales = scaling::dynamic;
+    changed.scales = scaling::per_run;
     return changed;
   }
 };

@@ -5,6 +5,7 @@
 
 #include "tenlay/core/operator_spec.hpp"
 #include "tenlay/delegate/detail/windows.hpp"
+#include "tenlay/delegate/sources.hpp"
 #include "tenlay/delegate/verdict.hpp"
 #include "tenlay/layout/dim_order.hpp"
 
@@ -15,27 +16,30 @@
 namespace tenlay {
 namespace malformed {
 
-inline constexpr delegate_rule rank{"malformed.rank",
-                                    "a shape has the operator's rank, and at most TENLAY_MAX_RANK sizes", "tenlay"};
+inline constexpr delegate_rule rank{
+    "malformed.rank", "a shape has the operator's rank, and at most TENLAY_MAX_RANK sizes", rule_source::tenlay};
 inline constexpr delegate_rule size{"malformed.size", "no size is negative, nor 0 where a window or a resize needs one",
-                                    "tenlay"};
+                                    rule_source::tenlay};
 inline constexpr delegate_rule overflow{"malformed.overflow", "element counts and padded sizes are below 2^63 - 1",
-                                        "tenlay"};
+                                        rule_source::tenlay};
 inline constexpr delegate_rule element_count{"malformed.element_count", "a view keeps the number of elements",
-                                             "tenlay"};
-inline constexpr delegate_rule permutation{"malformed.permutation",
-                                           "a permutation or an order names each axis exactly once", "tenlay"};
-inline constexpr delegate_rule axis{"malformed.axis", "each axis exists and is named once", "tenlay"};
+                                             rule_source::tenlay};
+inline constexpr delegate_rule permutation{
+    "malformed.permutation", "a permutation or an order names each axis exactly once", rule_source::tenlay};
+inline constexpr delegate_rule axis{"malformed.axis", "each axis exists and is named once", rule_source::tenlay};
 inline constexpr delegate_rule type{"malformed.dtype", "the dtype exists, and only i8 or u8 is packed, to 2 or 4 bits",
-                                    "tenlay"};
+                                    rule_source::tenlay};
 inline constexpr delegate_rule window{
     "malformed.window",
-    "kernel, stride and dilation are at least 1, padding is at least 0, and an average is not dilated", "tenlay"};
+    "kernel, stride and dilation are at least 1, padding is at least 0, and an average is not dilated",
+    rule_source::tenlay};
 inline constexpr delegate_rule fit{"malformed.fit", "the kernel fits in the padded input, and padding leaves an output",
-                                   "tenlay"};
+                                   rule_source::tenlay};
 inline constexpr delegate_rule groups{"malformed.groups", "the number of groups is at least 1 and divides the channels",
-                                      "tenlay"};
-inline constexpr delegate_rule operands{"malformed.operands", "the operands' sizes agree", "tenlay"};
+                                      rule_source::tenlay};
+inline constexpr delegate_rule operands{"malformed.operands", "the operands' sizes agree", rule_source::tenlay};
+inline constexpr delegate_rule strided{
+    "malformed.strided", "a view declares a dim order, because delegates take dense tensors", rule_source::tenlay};
 
 }  // namespace malformed
 
@@ -87,15 +91,6 @@ constexpr verdict well_formed_permutation(const dims& permutation, int rank) noe
   return well_formed_axes(permutation, rank, malformed::permutation);
 }
 
-constexpr verdict well_formed_view(const dims& input, const dims& output) noexcept {
-  TENLAY_RETURN_UNLESS_ACCEPTED(well_formed_shape(input) & well_formed_shape(output));
-  return verdict::equal(malformed::element_count, saturating_count(output), saturating_count(input));
-}
-
-constexpr verdict well_formed_permute(const dims& input, const dims& permutation) noexcept {
-  return well_formed_shape(input) & well_formed_permutation(permutation, input.size());
-}
-
 constexpr verdict well_formed_window(const sliding_axis& axis) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(
       verdict::at_least(malformed::window, smaller(axis.kernel, smaller(axis.stride, axis.dilation)), 1) &
@@ -113,14 +108,17 @@ constexpr verdict well_formed_conv_axis(const sliding_axis& axis, bool transpose
 constexpr verdict well_formed_pool_axis(const sliding_axis& axis, const pool_spec& pool) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(well_formed_window(axis));
   const std::int64_t overhang = pool.params.ceil_mode ? axis.stride - 1 : 0;
-  return verdict::at_most(malformed::window, pool.kind == pooling::average ? axis.dilation : 1, 1) &
+  return verdict::at_most(malformed::window, pool.kind == pool_kind::average ? axis.dilation : 1, 1) &
          verdict::at_most(malformed::fit, axis.span(), saturating_sum(axis.padded(), overhang));
 }
 
-/// Whether the elements lie where `order` would put them. @pre `tensor` is well formed.
+constexpr dims order_of(const tensor_spec& tensor) noexcept {
+  return tensor.order.empty() ? contiguous_order(tensor.sizes.size()) : tensor.order;
+}
+
+/// Whether the elements lie where `order` would put them.
 constexpr bool lies_in_order(const tensor_spec& tensor, const dims& order) noexcept {
-  const dims declared = tensor.order.empty() ? contiguous_order(tensor.sizes.size()) : tensor.order;
-  return tensor.dense && orders_equivalent(tensor.sizes, declared, order);
+  return orders_equivalent(tensor.sizes, order_of(tensor), order);
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -135,7 +133,7 @@ constexpr verdict check_well_formed(const tensor_spec& tensor) noexcept {
   const bool bits_fit = tensor.packed_bits == 0 || (packable && (tensor.packed_bits == 2 || tensor.packed_bits == 4));
   const int rank = tensor.sizes.size();
   const bool has_order = !tensor.order.empty() || !tensor.order.valid();
-  return detail::well_formed_shape(tensor.sizes) &
+  return detail::well_formed_shape(tensor.sizes) & verdict::require(malformed::strided, tensor.dense) &
          verdict::require(malformed::type, size_of(tensor.type) != 0 && bits_fit) &
          (has_order ? detail::well_formed_permutation(tensor.order, rank) : verdict()) &
          (tensor.scales == scaling::per_channel ? detail::well_formed_axes({tensor.scale_axis}, rank, malformed::axis)
@@ -181,6 +179,42 @@ constexpr verdict check_well_formed(const resize_spec& resize) noexcept {
   return check_well_formed(resize.input) & verdict::equal(malformed::rank, resize.input.sizes.size(), 4) &
          detail::check_no_size_is_zero(malformed::size, resize.input.sizes) &
          verdict::at_least(malformed::size, detail::smaller(resize.output.height, resize.output.width), 1);
+}
+
+constexpr verdict check_well_formed_view(const tensor_spec& input, const dims& output) noexcept {
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(input) & detail::well_formed_shape(output));
+  return verdict::equal(malformed::element_count, detail::saturating_count(output),
+                        detail::saturating_count(input.sizes));
+}
+
+constexpr verdict check_well_formed_permute(const tensor_spec& input, const dims& permutation) noexcept {
+  return check_well_formed(input) & detail::well_formed_permutation(permutation, input.sizes.size());
+}
+
+/// `a` is ...,M,K and `b` is ...,K,N, with equal leading sizes.
+constexpr verdict check_well_formed_matmul(const tensor_spec& a, const tensor_spec& b) noexcept {
+  const int rank = a.sizes.size();
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(a) & check_well_formed(b) &
+                                verdict::at_least(malformed::rank, rank, 2) &
+                                verdict::equal(malformed::rank, b.sizes.size(), rank));
+  verdict worst = verdict::equal(malformed::operands, b.sizes[rank - 2], a.sizes[rank - 1]);
+  for (int axis = 0; axis < rank - 2; ++axis)
+    worst = worst & verdict::equal(malformed::operands, b.sizes[axis], a.sizes[axis]);
+  return worst;
+}
+
+/// For an elementwise operator. From the last axis back, the sizes are equal or one of them is 1.
+constexpr verdict check_well_formed_broadcast(const tensor_spec& a, const tensor_spec& b) noexcept {
+  verdict worst = check_well_formed(a) & check_well_formed(b);
+  for (int i = a.sizes.size() - 1, j = b.sizes.size() - 1; i >= 0 && j >= 0; --i, --j) {
+    if (a.sizes[i] != 1 && b.sizes[j] != 1) worst = worst & verdict::equal(malformed::operands, b.sizes[j], a.sizes[i]);
+  }
+  return worst;
+}
+
+/// For an operator, such as a sum or a flip, that acts along some axes.
+constexpr verdict check_well_formed_axes(const tensor_spec& input, const dims& axes) noexcept {
+  return check_well_formed(input) & detail::well_formed_axes(axes, input.sizes.size(), malformed::axis);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -105,7 +105,7 @@ constexpr dims output_sizes(const pool_spec& pool) noexcept {
 
 /// Whether an average must itself skip padding, its own or what ceil mode adds. Counted padding can be added first.
 constexpr bool skips_padding(const pool_spec& pool) noexcept {
-  if (pool.kind != pooling::average || pool.params.count_padding || pool.divisor != 0) return false;
+  if (pool.kind != pool_kind::average || pool.params.count_padding || pool.divisor != 0) return false;
   const auto padded = [&](const sliding_axis& axis) {
     return axis.padded() > axis.input || (pool.params.ceil_mode && axis.has_partial_window());
   };

@@ -1,0 +1,149 @@
+// Convolutions and pools on an Ethos-U55. The three ExecuTorch rule sets all answer for cff6f4d here.
+//
+// Vela compiles many operators that are outside the limits in its manual. Those need rewriting: Arm does not vouch for
+// the result.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/delegate/detail/u55_tensor.hpp"
+#include "tenlay/delegate/detail/vela_transpose.hpp"
+#include "tenlay/delegate/detail/vela_weights.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace u55 {
+
+using ethos_u55::axis_limit;
+namespace rule = ethos_u55::rule;
+
+inline constexpr window_limit transposed_conv_limits[] = {
+    {&rule::tconv, &window_measures::input_size, axis_limit},
+    {&rule::tconv, &window_measures::kernel_height, 64},
+    {&rule::tconv, &window_measures::kernel_area, 4096},
+    {&rule::tconv, &window_measures::stride, 2},
+};
+
+inline constexpr window_limit vela_conv_limits[] = {
+    {&rule::vela_channels, &window_measures::channels, axis_limit},
+    {&rule::vela_kernel, &window_measures::dilated_height, 64, outcome::needs_rewriting},
+    {&rule::vela_kernel, &window_measures::dilated_area, 4096, outcome::needs_rewriting},
+    {&rule::vela_stride, &window_measures::stride, 3, outcome::needs_rewriting},
+};
+
+inline constexpr window_limit upstream_pool_limits[] = {
+    {&rule::pool_kernel, &window_measures::kernel_width, 256},
+    {&rule::pool_kernel, &window_measures::kernel_area, axis_limit},
+    {&rule::pool_shape, &window_measures::input_size, axis_limit},
+};
+
+inline constexpr window_limit vela_pool_limits[] = {
+    {&rule::vela_channels, &window_measures::channels, axis_limit},
+    {&rule::pool_shape, &window_measures::input_size, axis_limit, outcome::needs_rewriting},
+    {&rule::vela_kernel, &window_measures::dilated_height, 256, outcome::needs_rewriting},
+    {&rule::vela_kernel, &window_measures::dilated_area, axis_limit, outcome::needs_rewriting},
+    {&rule::vela_stride, &window_measures::stride, 3, outcome::needs_rewriting},
+};
+
+constexpr verdict check_transposed_conv(const conv_spec& conv) noexcept {
+  const sliding_axis y = rows_of(conv);
+  const sliding_axis x = columns_of(conv);
+  const sliding_axis& slower = y.stride < x.stride ? y : x;
+  return check_limits(transposed_conv_limits, measure_window(conv)) &
+         verdict::require(rule::tconv, y.stride == x.stride || (slower.input == 1 && slower.kernel == 1));
+}
+
+constexpr verdict check_upstream_conv(const conv_spec& conv) noexcept {
+  const window_measures window = measure_window(conv);
+  const dims& kernel = conv.weights.sizes;
+  const int rank = kernel.size();
+  const std::int64_t second = rank > 3 ? kernel[3] : 1;
+  const auto check_stride = [&](const sliding_axis& axis) {
+    return window.padding == 0 && axis.dilation == 1 ? verdict() : verdict::at_most(rule::conv_stride, axis.stride, 3);
+  };
+  return verdict::at_most(rule::conv_channels, is_depthwise(conv) && rank <= 4 ? window.input_size : window.channels,
+                          axis_limit) &
+         verdict::at_most(rule::conv_kernel, second, 64) &
+         verdict::at_most(rule::conv_kernel, saturating_product(kernel[2], second), 4096) &
+         verdict::at_most(rule::conv_kernel, rank == 5 ? larger(window.kernel_width, columns_of(conv).stride) : 1, 1) &
+         check_stride(rows_of(conv)) & check_stride(columns_of(conv));
+}
+
+/// Vela computes each multiple of a depthwise convolution apart, and then moves that axis innermost.
+constexpr verdict check_vela_multiplier(const conv_spec& conv) noexcept {
+  const dims output = output_sizes(conv);
+  const std::int64_t channels = conv.input.sizes[1];
+  if (!is_depthwise(conv) || output[1] == channels || channels == 1) return {};
+  const verdict moved =
+      check_vela_transpose({output[1] / channels, output[2], output[3], channels}, {1, 2, 3, 0}, dtype::i8);
+  return moved.accepted() ? moved : verdict::reject(rule::vela_multiplier, moved.value(), moved.limit());
+}
+
+constexpr verdict check_vela_conv(const conv_spec& conv) noexcept {
+  const std::int64_t kernel_depth = conv.weights.sizes.size() == 5 ? conv.weights.sizes[2] : 1;
+  return check_limits(vela_conv_limits, measure_window(conv)) &
+         verdict::at_most(rule::vela_channels, output_channels(conv), axis_limit) &
+         verdict::at_most(rule::vela_kernel, kernel_depth, 1) & check_vela_multiplier(conv) &
+         check_vela_weights(rule::vela_weights, conv) & tosa::check_level(conv);
+}
+
+/// Whether ExecuTorch can rewrite a max pool as two with a stride of 1.
+constexpr bool tiles_its_input(const pool_spec& pool, const window_measures& window) noexcept {
+  const sliding_axis y = rows_of(pool);
+  const sliding_axis x = columns_of(pool);
+  return y.kernel == y.stride && x.kernel == x.stride && window.kernel_side <= 256 && window.padding == 0 &&
+         window.dilation == 1 && !pool.params.ceil_mode &&
+         saturating_product(saturating_product(y.output(), x.output()), y.kernel) <= axis_limit;
+}
+
+constexpr verdict check_upstream_pool(const pool_spec& pool, const window_measures& window) noexcept {
+  const verdict common = check_limits(upstream_pool_limits, window);
+  if (pool.kind == pool_kind::average) {
+    return common & verdict::at_most(rule::pool_stride, window.stride, 3) &
+           verdict::at_most(rule::pool_shape, window.batch, 1);
+  }
+  return tiles_its_input(pool, window) ? common : common & verdict::at_most(rule::maxpool_tiled, window.stride, 3);
+}
+
+constexpr verdict check_vela_pool(const pool_spec& pool, const window_measures& window) noexcept {
+  const std::int64_t batch = pool.kind == pool_kind::average ? window.batch : 1;
+  return check_limits(vela_pool_limits, window) &
+         verdict::at_most(rule::pool_shape, batch, 1, outcome::needs_rewriting) & tosa::check_level(pool);
+}
+
+}  // namespace u55
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+namespace tenlay::ethos_u55 {
+inline namespace TENLAY_ISA_KEY {
+
+constexpr verdict check_conv(const conv_spec& conv, rules set = rules::vela) noexcept {
+  namespace u55 = detail::u55;
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv));
+  const bool types_fit = u55::narrow_types.contains(conv.input.type) && conv.input.scales != scaling::per_run &&
+                         conv.weights.type == dtype::i8 && conv.bias_type == dtype::i32;
+  const verdict common = verdict::require(rule::dtype_conv, types_fit) & detail::check_arm_conv(conv) &
+                         (conv.transposed ? u55::check_transposed_conv(conv) : verdict());
+  if (set == rules::vela) return common & u55::check_vela_conv(conv);
+  return conv.transposed ? common : common & u55::check_upstream_conv(conv);
+}
+
+constexpr verdict check_linear(const linear_spec& linear, rules set = rules::vela) noexcept {
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(linear) & detail::check_arm_rank(linear.input.sizes));
+  return check_conv(detail::as_pointwise_conv(linear), set);
+}
+
+constexpr verdict check_pool(const pool_spec& pool, rules set = rules::vela) noexcept {
+  namespace u55 = detail::u55;
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(pool));
+  const window_measures window = measure_window(pool);
+  const verdict common = u55::check_base_type(pool.input.type) & detail::check_arm_pool(pool) &
+                         verdict::at_most(rule::avgpool_pad, detail::skips_padding(pool) ? window.kernel_side : 1, 8);
+  if (set != rules::vela) return common & u55::check_upstream_pool(pool, window);
+  return common & verdict::require(rule::vela_pool_dtype, u55::narrow_types.contains(pool.input.type)) &
+         u55::check_vela_pool(pool, window);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::ethos_u55
