@@ -3,4 +3,11 @@ foreach(program IN ITEMS tour keyword_spotting)
   target_link_libraries(${program} PRIVATE tenlay_kernels)
 endforeach()
 
+# These only reason about operators, so they need no kernel. Nor do they need the time that optimizing takes.
+foreach(program IN ITEMS check_delegates own_target)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE tenlay_develop)
+  target_compile_options(${program} PRIVATE -O0)
+endforeach()
+
 add_custom_target(run_demo COMMAND tour USES_TERMINAL)
