@@ -124,8 +124,8 @@ REJECTS("u55.sum", check_sum({{1, 257, 256, 4}, i8}, {3}), check_sum({{1, 257, 2
 REJECTS("u55.resize", check_resize({image({1, 1, 4, 4}), {32, 32}}), check_resize({image({1, 1, 4, 4}), {12, 12}}));
 REJECTS("u55.flip", check_flip({{1, 2, 3, 4}, i8}, {2}), check_flip({{1, 2, 3, 4}, i8}, {3}));
 
-REJECTS("vela.u55.channels", check_conv(conv({1, 2, 1, 1}, {65536, 2, 1, 1})),
-        check_conv(conv({1, 2, 1, 1}, {65537, 2, 1, 1})));
+REJECTS("vela.u55.channels", check_conv(conv({1, 2, 1, 1}, {65537, 2, 1, 1})),
+        check_conv(conv({1, 65537, 1, 1}, {2, 65537, 1, 1})));
 REJECTS("vela.u55.channels", check_pool(maximum({1, 65536, 2, 2}, {2, 2})),
         check_pool(maximum({1, 65537, 2, 2}, {2, 2})));
 REWRITES("vela.u55.kernel", check_conv(conv({1, 1, 70, 70}, {1, 1, 1, 65})),

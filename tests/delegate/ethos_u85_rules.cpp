@@ -12,7 +12,8 @@ REJECTS("arm.rank", check_view({{2}, i8}, {1, 1, 1, 1, 1, 2}), check_view({{2}, 
 constexpr conv_spec small = conv({1, 2, 9, 9}, {2, 2, 3, 3});
 REJECTS("u85.channels", check_conv(conv({1, 65536, 1, 1}, {1, 65536, 1, 1})),
         check_conv(conv({1, 65537, 1, 1}, {1, 65537, 1, 1})));
-REJECTS("u85.channels", check_linear({{{2, 4}, i8}, {{65536, 4}, i8}}), check_linear({{{2, 4}, i8}, {{65537, 4}, i8}}));
+REJECTS("u85.channels", check_linear({{{2, 4}, i8}, {{65537, 4}, i8}}),
+        check_linear({{{2, 65537}, i8}, {{4, 65537}, i8}}));
 REJECTS("u85.window.dtype", check_conv(small), check_conv(conv({1, 2, 9, 9}, {2, 2, 3, 3}, i16)));
 REWRITES("u85.conv", check_conv(conv({1, 1, 70, 70}, {1, 1, 64, 64})), check_conv(conv({1, 1, 70, 70}, {1, 1, 65, 1})));
 REWRITES("u85.conv", check_conv(conv({1, 1, 1, 5000}, {1, 1, 1, 4096})),

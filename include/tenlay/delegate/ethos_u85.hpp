@@ -14,8 +14,8 @@ namespace rule {
 
 inline constexpr delegate_rule dtype{"u85.dtype", "a tensor is of bool, int8, uint8, int16, int32 or int64",
                                      rule_source::vela_4bd6685};
-inline constexpr delegate_rule channels{
-    "u85.channels", "a convolution or a pool has at most 65536 input and output channels", rule_source::vela};
+inline constexpr delegate_rule channels{"u85.channels", "a convolution or a pool has at most 65536 input channels",
+                                        rule_source::vela};
 inline constexpr delegate_rule conv{
     "u85.conv",
     "a convolution has strides of at most 3, a dilated kernel at most 64 high and 4096 in area, constant weights whose "
@@ -70,12 +70,11 @@ constexpr verdict check_permute(const tensor_spec& input, const dims& permutatio
 constexpr verdict check_conv(const conv_spec& conv) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv));
   const std::int64_t inputs = conv.input.sizes[1];
-  const std::int64_t outputs = detail::output_channels(conv);
-  const bool multiplies = detail::is_depthwise(conv) && outputs > inputs;
+  const bool multiplies = detail::is_depthwise(conv) && detail::output_channels(conv) > inputs;
   const bool types_fit =
       window_types.contains(conv.input.type) && conv.input.scales != scaling::per_run && conv.weights.type == dtype::i8;
   return verdict::require(rule::window_dtype, types_fit) & detail::check_arm_conv(conv) &
-         check_limits(conv_limits, measure_window(conv)) & verdict::at_most(rule::channels, outputs, channel_limit) &
+         check_limits(conv_limits, measure_window(conv)) &
          verdict::require(rule::conv, conv.constant_weights,
                           conv.transposed ? outcome::rejected : outcome::needs_rewriting) &
          verdict::at_most(rule::depthwise, multiplies ? inputs : 1, 1, outcome::needs_rewriting) &

@@ -112,7 +112,7 @@ inline constexpr delegate_rule vela_transpose32{"vela.u55.transpose32",
                                                 "of at most 16384; plan_merge or plan_split gives a way round",
                                                 rule_source::vela};
 inline constexpr delegate_rule vela_channels{
-    "vela.u55.channels", "a convolution or a pool has at most 65536 input and output channels", rule_source::vela};
+    "vela.u55.channels", "a convolution or a pool has at most 65536 input channels", rule_source::vela};
 inline constexpr delegate_rule vela_kernel{
     "vela.u55.kernel",
     "a dilated kernel is at most 64 high and 4096 in area for a convolution, and 256 and 65536 for a pool",
