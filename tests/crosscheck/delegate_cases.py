@@ -1,0 +1,95 @@
+"""Seeded operators near the delegates' limits, and tenlay's verdicts on them. Shapes are logical PyTorch shapes."""
+
+import math
+import os
+import random
+import subprocess
+
+LIMIT = 65536
+MOST_BYTES = 1 << 26  # Larger tensors make Vela slow.
+
+
+def command_line(case):
+    def text(value):
+        return ",".join(map(str, value)) if isinstance(value, list) else value
+
+    return [case["operator"], *(f"{name}={text(value)}" for name, value in case.items() if name != "operator")]
+
+
+def verdicts(case):
+    """The line that check_delegates prints for each target."""
+    program = os.environ["TENLAY_CHECK_DELEGATES"]
+    output = subprocess.run([program, *command_line(case)], capture_output=True, text=True, check=True).stdout
+    return dict(line.split(maxsplit=1) for line in output.splitlines())
+
+
+def _shape(rng, rank):
+    """Some of its axes multiply to just under or just over a limit."""
+    while True:
+        shape = [rng.choice([1, 1, 2, 3, 5, 8]) for _ in range(rank)]
+        axes = rng.sample(range(rank), rng.randint(1, min(rank, 4)))
+        if len(axes) > 1:
+            shape[axes[1]] = rng.choice([2, 16, 255, 256, 300, 4096])
+        limit = rng.choice([LIMIT] * 6 + [LIMIT // 4, LIMIT // 2, 4 * LIMIT])
+        shape[axes[0]] = max(1, limit // math.prod(shape[axis] for axis in axes[1:]) + rng.choice([0, 1]))
+        if math.prod(shape) * 4 <= MOST_BYTES:
+            return shape
+
+
+def permute(rng):
+    rank = rng.choice([2, 3, 3, 4, 4, 4, 4, 5, 6])
+    dtype = rng.choice(["i8", "i8", "i16", "i32"])
+    return {"operator": "permute", "input": _shape(rng, rank), "axes": rng.sample(range(rank), rank), "dtype": dtype}
+
+
+def view(rng):
+    shape = _shape(rng, rng.randint(2, 6))
+    output = rng.sample(shape, len(shape))
+    for _ in range(rng.randrange(len(shape))):
+        output[:2] = [output[0] * output[1]]
+    return {"operator": "view", "input": shape, "output": output, "dtype": rng.choice(["i8", "i8", "i16", "i32"])}
+
+
+def _window(rng, kernels, dilations):
+    """Windows tile the padded input exactly, as TOSA demands."""
+    kernel = list(rng.choice(kernels))[:: rng.choice([1, -1])]
+    stride = [rng.choice([1, 1, 1, 2, 3, 3, 4]) for _ in kernel]
+    dilation = [rng.choice(dilations) for _ in kernel]
+    padded = rng.random() < 0.4
+    padding = [min(1, size // 2) * padded for size in kernel]
+    steps = [rng.randint(0, 3), rng.randint(0, 3)]
+    if rng.random() < 0.15 and math.prod(kernel) < 100:
+        axis = rng.randrange(2)
+        steps[axis] = (LIMIT - kernel[axis]) // stride[axis] + rng.choice([0, 1])
+    spans = [(size - 1) * spacing + 1 for size, spacing in zip(kernel, dilation, strict=True)]
+    pixels = [spans[i] + max(steps[i], padding[i]) * stride[i] - 2 * padding[i] for i in range(2)]
+    return kernel, pixels, {"stride": stride, "dilation": dilation, "padding": padding}
+
+
+def _channels(rng, pixels):
+    return rng.choice([LIMIT, LIMIT + 1]) if math.prod(pixels) < 30 and rng.random() < 0.4 else rng.choice([1, 3, 8])
+
+
+def conv(rng):
+    kernels = [(1, 1), (1, 1), (3, 3), (3, 3), (32, 2), (33, 2), (64, 1), (65, 1), (64, 64), (64, 65), (4096, 1)]
+    kernel, pixels, window = _window(rng, [*kernels, (4097, 1)], [1, 1, 1, 2, 3])
+    channels = _channels(rng, pixels)
+    groups = rng.choice([1, 1, channels])
+    outputs = groups * rng.choice([1, 1, 2]) if groups > 1 else rng.choice([1, 4])
+    if groups == 1 and channels < LIMIT and math.prod(pixels) < 30 and rng.random() < 0.3:
+        outputs = rng.choice([LIMIT, LIMIT + 1])
+    shapes = {"input": [rng.choice([1, 1, 1, 2]), channels, *pixels], "weights": [outputs, channels // groups, *kernel]}
+    return {"operator": "conv", **shapes, "groups": groups, **window, "dtype": "i8"}
+
+
+def pool(rng):
+    kernels = [(2, 2), (2, 2), (3, 3), (4, 4), (8, 8), (9, 8), (256, 1), (257, 1), (256, 256), (256, 257)]
+    kernel, pixels, window = _window(rng, kernels, [1])
+    shape = [rng.choice([1, 1, 1, 2]), _channels(rng, pixels), *pixels]
+    del window["dilation"]
+    return {"operator": rng.choice(["max_pool", "avg_pool"]), "input": shape, "kernel": kernel, **window, "dtype": "i8"}
+
+
+def seeded(make, count):
+    rng = random.Random(make.__name__)
+    return [make(rng) for _ in range(count)]
