@@ -105,6 +105,15 @@ void on_permute(const request& op, report& out) {
 }
 
 template <class Spec>
+void add_scratch(const Spec& spec, report& out) {
+  using cortex_m::extension;
+  if (!cortex_m::scratch_for(spec, extension::scalar).answer.accepted()) return;
+  const auto bytes = [&](extension core) { return std::to_string(cortex_m::scratch_for(spec, core).bytes); };
+  out.add("cortex-m:scratch", "bytes for scalar " + bytes(extension::scalar) + ", dsp " + bytes(extension::dsp) +
+                                  ", mve " + bytes(extension::mve));
+}
+
+template <class Spec>
 Spec read_weighted(const request& op, int channel_axis) {
   settings& given = op.given;
   tensor_spec weights(given.list("weights"),
@@ -143,6 +152,7 @@ void on_conv(const request& op, report& out) {
   out.add("tosa-8k", tosa_8k::check_conv(conv));
   out.add("cortex-m", cortex_m::check_conv(conv));
   out.add("cortex-m:nhwc", cortex_m::check_conv(conv, cortex_m::layout::nhwc));
+  add_scratch(conv, out);
   out.add("xnnpack", xnnpack::check_conv(conv, op.switches));
 }
 
@@ -151,6 +161,7 @@ void on_linear(const request& op, report& out) {
   out.add_u55_rule_sets([&](u55::rules set) { return u55::check_linear(linear, set); });
   out.add("ethos-u85", ethos_u85::check_linear(linear));
   out.add("cortex-m", cortex_m::check_linear(linear));
+  add_scratch(linear, out);
   out.add("xnnpack", xnnpack::check_linear(linear, op.switches));
 }
 
@@ -172,6 +183,7 @@ void on_pool(const request& op, report& out) {
   out.add("ethos-u85", ethos_u85::check_pool(pool));
   out.add("tosa-8k", tosa_8k::check_pool(pool));
   out.add("cortex-m", cortex_m::check_pool(pool));
+  add_scratch(pool, out);
   out.add("xnnpack", xnnpack::check_pool(pool, op.switches));
 }
 

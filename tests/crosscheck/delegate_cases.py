@@ -23,6 +23,16 @@ def verdicts(case):
     return dict(line.split(maxsplit=1) for line in output.splitlines())
 
 
+def kernel_of(case):
+    return case.get("kernel") or case["weights"][2:]
+
+
+def output_pixels(case):
+    dilation = case.get("dilation", [1, 1])
+    axes = zip(case["input"][2:], kernel_of(case), case["stride"], dilation, case["padding"], strict=True)
+    return [(size + 2 * pad - (taps - 1) * spacing - 1) // step + 1 for size, taps, step, spacing, pad in axes]
+
+
 def _shape(rng, rank):
     """Some of its axes multiply to just under or just over a limit."""
     while True:

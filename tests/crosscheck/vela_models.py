@@ -5,6 +5,7 @@ import os
 import pathlib
 import tempfile
 
+import delegate_cases as cases
 import numpy as np
 import tosa_serializer as ts
 from ethosu.vela import vela
@@ -75,9 +76,8 @@ def _append_conv(model, case, shape, window):
 
 def _sliding(case):
     batch, channels, *pixels = case["input"]
-    kernel = case.get("kernel") or case["weights"][2:]
-    axes = zip(pixels, kernel, case["stride"], case.get("dilation", [1, 1]), case["padding"], strict=True)
-    shape = [batch, *((size + 2 * pad - (k - 1) * spacing - 1) // step + 1 for size, k, step, spacing, pad in axes)]
+    kernel = cases.kernel_of(case)
+    shape = [batch, *cases.output_pixels(case)]
     window = {"stride": case["stride"], "pad": [pad for pad in case["padding"] for _ in range(2)]}
     model = _Model([batch, *pixels, channels], case["dtype"])
     if case["operator"] == "conv":

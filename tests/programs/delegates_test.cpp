@@ -71,6 +71,8 @@ TEST_CASE("check_delegates gives each target's verdict") {
       {"permute input=2,3 axes=1,1", "ethos-u85", "rejected by malformed.permutation"},
       {"conv input=1,3,8,8 weights=4,3,3,3", "cortex-m", "rejected by cm.layout.legacy"},
       {"conv input=1,3,8,8 weights=4,3,3,3 order=0,2,3,1", "cortex-m:nhwc", "accepted"},
+      {"conv input=1,4,8,8 weights=4,4,3,3 order=0,2,3,1", "cortex-m:scratch",
+       "bytes for scalar 144, dsp 144, mve 192"},
       {"conv input=1,3,8,8 weights=4,3,3,3 stride=2", "tosa-8k", "needs rewriting for tosa.conv.exact"},
       {"conv input=1,3,8,8 weights=3,4,3,3 transposed=yes stride=3", "ethos-u55", "rejected by u55.tconv"},
       {"linear input=2,96 weights=4,96 dynamic=yes weight_bits=4 block=64", "xnnpack", "rejected by xnn.fc.block"},
