@@ -118,7 +118,8 @@ constexpr verdict check_layout(const tensor_spec& tensor, layout contract = layo
 /// The input's sizes are N,C,H,W under either contract. Under `layout::nhwc` the kernel gets them permuted.
 constexpr verdict check_conv(const conv_spec& conv, layout contract = layout::legacy) noexcept {
   const verdict form = check_well_formed(conv);
-  if (form.broken_rule() == &malformed::groups && conv.params.groups > 0)
+  // By id: under -fsanitize=undefined, g++ cannot compare a rule's address with null in a constant expression.
+  if (form.rule() == malformed::groups.id && conv.params.groups > 0)
     return verdict::reject(rule::conv_groups, form.value(), form.limit());
   TENLAY_RETURN_UNLESS_ACCEPTED(form);
   const window_measures window = measure_window(conv);
