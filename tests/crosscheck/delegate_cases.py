@@ -100,6 +100,28 @@ def pool(rng):
     return {"operator": rng.choice(["max_pool", "avg_pool"]), "input": shape, "kernel": kernel, **window, "dtype": "i8"}
 
 
+def linear(rng):
+    """A float layer, an int8 one, or one with weights in blocks. Only a float one may be empty."""
+    rows = [rng.choice([1, 1, 2, 3]) for _ in range(rng.choice([0, 1, 1, 1, 2, 2, 3, 5, 6]))]
+    depth = rng.choice([1, 7, 32, 33])
+    switch = rng.choice(["no", "yes"])
+    kind = rng.choice(["float", "int8", "blocks"])
+    if kind == "float":
+        rows = [0, *rows[1:]] if rng.random() < 0.1 else rows
+        dtype = rng.choice(["f32", "f32", "f16", "f16", "bf16", "bf16", "f64"])
+        settings = {"dtype": dtype, "variable_weights": rng.choice(["no", "no", "no", "yes"])}
+    elif kind == "int8":
+        scales, bits = rng.choice([("tensor", "8"), ("channel", "8"), ("channel", "4")])
+        settings = {"dtype": "i8", "dynamic": rng.choice(["no", "yes"]), "weight_scales": scales, "weight_bits": bits}
+    else:
+        block = rng.choice([16, 31, 32, 32, 32, 33, 48, 64, 64, 96, 128, 256])
+        depth = block * rng.randint(1, 3)
+        settings = {"dtype": "i8", "dynamic": "yes", "block": block, "weight_bits": rng.choice(["4", "4", "4", "8"])}
+        settings["output_dtype"] = rng.choice(["f32", "f32", "f16", "bf16"])
+    shapes = {"input": [*rows, depth], "weights": [rng.choice([1, 5, 8]), depth]}
+    return {"operator": "linear", **shapes, **settings, "enable_bf16": switch}
+
+
 def seeded(make, count):
     rng = random.Random(make.__name__)
     return [make(rng) for _ in range(count)]

@@ -1,7 +1,6 @@
 """Compares verdicts with what ExecuTorch's own partitioners do. Run with -s for the counts."""
 
 import collections
-import itertools
 
 import delegate_cases as cases
 import pytest
@@ -25,28 +24,13 @@ class VariableLinear(torch.nn.Module):
         return torch.nn.functional.linear(x, weights)
 
 
-def linear_cases():
-    def layer(shape, dtype, **settings):
-        return {"operator": "linear", "input": shape, "weights": [8, shape[-1]], "dtype": dtype, **settings}
-
-    for dtype, switch, variable in itertools.product(FLOATS, ["no", "yes"], ["no", "yes"]):
-        yield layer([2, 32], dtype, enable_bf16=switch, variable_weights=variable)
-    for shape in [[32], [0, 32], [3, 2, 5], [1, 2, 1, 2, 1, 32], [1, 2, 1, 2, 1, 2, 32]]:
-        yield layer(shape, "f32")
-    for shape, dynamic, scales in itertools.product([[2, 32], [3, 2, 7]], ["no", "yes"], ["tensor", "channel"]):
-        yield layer(shape, "i8", dynamic=dynamic, weight_scales=scales)
-    for block, bits in itertools.product([8, 16, 32, 48, 64, 96, 192], ["4", "8"]):
-        yield layer([2, 384], "i8", dynamic="yes", weight_bits=bits, block=block)
-    for output, switch in itertools.product(["f16", "bf16"], ["no", "yes"]):
-        yield layer([2, 64], "i8", dynamic="yes", weight_bits="4", block=32, output_dtype=output, enable_bf16=switch)
-
-
 def export_linear(case):
     dtype = FLOATS.get(case.get("output_dtype", case["dtype"]), torch.float32)
-    inputs = (torch.randn(case["input"]).to(dtype),)
+    inputs = [torch.randn(case["input"]).to(dtype)]
     model = torch.nn.Sequential(torch.nn.Linear(*reversed(case["weights"]), dtype=dtype)).eval()
     if case.get("variable_weights") == "yes":
-        model, inputs = VariableLinear(), (*inputs, torch.randn(case["weights"]).to(dtype))
+        model = VariableLinear()
+        inputs.append(torch.randn(case["weights"]).to(dtype))
     elif "block" in case:
         weights = torch.int4 if case["weight_bits"] == "4" else torch.int8
         config = quantization.Int8DynamicActivationIntxWeightConfig(
@@ -54,14 +38,15 @@ def export_linear(case):
         )
         quantization.quantize_(model, config)
     elif case["dtype"] == "i8":
+        weight_range = {"weight_qmin": -8, "weight_qmax": 7} if case["weight_bits"] == "4" else {}
         config = xnnpack_quantizer.get_symmetric_quantization_config(
-            is_per_channel=case["weight_scales"] == "channel", is_dynamic=case["dynamic"] == "yes"
+            is_per_channel=case["weight_scales"] == "channel", is_dynamic=case["dynamic"] == "yes", **weight_range
         )
         quantizer = xnnpack_quantizer.XNNPACKQuantizer().set_global(config)
-        observed = prepare_pt2e(torch.export.export(model, inputs).module(), quantizer)
+        observed = prepare_pt2e(torch.export.export(model, tuple(inputs)).module(), quantizer)
         observed(*inputs)
         model = convert_pt2e(observed)
-    return torch.export.export(model, inputs)
+    return torch.export.export(model, tuple(inputs))
 
 
 def xnnpack_takes(case):
@@ -79,9 +64,9 @@ def xnnpack_takes(case):
 
 
 def test_xnnpack_partitions_the_linear_layers_that_are_not_rejected():
-    tally = collections.Counter()
+    tally = collections.Counter[tuple[str, bool]]()
     wrong = []
-    for case in linear_cases():
+    for case in cases.seeded(cases.linear, 500):
         verdict = cases.verdicts(case)["xnnpack"]
         taken, why = xnnpack_takes(case)
         tally[verdict.split()[0], taken] += 1
@@ -104,11 +89,11 @@ def arm_backend_takes(case):
     window = (case["stride"], case["padding"])
     if case["operator"] == "conv":
         check, target = ConvolutionSupported, aten.convolution.default
-        rest = (tensor(case["weights"]), None, *window, case["dilation"], False, [0, 0], case["groups"])
+        rest = [tensor(case["weights"]), None, *window, case["dilation"], False, [0, 0], case["groups"]]
     elif case["operator"] == "max_pool":
-        check, target, rest = MaxPool2dSupported, aten.max_pool2d.default, (case["kernel"], *window)
+        check, target, rest = MaxPool2dSupported, aten.max_pool2d.default, [case["kernel"], *window]
     else:
-        check, target, rest = AvgPool2dSupported, aten.avg_pool2d.default, (case["kernel"], *window, False, False)
+        check, target, rest = AvgPool2dSupported, aten.avg_pool2d.default, [case["kernel"], *window, False, False]
     node = graph.call_function(target, (tensor(case["input"]), *rest))
     node.meta["val"] = torch.empty([1, case.get("weights", [1])[0], 1, 1], device="meta")  # Only channels are read.
     u55 = TosaSpecification.create_from_string("TOSA-1.0+INT+u55")
@@ -117,7 +102,7 @@ def arm_backend_takes(case):
 
 @pytest.mark.parametrize("make", [cases.conv, cases.pool])
 def test_the_executorch_rules_match_the_arm_backend(make):
-    tally = collections.Counter()
+    tally = collections.Counter[bool]()
     for case in cases.seeded(make, 1000):
         taken = arm_backend_takes(case)
         assert taken == (cases.verdicts(case)["ethos-u55:executorch_1_5"] == "accepted"), case

@@ -14,7 +14,7 @@ UPSTREAM = ["element_count", "axis_product", "executorch_1_5"]
     ("make", "count"), [(cases.permute, 600), (cases.view, 150), (cases.conv, 250), (cases.pool, 200)]
 )
 def test_vela_places_all_that_is_accepted(make, count, npu):
-    tally = collections.Counter()
+    tally = collections.Counter[tuple[str, str]]()
     wrong = []
     for case in cases.seeded(make, count):
         verdicts = cases.verdicts(case)
@@ -34,11 +34,29 @@ def test_vela_places_all_that_is_accepted(make, count, npu):
     assert not wrong
 
 
+@pytest.mark.parametrize(
+    ("rules", "shape", "axes", "dtype", "placed"),
+    [
+        ("axis_product", [4, 5], [1, 0], "i32", True),
+        ("axis_product", [65537, 2], [1, 0], "i32", False),
+        ("axis_product", [300, 300, 2, 2], [0, 2, 3, 1], "i8", False),
+        ("executorch_1_5", [1, 3, 257, 256], [0, 2, 3, 1], "i8", True),
+        ("executorch_1_5", [1, 2, 2, 16385], [0, 2, 1, 3], "i32", False),
+    ],
+)
+def test_vela_contradicts_upstream_where_the_manual_says_so(rules, shape, axes, dtype, placed):
+    case = {"operator": "permute", "input": shape, "axes": axes, "dtype": dtype}
+    verdicts = cases.verdicts(case)
+    assert compile_case(case, "u55")[0] == placed
+    assert (verdicts["ethos-u55"] == "accepted") == placed
+    assert (verdicts[f"ethos-u55:{rules}"] == "accepted") != placed
+
+
 def test_vela_places_the_ways_round_a_refused_permute():
     def numbers(text):
         return [int(number) for number in text.split(",")]
 
-    tally = collections.Counter()
+    tally = collections.Counter[str]()
     for case in cases.seeded(cases.permute, 600):
         verdicts = cases.verdicts(case)
         if "ethos-u55:split" in verdicts:

@@ -59,9 +59,11 @@ def _append_conv(model, case, shape, window):
     outputs, _, *kernel = case["weights"]
     channels = case["input"][1]
     if case["groups"] == 1:
-        operator, attribute, layout = ts.Op.CONV2D, "Conv2d", [outputs, *kernel, channels]
+        operator, attribute = ts.Op.CONV2D, "Conv2d"
+        layout = [outputs, *kernel, channels]
     else:
-        operator, attribute, layout = ts.Op.DEPTHWISE_CONV2D, "DepthwiseConv2d", [*kernel, channels, outputs // channels]
+        operator, attribute = ts.Op.DEPTHWISE_CONV2D, "DepthwiseConv2d"
+        layout = [*kernel, channels, outputs // channels]
     wide = ts.DType.INT32
     weights = model.constant(np.random.default_rng(0).integers(-2, 3, layout, np.int8))
     operands = [weights, model.constant(np.ones(outputs, np.int32), wide), model.constant([0]), model.constant([0])]

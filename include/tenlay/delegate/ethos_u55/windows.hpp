@@ -81,9 +81,8 @@ constexpr verdict check_vela_multiplier(const conv_spec& conv) noexcept {
 
 constexpr verdict check_vela_conv(const conv_spec& conv) noexcept {
   const std::int64_t kernel_depth = conv.weights.sizes.size() == 5 ? conv.weights.sizes[2] : 1;
-  return check_limits(vela_conv_limits, measure_window(conv)) &
-         verdict::at_most(rule::vela_kernel, kernel_depth, 1) & check_vela_multiplier(conv) &
-         check_vela_weights(rule::vela_weights, conv) & tosa::check_level(conv);
+  return check_limits(vela_conv_limits, measure_window(conv)) & verdict::at_most(rule::vela_kernel, kernel_depth, 1) &
+         check_vela_multiplier(conv) & check_vela_weights(rule::vela_weights, conv) & tosa::check_level(conv);
 }
 
 /// Whether ExecuTorch can rewrite a max pool as two with a stride of 1.
