@@ -40,8 +40,8 @@ permute_case refused_permute(testing::random_source& random, rules set, std::int
   for (;;) {
     permute_case found{{}, contiguous_order(random.between(2, 6)), random.pick({dtype::i8, dtype::i16, dtype::i32})};
     for (int axis = 0; axis < found.axes.size(); ++axis) {
-      found.sizes.push_back(random.pick({1, 2, 2, 3, 3, 5, 17, 40, 257, 300, 1000}) *
-                            (axis == 1 && random.one_in(8) ? 300 : 1));
+      const std::int64_t size = random.pick({1, 2, 2, 3, 3, 5, 17, 40, 257, 300, 1000});
+      found.sizes.push_back(axis == 1 && random.one_in(8) ? size * 300 : size);
       std::swap(found.axes[axis], found.axes[random.between(0, axis)]);
     }
     if (detail::saturating_count(found.sizes) <= most &&

@@ -20,7 +20,8 @@ struct split_plan {
   dims piece_sizes;  ///< The last piece along an axis may be smaller.
 
   TENLAY_KEYED constexpr std::int64_t pieces_along(int axis) const noexcept {
-    return input[axis] == 0 ? 1 : detail::parts_of(input[axis], piece_sizes[axis]);
+    return piece_sizes[axis] == 0 ? 1
+                                  : detail::larger<std::int64_t>(1, detail::parts_of(input[axis], piece_sizes[axis]));
   }
 
   TENLAY_KEYED constexpr std::int64_t piece_count() const noexcept {
