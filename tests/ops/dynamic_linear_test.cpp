@@ -2,6 +2,7 @@
 #include <tenlay/layout.hpp>
 #include <tenlay/ops/dynamic_linear.hpp>
 
+#include <algorithm>
 #include <cfloat>
 
 #include "tests/support/expect.hpp"
@@ -66,8 +67,9 @@ struct layer {
   floats computed(random_source& random, const shape& batch, const floats& x, dtype x_type, dtype y_type,
                   const executor& threads = {}) const {
     const flush side = random.pick({flush::at_start, flush::at_end});
-    const auto layout_of = [&](shape sizes, std::size_t last) {
-      sizes.push_back(static_cast<std::int64_t>(last));
+    const auto layout_of = [&](const shape& leading, std::size_t last) {
+      shape sizes(leading.size() + 1, static_cast<std::int64_t>(last));
+      std::copy(leading.begin(), leading.end(), sizes.begin());
       return likely_layout(random, sizes);
     };
     const shape rows{static_cast<std::int64_t>(n)};
