@@ -78,7 +78,7 @@ status gemm_in(const any_const_view& a, const any_const_view& b, const any_const
     TENLAY_TRY(check_separate(*input, c).about("c"));
     TENLAY_TRY(check_outside(*input, working).about("input"));
   }
-  gemm_call call;
+  gemm_call call{};
   batch_of(a, b, added, c, call.batch);
   call.packed = nullptr;
   call.params = params;

@@ -168,7 +168,7 @@ class linear_bf16 {
     detail::buffer working;
     TENLAY_TRY(detail::prepare_layer_run(x, y, memory, blocking->scratch_bytes, packed_.held(), working));
 
-    detail::gemm_call call;
+    detail::gemm_call call{};
     detail::batch_of(x, no_bias, lent_bias_, y, call.batch);
     call.packed = packed_.bytes();
     call.params.clamp = clamp_;
