@@ -28,7 +28,7 @@ struct operands {
 };
 
 fenced_bytes saved(packed_weights weights) {
-  const fenced_bytes copy((weights.size + 3) / 4 * 4);
+  fenced_bytes copy((weights.size + 3) / 4 * 4);
   std::memcpy(copy.data(), weights.data, weights.size);
   return copy;
 }

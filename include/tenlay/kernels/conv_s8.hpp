@@ -97,8 +97,7 @@ struct conv_kernel {
   index_t lanes;  // int32 values in a register.
   index_t panel_channels;
   conv_stage_fn* stage;
-  conv_loops loops[3];  // By `conv_finish`. Every kernel can accumulate sums.
-  bool slides = false;
+  conv_loops loops[3];               // By `conv_finish`. Every kernel can accumulate sums.
   std::string_view winograd_name{};  // Empty in a kernel without that method.
   void (*transform_patches)(const winograd_input& block) noexcept = nullptr;
 };

@@ -21,7 +21,7 @@ class conv_writer {
   template <int Pixels>
   TENLAY_ALWAYS_INLINE void write(const ints (&sums)[Pixels][Vectors], index_t y, index_t x,
                                   index_t count) const noexcept {
-    constexpr int room = Vectors == 3 ? 4 : Vectors;
+    constexpr int room = Vectors + (Vectors == 3 ? 1 : 0);
     std::int8_t* const out = out_ + y * row_stride_ + x * pixel_stride_;
     TENLAY_UNROLL
     for (int first = 0; first < Pixels; first += 4 / room) {

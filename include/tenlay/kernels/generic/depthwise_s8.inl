@@ -128,8 +128,7 @@ constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs) noexcep
                      V::bytes / 4,
                      V::bytes / value_bytes(V::format),
                      stage_conv_input<V>,
-                     {},
-                     true};
+                     {}};
   kernel.loops[0].accumulate = accumulate_depthwise<V, conv_finish::sums>;
   if constexpr (V::requantizes) {
     kernel.loops[1] = {accumulate_depthwise<V, conv_finish::fp32>, slide<V, conv_finish::fp32>, nullptr};

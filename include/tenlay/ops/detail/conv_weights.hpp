@@ -79,7 +79,9 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   if (height.kernel != width.kernel || width.dilation != 1) return conv_method::windows;
   if (is_depthwise(packed)) {
     const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= 2;
-    return slides && packed.kernel->slides ? conv_method::sliding : conv_method::windows;
+    const conv_loops(&loops)[3] = packed.kernel->loops;
+    return slides && (loops[0].slide != nullptr || loops[1].slide != nullptr) ? conv_method::sliding
+                                                                              : conv_method::windows;
   }
   // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
   const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 &&

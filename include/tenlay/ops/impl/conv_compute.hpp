@@ -64,13 +64,13 @@ class conv_computer {
   index_t* taps() const noexcept { return typed<index_t>(memory_ + tiling_.taps_offset); }
 
   /// Calls compute(first channel, panel, target) for each panel of some outputs. Sums, and a panel that is wider than
-  /// its channels, go through scratch.
+  /// its channels, go through scratch. @param offset Of the first of those outputs, from the tile's corner.
   template <class Compute>
-  void for_each_panel(std::int8_t* corner, size2d pixels, Compute compute) const noexcept {
+  void for_each_panel(index_t offset, size2d pixels, Compute compute) const noexcept {
     const index_t width = kernel_.panel_channels;
     for (index_t first = 0; first < tile_.channels; first += width) {
       const index_t channels = smaller(width, tile_.channels - first);
-      const conv_target target{corner + first,
+      const conv_target target{output_.corner + offset + first,
                                output_.row_stride,
                                output_.pixel_stride,
                                channels,
@@ -127,7 +127,7 @@ class conv_computer {
         if (x == tile_.columns) x = 0, ++y;
       }
 
-      std::int8_t* const out = output_.corner + first_row * output_.row_stride + done * output_.pixel_stride;
+      const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
       for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target) {
         loops_.accumulate(
             {pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel}, target);
@@ -140,7 +140,7 @@ class conv_computer {
     const index_t chunk_rows = sliding_chunk_pixels / tile_.columns;
     for (index_t y = 0; y < tile_.rows; y += chunk_rows) {
       const index_t rows = smaller(chunk_rows, tile_.rows - y);
-      std::int8_t* const out = output_.corner + y * output_.row_stride;
+      const index_t out = y * output_.row_stride;
       for_each_panel(out, {rows, tile_.columns}, [&](index_t first, const std::byte* panel, const conv_target& target) {
         loops_.slide(
             {staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format), rows, tile_.columns,
@@ -165,7 +165,7 @@ class conv_computer {
     const std::byte* runs[winograd_tile_patches];
     for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
     const size2d pixels{tile_.rows, tile_.columns};
-    for_each_panel(output_.corner, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target) {
+    for_each_panel(0, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target) {
       for (index_t done = 0; done < patches; done += winograd_batch) {
         const index_t count = smaller(winograd_batch, patches - done);
         multiply_patches(runs + done, count, position_bytes, panel, target.channels);
