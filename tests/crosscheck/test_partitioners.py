@@ -55,8 +55,8 @@ def xnnpack_takes(case):
     partitioner = XnnpackPartitioner(enable_bf16=case.get("enable_bf16") == "yes")
     try:
         graph = to_edge_transform_and_lower(program, partitioner=[partitioner]).exported_program().graph
-    except (AssertionError, RuntimeError) as error:
-        if "block" not in case:  # Only blocks are refused as late as serializing.
+    except (AssertionError, IndexError, RuntimeError) as error:
+        if "block" not in case:  # Only blocks make the export itself fail.
             raise
         return False, str(error)[-200:]
     calls = [str(node.target) for node in graph.nodes if node.op == "call_function" and "getitem" not in str(node)]
@@ -70,7 +70,9 @@ def test_xnnpack_partitions_the_linear_layers_that_are_not_rejected():
         verdict = cases.verdicts(case)["xnnpack"]
         taken, why = xnnpack_takes(case)
         tally[verdict.split()[0], taken] += 1
-        if taken == verdict.startswith("rejected"):
+        # The partitioner does not ask whether the library has a kernel for a bf16 output.
+        no_kernel = verdict.startswith("rejected by xnn.fc.types") and case.get("output_dtype") == "bf16"
+        if taken == verdict.startswith("rejected") and not no_kernel:
             wrong.append((" ".join(cases.command_line(case)), verdict, why))
     print("\nlinear on XNNPACK:", dict(tally))
     assert not wrong

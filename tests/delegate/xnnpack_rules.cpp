@@ -45,6 +45,9 @@ REJECTS("xnn.fc.block", check_linear(in_blocks(128, 64)), check_linear(in_blocks
 REJECTS("xnn.fc.block", check_linear(in_blocks(256, 256)), check_linear(in_blocks(256, 0)));
 REJECTS("xnn.fc.qb4w", check_linear(in_blocks(256, 32, 4, 0x1p-126F)), check_linear(in_blocks(256, 32, 4, 0x1p-127F)));
 REJECTS("xnn.fc.qb4w", check_linear(in_blocks(256, 32)), check_linear(in_blocks(256, 32, 0)));
+REJECTS("xnn.fc.qb4w", check_linear(in_blocks(256, 256, 0)), check_linear(in_blocks(256, 128, 0)));
+REJECTS("xnn.fc.block_rank", check_linear(in_blocks(32, 32)),
+        check_linear({tensor_spec({32}, i8).with_dynamic_scales(), in_blocks(32, 32).weights}));
 REJECTS("xnn.requant", check_linear({bytes.with_scale(255.9F), weights}),
         check_linear({bytes.with_scale(256.0F), weights}));
 REJECTS("xnn.requant", check_linear({bytes, weights.with_scale(0x1p-32F)}),

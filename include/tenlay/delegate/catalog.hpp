@@ -102,6 +102,7 @@ inline constexpr const delegate_rule* delegate_rules[] = {
     &xnnpack::rule::fc_types,
     &xnnpack::rule::fc_bf16,
     &xnnpack::rule::fc_block,
+    &xnnpack::rule::fc_block_rank,
     &xnnpack::rule::fc_qb4w,
     &xnnpack::rule::requant,
     &xnnpack::rule::conv,

@@ -48,6 +48,9 @@ inline constexpr delegate_rule fc_bf16{
 inline constexpr delegate_rule fc_block{
     "xnn.fc.block", "a block is a positive multiple of 32 and divides the input channels, or the export fails",
     rule_source::xnnpack};
+inline constexpr delegate_rule fc_block_rank{"xnn.fc.block_rank",
+                                             "the input for weights in blocks has at least 2 axes, or the export fails",
+                                             rule_source::executorch_1_6};
 inline constexpr delegate_rule fc_qb4w{
     "xnn.fc.qb4w", "weights in blocks have 4 bits, a zero point of 0 or 8, and positive normal scales",
     rule_source::xnnpack};
@@ -209,8 +212,15 @@ constexpr verdict check_fully_connected(const linear_spec& linear) noexcept {
 constexpr verdict check_linear(const linear_spec& linear, const options& switches = {}) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(linear));
   const bool may_vary = switches.variable_float_weights && linear.weights.type != dtype::i8;
+  const tensor_spec& weights = linear.weights;
+  const bool in_blocks = weights.scales == scaling::per_block;
+  // The partitioner reads int8 weights with one block in a row as scaled by channel.
+  linear_spec lowered = linear;
+  if (in_blocks && weights.packed_bits == 0 && weights.block_size == weights.sizes[1])
+    lowered.weights = weights.with_channel_scales();
   return check_tensor(linear.input, switches) & detail::xnn::check_weighted(linear, switches) &
-         verdict::require(rule::fc_static, linear.constant_weights || may_vary) & check_fully_connected(linear);
+         verdict::require(rule::fc_static, linear.constant_weights || may_vary) & check_fully_connected(lowered) &
+         verdict::at_least(rule::fc_block_rank, linear.input.sizes.size(), in_blocks ? 2 : 1);
 }
 
 constexpr verdict check_conv(const conv_spec& conv, const options& switches = {}) noexcept {
