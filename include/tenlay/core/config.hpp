@@ -19,6 +19,12 @@
 #define TENLAY_X86 0
 #endif
 
+#if defined(__aarch64__) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
+#define TENLAY_WITH_NEON 1
+#else
+#define TENLAY_WITH_NEON 0
+#endif
+
 // With a fixed target, kernels are chosen from the compiler's flags and the CPU is never asked.
 #ifndef TENLAY_FIXED_TARGET
 #if defined(__x86_64__) || defined(__aarch64__)

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "tenlay/core/config.hpp"
+#include "tenlay/cpu/arm_features.hpp"
 
 // Which x86 tiers are compiled: all of them, unless the target is fixed and the compiler's flags lack one.
 #define TENLAY_WITH_AVX2 \
@@ -15,7 +16,7 @@
 
 namespace tenlay {
 
-/// Tiers of kernels, weakest first.
+/// Tiers of kernels, weakest first within each architecture.
 enum class isa : std::uint8_t {
   scalar = 0,
   portable = 1,  ///< xsimd, for whatever the compiler's flags allow.
@@ -24,11 +25,16 @@ enum class isa : std::uint8_t {
   avx512 = 12,   ///< F, BW, DQ and VL.
   avx512_vnni = 13,
   avx512_bf16 = 14,
+  neon = 16,  ///< AArch64.
+  neon_dotprod = 17,
+  neon_i8mm = 18,
+  neon_bf16 = 19,
   best = 31,  ///< As a limit: none.
 };
 
-inline constexpr isa all_isas[] = {isa::scalar, isa::portable,    isa::avx2,       isa::avx_vnni,
-                                   isa::avx512, isa::avx512_vnni, isa::avx512_bf16};
+inline constexpr isa all_isas[] = {isa::scalar,       isa::portable,    isa::avx2,        isa::avx_vnni,
+                                   isa::avx512,       isa::avx512_vnni, isa::avx512_bf16, isa::neon,
+                                   isa::neon_dotprod, isa::neon_i8mm,   isa::neon_bf16};
 
 namespace detail {
 
@@ -44,6 +50,11 @@ constexpr std::uint32_t isa_bit(isa tier, bool present = true) noexcept {
 
 inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(isa::portable);
 
+constexpr std::uint32_t neon_isas(arm_features has) noexcept {
+  return isa_bit(isa::neon) | isa_bit(isa::neon_dotprod, has.dotprod) | isa_bit(isa::neon_i8mm, has.i8mm) |
+         isa_bit(isa::neon_bf16, has.bf16);
+}
+
 #if TENLAY_FIXED_TARGET
 
 constexpr std::uint32_t available_isas() noexcept {
@@ -54,6 +65,9 @@ constexpr std::uint32_t available_isas() noexcept {
 #if TENLAY_WITH_AVX512
   isas |= isa_bit(isa::avx512) | isa_bit(isa::avx512_vnni, TENLAY_BIT(__AVX512VNNI__) == 1) |
           isa_bit(isa::avx512_bf16, TENLAY_BIT(__AVX512BF16__) == 1);
+#endif
+#if TENLAY_WITH_NEON
+  isas |= neon_isas(compiled_arm_features);
 #endif
   return isas;
 }
@@ -99,6 +113,10 @@ inline std::uint32_t detect_isas() noexcept {
          isa_bit(isa::avx512_bf16, avx512 && has(later.eax, 1U << 5U));
 }
 
+#elif TENLAY_WITH_NEON
+
+inline std::uint32_t detect_isas() noexcept { return baseline_isas | neon_isas(detect_arm_features()); }
+
 #else
 
 inline std::uint32_t detect_isas() noexcept { return baseline_isas; }
@@ -131,6 +149,10 @@ constexpr std::string_view name_of(isa tier) noexcept {
     case isa::avx512: return "avx512";
     case isa::avx512_vnni: return "avx512_vnni";
     case isa::avx512_bf16: return "avx512_bf16";
+    case isa::neon: return "neon";
+    case isa::neon_dotprod: return "neon_dotprod";
+    case isa::neon_i8mm: return "neon_i8mm";
+    case isa::neon_bf16: return "neon_bf16";
     case isa::best: return "best";
   }
   return "unknown";

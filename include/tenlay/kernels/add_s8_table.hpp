@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/avx2/add_s8.hpp"
+#include "tenlay/kernels/neon/add_s8.hpp"
 #include "tenlay/kernels/scalar/add_s8.hpp"
 
 namespace tenlay::detail {
@@ -9,6 +10,9 @@ inline namespace TENLAY_ISA_KEY {
 inline constexpr add_kernel add_table[] = {
 #if TENLAY_WITH_AVX2
     avx2::add_s8,
+#endif
+#if TENLAY_WITH_NEON
+    neon::add_s8,
 #endif
     scalar::add_s8,
 };

@@ -16,10 +16,12 @@ namespace tenlay::detail {
 
 enum class conv_kind : std::uint8_t { dense, depthwise };
 
-/// How inputs and weights are held. Either way, one step multiplies four bytes of each and adds up the products.
+/// How inputs and weights are held. In all of these, one step multiplies four bytes of each and adds up the products.
 enum class conv_format : std::uint8_t {
   centered_i16,  ///< Inputs are x - zero_point and weights are widened: two products in a step.
   offset_u8,     ///< Inputs are x + 128, weights stay int8 and the bias makes up the difference: four products.
+  plain_i8,      ///< The same, but inputs are x itself.
+  paired_i8,     ///< As plain_i8, with each two steps of a channel side by side in its panel. Dense only.
 };
 
 /// Converts `runs` runs of `length` values, `src_stride` apart, and writes them end to end.
@@ -109,6 +111,14 @@ inline namespace TENLAY_ISA_KEY {
 constexpr index_t value_bytes(conv_format format) noexcept { return format == conv_format::centered_i16 ? 2 : 1; }
 
 constexpr index_t step_values(conv_format format) noexcept { return 4 / value_bytes(format); }
+
+/// How many steps of a channel lie together. A run has a multiple of this many.
+constexpr index_t adjacent_steps(conv_format format) noexcept { return format == conv_format::paired_i8 ? 2 : 1; }
+
+/// What an input is staged as.
+constexpr std::int32_t staged_value(conv_format format, std::int32_t x, std::int32_t zero_point) noexcept {
+  return format == conv_format::centered_i16 ? x - zero_point : format == conv_format::offset_u8 ? x + 128 : x;
+}
 
 /// Where a depthwise panel keeps a channel. Zipping the taps of a step deals the channels of each 128 bits, four at a
 /// time, to as many registers.

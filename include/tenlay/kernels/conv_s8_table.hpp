@@ -4,6 +4,7 @@
 #include "tenlay/kernels/avx2/conv_s8_vnni.hpp"
 #include "tenlay/kernels/avx512/conv_s8.hpp"
 #include "tenlay/kernels/avx512/conv_s8_vnni.hpp"
+#include "tenlay/kernels/neon/conv_s8.hpp"
 #include "tenlay/kernels/portable/conv_s8.hpp"
 #include "tenlay/kernels/scalar/conv_s8.hpp"
 
@@ -12,10 +13,16 @@ inline namespace TENLAY_ISA_KEY {
 
 inline constexpr conv_kernel conv_table[] = {
 #if TENLAY_WITH_AVX512
-    avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise,
+    avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense,
+    avx512::conv_depthwise,
 #endif
 #if TENLAY_WITH_AVX2
-    avx_vnni::conv_dense,    avx_vnni::conv_depthwise,    avx2::conv_dense,   avx2::conv_depthwise,
+    avx_vnni::conv_dense,    avx_vnni::conv_depthwise,    avx2::conv_dense,
+    avx2::conv_depthwise,
+#endif
+#if TENLAY_WITH_NEON
+    neon_i8mm::conv_dense,   neon_dotprod::conv_dense,    neon_dotprod::conv_depthwise,
+    neon::conv_dense,        neon::conv_depthwise,
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::conv_dense,    portable::conv_depthwise,

@@ -2,6 +2,7 @@
 
 #include "tenlay/kernels/avx2/convert.hpp"
 #include "tenlay/kernels/avx512/convert.hpp"
+#include "tenlay/kernels/neon/convert.hpp"
 #include "tenlay/kernels/scalar/convert.hpp"
 
 namespace tenlay::detail {
@@ -13,6 +14,9 @@ inline constexpr convert_kernel convert_table[] = {
 #endif
 #if TENLAY_WITH_AVX2
     avx2::convert_affine,
+#endif
+#if TENLAY_WITH_NEON
+    neon::convert_affine,
 #endif
     scalar::convert_affine,
 };

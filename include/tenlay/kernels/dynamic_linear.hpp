@@ -11,7 +11,7 @@
 
 namespace tenlay::detail {
 
-/// Its value is the number of bits. A packed weight is unsigned: it has 2^(bits - 1) added.
+/// Its value is the number of bits.
 enum class weight_kind : std::uint8_t { int4 = 4, int8 = 8 };
 
 /// Sums are exact within a run of this many values of the depth, and continue in fp32 from one run to the next.
@@ -33,9 +33,9 @@ using quantize_row_fn = row_scaling(const void* row, index_t count, std::int32_t
 /// `a` holds tiles of `tile_rows` rows, of which the last may be shorter. A tile has, for each run, each of its rows.
 ///
 /// A panel starts with fp32 rows: e, which is minus the sum of the column's scaled weights; the bias; and for int8 the
-/// channel scales. Each group follows: for int4 a row of bf16 scales, and then its runs. A run has four bytes for each
-/// column in each of its steps. For int8 they are four depths. For int4 the low nibbles are, and the high nibbles are
-/// the next four.
+/// channel scales. Each group follows: for int4 a row of bf16 scales, and then its runs. A run has `step_bytes` for
+/// each column in each of its steps. For int8 they are so many depths. For int4 the low nibbles are, and the high
+/// nibbles are as many that follow.
 ///
 /// The order in which a kernel adds must not depend on `rows` or `panels`.
 struct dynamic_block {
@@ -65,6 +65,8 @@ struct dynamic_kernel {
   index_t panel_columns;
   dynamic_multiply_fn* multiply;
   dynamic_rows rows;
+  bool signed_weights = false;  // If not, a packed weight has 2^(bits - 1) added.
+  index_t step_bytes = 4;       // Or 8.
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<dynamic_kernel> dynamic_kernels() noexcept;

@@ -2,6 +2,7 @@
 
 #include "tenlay/kernels/avx2/dynamic_linear.hpp"
 #include "tenlay/kernels/avx512/dynamic_linear.hpp"
+#include "tenlay/kernels/neon/dynamic_linear.hpp"
 #include "tenlay/kernels/portable/dynamic_linear.hpp"
 #include "tenlay/kernels/scalar/dynamic_linear.hpp"
 
@@ -10,10 +11,14 @@ inline namespace TENLAY_ISA_KEY {
 
 inline constexpr dynamic_kernel dynamic_table[] = {
 #if TENLAY_WITH_AVX512
-    avx512_vnni::linear_8da4w, avx512_vnni::linear_8da8w, avx512::linear_8da4w, avx512::linear_8da8w,
+    avx512_vnni::linear_8da4w, avx512_vnni::linear_8da8w, avx512::linear_8da4w,       avx512::linear_8da8w,
 #endif
 #if TENLAY_WITH_AVX2
-    avx_vnni::linear_8da4w,    avx_vnni::linear_8da8w,    avx2::linear_8da4w,   avx2::linear_8da8w,
+    avx_vnni::linear_8da4w,    avx_vnni::linear_8da8w,    avx2::linear_8da4w,         avx2::linear_8da8w,
+#endif
+#if TENLAY_WITH_NEON
+    neon_i8mm::linear_8da4w,   neon_i8mm::linear_8da8w,   neon_dotprod::linear_8da4w, neon_dotprod::linear_8da8w,
+    neon::linear_8da4w,        neon::linear_8da8w,
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::linear_8da4w,    portable::linear_8da8w,

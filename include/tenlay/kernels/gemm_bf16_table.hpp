@@ -3,6 +3,7 @@
 #include "tenlay/kernels/avx2/gemm_bf16.hpp"
 #include "tenlay/kernels/avx512/gemm_bf16.hpp"
 #include "tenlay/kernels/avx512/gemm_bf16_dot.hpp"
+#include "tenlay/kernels/neon/gemm_bf16.hpp"
 #include "tenlay/kernels/portable/gemm_bf16.hpp"
 #include "tenlay/kernels/scalar/gemm_bf16.hpp"
 
@@ -15,6 +16,9 @@ inline constexpr gemm_kernel gemm_table[] = {
 #endif
 #if TENLAY_WITH_AVX2
     avx2::gemm_bf16,
+#endif
+#if TENLAY_WITH_NEON
+    neon_bf16::gemm_bf16,   neon::gemm_bf16,
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::gemm_bf16,

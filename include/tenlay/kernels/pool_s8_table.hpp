@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/avx2/pool_s8.hpp"
+#include "tenlay/kernels/neon/pool_s8.hpp"
 #include "tenlay/kernels/scalar/pool_s8.hpp"
 
 namespace tenlay::detail {
@@ -8,11 +9,12 @@ inline namespace TENLAY_ISA_KEY {
 
 inline constexpr pool_kernel pool_table[] = {
 #if TENLAY_WITH_AVX2
-    avx2::average_pool,
-    avx2::max_pool,
+    avx2::average_pool,   avx2::max_pool,
 #endif
-    scalar::average_pool,
-    scalar::max_pool,
+#if TENLAY_WITH_NEON
+    neon::average_pool,   neon::max_pool,
+#endif
+    scalar::average_pool, scalar::max_pool,
 };
 
 }  // namespace TENLAY_ISA_KEY

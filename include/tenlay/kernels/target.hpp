@@ -11,6 +11,8 @@
 
 #if TENLAY_WITH_AVX2
 #include <immintrin.h>
+#elif TENLAY_WITH_NEON
+#include <arm_neon.h>
 #endif
 
 #ifdef __clang__
@@ -30,10 +32,25 @@
 
 // Makes the compiler finish a vector here. Left alone, g++ starts all of a tile's multiplies first, and spills the
 // sums.
+#if TENLAY_X86
 #define TENLAY_SETTLE(vector) __asm__ volatile("" : "+v"(vector))
+#else
+#define TENLAY_SETTLE(vector) __asm__ volatile("" : "+w"(vector))
+#endif
 
 #define TENLAY_AVX2 "avx2,fma,f16c"
 #define TENLAY_AVX_VNNI "avx2,fma,f16c,avxvnni"
 #define TENLAY_AVX512 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl"
 #define TENLAY_AVX512_VNNI "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni"
 #define TENLAY_AVX512_BF16 "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl,avx512bf16"
+
+// g++ adds these extensions only to Armv8.2 or later, and a region must keep all that the compiler's flags allow.
+#if defined(__clang__)
+#define TENLAY_NEON_WITH(extension) extension
+#elif defined(__ARM_FEATURE_DOTPROD) || defined(__ARM_FEATURE_JCVT) || defined(__ARM_FEATURE_FP16_SCALAR_ARITHMETIC)
+#define TENLAY_NEON_WITH(extension) "+" extension
+#elif defined(__ARM_FEATURE_CRYPTO)
+#define TENLAY_NEON_WITH(extension) "arch=armv8.2-a+crypto+" extension
+#else
+#define TENLAY_NEON_WITH(extension) "arch=armv8.2-a+" extension
+#endif

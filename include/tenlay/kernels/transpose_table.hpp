@@ -2,6 +2,7 @@
 
 #include "tenlay/kernels/avx2/transpose.hpp"
 #include "tenlay/kernels/avx512/transpose.hpp"
+#include "tenlay/kernels/neon/transpose.hpp"
 #include "tenlay/kernels/portable/transpose.hpp"
 #include "tenlay/kernels/scalar/transpose.hpp"
 
@@ -14,6 +15,9 @@ inline constexpr transpose_kernel transpose_table[] = {
 #endif
 #if TENLAY_WITH_AVX2
     avx2::transpose_x8,     avx2::transpose_x16,     avx2::transpose_x32,     avx2::transpose_x64,
+#endif
+#if TENLAY_WITH_NEON
+    neon::transpose_x8,     neon::transpose_x16,     neon::transpose_x32,     neon::transpose_x64,
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::transpose_x8, portable::transpose_x16, portable::transpose_x32, portable::transpose_x64,

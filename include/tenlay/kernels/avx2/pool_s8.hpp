@@ -26,11 +26,11 @@ class wide_maximum {
 };
 
 /// Divides in float. Half a unit more than the rounding term keeps each quotient 0.5 / divisor from a whole number,
-/// which up to `largest_divisor` is more than the error of multiplying by the reciprocal.
+/// which up to a divisor of 2^14 is more than the error of multiplying by the reciprocal.
 class wide_average {
  public:
   static constexpr index_t channels = 16;
-  static constexpr std::int32_t largest_divisor = 1 << 14;
+  static constexpr bool suits(const pool_block& block) noexcept { return block.divisor <= 1 << 14; }
 
   TENLAY_ALWAYS_INLINE explicit wide_average(const pool_block& block) noexcept
       : lower_(_mm256_set1_epi32(block.start)),
@@ -59,33 +59,7 @@ class wide_average {
   byte_packer pack_;
 };
 
-/// The last channels overlap the ones before them. @pre there are at least Total::channels.
-template <class Total>
-void pool_with(const pool_block& given) noexcept {
-  const pool_block block = given;  // Stores of bytes could alias the original.
-  const Total empty(block);
-  for (index_t i = 0; i < block.windows; ++i) {
-    for (index_t next = 0; next < block.channels; next += Total::channels) {
-      const index_t c = smaller(next, block.channels - Total::channels);
-      Total total = empty;
-      for (index_t y = 0; y < block.rows; ++y) {
-        const std::int8_t* const row = block.input + i * block.window_stride + y * block.row_stride + c;
-        for (index_t x = 0; x < block.columns; ++x) total.add(row + x * block.column_stride);
-      }
-      total.store(block.out + i * block.out_stride + c);
-    }
-  }
-}
-
-inline void pool_average(const pool_block& block) noexcept {
-  const bool suits = block.channels >= wide_average::channels && block.divisor <= wide_average::largest_divisor;
-  return suits ? pool_with<wide_average>(block) : scalar::pool<pooling::average>(block);
-}
-
-inline void pool_maximum(const pool_block& block) noexcept {
-  return block.channels >= wide_maximum::channels ? pool_with<wide_maximum>(block)
-                                                  : scalar::pool<pooling::maximum>(block);
-}
+#include "tenlay/kernels/generic/pool_s8.inl"
 
 inline constexpr pool_kernel average_pool{"avg_pool_s8_avx2", isa::avx2, pooling::average, pool_average};
 inline constexpr pool_kernel max_pool{"max_pool_s8_avx2", isa::avx2, pooling::maximum, pool_maximum};

@@ -30,6 +30,7 @@ struct half_vector {
     for (int i = 0; i < Count; ++i) store(to + i * bytes, values[i]);
   }
 
+  static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = true;
   static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept { return load(from); }
   static TENLAY_ALWAYS_INLINE ints shuffle(ints values, ints from) noexcept { return _mm_shuffle_epi8(values, from); }
@@ -98,6 +99,7 @@ struct vector {
     }
   }
 
+  static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = true;
   static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept {
     return _mm256_broadcastsi128_si256(half_vector::load(from));

@@ -13,17 +13,12 @@ struct bf16_pairs : avx512::vector {
   }
 };
 
-inline void copy_row(const bf16* row, index_t count, std::byte* staged) noexcept {
-  copy_bytes(staged, row, 2 * count);
-  write(staged + 2 * count, bf16::from_bits(0));
-}
-
 inline constexpr gemm_kernel gemm_bf16{"gemm_bf16_avx512_bf16",
                                        isa::avx512_bf16,
                                        gemm_kind::bf16,
                                        6,
                                        64,
-                                       copy_row,
+                                       scalar::copy_row,
                                        multiply<bf16_pairs, 6, 4>,
                                        avx512::gemm_bf16.pack,
                                        dot_rows<bf16_pairs, 4>,

@@ -43,6 +43,7 @@ struct vector {
     }
   }
 
+  static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = true;
   static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept {
     return _mm512_broadcast_i32x4(load_lane(from));

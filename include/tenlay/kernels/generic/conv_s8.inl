@@ -1,7 +1,7 @@
 // Staging and accumulating for int8 convolution. Included once in each tier's namespace and target region.
 //
 // V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
-// in each 32-bit lane. It says whether it `requantizes`.
+// in each 32-bit lane. It says whether it `requantizes`. For paired steps it has `sum_windows` in place of `dot`.
 
 #include "tenlay/kernels/generic/conv_writer.inl"
 
@@ -21,15 +21,12 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
-/// Keeps Pixels x Vectors sums in registers for a whole window, and writes the first `count` pixels.
-template <int Pixels, class V, conv_finish Finish, int Vectors>
-TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first_pixel, index_t count,
-                                          const conv_writer<V, Finish, Vectors>& writer) noexcept {
-  typename V::ints sums[Pixels][Vectors];
-  const std::byte* windows[Pixels];
+/// Keeps Pixels x Vectors sums in registers for a whole window.
+template <class V, int Pixels, int Vectors>
+TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* const (&windows)[Pixels],
+                                      typename V::ints (&sums)[Pixels][Vectors]) noexcept {
   TENLAY_UNROLL
   for (int p = 0; p < Pixels; ++p) {
-    windows[p] = block.pixels[first_pixel + (p < count ? p : 0)];
     TENLAY_UNROLL
     for (int v = 0; v < Vectors; ++v) sums[p][v] = V::load(block.panel + v * V::bytes);
   }
@@ -46,13 +43,28 @@ TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first
       for (int v = 0; v < Vectors; ++v) weights[v] = V::load(panel + v * V::bytes);
       TENLAY_UNROLL
       for (int p = 0; p < Pixels; ++p) {
-        const typename V::ints inputs = V::broadcast32(windows[p] + at);
+        const auto inputs = V::broadcast32(windows[p] + at);
         TENLAY_UNROLL
         for (int v = 0; v < Vectors; ++v) sums[p][v] = V::dot(sums[p][v], inputs, weights[v]);
       }
       at += 4;
     } while (at != end);
   } while (++tap != block.taps + block.tap_count);
+}
+
+/// Computes Pixels pixels, and writes the first `count`.
+template <int Pixels, class V, conv_finish Finish, int Vectors>
+TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first_pixel, index_t count,
+                                          const conv_writer<V, Finish, Vectors>& writer) noexcept {
+  const std::byte* windows[Pixels];
+  TENLAY_UNROLL
+  for (int p = 0; p < Pixels; ++p) windows[p] = block.pixels[first_pixel + (p < count ? p : 0)];
+  typename V::ints sums[Pixels][Vectors];
+  if constexpr (V::format == conv_format::paired_i8) {
+    V::sum_windows(block, windows, sums);
+  } else {
+    sum_windows<V>(block, windows, sums);
+  }
   writer.write(sums, 0, first_pixel, count);
 }
 

@@ -34,7 +34,7 @@ TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t
         for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + p * panel_size + v * lanes * 2, part);
         TENLAY_UNROLL
         for (int r = 0; r < Rows; ++r) {
-          const typename V::floats left = V::left(a + r * gemm_staged_pitch);
+          const auto left = V::left(a + r * gemm_staged_pitch);
           TENLAY_UNROLL
           for (int v = 0; v < Vectors; ++v) {
             sums[r][p * Vectors + v] = V::multiply_add(sums[r][p * Vectors + v], left, right[v]);

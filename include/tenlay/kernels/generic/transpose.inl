@@ -3,6 +3,7 @@
 // V has `bytes`, the type `ints`, `load`, `store`, `load_lanes`, `store_lanes`, `zip_low<Bytes>` and `zip_high<Bytes>`.
 // If it `shuffles_bytes`, it also has `repeat_lane`, `shuffle` and `blend`. Zips and shuffles work within each 128-bit
 // lane, so each lane is given work of its own while loading or storing, and nothing has to cross between them.
+// A V that `sorts_channels` has `load_pixels` and `store_pixels` in place of `repeat_lane` and `blend`.
 
 /// Hides the sum from the optimiser, which would otherwise keep a pointer for each row of a tile, and spill them.
 template <class Byte>
@@ -75,19 +76,42 @@ TENLAY_ALWAYS_INLINE void exchange_three(typename V::ints (&values)[3]) noexcept
   }
 }
 
+/// Adjacent pixels, into a register for each channel.
+template <class V, int Bytes, int Channels>
+TENLAY_ALWAYS_INLINE void load_pixels(const std::byte* from, typename V::ints (&planes)[Channels]) noexcept {
+  if constexpr (V::sorts_channels) {
+    V::template load_pixels<Bytes>(from, planes);
+  } else {
+    TENLAY_UNROLL
+    for (index_t i = 0; i < Channels; ++i) planes[i] = V::load_lanes(from + 16 * i, index_t{16} * Channels);
+    if constexpr (Channels == 3) {
+      exchange_three<V, Bytes, true>(planes);
+    } else {
+      zip_rounds<V, Bytes, __builtin_ctz(16 / Bytes)>(planes);
+    }
+  }
+}
+
+template <class V, int Bytes, int Channels>
+TENLAY_ALWAYS_INLINE void store_pixels(std::byte* to, typename V::ints (&planes)[Channels]) noexcept {
+  if constexpr (V::sorts_channels && Bytes < 8) {
+    V::template store_pixels<Bytes>(to, planes);
+  } else {
+    if constexpr (Channels == 3) {
+      exchange_three<V, Bytes, false>(planes);
+    } else {
+      zip_rounds<V, Bytes, Channels / 2>(planes);
+    }
+    V::store_lanes(to, planes);
+  }
+}
+
 /// Adjacent pixels of 2, 3 or 4 channels to planes.
 template <class V, int Bytes, int Channels>
 TENLAY_LEAF void deinterleave(index_t pixels, const std::byte* src, std::byte* dst, index_t dst_stride) noexcept {
   cover(pixels, V::bytes / Bytes, [=](index_t first) {
     typename V::ints values[Channels];
-    TENLAY_UNROLL
-    for (index_t i = 0; i < Channels; ++i)
-      values[i] = V::load_lanes(src + first * Channels * Bytes + 16 * i, index_t{16} * Channels);
-    if constexpr (Channels == 3) {
-      exchange_three<V, Bytes, true>(values);
-    } else {
-      zip_rounds<V, Bytes, __builtin_ctz(16 / Bytes)>(values);
-    }
+    load_pixels<V, Bytes>(src + first * Channels * Bytes, values);
     TENLAY_UNROLL
     for (int c = 0; c < Channels; ++c) V::store(dst + c * dst_stride + first * Bytes, values[c]);
   });
@@ -99,12 +123,7 @@ TENLAY_LEAF void interleave(index_t pixels, const std::byte* src, index_t src_st
     typename V::ints values[Channels];
     TENLAY_UNROLL
     for (int c = 0; c < Channels; ++c) values[c] = V::load(src + c * src_stride + first * Bytes);
-    if constexpr (Channels == 3) {
-      exchange_three<V, Bytes, false>(values);
-    } else {
-      zip_rounds<V, Bytes, Channels / 2>(values);
-    }
-    V::store_lanes(dst + first * Channels * Bytes, values);
+    store_pixels<V, Bytes>(dst + first * Channels * Bytes, values);
   });
 }
 

@@ -16,11 +16,8 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
                       std::byte* staged) noexcept {
   for (index_t run = 0; run < runs; ++run) {
     for (index_t i = 0; i < length; ++i, staged += value_bytes(Format)) {
-      if constexpr (Format == conv_format::centered_i16) {
-        write(staged, static_cast<std::int16_t>(src[run * src_stride + i] - zero_point));
-      } else {
-        write(staged, static_cast<std::uint8_t>(src[run * src_stride + i] + 128));
-      }
+      using staged_type = std::conditional_t<value_bytes(Format) == 2, std::int16_t, std::uint8_t>;
+      write(staged, static_cast<staged_type>(staged_value(Format, src[run * src_stride + i], zero_point)));
     }
   }
 }

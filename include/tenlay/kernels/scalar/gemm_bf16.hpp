@@ -9,6 +9,12 @@ namespace scalar {
 
 inline constexpr index_t gemm_panel = 8;
 
+/// Staging for kernels that multiply bf16 as it is.
+inline void copy_row(const bf16* row, index_t count, std::byte* staged) noexcept {
+  copy_bytes(staged, row, 2 * count);
+  write(staged + 2 * count, bf16::from_bits(0));
+}
+
 inline void widen_row(const bf16* row, index_t count, std::byte* staged) noexcept {
   for (index_t k = 0; k < count; ++k) write(staged + 4 * k, static_cast<float>(row[k]));
   if (count % 2 != 0) write(staged + 4 * count, 0.0F);

@@ -119,6 +119,7 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
     packed.joins_columns = params.dilation.width == 1;
     packed.taps = size(2) * (packed.joins_columns ? 1 : size(3));
     packed.steps = ceil_div(size(1) * (packed.joins_columns ? size(3) : 1), step_values(packed.kernel->format));
+    packed.steps = round_up(packed.steps, adjacent_steps(packed.kernel->format));
     window_steps = checked(packed.taps) * packed.steps;
   }
   const checked channel_bytes = (window_steps + 1) * 4;

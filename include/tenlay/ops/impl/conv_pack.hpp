@@ -8,22 +8,22 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// One output channel's part of a panel: its bias, and then four bytes in each later row.
+/// One output channel's part of a panel: its bias, and then its steps, `Adjacent` of them in each later row.
+template <index_t Adjacent>
 class panel_column {
  public:
-  panel_column(std::byte* top, index_t width) noexcept : top_(top), row_bytes_(4 * width) {}
-
-  void set_bias(std::uint32_t bias) const noexcept { write(top_, bias); }
+  panel_column(std::byte* panel, index_t slot, index_t width) noexcept
+      : top_(panel + 4 * width + cell_bytes * slot), row_bytes_(cell_bytes * width) {}
 
   /// Writes `count` weights as `Value`s, from this position among the channel's own.
   template <class Value>
   void set_weights(index_t position, const std::int8_t* weights, index_t stride, index_t count) const noexcept {
-    constexpr index_t in_step = 4 / sizeof(Value);
+    constexpr index_t in_cell = cell_bytes / sizeof(Value);
     index_t i = 0;
-    if (position % in_step == 0) {
-      for (std::byte* to = address<Value>(position); i + in_step <= count; i += in_step, to += row_bytes_) {
+    if (position % in_cell == 0) {
+      for (std::byte* to = address<Value>(position); i + in_cell <= count; i += in_cell, to += row_bytes_) {
         TENLAY_UNROLL
-        for (index_t k = 0; k < in_step; ++k) write(to + k * index_t{sizeof(Value)}, Value{weights[(i + k) * stride]});
+        for (index_t k = 0; k < in_cell; ++k) write(to + k * index_t{sizeof(Value)}, Value{weights[(i + k) * stride]});
       }
     }
     for (; i < count; ++i) write(address<Value>(position + i), Value{weights[i * stride]});
@@ -32,16 +32,17 @@ class panel_column {
   template <class Value>
   std::byte* address(index_t position) const noexcept {
     const index_t byte = position * index_t{sizeof(Value)};
-    return top_ + (1 + byte / 4) * row_bytes_ + byte % 4;
+    return top_ + byte / cell_bytes * row_bytes_ + byte % cell_bytes;
   }
 
  private:
+  static constexpr index_t cell_bytes = 4 * Adjacent;
   std::byte* top_;
   index_t row_bytes_;
 };
 
-template <class Value>
-void pack_taps(const conv_state& conv, index_t channel, panel_column column) noexcept {
+template <class Value, index_t Adjacent = 1>
+void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> column) noexcept {
   const conv_weights& packed = conv.packed;
   const index_t height = packed.sliding.height.kernel;
   const index_t width = packed.sliding.width.kernel;
@@ -50,12 +51,12 @@ void pack_taps(const conv_state& conv, index_t channel, panel_column column) noe
     const index_t position = is_depthwise(packed)   ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
                              : packed.joins_columns ? y * run + x * packed.group_inputs
                                                     : (y * width + x) * run;
-    column.set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs);
+    column.template set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs);
   });
 }
 
 /// Each 3x3 filter becomes 4x4. The textbook's halves are doubled on both axes, so that it stays whole.
-inline void pack_winograd(const conv_state& conv, index_t channel, panel_column column) noexcept {
+inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<1> column) noexcept {
   const auto spread = [](const int(&line)[3], int at) {
     return at == 0 ? 2 * line[0] : at == 3 ? 2 * line[2] : line[0] + line[2] + (at == 1 ? line[1] : -line[1]);
   };
@@ -74,7 +75,7 @@ inline void pack_winograd(const conv_state& conv, index_t channel, panel_column 
   }
 }
 
-/// What the sum gains when inputs are held as x + 128, and not as x - zero_point. It may wrap, as the sum does.
+/// What the sum gains when inputs are held as bytes, and not as x - zero_point. It may wrap, as the sum does.
 inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noexcept {
   std::uint32_t weight_sum = 0;
   for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
@@ -82,7 +83,8 @@ inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noex
       weight_sum += static_cast<std::uint32_t>(int{tap[i * conv.constants.strides[1]]});
     }
   });
-  return weight_sum * static_cast<std::uint32_t>(conv.input_zero_point + 128);
+  const std::int32_t zero = staged_value(conv.packed.kernel->format, conv.input_zero_point, conv.input_zero_point);
+  return weight_sum * static_cast<std::uint32_t>(zero);
 }
 
 /// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.
@@ -96,18 +98,19 @@ inline void pack_channels(const conv_state& conv, index_t first, index_t count, 
   for (index_t c = 0; c < count; ++c) {
     const index_t in_panel = c % kernel.panel_channels;
     const index_t slot = is_depthwise(packed) ? depthwise_slot(in_panel, kernel) : in_panel;
-    const panel_column column(panels + (c - in_panel) * packed.channel_bytes + 4 * slot,
-                              panel_width(packed, count - (c - in_panel)));
-    auto bias = static_cast<std::uint32_t>(value_of(conv.constants.biases, first + c));
+    std::byte* const panel = panels + (c - in_panel) * packed.channel_bytes;
+    const index_t width = panel_width(packed, count - (c - in_panel));
     if (packed.method == conv_method::winograd) {
-      pack_winograd(conv, first + c, column);
+      pack_winograd(conv, first + c, {panel, slot, width});
     } else if (kernel.format == conv_format::centered_i16) {
-      pack_taps<std::int16_t>(conv, first + c, column);
+      pack_taps<std::int16_t>(conv, first + c, {panel, slot, width});
+    } else if (kernel.format == conv_format::paired_i8) {
+      pack_taps<std::int8_t, 2>(conv, first + c, {panel, slot, width});
     } else {
-      pack_taps<std::int8_t>(conv, first + c, column);
-      bias -= offset_excess(conv, first + c);
+      pack_taps<std::int8_t>(conv, first + c, {panel, slot, width});
     }
-    column.set_bias(bias);
+    const auto bias = static_cast<std::uint32_t>(value_of(conv.constants.biases, first + c));
+    write(panel + 4 * slot, kernel.format == conv_format::centered_i16 ? bias : bias - offset_excess(conv, first + c));
     write(multipliers + 4 * (c - in_panel + slot), value_of(conv.constants.multipliers, first + c));
     write(shifts + 4 * (c - in_panel + slot), value_of(conv.constants.shifts, first + c));
   }

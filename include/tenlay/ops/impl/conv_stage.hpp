@@ -86,8 +86,8 @@ class conv_stager {
   }
 
   void pad(std::byte* to, index_t pixels) const noexcept {
-    const bool centered = conv_.packed.kernel->format == conv_format::centered_i16;
-    if (pixels > 0) fill_bytes(to, centered ? 0 : conv_.input_zero_point + 128, pixels * pixel_bytes_);
+    const std::int32_t zero = staged_value(conv_.packed.kernel->format, conv_.input_zero_point, conv_.input_zero_point);
+    if (pixels > 0) fill_bytes(to, zero, pixels * pixel_bytes_);
   }
 
   /// The part of the input that a rectangle reads, with adjacent channels.

@@ -7,27 +7,30 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// One step of one column, from the four bytes that start at `first`. @return The sum of its weights.
-inline std::int32_t pack_step(weight_kind kind, const matrix<const void>& weights, index_t column, index_t first,
-                              index_t depth, std::byte* to) noexcept {
-  std::uint8_t bytes[4];
-  if (kind == weight_kind::int8) {
-    for (index_t i = 0; i < 4; ++i) {
-      bytes[i] = (first + i < depth ? *element_at<const std::uint8_t>(weights, column, first + i) : 0) ^ 0x80U;
+/// One step of one column, from the `Bytes` that start at `first`. @return The sum of its weights.
+template <index_t Bytes>
+std::int32_t pack_step(const dynamic_weights& layout, const matrix<const void>& weights, index_t column, index_t first,
+                       std::byte* to) noexcept {
+  const bool is_signed = layout.kernel->signed_weights;
+  const auto byte_at = [&](index_t i) -> unsigned {
+    return *element_at<const std::uint8_t>(weights, column, first + i);
+  };
+  const auto nibble_at = [&](index_t i) { return byte_at(i / 2) >> (i % 2 * 4) & 15U; };
+  std::uint8_t bytes[Bytes];
+  unsigned sum = 0;
+  TENLAY_UNROLL
+  for (index_t i = 0; i < Bytes; ++i) {
+    if (layout.kernel->kind == weight_kind::int8) {
+      const unsigned offset = (first + i < layout.depth ? byte_at(i) : 0) ^ 0x80U;
+      bytes[i] = static_cast<std::uint8_t>(offset ^ (is_signed ? 0x80U : 0));
+      sum += offset - 128;
+    } else {
+      bytes[i] = static_cast<std::uint8_t>((nibble_at(i) | nibble_at(Bytes + i) << 4U) ^ (is_signed ? 0x88U : 0));
+      sum += nibble_at(i) + nibble_at(Bytes + i) - 16;
     }
-    copy_bytes(to, bytes, 4);
-    return bytes[0] + bytes[1] + bytes[2] + bytes[3] - 4 * 128;
   }
-  std::int32_t sum = -8 * 8;
-  for (index_t i = 0; i < 2; ++i) {
-    const unsigned early = *element_at<const std::uint8_t>(weights, column, first + i);
-    const unsigned late = *element_at<const std::uint8_t>(weights, column, first + i + 2);
-    bytes[2 * i] = static_cast<std::uint8_t>((early & 15U) | late << 4U);
-    bytes[2 * i + 1] = static_cast<std::uint8_t>(early >> 4U | (late & 0xF0U));
-    sum += static_cast<std::int32_t>((early & 15U) + (early >> 4U) + (late & 15U) + (late >> 4U));
-  }
-  copy_bytes(to, bytes, 4);
-  return sum;
+  copy_bytes(to, bytes, Bytes);
+  return static_cast<std::int32_t>(sum);
 }
 
 inline void pack_column(const dynamic_weights& layout, const matrix<const void>& weights,
@@ -35,7 +38,8 @@ inline void pack_column(const dynamic_weights& layout, const matrix<const void>&
   const weight_kind kind = layout.kernel->kind;
   const index_t width = layout.kernel->panel_columns;
   const index_t lane = column % width;
-  const index_t steps = layout.group_runs * weight_run_bytes(kind) / 4;
+  const index_t step_bytes = layout.kernel->step_bytes;
+  const index_t steps = layout.group_runs * weight_run_bytes(kind) / step_bytes;
   double total = 0;
   std::byte* to = panel + panel_header_bytes(kind) * width;
   for (index_t group = 0; group < layout.groups; ++group) {
@@ -46,8 +50,10 @@ inline void pack_column(const dynamic_weights& layout, const matrix<const void>&
     }
     to += group_header_bytes(kind) * width;
     std::int64_t sum = 0;
-    for (index_t step = 0; step < steps; ++step, to += 4 * width) {
-      sum += pack_step(kind, weights, column, 4 * (group * steps + step), layout.depth, to + 4 * lane);
+    for (index_t step = 0; step < steps; ++step, to += step_bytes * width) {
+      const index_t first = step_bytes * (group * steps + step);
+      sum += step_bytes == 4 ? pack_step<4>(layout, weights, column, first, to + 4 * lane)
+                             : pack_step<8>(layout, weights, column, first, to + 8 * lane);
     }
     total += static_cast<double>(scale) * static_cast<double>(sum);
   }
@@ -73,6 +79,7 @@ class dynamic_runner {
     const stripe tile = piece(index, kernel_.tile_rows, rows_.count);
     std::byte* const runs = memory_ + tile.first * weights_.groups * weights_.group_runs * run_bytes;
     quantize_row_fn* const quantize = x.type == dtype::f32 ? kernel_.rows.quantize_f32 : kernel_.rows.quantize_bf16;
+    const std::int32_t offset = kernel_.signed_weights ? 0 : offset_of(kernel_.kind);
     for (index_t r = 0; r < tile.count; ++r) {
       const index_t row = rows_.first + tile.first + r;
       const void* values = advanced(x, row * x.row_stride);
@@ -81,7 +88,7 @@ class dynamic_runner {
         values = own_memory(worker);
       }
       scalings()[tile.first + r] =
-          quantize(values, weights_.depth, offset_of(kernel_.kind), runs + r * run_bytes, tile.count * run_bytes);
+          quantize(values, weights_.depth, offset, runs + r * run_bytes, tile.count * run_bytes);
     }
   }
 
