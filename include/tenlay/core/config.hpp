@@ -25,6 +25,35 @@
 #define TENLAY_WITH_NEON 0
 #endif
 
+// A small core has no cache to block for and little RAM: operators keep no large buffer, on the stack or in scratch.
+#ifndef TENLAY_SMALL_CORE
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define TENLAY_SMALL_CORE 1
+#else
+#define TENLAY_SMALL_CORE 0
+#endif
+#endif
+
+#if TENLAY_SMALL_CORE && defined(__ARM_FEATURE_SIMD32) && !defined(__ARM_BIG_ENDIAN)
+#define TENLAY_WITH_DSP 1
+#else
+#define TENLAY_WITH_DSP 0
+#endif
+
+#if TENLAY_WITH_DSP && defined(__ARM_FP)
+#define TENLAY_WITH_DSP_FLOATS 1
+#else
+#define TENLAY_WITH_DSP_FLOATS 0
+#endif
+
+#if TENLAY_WITH_DSP && defined(__ARM_FEATURE_MVE)
+#define TENLAY_WITH_MVE 1
+#define TENLAY_WITH_MVE_FLOATS (__ARM_FEATURE_MVE >= 3)
+#else
+#define TENLAY_WITH_MVE 0
+#define TENLAY_WITH_MVE_FLOATS 0
+#endif
+
 // With a fixed target, kernels are chosen from the compiler's flags and the CPU is never asked.
 #ifndef TENLAY_FIXED_TARGET
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -67,5 +96,9 @@ using index_t = std::ptrdiff_t;
 /// The most axes that `dims` and `any_view` hold.
 inline constexpr int max_rank = TENLAY_MAX_RANK;
 static_assert(max_rank >= 4 && max_rank <= 16, "tenlay: TENLAY_MAX_RANK must be from 4 to 16");
+
+namespace detail {
+inline constexpr bool small_core = TENLAY_SMALL_CORE != 0;
+}  // namespace detail
 
 }  // namespace tenlay

@@ -29,12 +29,14 @@ enum class isa : std::uint8_t {
   neon_dotprod = 17,
   neon_i8mm = 18,
   neon_bf16 = 19,
+  dsp = 24,   ///< Cortex-M4, M7 and M33.
+  mve = 25,   ///< Helium: Cortex-M55 and M85.
   best = 31,  ///< As a limit: none.
 };
 
-inline constexpr isa all_isas[] = {isa::scalar,       isa::portable,    isa::avx2,        isa::avx_vnni,
-                                   isa::avx512,       isa::avx512_vnni, isa::avx512_bf16, isa::neon,
-                                   isa::neon_dotprod, isa::neon_i8mm,   isa::neon_bf16};
+inline constexpr isa all_isas[] = {isa::scalar,      isa::portable,    isa::avx2, isa::avx_vnni,     isa::avx512,
+                                   isa::avx512_vnni, isa::avx512_bf16, isa::neon, isa::neon_dotprod, isa::neon_i8mm,
+                                   isa::neon_bf16,   isa::dsp,         isa::mve};
 
 namespace detail {
 
@@ -48,7 +50,9 @@ constexpr std::uint32_t isa_bit(isa tier, bool present = true) noexcept {
   return present ? std::uint32_t{1} << static_cast<unsigned>(tier) : 0;
 }
 
-inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(isa::portable);
+inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(isa::portable) |
+                                               isa_bit(isa::dsp, TENLAY_WITH_DSP == 1) |
+                                               isa_bit(isa::mve, TENLAY_WITH_MVE == 1);
 
 constexpr std::uint32_t neon_isas(arm_features has) noexcept {
   return isa_bit(isa::neon) | isa_bit(isa::neon_dotprod, has.dotprod) | isa_bit(isa::neon_i8mm, has.i8mm) |
@@ -153,6 +157,8 @@ constexpr std::string_view name_of(isa tier) noexcept {
     case isa::neon_dotprod: return "neon_dotprod";
     case isa::neon_i8mm: return "neon_i8mm";
     case isa::neon_bf16: return "neon_bf16";
+    case isa::dsp: return "dsp";
+    case isa::mve: return "mve";
     case isa::best: return "best";
   }
   return "unknown";

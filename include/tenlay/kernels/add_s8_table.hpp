@@ -1,6 +1,8 @@
 #pragma once
 
 #include "tenlay/kernels/avx2/add_s8.hpp"
+#include "tenlay/kernels/dsp/add_s8.hpp"
+#include "tenlay/kernels/mve/add_s8.hpp"
 #include "tenlay/kernels/neon/add_s8.hpp"
 #include "tenlay/kernels/scalar/add_s8.hpp"
 
@@ -13,6 +15,12 @@ inline constexpr add_kernel add_table[] = {
 #endif
 #if TENLAY_WITH_NEON
     neon::add_s8,
+#endif
+#if TENLAY_WITH_MVE
+    mve::add_s8,
+#endif
+#if TENLAY_WITH_DSP
+    dsp::add_s8,
 #endif
     scalar::add_s8,
 };

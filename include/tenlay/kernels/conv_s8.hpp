@@ -14,8 +14,6 @@
 
 namespace tenlay::detail {
 
-enum class conv_kind : std::uint8_t { dense, depthwise };
-
 /// How inputs and weights are held. In all of these, one step multiplies four bytes of each and adds up the products.
 enum class conv_format : std::uint8_t {
   centered_i16,  ///< Inputs are x - zero_point and weights are widened: two products in a step.

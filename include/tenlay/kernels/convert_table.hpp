@@ -2,6 +2,8 @@
 
 #include "tenlay/kernels/avx2/convert.hpp"
 #include "tenlay/kernels/avx512/convert.hpp"
+#include "tenlay/kernels/dsp/convert.hpp"
+#include "tenlay/kernels/mve/convert.hpp"
 #include "tenlay/kernels/neon/convert.hpp"
 #include "tenlay/kernels/scalar/convert.hpp"
 
@@ -17,6 +19,12 @@ inline constexpr convert_kernel convert_table[] = {
 #endif
 #if TENLAY_WITH_NEON
     neon::convert_affine,
+#endif
+#if TENLAY_WITH_MVE_FLOATS
+    mve::convert_affine,
+#endif
+#if TENLAY_WITH_DSP_FLOATS
+    dsp::convert_affine,
 #endif
     scalar::convert_affine,
 };

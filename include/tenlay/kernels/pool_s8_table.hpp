@@ -1,6 +1,8 @@
 #pragma once
 
 #include "tenlay/kernels/avx2/pool_s8.hpp"
+#include "tenlay/kernels/dsp/pool_s8.hpp"
+#include "tenlay/kernels/mve/pool_s8.hpp"
 #include "tenlay/kernels/neon/pool_s8.hpp"
 #include "tenlay/kernels/scalar/pool_s8.hpp"
 
@@ -13,6 +15,12 @@ inline constexpr pool_kernel pool_table[] = {
 #endif
 #if TENLAY_WITH_NEON
     neon::average_pool,   neon::max_pool,
+#endif
+#if TENLAY_WITH_MVE
+    mve::average_pool,    mve::max_pool,
+#endif
+#if TENLAY_WITH_DSP
+    dsp::average_pool,    dsp::max_pool,
 #endif
     scalar::average_pool, scalar::max_pool,
 };

@@ -7,6 +7,8 @@
 
 namespace tenlay::detail {
 
+enum class conv_kind : std::uint8_t { dense, depthwise };
+
 /// A kernel writes its sums as they are, or scales them to int8 under one kind of rule.
 enum class conv_finish : std::uint8_t { sums, fp32, fixed_point };
 

@@ -13,6 +13,8 @@
 #include <immintrin.h>
 #elif TENLAY_WITH_NEON
 #include <arm_neon.h>
+#elif TENLAY_WITH_MVE
+#include <arm_mve.h>
 #endif
 
 #ifdef __clang__

@@ -2,6 +2,8 @@
 
 #include "tenlay/kernels/avx2/transpose.hpp"
 #include "tenlay/kernels/avx512/transpose.hpp"
+#include "tenlay/kernels/dsp/transpose.hpp"
+#include "tenlay/kernels/mve/transpose.hpp"
 #include "tenlay/kernels/neon/transpose.hpp"
 #include "tenlay/kernels/portable/transpose.hpp"
 #include "tenlay/kernels/scalar/transpose.hpp"
@@ -18,6 +20,12 @@ inline constexpr transpose_kernel transpose_table[] = {
 #endif
 #if TENLAY_WITH_NEON
     neon::transpose_x8,     neon::transpose_x16,     neon::transpose_x32,     neon::transpose_x64,
+#endif
+#if TENLAY_WITH_MVE
+    mve::transpose_x8,      mve::transpose_x16,      mve::transpose_x32,
+#endif
+#if TENLAY_WITH_DSP
+    dsp::transpose_x8,      dsp::transpose_x16,
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::transpose_x8, portable::transpose_x16, portable::transpose_x32, portable::transpose_x64,

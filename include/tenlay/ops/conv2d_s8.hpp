@@ -93,9 +93,7 @@ class conv2d_s8 {
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept {
-    if (!created()) return "";
-    const detail::conv_kernel& kernel = *state_.packed.kernel;
-    return state_.packed.method == detail::conv_method::winograd ? kernel.winograd_name : kernel.name;
+    return created() ? detail::kernel_name_of(state_.packed) : "";
   }
 
   /// An operator that refuses to run.
@@ -151,6 +149,5 @@ class conv2d_s8 {
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/conv_check.hpp"
-#include "tenlay/ops/impl/conv_run.hpp"
+#include "tenlay/ops/impl/conv.hpp"
 #endif

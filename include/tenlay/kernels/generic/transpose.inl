@@ -48,15 +48,7 @@ TENLAY_ALWAYS_INLINE void transpose_tile(const std::byte* src, index_t src_strid
   }
 }
 
-/// Calls step(first) to cover `count` in steps of `size`. The last overlaps the one before it. @pre count >= size.
-template <class Step>
-TENLAY_ALWAYS_INLINE void cover(index_t count, index_t size, Step step) noexcept {
-  const index_t last = count - size;
-  for (index_t first = 0;; first = smaller(first + size, last)) {
-    step(first);
-    if (first == last) return;
-  }
-}
+#include "tenlay/kernels/generic/cover.inl"
 
 /// A lane holds a number of elements that 3 does not divide, so each channel of three lanes of pixels has a place of
 /// its own in one lane. Two blends and a shuffle then make each result.

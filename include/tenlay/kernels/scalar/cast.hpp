@@ -80,7 +80,7 @@ TENLAY_NOINLINE void cast_values(const std::byte* __restrict src, std::byte* __r
 /// Goes through `Wide`, which holds every source value, so that there is no loop for each pair of dtypes.
 template <class Wide>
 void cast_through(dtype from, dtype to, const std::byte* src, std::byte* dst, index_t count) noexcept {
-  constexpr index_t cast_step = 256;
+  constexpr index_t cast_step = small_core ? 32 : 256;
   alignas(Wide) std::byte buffer[cast_step * sizeof(Wide)];
   for (index_t done = 0; done < count; done += cast_step) {
     const index_t length = smaller(cast_step, count - done);

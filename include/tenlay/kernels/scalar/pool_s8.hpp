@@ -9,6 +9,11 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace scalar {
 
+constexpr std::int8_t average_of(std::int32_t total, const pool_block& block) noexcept {
+  const std::int32_t half = block.divisor / 2;
+  return static_cast<std::int8_t>(clamped((total + (total > 0 ? half : -half)) / block.divisor, block.low, block.high));
+}
+
 /// One window. The constant number of channels lets compilers vectorise it at -O2.
 template <pooling Kind, int Channels>
 void pool_window(const pool_block& block, const std::int8_t* window, std::int8_t* out) noexcept {
@@ -24,17 +29,15 @@ void pool_window(const pool_block& block, const std::int8_t* window, std::int8_t
       }
     }
   }
-  const std::int32_t half = block.divisor / 2;
   for (int c = 0; c < Channels; ++c) {
-    const std::int32_t value =
-        Kind == pooling::average ? (totals[c] + (totals[c] > 0 ? half : -half)) / block.divisor : totals[c];
-    out[c] = static_cast<std::int8_t>(clamped(value, block.low, block.high));
+    out[c] = Kind == pooling::average ? average_of(totals[c], block)
+                                      : static_cast<std::int8_t>(smaller<std::int32_t>(totals[c], block.high));
   }
 }
 
 template <pooling Kind>
 void pool(const pool_block& given) noexcept {
-  constexpr int together = 16;
+  constexpr int together = small_core ? 1 : 16;
   const pool_block block = given;  // Stores of bytes could alias the original.
   for (index_t i = 0; i < block.windows; ++i) {
     const std::int8_t* const window = block.input + i * block.window_stride;

@@ -2,8 +2,14 @@
 #pragma once
 
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/ops/detail/conv_tiling.hpp"
 #include "tenlay/ops/requantization.hpp"
+
+// Each defines `conv_weights`, `conv_tiling`, `lay_out_conv`, `tile_conv` and `kernel_name_of`.
+#if TENLAY_SMALL_CORE
+#include "tenlay/ops/detail/small_conv.hpp"
+#else
+#include "tenlay/ops/detail/conv_tiling.hpp"
+#endif
 
 namespace tenlay::detail {
 
@@ -48,4 +54,27 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
                            const any_const_view& input, const any_view& output, std::byte* scratch_memory,
                            const executor& threads) noexcept;
 
+inline namespace TENLAY_ISA_KEY {
+
+TENLAY_TARGET_CONSTEXPR inline result<std::size_t> conv_scratch_bound(const dims& weights, const conv2d_params& params,
+                                                                      weights_home home, const dims& input,
+                                                                      int workers) noexcept {
+  const result<conv_weights> packed = lay_out_conv(weights, params, home);
+  TENLAY_TRY(packed.status());
+  const result<dims> output = conv_output_sizes(*packed, input);
+  TENLAY_TRY(output.status());
+  const result<conv_tiling> tiling = tile_conv(*packed, *output, larger(workers, 1));
+  TENLAY_TRY(tiling.status());
+  return tiling->scratch_bytes;
+}
+
+inline status check_conv_views(const conv_shape& shape, const any_const_view& input, const any_view& output) noexcept {
+  TENLAY_TRY(check_tensor(input, dtype::i8, 4).about("input"));
+  TENLAY_TRY(check_tensor(output, dtype::i8, 4).about("output"));
+  const result<dims> sizes = conv_output_sizes(shape, input.sizes());
+  TENLAY_TRY(sizes.status());
+  return check_shape(output.sizes(), *sizes).about("output");
+}
+
+}  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -67,7 +67,7 @@ constexpr index_t computed_outputs(const conv_weights& packed, index_t outputs) 
 }
 
 constexpr index_t staged_channels(const conv_weights& packed, index_t tile_channels) noexcept {
-  return is_depthwise(packed) ? tile_channels : packed.group_inputs;
+  return packed.depthwise ? tile_channels : packed.group_inputs;
 }
 
 constexpr checked staged_values(const conv_weights& packed, const conv_tiling& tile) noexcept {
@@ -92,7 +92,7 @@ constexpr index_t winograd_position_bytes(const conv_weights& packed, index_t pa
 
 constexpr index_t tile_channels(const conv_weights& packed) noexcept {
   constexpr index_t in_place_budget = 131072;
-  index_t most = is_depthwise(packed) ? 192 : 4096;
+  index_t most = packed.depthwise ? 192 : 4096;
   if (packed.home == weights_home::in_place) most = smaller(most, in_place_budget / packed.channel_bytes);
   return smaller(even_part(packed.group_outputs, most, packed.kernel->panel_channels), packed.group_outputs);
 }
@@ -109,7 +109,7 @@ constexpr void fit_patches(const conv_weights& packed, index_t height, index_t w
 /// As many windows as stay in cache, widest first.
 constexpr void fit_windows(const conv_weights& packed, index_t height, index_t width, conv_tiling& tile) noexcept {
   constexpr index_t fewest_pixels = 24;  // Below this, reading the weights again for each tile costs too much.
-  const bool depthwise = is_depthwise(packed);
+  const bool depthwise = packed.depthwise;
   const index_t budget = depthwise ? 49152 : 131072;
   const auto fits = [&](index_t rows, index_t columns) {
     conv_tiling trial = tile;
@@ -192,16 +192,9 @@ constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& 
   return tile;
 }
 
-TENLAY_TARGET_CONSTEXPR inline result<std::size_t> conv_scratch_bound(const dims& weights, const conv2d_params& params,
-                                                                      weights_home home, const dims& input,
-                                                                      int workers) noexcept {
-  const result<conv_weights> packed = lay_out_conv(weights, params, home);
-  TENLAY_TRY(packed.status());
-  const result<dims> output = conv_output_sizes(*packed, input);
-  TENLAY_TRY(output.status());
-  const result<conv_tiling> tiling = tile_conv(*packed, *output, {true, true}, larger(workers, 1));
-  TENLAY_TRY(tiling.status());
-  return tiling->scratch_bytes;
+/// With the most scratch that any layouts need.
+constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output, int workers) noexcept {
+  return tile_conv(packed, output, {true, true}, workers);
 }
 
 }  // namespace TENLAY_ISA_KEY

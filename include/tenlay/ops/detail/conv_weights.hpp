@@ -1,9 +1,8 @@
 // What a convolution's weights and parameters decide: its kernel, and the layout of its packed weights.
 #pragma once
 
-#include "tenlay/core/memory.hpp"
 #include "tenlay/kernels/conv_s8.hpp"
-#include "tenlay/ops/detail/window.hpp"
+#include "tenlay/ops/detail/conv_shape.hpp"
 
 namespace tenlay::detail {
 
@@ -13,18 +12,11 @@ enum class conv_method : std::uint8_t {
   winograd,  ///< Dense 3x3 with a stride of 1.
 };
 
-/// Weights are packed once into storage, or stay in place and are packed a tile at a time into scratch.
-enum class weights_home : std::uint8_t { storage, in_place };
-
 /// Packed weights are the panels of each group in turn, then the multipliers, then the shifts.
-/// A depthwise convolution is packed as one group.
-struct conv_weights {
+/// Those that stay in place are packed a tile at a time, into scratch.
+struct conv_weights : conv_shape {
   const conv_kernel* kernel;
   conv_method method;
-  weights_home home;
-  window sliding;
-  index_t inputs, outputs;  // Channels.
-  index_t groups, group_inputs, group_outputs;
   /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
   bool joins_columns;
   index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: the places for taps, and 0.
@@ -35,26 +27,10 @@ struct conv_weights {
 
 inline namespace TENLAY_ISA_KEY {
 
-constexpr bool is_depthwise(const conv_weights& packed) noexcept { return packed.kernel->kind == conv_kind::depthwise; }
-
-constexpr status check_conv(const dims& weights, const conv2d_params& params) noexcept {
-  TENLAY_TRY(check_sizes(weights, 4).about("weights"));
-  for (int axis = 0; axis < 4; ++axis) {
-    if (weights[axis] == 0) return status(errc::shape_mismatch, "a size is 0").about("weights").at_axis(axis);
-  }
-  TENLAY_TRY(check_at_least(params.groups, 1, "groups"));
-  if (weights[0] % params.groups != 0) {
-    return status(errc::shape_mismatch, "must divide the number of output channels").about("groups").got(params.groups);
-  }
-  TENLAY_TRY(check_int8(params.input_zero_point).about("input_zero_point"));
-  TENLAY_TRY(check_int8(params.output_zero_point).about("output_zero_point"));
-  return check_clamp(params.clamp);
-}
-
 /// Of the panel that starts with `channels` left to go.
 constexpr index_t panel_width(const conv_weights& packed, index_t channels) noexcept {
   const conv_kernel& kernel = *packed.kernel;
-  if (is_depthwise(packed) || channels >= kernel.panel_channels) return kernel.panel_channels;
+  if (packed.depthwise || channels >= kernel.panel_channels) return kernel.panel_channels;
   return round_up(channels, kernel.lanes);
 }
 
@@ -77,7 +53,7 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   const window_axis& height = packed.sliding.height;
   const window_axis& width = packed.sliding.width;
   if (height.kernel != width.kernel || width.dilation != 1) return conv_method::windows;
-  if (is_depthwise(packed)) {
+  if (packed.depthwise) {
     const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= 2;
     const conv_loops(&loops)[3] = packed.kernel->loops;
     return slides && (loops[0].slide != nullptr || loops[1].slide != nullptr) ? conv_method::sliding
@@ -95,24 +71,15 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
   TENLAY_TRY(check_conv(weights, params));
   const auto size = [&](int axis) { return static_cast<index_t>(weights[axis]); };
   conv_weights packed{};
-  packed.sliding = make_window({size(2), size(3)}, params.stride, params.dilation, params.padding);
-  TENLAY_TRY(check_window(packed.sliding));
-
-  const bool depthwise = size(1) == 1 && params.groups > 1;
-  packed.kernel = &choose(conv_kernels(), depthwise ? conv_kind::depthwise : conv_kind::dense);
-  packed.inputs = size(1) * params.groups;
-  packed.outputs = size(0);
-  packed.groups = depthwise ? 1 : params.groups;
-  packed.group_inputs = size(1);
-  packed.group_outputs = packed.outputs / packed.groups;
-  packed.home = home;
+  static_cast<conv_shape&>(packed) = shape_of_conv(weights, params, home);
+  packed.kernel = &choose(conv_kernels(), packed.depthwise ? conv_kind::depthwise : conv_kind::dense);
   packed.method = choose_method(packed);
 
   checked window_steps = 0;
   if (packed.method == conv_method::winograd) {
     packed.steps = ceil_div(size(1), 2);
     window_steps = winograd_positions * (packed.steps + 1);
-  } else if (depthwise) {
+  } else if (packed.depthwise) {
     packed.taps = depthwise_taps(packed);
     window_steps = packed.taps / step_values(packed.kernel->format);
   } else {
@@ -137,10 +104,8 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
   return packed;
 }
 
-constexpr result<dims> conv_output_sizes(const conv_weights& packed, const dims& input) noexcept {
-  TENLAY_TRY(check_sizes(input, 4).about("input"));
-  TENLAY_TRY(check_size(1, input[1], packed.inputs).about("input"));
-  return window_output_sizes(packed.sliding, input, packed.outputs);
+constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept {
+  return packed.method == conv_method::winograd ? packed.kernel->winograd_name : packed.kernel->name;
 }
 
 }  // namespace TENLAY_ISA_KEY

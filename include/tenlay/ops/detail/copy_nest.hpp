@@ -27,6 +27,8 @@ enum class copy_method : std::uint8_t {
 
 /// The buffers of `buffered` and `reverse`, which are on the stack.
 inline constexpr index_t copy_buffer_bytes = 20480;
+/// Any 32-bit target may be a microcontroller.
+inline constexpr bool has_roomy_stack = sizeof(void*) >= 8 && !small_core;
 
 /// Loops around one plane. The plane is cut into blocks, which are the units that threads share.
 struct copy_nest {

@@ -63,7 +63,7 @@ class add_nest {
   }
 };
 
-inline constexpr index_t add_tile_side = 64;
+inline constexpr index_t add_tile_side = small_core ? 16 : 64;
 
 /// @param block With the strides of the rows. @param steps Those of the columns.
 TENLAY_NOINLINE inline void add_through_buffers(const add_kernel& kernel, const add_factors& factors,

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "tenlay/ops/impl/add.hpp"
-#include "tenlay/ops/impl/conv_check.hpp"
-#include "tenlay/ops/impl/conv_pack.hpp"
-#include "tenlay/ops/impl/conv_run.hpp"
+#include "tenlay/ops/impl/conv.hpp"
 #include "tenlay/ops/impl/convert.hpp"
 #include "tenlay/ops/impl/copy_plan.hpp"
 #include "tenlay/ops/impl/copy_run.hpp"

@@ -102,7 +102,7 @@ class conv_computer {
     }
     constexpr index_t adjacent = 4;  // So many channels stay together under `depthwise_slot`.
     for (index_t c = 0; c < from.channels; c += adjacent) {
-      const index_t slot = is_depthwise(packed_) ? depthwise_slot(c, kernel_) : c;
+      const index_t slot = packed_.depthwise ? depthwise_slot(c, kernel_) : c;
       to.data = out + c;
       to.channels = smaller(adjacent, from.channels - c);
       to.multipliers = from.multipliers + slot;

@@ -48,7 +48,7 @@ void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> c
   const index_t width = packed.sliding.width.kernel;
   const index_t run = packed.steps * 4 / index_t{sizeof(Value)};
   for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
-    const index_t position = is_depthwise(packed)   ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
+    const index_t position = packed.depthwise       ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
                              : packed.joins_columns ? y * run + x * packed.group_inputs
                                                     : (y * width + x) * run;
     column.template set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs);
@@ -97,7 +97,7 @@ inline void pack_channels(const conv_state& conv, index_t first, index_t count, 
   fill_bytes(shifts, 0, factor_bytes(packed, count).value());
   for (index_t c = 0; c < count; ++c) {
     const index_t in_panel = c % kernel.panel_channels;
-    const index_t slot = is_depthwise(packed) ? depthwise_slot(in_panel, kernel) : in_panel;
+    const index_t slot = packed.depthwise ? depthwise_slot(in_panel, kernel) : in_panel;
     std::byte* const panel = panels + (c - in_panel) * packed.channel_bytes;
     const index_t width = panel_width(packed, count - (c - in_panel));
     if (packed.method == conv_method::winograd) {

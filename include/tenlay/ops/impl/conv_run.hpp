@@ -11,7 +11,7 @@ inline namespace TENLAY_ISA_KEY {
 
 inline conv_detours detours_for(const conv_weights& packed, const any_const_view& input,
                                 const any_view& output) noexcept {
-  const bool input_is_adjacent = input.stride(1) == 1 || (!is_depthwise(packed) && packed.group_inputs == 1);
+  const bool input_is_adjacent = input.stride(1) == 1 || (!packed.depthwise && packed.group_inputs == 1);
   return {!input_is_adjacent || depth_multiplier(packed) > 1, output.stride(1) != 1 && packed.group_outputs > 1};
 }
 
@@ -63,12 +63,8 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
 
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,
                                            int workers) noexcept {
-  TENLAY_TRY(check_tensor(input, dtype::i8, 4).about("input"));
-  TENLAY_TRY(check_tensor(output, dtype::i8, 4).about("output"));
-  const result<dims> sizes = conv_output_sizes(conv.packed, input.sizes());
-  TENLAY_TRY(sizes.status());
-  TENLAY_TRY(check_shape(output.sizes(), *sizes).about("output"));
-  return tile_conv(conv.packed, *sizes, detours_for(conv.packed, input, output), workers);
+  TENLAY_TRY(check_conv_views(conv.packed, input, output));
+  return tile_conv(conv.packed, output.sizes(), detours_for(conv.packed, input, output), workers);
 }
 
 TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, const std::byte* packed,

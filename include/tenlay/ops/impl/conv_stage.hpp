@@ -17,11 +17,6 @@ struct conv_tile {
   index_t group, channel, channels;  // `channel` counts within the group.
 };
 
-/// Depthwise output channel c reads input channel c / multiplier.
-constexpr index_t depth_multiplier(const conv_weights& packed) noexcept {
-  return is_depthwise(packed) ? packed.outputs / packed.inputs : 1;
-}
-
 class conv_stager {
  public:
   conv_stager(const conv_state& conv, const conv_tile& tile) noexcept
@@ -47,7 +42,7 @@ class conv_stager {
     for (index_t i = 0; i < packed.taps; ++i) taps[i] = 0;  // For the places between taps, whose weights are 0.
     for (index_t y = 0; y < height; ++y) {
       for (index_t x = 0; x < width; ++x) {
-        taps[is_depthwise(packed) ? depthwise_tap(y, x, {height, width}, packed.kernel->format) : y * width + x] =
+        taps[packed.depthwise ? depthwise_tap(y, x, {height, width}, packed.kernel->format) : y * width + x] =
             y * tap_row_bytes() + x * columns_.tap_distance * pixel_bytes_;
       }
     }
@@ -96,7 +91,7 @@ class conv_stager {
     const std::int8_t* const corner = input.data + rows.first * input.row_stride + columns.first * input.column_stride;
     const index_t row_stride = rows.count == 1 ? 0 : rows_.step * input.row_stride;
     const index_t column_stride = columns.count == 1 ? 0 : columns_.step * input.column_stride;
-    const index_t first = is_depthwise(conv_.packed) ? tile_.channel : tile_.group * channels_;
+    const index_t first = conv_.packed.depthwise ? tile_.channel : tile_.group * channels_;
     if (gathered == nullptr) {
       return {corner + first * input.channel_stride, rows.count, columns.count, 1, row_stride, column_stride};
     }

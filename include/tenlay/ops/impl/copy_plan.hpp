@@ -7,9 +7,6 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// A 32-bit target may be a microcontroller, with a small stack and no cache to block for.
-inline constexpr bool has_roomy_stack = sizeof(void*) >= 8;
-
 /// The same axis, walked from its other end.
 inline copy_axis reversed(copy_nest& nest, copy_axis axis) noexcept {
   nest.src_offset += (axis.size - 1) * axis.src_stride;

@@ -116,13 +116,13 @@ TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t
   for (index_t c = 0; nest.prefetches && c < columns.size; ++c) {
     for (index_t at = 0; at < rows.size * nest.element; at += cache_line) prefetch(dst, c * columns.dst_stride + at);
   }
-  switch (nest.method) {
-    case copy_method::transpose:
-      return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
-    case copy_method::buffered: return transpose_buffered(nest, row, columns.size, src, dst);
-    case copy_method::reverse: return reverse_channels(nest, columns.size, src, dst);
-    default: return move_elements(nest, rows, columns, src, dst);
+  if (nest.method == copy_method::transpose)
+    return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
+  if constexpr (has_roomy_stack) {
+    if (nest.method == copy_method::buffered) return transpose_buffered(nest, row, columns.size, src, dst);
+    if (nest.method == copy_method::reverse) return reverse_channels(nest, columns.size, src, dst);
   }
+  move_elements(nest, rows, columns, src, dst);
 }
 
 /// Copies `count` blocks in the order of the loops, from block number `first`.

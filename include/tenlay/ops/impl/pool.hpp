@@ -1,4 +1,5 @@
 // Runs a pool. Kernels want adjacent channels, so other layouts pass through the stack a tile at a time.
+// A small core takes them a channel at a time.
 #pragma once
 
 #include <cstdint>
@@ -49,7 +50,7 @@ class pooler {
     if (input_.channel_stride == 1 && output_.channel_stride == 1) return pool_in_place(0, channels);
 
     const index_t tall = cover(sliding_.height, rows, input_.height).count;
-    if (smaller(sliding_.width.kernel, input_.width) > tile_pixels / tall) {
+    if (small_core || smaller(sliding_.width.kernel, input_.width) > tile_pixels / tall) {
       for (index_t c = 0; c < channels; ++c) pool_in_place(c, 1);
       return;
     }

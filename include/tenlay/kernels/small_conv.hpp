@@ -1,0 +1,82 @@
+// The contract of int8 convolution kernels for small cores. Weights are not packed: each channel's constants are
+// fetched once, and then used on many pixels.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tenlay/core/params.hpp"
+#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/kernels/requantize.hpp"
+
+namespace tenlay::detail {
+
+/// An output is clamp(the sum scaled under the rule + output_zero_point, low, high).
+struct small_scaling {
+  rounding rule;
+  bool fits_words;  // Every channel passes `fits_simd_requantize`.
+  std::int32_t input_zero_point, output_zero_point, low, high;
+};
+
+struct channel_factors {
+  std::int32_t bias;
+  std::int32_t multiplier;  // Under rounding::fp32, the bits of the scale.
+  std::int32_t shift;
+};
+
+/// Dense kernels take pixels this many at a time, and the rest singly.
+inline constexpr index_t small_tile_pixels = 4;
+
+/// Each window is `depth` adjacent values.
+struct window_list {
+  const std::int8_t* first;
+  index_t count, pitch, depth;
+};
+
+/// One output channel of a dense convolution. Its weights lie as the values of a window do.
+struct filter_block {
+  window_list windows;  // If the kernel widens them, `first` points to what that made.
+  const std::int8_t* weights;
+  channel_factors factors;
+  std::int8_t* out;
+  index_t out_stride;
+};
+
+/// Adjacent channels of a depthwise convolution, for outputs whose windows the padding cuts alike. Strides count bytes.
+struct depthwise_block {
+  const std::int8_t* input;  // The first tap of the first window.
+  size2d taps;               // Both are 0 if either is.
+  size2d tap_strides;
+  const std::int8_t* weights;  // A tap's channels are adjacent, and so are the taps of a row.
+  index_t weight_row_stride;
+  size2d pixels, advances;
+  const channel_factors* factors;
+  std::int8_t* out;
+  size2d out_strides;
+};
+
+inline constexpr index_t most_depthwise_channels = 16;
+
+struct small_conv_kernel {
+  std::string_view name;
+  isa needs;
+  conv_kind kind;
+  index_t channels;  // How many a call computes.
+  /// Null, or whether the kernel can scale in this way.
+  bool (*scales)(const small_scaling& scaling) noexcept;
+  /// Takes what this one cannot. It has fewer channels, if this has several, and needs no more scratch.
+  const small_conv_kernel* simpler;
+  void (*filter)(const filter_block& block, const small_scaling& scaling) noexcept;
+  /// Null, or converts at most a tile of windows to `widened_bytes` each, on a boundary of 8.
+  void (*widen)(const window_list& windows, std::int32_t zero_point, std::int8_t* out) noexcept;
+  void (*depthwise)(const depthwise_block& block, const small_scaling& scaling) noexcept;
+};
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<small_conv_kernel> small_conv_kernels() noexcept;
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr checked widened_bytes(index_t depth) noexcept { return checked(depth).rounded_up(4) * 2; }
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
