@@ -9,11 +9,14 @@ endif()
 
 set(TENLAY_VECTORS ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "Outside test data; its tests skip without it")
 set(TENLAY_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wvla)
-find_package(Threads REQUIRED)
 
 # Files that link this see no SIMD header, and need the kernels from elsewhere.
 add_library(tenlay_develop INTERFACE)
-target_link_libraries(tenlay_develop INTERFACE tenlay::tenlay Threads::Threads)
+target_link_libraries(tenlay_develop INTERFACE tenlay::tenlay)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Generic)
+  find_package(Threads REQUIRED)
+  target_link_libraries(tenlay_develop INTERFACE Threads::Threads)
+endif()
 target_compile_definitions(tenlay_develop INTERFACE TENLAY_SEPARATE_KERNELS)
 target_compile_options(tenlay_develop INTERFACE ${TENLAY_WARNINGS})
 target_include_directories(tenlay_develop INTERFACE ${PROJECT_SOURCE_DIR})

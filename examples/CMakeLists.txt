@@ -10,4 +10,6 @@ foreach(program IN ITEMS check_delegates own_target)
   target_compile_options(${program} PRIVATE -O0)
 endforeach()
 
+add_subdirectory(cortex_m)
+
 add_custom_target(run_demo COMMAND tour USES_TERMINAL)

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
-#include <random>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "examples/support/int8_model.hpp"
 #include "examples/support/layer_folder.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/stopwatch.hpp"
@@ -67,41 +67,12 @@ network load(const std::filesystem::path& folder) {
 }
 
 network seeded() {
-  std::mt19937 random(1);
-  const auto noise = [&](index_t count) {
-    std::vector<std::int8_t> values(static_cast<std::size_t>(count));
-    for (std::int8_t& value : values) value = static_cast<std::int8_t>(static_cast<int>(random() % 255) - 127);
-    return values;
-  };
-  const auto scale_by = [](const float& scale) {
-    return tenlay::requantization::fp32(tenlay::make_view<tenlay::contiguous<1>>(&scale, 1));
-  };
-  const auto conv = [&](index_t inputs, index_t height, index_t width, float scale, tenlay::conv2d_params params) {
-    params.clamp = {0, 127};
-    const std::vector<std::int8_t> weights = noise(64 * inputs * height * width);
-    return must(tenlay::conv2d_s8::create(tenlay::make_view<tenlay::ohwi>(weights.data(), 64, inputs, height, width),
-                                          tenlay::no_bias, scale_by(scale), params));
-  };
-
+  const support::int8_model model = support::seeded_ds_cnn();
   network net;
-  net.input.values() = noise(490);
-  tenlay::conv2d_params stem;
-  stem.stride = {2, 2};
-  stem.padding = {4, 1, 5, 1};
-  tenlay::conv2d_params depthwise;
-  depthwise.groups = 64;
-  depthwise.padding = {1, 1, 1, 1};
-  net.convs.push_back(conv(1, 10, 4, 0.002F, stem));
-  while (net.convs.size() < conv_count) {
-    net.convs.push_back(conv(1, 3, 3, 0.006F, depthwise));
-    net.convs.push_back(conv(64, 1, 1, 0.0025F, {}));
-  }
-  tenlay::pool2d_params whole_image;
-  whole_image.kernel = {25, 5};
-  net.pool = must(tenlay::avg_pool2d_s8::create(whole_image));
-  const std::vector<std::int8_t> weights = noise(classes * 64);
-  net.classifier = must(tenlay::linear_s8::create(tenlay::make_view<tenlay::contiguous<2>>(weights.data(), classes, 64),
-                                                  tenlay::no_bias, scale_by(0.002F), {}));
+  net.input.values() = model.input;
+  for (std::size_t i = 0; i < conv_count; ++i) net.convs.push_back(model.layers[i].make_conv());
+  net.pool = must(tenlay::avg_pool2d_s8::create(model.layers[conv_count].pool));
+  net.classifier = model.layers.back().make_linear();
   return net;
 }
 

@@ -39,7 +39,7 @@ class layer_folder {
 
   tenlay::any_const_view image(const std::string& name) { return channels_second(array(name), npy_path(name)); }
 
-  tenlay::conv2d_s8 conv() {
+  tenlay::conv2d_params conv_params() const {
     tenlay::conv2d_params params;
     params.stride = pair("stride");
     params.dilation = pair("dilation");
@@ -48,11 +48,20 @@ class layer_folder {
     params.input_zero_point = values("input_zero_point", 1)[0];
     params.output_zero_point = values("output_zero_point", 1)[0];
     params.clamp = clamp();
+    return params;
+  }
+  tenlay::linear_params linear_params() const {
+    return {values("input_zero_point", 1)[0], values("output_zero_point", 1)[0], clamp()};
+  }
+  tenlay::pool2d_params pool_params() const { return {pair("kernel"), pair("stride"), padding(), clamp()}; }
+
+  tenlay::conv2d_s8 conv() {
+    const tenlay::conv2d_params params = conv_params();
     return must(tenlay::conv2d_s8::create(image("weights"), array("bias"), scaling(), params), folder_);
   }
 
   tenlay::linear_s8 linear() {
-    const tenlay::linear_params params{values("input_zero_point", 1)[0], values("output_zero_point", 1)[0], clamp()};
+    const tenlay::linear_params params = linear_params();
     return must(tenlay::linear_s8::create(array("weights"), array("bias"), scaling(), params), folder_);
   }
 
@@ -96,7 +105,6 @@ class layer_folder {
     const std::vector<std::int32_t>& sides = values("padding", 4);
     return {sides[0], sides[1], sides[2], sides[3]};
   }
-  tenlay::pool2d_params pool_params() const { return {pair("kernel"), pair("stride"), padding(), clamp()}; }
   tenlay::requantization scaling() {
     return tenlay::requantization::double_rounding(array("multiplier"), array("shift"));
   }

@@ -44,8 +44,9 @@ TEST_CASE("every row of every kernel table is in a tier that the tests run") {
   }
   each_row(testing::shipped_rows(), [&](const auto& row) {
     INFO(row.name);
-    // AVX2 has no emulation, and that of AVX-VNNI needs it, so older CPUs leave both to other machines.
-    if ((row.needs != isa::avx2 && row.needs != isa::avx_vnni) || cpu_has(isa::avx2))
-      CHECK(reached.count(row.name) == 1);
+    // The rest are left to other CPUs.
+    const bool emulated =
+        row.needs >= isa::avx512 ? row.needs < isa::neon : row.needs == isa::avx_vnni && cpu_has(isa::avx2);
+    if (emulated || cpu_has(row.needs)) CHECK(reached.count(row.name) == 1);
   });
 }

@@ -13,33 +13,32 @@ using namespace testing;
 
 namespace {
 
-long double plain_fixed_point_sum(const add_params& params, std::int64_t a, std::int64_t b) {
-  const auto scaled = [&](long double value, double factor) {
+std::int64_t plain_fixed_point_sum(const add_params& params, std::int64_t a, std::int64_t b) {
+  const auto scaled = [&](std::int64_t value, double factor) {
     int shift = 0;
     const double multiplier = std::nearbyint(std::ldexp(std::frexp(factor, &shift), 31));
-    return plainly_scaled(static_cast<std::int64_t>(value), {static_cast<std::int32_t>(multiplier), shift},
-                          params.rule);
+    return plainly_scaled(value, {static_cast<std::int32_t>(multiplier), shift}, params.rule);
   };
   const double common = 2 * std::max(params.a_scale, params.b_scale);
-  return scaled(scaled(0x1p20L * a, params.a_scale / common) + scaled(0x1p20L * b, params.b_scale / common),
+  return scaled(scaled(a * (1 << 20), params.a_scale / common) + scaled(b * (1 << 20), params.b_scale / common),
                 common / (params.output_scale * 0x1p20));
 }
 
-long double plain_weighted_sum(const add_params& params, std::int64_t a, std::int64_t b) {
+std::int64_t plain_weighted_sum(const add_params& params, std::int64_t a, std::int64_t b) {
   const float first = static_cast<float>(params.a_scale) / static_cast<float>(params.output_scale);
   const float second = static_cast<float>(params.b_scale) / static_cast<float>(params.output_scale);
   const int bits = 20 - std::ilogb(std::max(first, second));
   const auto weight = [&](float ratio) { return std::llrint(std::ldexp(ratio, bits)); };
-  return std::floor(std::ldexp(static_cast<long double>(a * weight(first) + b * weight(second)), -bits) + 0.5L);
+  return std::llrint(std::floor(std::ldexp(static_cast<double>(a * weight(first) + b * weight(second)), -bits) + 0.5));
 }
 
 int8s plain_sum(const add_params& params, const int8s& a, const int8s& b) {
   const auto sum = params.rule == rounding::fp32 ? plain_weighted_sum : plain_fixed_point_sum;
   int8s sums;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    const long double value = sum(params, a[i] - params.a_zero_point, b[i] - params.b_zero_point);
+    const std::int64_t value = sum(params, a[i] - params.a_zero_point, b[i] - params.b_zero_point);
     sums.push_back(static_cast<std::int8_t>(
-        std::clamp<long double>(value + params.output_zero_point, params.clamp.low, params.clamp.high)));
+        std::clamp<std::int64_t>(value + params.output_zero_point, params.clamp.low, params.clamp.high)));
   }
   return sums;
 }

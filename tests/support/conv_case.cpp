@@ -18,9 +18,9 @@ T at(const std::vector<T>& values, int64_t position) {
   return values.at(values.size() == 1 ? 0 : static_cast<std::size_t>(position));
 }
 
-long double scaled(const conv_case& conv, int64_t channel, int64_t sum) {
+int64_t scaled(const conv_case& conv, int64_t channel, int64_t sum) {
   if (conv.rule == rounding::fp32)
-    return static_cast<long double>(std::nearbyint(static_cast<float>(sum) * at(conv.scales, channel)));
+    return static_cast<int64_t>(std::nearbyint(static_cast<float>(sum) * at(conv.scales, channel)));
   return plainly_scaled(sum, {at(conv.multipliers, channel), at(conv.shifts, channel)}, conv.rule);
 }
 
@@ -62,12 +62,17 @@ int8s random_int8s(random_source& random, std::size_t count) {
 
 }  // namespace
 
-// A long double holds any of these products exactly.
-long double plainly_scaled(int64_t value, tenlay::fixed_point_factor factor, rounding rule) {
-  const auto product = static_cast<long double>(value * factor.multiplier);
-  if (rule == rounding::single_rounding) return std::floor(std::ldexp(product, factor.shift - 31) + 0.5L);
-  const long double high = std::floor(std::ldexp(product, std::max(factor.shift, 0) - 31) + 0.5L);
-  return std::round(std::ldexp(high, std::min(factor.shift, 0)));
+// In whole numbers, because on some targets no float holds these products.
+int64_t plainly_scaled(int64_t value, tenlay::fixed_point_factor factor, rounding rule) {
+  const auto ties_upward = [](int64_t number, int bits) {
+    const int64_t unit = int64_t{1} << bits;
+    const int64_t rest = number % unit + (number % unit < 0 ? unit : 0);
+    return (number - rest) / unit + (2 * rest >= unit ? 1 : 0);
+  };
+  const int64_t product = value * factor.multiplier;
+  if (rule == rounding::single_rounding || factor.shift >= 0) return ties_upward(product, 31 - factor.shift);
+  const int64_t high = ties_upward(product, 31);
+  return high < 0 ? -ties_upward(-high, -factor.shift) : ties_upward(high, -factor.shift);
 }
 
 shape conv_case::output_sizes() const {
@@ -87,8 +92,8 @@ int8s conv_case::expected() const {
   for (int64_t i = 0; i < out[0] * out[1] * out[2] * out[3]; ++i) {
     const int64_t o = i / out[3] / out[2] % out[1];
     const int64_t sum = sum_at(*this, i / out[3] / out[2] / out[1], o, i / out[3] % out[2], i % out[3]);
-    values.push_back(static_cast<std::int8_t>(std::clamp<long double>(scaled(*this, o, sum) + params.output_zero_point,
-                                                                      params.clamp.low, params.clamp.high)));
+    values.push_back(static_cast<std::int8_t>(
+        std::clamp<int64_t>(scaled(*this, o, sum) + params.output_zero_point, params.clamp.low, params.clamp.high)));
   }
   return values;
 }

@@ -15,7 +15,7 @@ namespace testing {
 using int8s = std::vector<std::int8_t>;
 
 /// A fixed-point rule, from its published formula.
-long double plainly_scaled(std::int64_t value, tenlay::fixed_point_factor factor, tenlay::rounding rule);
+std::int64_t plainly_scaled(std::int64_t value, tenlay::fixed_point_factor factor, tenlay::rounding rule);
 
 /// Values are in logical order. By default the sums are left unscaled.
 struct conv_case {

@@ -11,9 +11,11 @@ void check_refused(const tenlay::status& outcome, tenlay::errc code, const std::
   CHECK(message.find(text) != std::string::npos);
 }
 
+#ifdef TENLAY_VECTORS
 std::string vector_path(const std::string& name) {
   if (!std::filesystem::is_directory(TENLAY_VECTORS)) SKIP("no outside test data: set TENLAY_VECTORS to run this");
   return std::filesystem::path(TENLAY_VECTORS) / name;
 }
+#endif
 
 }  // namespace testing

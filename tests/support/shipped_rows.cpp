@@ -1,19 +1,31 @@
 // In header-only form the library's lists have symbols of their own, which leaves the plain ones to tiers.cpp.
 #undef TENLAY_SEPARATE_KERNELS
 #include <tenlay/kernels/add_s8_table.hpp>
-#include <tenlay/kernels/conv_s8_table.hpp>
 #include <tenlay/kernels/convert_table.hpp>
 #include <tenlay/kernels/dynamic_linear_table.hpp>
 #include <tenlay/kernels/gemm_bf16_table.hpp>
 #include <tenlay/kernels/pool_s8_table.hpp>
 #include <tenlay/kernels/transpose_table.hpp>
 
+#if TENLAY_SMALL_CORE
+#include <tenlay/kernels/small_conv_table.hpp>
+#else
+#include <tenlay/kernels/conv_s8_table.hpp>
+#endif
+
 #include "tests/support/tiers.hpp"
 
 testing::kernel_rows testing::shipped_rows() {
+  using namespace tenlay::detail;
   const auto rows = [](auto list) { return std::vector(list.begin(), list.end()); };
-  return {rows(tenlay::detail::transpose_kernels()), rows(tenlay::detail::conv_kernels()),
-          rows(tenlay::detail::gemm_kernels()),      rows(tenlay::detail::convert_kernels()),
-          rows(tenlay::detail::pool_kernels()),      rows(tenlay::detail::add_kernels()),
-          rows(tenlay::detail::dynamic_kernels())};
+  kernel_rows all{rows(transpose_kernels()), {},
+                  rows(gemm_kernels()),      rows(convert_kernels()),
+                  rows(pool_kernels()),      rows(add_kernels()),
+                  rows(dynamic_kernels())};
+#if TENLAY_SMALL_CORE
+  all.small_conv = rows(small_conv_kernels());
+#else
+  all.conv = rows(conv_kernels());
+#endif
+  return all;
 }

@@ -18,6 +18,9 @@ class thread_pool {
 
   void run(tenlay::index_t count, tenlay::task work) {
     tasks_run_ += count;
+#ifdef __NEWLIB__  // Bare metal has no threads, so the workers take turns.
+    while (--count >= 0) work(count % threads_, count);
+#else
     std::atomic<tenlay::index_t> left{count};
     std::vector<std::thread> workers;
     workers.reserve(static_cast<std::size_t>(threads_));
@@ -27,6 +30,7 @@ class thread_pool {
       });
     }
     for (std::thread& worker : workers) worker.join();
+#endif
   }
 
  private:

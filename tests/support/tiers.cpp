@@ -3,8 +3,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <tenlay/ops/impl/all.hpp>
 
+#include <cstdio>
 #include <memory>
 #include <optional>
+#include <set>
 
 namespace testing {
 namespace {
@@ -43,14 +45,26 @@ std::vector<tier> find_tiers() {
     for (const tenlay::isa isa : tenlay::all_isas) {
       if (!emulated && !tenlay::cpu_has(isa)) continue;
       tier next{std::string(tenlay::name_of(isa)) + (emulated ? " (emulated)" : ""), isa, emulated, {}};
-      add_rows(emulated ? emulated_rows() : shipped_rows(), isa, next.rows);
+      if (!emulated) add_rows(shipped_rows(), isa, next.rows);
+#ifndef TENLAY_CROSS_TESTS
+      if (emulated) add_rows(emulated_rows(), isa, next.rows);
       if (emulated) add_rows(emulated_avx_vnni_rows(), isa, next.rows);
+#endif
       if (row_count(next.rows) == 0) continue;
       if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);
       found.push_back(next);
     }
   }
   return found;
+}
+
+void note_as_run(const kernel_rows& rows, family wanted) {
+  static std::set<std::string_view> noted;
+  for_each_family([&](family kind, auto member) {
+    for (const auto& row : rows.*member) {
+      if (kind == wanted && noted.insert(row.name).second) std::printf("ran %s\n", std::string(row.name).c_str());
+    }
+  });
 }
 
 template <class Kernel>
@@ -73,6 +87,7 @@ void for_each_tier(family kind, const std::function<void(const tier&)>& body) {
     INFO("tier " << next.name);
     current_tier = &next;
     body(next);
+    note_as_run(next.rows, kind);
   }
 }
 
@@ -84,6 +99,9 @@ kernel_list<transpose_kernel> transpose_kernels() noexcept {
   return testing::as_list(testing::active_rows().transpose);
 }
 kernel_list<conv_kernel> conv_kernels() noexcept { return testing::as_list(testing::active_rows().conv); }
+kernel_list<small_conv_kernel> small_conv_kernels() noexcept {
+  return testing::as_list(testing::active_rows().small_conv);
+}
 kernel_list<convert_kernel> convert_kernels() noexcept { return testing::as_list(testing::active_rows().convert); }
 kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
 kernel_list<pool_kernel> pool_kernels() noexcept { return testing::as_list(testing::active_rows().pool); }

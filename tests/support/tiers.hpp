@@ -9,6 +9,7 @@
 #include <tenlay/kernels/dynamic_linear.hpp>
 #include <tenlay/kernels/gemm_bf16.hpp>
 #include <tenlay/kernels/pool_s8.hpp>
+#include <tenlay/kernels/small_conv.hpp>
 #include <tenlay/kernels/transpose.hpp>
 
 #include <functional>
@@ -25,6 +26,7 @@ struct kernel_rows {
   std::vector<tenlay::detail::pool_kernel> pool;
   std::vector<tenlay::detail::add_kernel> add;
   std::vector<tenlay::detail::dynamic_kernel> dynamic;
+  std::vector<tenlay::detail::small_conv_kernel> small_conv{};  // A small core has these in place of `conv`.
 };
 
 enum class family { transpose, conv, gemm, convert, pool, add, dynamic };
@@ -34,6 +36,7 @@ template <class Visit>
 void for_each_family(Visit visit) {
   visit(family::transpose, &kernel_rows::transpose);
   visit(family::conv, &kernel_rows::conv);
+  visit(family::conv, &kernel_rows::small_conv);
   visit(family::gemm, &kernel_rows::gemm);
   visit(family::convert, &kernel_rows::convert);
   visit(family::pool, &kernel_rows::pool);
@@ -60,6 +63,7 @@ struct tier {
 const std::vector<tier>& tiers();
 
 /// Calls `body` once for each tier that has a row of this family, with operators choosing from that tier.
+/// Prints "ran NAME" for each of those rows, once, so that CI can tell whether some job ran every one.
 void for_each_tier(family kind, const std::function<void(const tier&)>& body);
 
 }  // namespace testing

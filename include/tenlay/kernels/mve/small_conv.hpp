@@ -77,7 +77,7 @@ TENLAY_NOINLINE void filter_with(const filter_block& block, const small_scaling&
 
   const index_t tiled = windows.count & ~(small_tile_pixels - 1);
   const auto stride = static_cast<std::uint32_t>(block.out_stride);
-  uint32x4_t places = vmulq_n_u32(uint32x4_t{0, 1, 2, 3}, stride);
+  uint32x4_t places = uint32x4_t{0, 1, 2, 3} * stride;
   for (index_t p = 0; p != tiled; p += small_tile_pixels, places = vaddq_n_u32(places, 4 * stride)) {
     const int32x4_t sums = four_dots(windows.first + p * windows.pitch, windows.pitch, block.weights, windows.depth,
                                      static_cast<std::int32_t>(start));

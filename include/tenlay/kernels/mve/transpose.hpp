@@ -23,9 +23,9 @@ class strided_lanes {
 
   explicit strided_lanes(index_t stride) noexcept {
     if constexpr (Bytes == 4) {
-      offsets_ = vmulq_n_u32(uint32x4_t{0, 1, 2, 3}, static_cast<std::uint32_t>(stride));
+      offsets_ = uint32x4_t{0, 1, 2, 3} * static_cast<std::uint32_t>(stride);
     } else {
-      offsets_ = vmulq_n_u16(uint16x8_t{0, 1, 2, 3, 4, 5, 6, 7}, static_cast<std::uint16_t>(stride));
+      offsets_ = uint16x8_t{0, 1, 2, 3, 4, 5, 6, 7} * static_cast<std::uint16_t>(stride);
     }
   }
 

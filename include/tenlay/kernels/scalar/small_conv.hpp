@@ -79,10 +79,10 @@ inline void depthwise(const depthwise_block& given, const small_scaling& scaling
   });
 }
 
-inline constexpr small_conv_kernel small_dense{"conv_s8_scalar", isa::scalar, conv_kind::dense, 1,      nullptr,
-                                               nullptr,          filter,      nullptr,          nullptr};
+inline constexpr small_conv_kernel small_dense{
+    "conv_s8_small_scalar", isa::scalar, conv_kind::dense, 1, nullptr, nullptr, filter, nullptr, nullptr};
 inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_scalar", isa::scalar, conv_kind::depthwise, 1, nullptr, nullptr, nullptr, nullptr, depthwise};
+    "depthwise_s8_small_scalar", isa::scalar, conv_kind::depthwise, 1, nullptr, nullptr, nullptr, nullptr, depthwise};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

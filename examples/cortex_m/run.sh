@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds the firmware and runs it on QEMU. EMBED_MODEL is the path of that program.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+
+if [[ $# -lt 2 ]]; then
+  echo "usage: run.sh m55|m33|m7|m4|m0 OUTPUT_FOLDER [MODEL_FOLDER...]" >&2
+  exit 2
+fi
+core=$1 out=$2
+shift 2
+
+# Any later core runs the code of an M0, whose own board has too little RAM.
+case $core in
+  m55 | m33) board=mps3-an547 floats=hard ;;
+  m7) board=mps2-an500 floats=hard ;;
+  m4) board=mps2-an386 floats=hard ;;
+  m0) board=mps2-an386 floats=soft ;;
+  *) echo "run.sh: unknown core '$core'" >&2 && exit 2 ;;
+esac
+
+mkdir -p "$out"
+"${EMBED_MODEL:-embed_model}" "$out/embedded_models.hpp" "$@"
+arm-none-eabi-g++ -std=c++17 -O2 -mthumb -mcpu="cortex-$core" -mfloat-abi=$floats -DTENLAY_MAX_RANK=4 \
+  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit -ffunction-sections -fdata-sections \
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror -Wno-psabi \
+  -I"$here/../../include" -I"$here/../.." -I"$out" "$here/main.cpp" "$here/board.cpp" \
+  -nostartfiles -Wl,--gc-sections -T "$here/firmware.ld" -o "$out/firmware.elf"
+
+echo "Cortex-${core^^} on QEMU's $board"
+timeout 120 qemu-system-arm -M $board -nographic -semihosting -icount shift=0 -kernel "$out/firmware.elf" </dev/null 2>&1

@@ -1,0 +1,42 @@
+# The tests that run kernels, built for another architecture and run under QEMU's user mode.
+find_file(TENLAY_CATCH2_HEADER catch2/catch.hpp PATHS /usr/include REQUIRED DOC "Catch2 2, from Debian's catch2")
+configure_file(${TENLAY_CATCH2_HEADER} include/catch2/catch.hpp COPYONLY) # Apart from the host's other headers.
+
+set(sources support/shipped_rows.cpp support/tiers.cpp cross/main.cpp support/conv_case.cpp support/expect.cpp
+  support/test_tensor.cpp cpu/dispatch_test.cpp kernels/transpose_test.cpp)
+set(operators add_s8 conv2d_s8 conv2d_s8_refusal convert copy int8_layers pool2d_s8 quantize)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  list(APPEND operators dynamic_linear gemm gemm_batch packed_weights)
+  if(EXISTS ${TENLAY_VECTORS})
+    list(APPEND operators int8_vectors)
+  endif()
+endif()
+list(TRANSFORM operators REPLACE ".+" "ops/\\0_test.cpp")
+list(APPEND sources ${operators})
+list(TRANSFORM sources PREPEND ../)
+
+add_executable(cross_tests ${sources})
+target_link_libraries(cross_tests PRIVATE tenlay_develop)
+target_include_directories(cross_tests SYSTEM PRIVATE catch2_v2 ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_compile_definitions(cross_tests PRIVATE TENLAY_CROSS_TESTS CATCH_CONFIG_FAST_COMPILE CATCH_CONFIG_DISABLE_MATCHERS)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_definitions(cross_tests PRIVATE TENLAY_VECTORS="${TENLAY_VECTORS}")
+  target_link_options(cross_tests PRIVATE -static)
+  set(emulator qemu-aarch64)
+  set(cpus max cortex-a76 cortex-a53)
+else()
+  # Without a fixed target the tables keep every row, so one Cortex-M55 also runs the DSP and scalar kernels.
+  enable_language(ASM)
+  target_sources(cross_tests PRIVATE bare_metal/system_calls.S)
+  target_include_directories(cross_tests SYSTEM PRIVATE bare_metal)
+  target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0 CATCH_CONFIG_NO_POSIX_SIGNALS CATCH_CONFIG_COLOUR_NONE)
+  target_link_options(cross_tests PRIVATE --specs=rdimon.specs)
+  set(emulator qemu-arm)
+  set(cpus cortex-m55)
+endif()
+
+foreach(cpu IN LISTS cpus)
+  add_test(NAME "kernels on ${cpu}" COMMAND ${emulator} -cpu ${cpu} $<TARGET_FILE:cross_tests> --durations yes)
+endforeach()
