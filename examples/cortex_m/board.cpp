@@ -59,8 +59,9 @@ void reset() {
 #endif
   std::memcpy(data_start, data_in_flash, static_cast<std::size_t>(data_end - data_start));
   std::memset(data_end, 0, static_cast<std::size_t>(zeros_end - data_end));
-  constexpr int in_use = 16;
-  for (volatile std::uint32_t* word = stack_limit; word != stack_top - in_use; ++word) *word = unused_stack;
+  const std::uint32_t* in_use = nullptr;
+  asm volatile("mov %0, sp" : "=r"(in_use));
+  for (volatile std::uint32_t* word = stack_limit; word != in_use; ++word) *word = unused_stack;
   for (const handler* next = constructors_start; next != constructors_end; ++next) (*next)();
   stop(run_firmware());
 }

@@ -76,8 +76,9 @@ inline int8_model read_model(const std::filesystem::path& folder) {
 inline std::optional<int8s> read_expected(const std::filesystem::path& folder) {
   for (const char* const name : {"logits.npy", "expected.npy"}) {
     const std::string path = folder / name;
-    if (std::filesystem::exists(path))
-      return values_of<std::int8_t>(must(tenlay::read_npy(path.c_str()), path).view(), path);
+    if (!std::filesystem::exists(path)) continue;
+    const tenlay::any_tensor expected = must(tenlay::read_npy(path.c_str()), path);
+    return values_of<std::int8_t>(expected.view(), path);
   }
   return {};
 }
