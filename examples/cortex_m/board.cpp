@@ -90,7 +90,7 @@ void start_counting() {
 
 std::int32_t instructions_counted() {
   const std::uint32_t elapsed = ticks();
-  constexpr std::uint32_t known = 4'000'000;
+  constexpr std::uint32_t known = 1'000'000;
   std::uint32_t turns = known / 2;
   start_counting();
   asm volatile(".syntax unified\n 1: subs %0, #1\n bne 1b" : "+l"(turns) : : "cc");

@@ -89,9 +89,9 @@ class header_writer {
     const std::string name = "model_" + std::to_string(models_++);
     const std::string input = array(model.input);
     const std::string output = array(expected.value_or(x.values));
-    text_ << "inline constexpr layer " << name << "_layers[] = {\n"
+    text_ << "[[gnu::section(\".models\")]] static constexpr layer " << name << "_layers[] = {\n"
           << layers << "};\n"
-          << "inline constexpr model " << name << "{" << quoted(model.name) << ", " << name << "_layers, "
+          << "static constexpr model " << name << "{" << quoted(model.name) << ", " << name << "_layers, "
           << model.layers.size() << ", " << input << ", " << output << "};\n\n";
   }
 

@@ -13,11 +13,10 @@ void report(const char* label, std::int32_t number) {
   board::print("\n");
 }
 
-/// The text is static, so `format` and its 64-bit division stay out of flash.
 bool succeeded(const status& outcome) {
   if (outcome.ok()) return true;
-  for (const char* const text : {"error: ", outcome.subject().data(), ": ", outcome.message().data(), "\n"})
-    board::print(text);
+  board::print(outcome.message().data());  // A literal, so it is terminated.
+  report(": error ", static_cast<int>(outcome.code()));
   return false;
 }
 

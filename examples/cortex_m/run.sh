@@ -19,9 +19,10 @@ case $core in
   *) echo "run.sh: unknown core '$core'" >&2 && exit 2 ;;
 esac
 
+read -ra options <<<"${FIRMWARE_OPTIONS:--O2 -DTENLAY_STRIP_MESSAGES}"
 mkdir -p "$out"
 "${EMBED_MODEL:-embed_model}" "$out/embedded_models.hpp" "$@"
-arm-none-eabi-g++ -std=c++17 -O2 -mthumb -mcpu="cortex-$core" -mfloat-abi=$floats -DTENLAY_MAX_RANK=4 \
+arm-none-eabi-g++ -std=c++17 "${options[@]}" -mthumb -mcpu="cortex-$core" -mfloat-abi=$floats -DTENLAY_MAX_RANK=4 \
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit -ffunction-sections -fdata-sections \
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror -Wno-psabi \
   -I"$here/../../include" -I"$here/../.." -I"$out" "$here/main.cpp" "$here/board.cpp" \

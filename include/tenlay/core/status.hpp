@@ -29,14 +29,19 @@ enum class errc : std::uint8_t {
 };
 
 /// Success, or why a call was refused: a code, static text and a few numbers. It owns nothing.
+/// With TENLAY_STRIP_MESSAGES it is the code alone.
 class [[nodiscard]] status {
  public:
   /// What `axis`, `expected` and `actual` return when they do not apply.
   static constexpr std::int64_t none = INT64_MIN;
 
   TENLAY_KEYED constexpr status() noexcept = default;
+#ifdef TENLAY_STRIP_MESSAGES
+  TENLAY_KEYED constexpr status(errc code, const char* /*message*/) noexcept : code_(code) {}
+#else
   /// @param message Text that outlives the status, such as a literal.
   TENLAY_KEYED constexpr status(errc code, const char* message) noexcept : message_(message), code_(code) {}
+#endif
 
   TENLAY_KEYED constexpr bool ok() const noexcept { return code_ == errc::ok; }
   TENLAY_KEYED constexpr errc code() const noexcept { return code_; }
@@ -49,6 +54,14 @@ class [[nodiscard]] status {
   TENLAY_KEYED constexpr std::int64_t expected() const noexcept { return expected_; }
   TENLAY_KEYED constexpr std::int64_t actual() const noexcept { return actual_; }
 
+#ifdef TENLAY_STRIP_MESSAGES
+  TENLAY_KEYED constexpr status about(const char* /*subject*/) const noexcept { return *this; }
+  TENLAY_KEYED constexpr status at_axis(std::int64_t /*axis*/, std::int64_t /*other_axis*/ = -1) const noexcept {
+    return *this;
+  }
+  TENLAY_KEYED constexpr status expecting(std::int64_t /*expected*/) const noexcept { return *this; }
+  TENLAY_KEYED constexpr status got(std::int64_t /*actual*/) const noexcept { return *this; }
+#else
   /// Each of these returns a copy with one more fact.
   TENLAY_KEYED constexpr status about(const char* subject) const noexcept {
     status copy = *this;
@@ -71,6 +84,7 @@ class [[nodiscard]] status {
     copy.actual_ = actual;
     return copy;
   }
+#endif
 
   /// Writes one line, such as "output: wrong size (axis 1, expected 8, got 3)", cut to fit and terminated.
   /// @return The length of the whole line, as snprintf does.
@@ -97,12 +111,19 @@ class [[nodiscard]] status {
   }
 
  private:
+#ifdef TENLAY_STRIP_MESSAGES
+  static constexpr const char* message_ = "refused";
+  static constexpr const char* subject_ = "";
+  static constexpr std::int64_t expected_ = none, actual_ = none;
+  static constexpr std::int16_t axis_ = -1, other_axis_ = -1;
+#else
   const char* message_ = "";
   const char* subject_ = "";
   std::int64_t expected_ = none;
   std::int64_t actual_ = none;
   std::int16_t axis_ = -1;
   std::int16_t other_axis_ = -1;
+#endif
   errc code_ = errc::ok;
 };
 

@@ -24,7 +24,7 @@ struct channel_factors {
   std::int32_t shift;
 };
 
-/// Dense kernels take pixels this many at a time, and the rest singly.
+/// Windows are widened this many at a time.
 inline constexpr index_t small_tile_pixels = 4;
 
 /// Each window is `depth` adjacent values.
@@ -33,13 +33,15 @@ struct window_list {
   index_t count, pitch, depth;
 };
 
-/// One output channel of a dense convolution. Its weights lie as the values of a window do.
+/// The kernel's number of output channels of a dense convolution. Their weights lie as the values of a window do.
+/// With strides of 0 they are all the same one.
 struct filter_block {
   window_list windows;  // If the kernel widens them, `first` points to what that made.
   const std::int8_t* weights;
-  channel_factors factors;
+  index_t weight_stride;
+  channel_factors factors[2];
   std::int8_t* out;
-  index_t out_stride;
+  index_t out_stride, out_channel_stride;
 };
 
 /// Adjacent channels of a depthwise convolution, for outputs whose windows the padding cuts alike. Strides count bytes.
@@ -64,7 +66,7 @@ struct small_conv_kernel {
   index_t channels;  // How many a call computes.
   /// Null, or whether the kernel can scale in this way.
   bool (*scales)(const small_scaling& scaling) noexcept;
-  /// Takes what this one cannot. It has fewer channels, if this has several, and needs no more scratch.
+  /// Takes what this one cannot. It has fewer channels, and needs no more scratch.
   const small_conv_kernel* simpler;
   void (*filter)(const filter_block& block, const small_scaling& scaling) noexcept;
   /// Null, or converts at most a tile of windows to `widened_bytes` each, on a boundary of 8.

@@ -18,7 +18,7 @@ inline word partial_word(const std::int8_t* from, index_t count) noexcept {
 
 /// Each four values become two words, the even ones and the odd, less the zero point. The windows of a whole tile take
 /// turns, so that one pointer reads them all.
-inline void widen(const window_list& windows, std::int32_t zero_point, std::int8_t* out) noexcept {
+TENLAY_LEAF inline void widen(const window_list& windows, std::int32_t zero_point, std::int8_t* out) noexcept {
   const word offsets = in_both_halves(-zero_point);
   const index_t depth = windows.depth;
   const bool whole = windows.count == small_tile_pixels;
@@ -51,11 +51,11 @@ TENLAY_ALWAYS_INLINE void add_four(std::int32_t (&sums)[Pixels], const std::int8
 
 /// A function of its own, because the loop needs every register.
 template <int Pixels>
-TENLAY_NOINLINE const std::int8_t* sum_tile(const std::int8_t* widened, const filter_block& block,
-                                            std::int32_t* out) noexcept {
+TENLAY_LEAF const std::int8_t* sum_tile(const std::int8_t* widened, const filter_block& block,
+                                        std::int32_t* out) noexcept {
   std::int32_t sums[Pixels];
   TENLAY_UNROLL
-  for (int p = 0; p < Pixels; ++p) sums[p] = block.factors.bias;
+  for (int p = 0; p < Pixels; ++p) sums[p] = block.factors->bias;
   const std::int8_t* weights = block.weights;
   const index_t depth = block.windows.depth;
   for (const std::int8_t* const end = weights + (depth & ~7); weights != end; weights += 8) {
@@ -70,8 +70,8 @@ TENLAY_NOINLINE const std::int8_t* sum_tile(const std::int8_t* widened, const fi
 }
 
 template <class Scaler>
-TENLAY_NOINLINE void filter_with(const filter_block& block, const small_scaling& scaling) noexcept {
-  const Scaler scale({block.factors.multiplier, block.factors.shift}, scaling.rule);
+TENLAY_LEAF void filter_with(const filter_block& block, const small_scaling& scaling) noexcept {
+  const Scaler scale({block.factors->multiplier, block.factors->shift}, scaling.rule);
   const byte_packer pack(scaling.output_zero_point, scaling.low, scaling.high);
   const index_t stride = block.out_stride;
   const std::int8_t* widened = block.windows.first;
@@ -95,8 +95,8 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
 }
 
 /// Four channels of one window.
-TENLAY_NOINLINE inline void sum_window(const std::int8_t* window, const depthwise_block& block, word offsets,
-                                       std::int32_t* out) noexcept {
+TENLAY_LEAF inline void sum_window(const std::int8_t* window, const depthwise_block& block, word offsets,
+                                   std::int32_t* out) noexcept {
   std::int32_t sums[4] = {block.factors[0].bias, block.factors[1].bias, block.factors[2].bias, block.factors[3].bias};
   const auto add_pair = [&sums](int first, word inputs, word weights) {
     __asm__ volatile("smlabb %0, %2, %3, %0\n smlatt %1, %2, %3, %1"
@@ -120,10 +120,9 @@ TENLAY_NOINLINE inline void sum_window(const std::int8_t* window, const depthwis
   for (int c = 0; c < 4; ++c) out[c] = sums[c];
 }
 
-template <class Scaler>
-TENLAY_NOINLINE void depthwise_with(const depthwise_block& block, const small_scaling& scaling) noexcept {
-  Scaler scalers[4];
-  for (int c = 0; c < 4; ++c) scalers[c] = Scaler({block.factors[c].multiplier, block.factors[c].shift}, scaling.rule);
+TENLAY_LEAF inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
+  scalar::word_scaler scalers[4];
+  for (int c = 0; c < 4; ++c) scalers[c] = {{block.factors[c].multiplier, block.factors[c].shift}, scaling.rule};
   const byte_packer pack(scaling.output_zero_point, scaling.low, scaling.high);
   const word offsets = in_both_halves(-scaling.input_zero_point);
   scalar::for_each_window(block, [&](const std::int8_t* window, std::int8_t* out) {
@@ -133,16 +132,17 @@ TENLAY_NOINLINE void depthwise_with(const depthwise_block& block, const small_sc
   });
 }
 
-inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
-  if (scalar::scales_in_words(scaling)) return depthwise_with<scalar::word_scaler>(block, scaling);
-  depthwise_with<scalar::exact_scaler>(block, scaling);
-}
-
 inline constexpr small_conv_kernel small_dense{"conv_s8_dsp", isa::dsp, conv_kind::dense, 1, nullptr, nullptr,
                                                filter,        widen,    nullptr};
-inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_dsp", isa::dsp, conv_kind::depthwise, 4, nullptr, &scalar::small_depthwise, nullptr, nullptr,
-    depthwise};
+inline constexpr small_conv_kernel small_depthwise{"depthwise_s8_dsp",
+                                                   isa::dsp,
+                                                   conv_kind::depthwise,
+                                                   4,
+                                                   scalar::scales_in_words,
+                                                   &scalar::small_depthwise,
+                                                   nullptr,
+                                                   nullptr,
+                                                   depthwise};
 
 }  // namespace dsp
 }  // namespace TENLAY_ISA_KEY

@@ -26,12 +26,13 @@ void add_with(const add_factors& given, const add_block& block, Sum sum) noexcep
 template <rounding Rule>
 void add_fixed_point(const add_factors& given, const add_block& block) noexcept {
   const auto scaler_for = [&](int which) {
-    return scaler<Rule>(vdupq_n_s32(given.factors[which].multiplier), vdupq_n_s32(given.factors[which].shift));
+    return scaler(vdupq_n_s32(given.factors[which].multiplier), vdupq_n_s32(given.factors[which].shift), Rule);
   };
-  add_with(given, block,
-           [first = scaler_for(0), second = scaler_for(1), last = scaler_for(2)](int32x4_t a, int32x4_t b) {
-             return last(vaddq_s32(first(vshlq_n_s32(a, add_headroom)), second(vshlq_n_s32(b, add_headroom))));
-           });
+  add_with(
+      given, block, [first = scaler_for(0), second = scaler_for(1), last = scaler_for(2)](int32x4_t a, int32x4_t b) {
+        return last(vaddq_s32(first(vshlq_n_s32(a, add_headroom), Rule), second(vshlq_n_s32(b, add_headroom), Rule)),
+                    Rule);
+      });
 }
 
 inline void add(const add_factors& given, const add_block& block) noexcept {

@@ -11,42 +11,33 @@ namespace mve {
 
 // The inner loops are in assembly, because g++ 12 neither predicates a loop's tail nor moves a pointer in a load.
 
-/// start + the dot product of the weights with each of four windows. The sums may wrap on the way; the true ones fit.
-TENLAY_ALWAYS_INLINE int32x4_t four_dots(const std::int8_t* window, index_t pitch, const std::int8_t* weights,
-                                         index_t depth, std::int32_t start) noexcept {
-  std::int32_t sums[4] = {start, start, start, start};
-  const std::int8_t* others[3] = {window + pitch, window + 2 * pitch, window + 3 * pitch};
-  int32x4_t lanes;
-  __asm__ volatile(
-      "  dlstp.8 lr, %[depth]\n"
-      "1: vldrb.8 q0, [%[weights]], #16\n"
-      "  vldrb.8 q1, [%[a]], #16\n vmlava.s8 %[sa], q0, q1\n"
-      "  vldrb.8 q1, [%[b]], #16\n vmlava.s8 %[sb], q0, q1\n"
-      "  vldrb.8 q1, [%[c]], #16\n vmlava.s8 %[sc], q0, q1\n"
-      "  vldrb.8 q1, [%[d]], #16\n vmlava.s8 %[sd], q0, q1\n"
-      "  letp lr, 1b\n"
-      "  vmov %q[lanes][2], %q[lanes][0], %[sa], %[sc]\n"
-      "  vmov %q[lanes][3], %q[lanes][1], %[sb], %[sd]\n"
-      : [lanes] "=w"(lanes), [sa] "+&Te"(sums[0]), [sb] "+&Te"(sums[1]), [sc] "+&Te"(sums[2]), [sd] "+&Te"(sums[3]),
-        [a] "+&r"(window), [b] "+&r"(others[0]), [c] "+&r"(others[1]), [d] "+&r"(others[2]), [weights] "+&r"(weights)
-      : [depth] "r"(depth)
-      : "q0", "q1", "lr", "memory");
-  return lanes;
-}
+/// What `sum_pairs` starts each pair from, in the order that it loads it.
+struct pair_start {
+  std::uint32_t sums[4];  // They may wrap on the way; the true ones fit.
+  const std::int8_t* filters[2];
+  index_t depth;
+  const std::int32_t* end;  // Of the results.
+};
 
-/// The dot product of the weights with one window.
-TENLAY_ALWAYS_INLINE std::uint32_t one_dot(const std::int8_t* window, const std::int8_t* weights,
-                                           index_t depth) noexcept {
-  std::uint32_t sum = 0;
+/// Two filters on each of some pairs of windows. A pair gives four sums: both filters on one window, then on the other.
+/// @param skip From where a window ends, rounded up to 16 bytes, to the one that follows it in the next pair.
+TENLAY_ALWAYS_INLINE void sum_pairs(const pair_start& start, const std::int8_t* first, const std::int8_t* second,
+                                    index_t skip,
+                                    std::int32_t* out) noexcept {  // NOLINT(readability-non-const-parameter)
   __asm__ volatile(
-      "  dlstp.8 lr, %[depth]\n"
-      "1: vldrb.8 q0, [%[weights]], #16\n"
-      "  vldrb.8 q1, [%[window]], #16\n vmlava.s8 %[sum], q0, q1\n"
-      "  letp lr, 1b\n"
-      : [sum] "+&Te"(sum), [window] "+&r"(window), [weights] "+&r"(weights)
-      : [depth] "r"(depth)
-      : "q0", "q1", "lr", "memory");
-  return sum;
+      "1: ldm %[start], {r0, r2, r4, r6, r8, r10, lr}\n"
+      "  dlstp.8 lr, lr\n"
+      "2: vldrb.8 q0, [r8], #16\n"
+      "  vldrb.8 q2, [%[first]], #16\n vmlava.s8 r0, q0, q2\n"
+      "  vldrb.8 q1, [r10], #16\n vmlava.s8 r2, q1, q2\n"
+      "  vldrb.8 q2, [%[second]], #16\n vmlava.s8 r4, q0, q2\n vmlava.s8 r6, q1, q2\n"
+      "  letp lr, 2b\n"
+      "  stm %[out]!, {r0, r2, r4, r6}\n"
+      "  add %[first], %[skip]\n add %[second], %[skip]\n"
+      "  ldr r0, [%[start], #28]\n cmp r0, %[out]\n bne 1b\n"
+      : [first] "+&r"(first), [second] "+&r"(second), [out] "+&r"(out)
+      : [start] "r"(&start), [skip] "r"(skip)
+      : "r0", "r2", "r4", "r6", "r8", "r10", "lr", "q0", "q1", "q2", "cc", "memory");
 }
 
 TENLAY_ALWAYS_INLINE std::uint32_t sum_of(const std::int8_t* weights, index_t depth) noexcept {
@@ -61,109 +52,139 @@ TENLAY_ALWAYS_INLINE std::uint32_t sum_of(const std::int8_t* weights, index_t de
   return sum;
 }
 
-/// The lanes of a register are four pixels.
-template <rounding Rule>
-TENLAY_NOINLINE void filter_with(const filter_block& block, const small_scaling& scaling) noexcept {
-  const window_list windows = block.windows;
-  const std::uint32_t start =
-      static_cast<std::uint32_t>(block.factors.bias) -
-      sum_of(block.weights, windows.depth) * static_cast<std::uint32_t>(scaling.input_zero_point);
-  const scaler<Rule> scale(vdupq_n_s32(block.factors.multiplier), vdupq_n_s32(block.factors.shift));
+/// Scales and stores what `sum_pairs` gave. @param stride From a pair's first output to its second.
+TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scaling& scaling, const std::int32_t* sums,
+                                    index_t pairs, std::int8_t* out, index_t stride) noexcept {
+  const uint32x4_t channels{0, 1, 0, 1};
+  const uint32x4_t factors = channels * sizeof(channel_factors);
+  const scaler scale(vldrwq_gather_offset_s32(&block.factors->multiplier, factors),
+                     vldrwq_gather_offset_s32(&block.factors->shift, factors), scaling.rule);
+  const uint32x4_t places = channels * static_cast<std::uint32_t>(block.out_channel_stride) +
+                            uint32x4_t{0, 0, 1, 1} * static_cast<std::uint32_t>(stride);
   const int32x4_t low = vdupq_n_s32(scaling.low);
   const int32x4_t high = vdupq_n_s32(scaling.high);
-  const auto finished = [&](int32x4_t sums) {
-    return vminq_s32(vmaxq_s32(vaddq_n_s32(scale(sums), scaling.output_zero_point), low), high);
-  };
+  const std::int32_t zero_point = scaling.output_zero_point;
+  with_rule(scaling.rule, [&](rounding rule) {
+    index_t pair = 0;
+    do {
+      const int32x4_t scaled = vaddq_n_s32(scale(vldrwq_s32(sums + 4 * pair), rule), zero_point);
+      vstrbq_scatter_offset_s32(out + 2 * pair * stride, places, vminq_s32(vmaxq_s32(scaled, low), high));
+    } while (++pair != pairs);
+  });
+}
 
-  const index_t tiled = windows.count & ~(small_tile_pixels - 1);
-  const auto stride = static_cast<std::uint32_t>(block.out_stride);
-  uint32x4_t places = uint32x4_t{0, 1, 2, 3} * stride;
-  for (index_t p = 0; p != tiled; p += small_tile_pixels, places = vaddq_n_u32(places, 4 * stride)) {
-    const int32x4_t sums = four_dots(windows.first + p * windows.pitch, windows.pitch, block.weights, windows.depth,
-                                     static_cast<std::int32_t>(start));
-    vstrbq_scatter_offset_s32(block.out, places, finished(sums));
+/// An odd last window is paired with itself.
+inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
+  constexpr index_t most_pairs = 16;
+  const window_list& windows = block.windows;
+  pair_start start;
+  start.depth = windows.depth;
+  for (int c = 0; c < 2; ++c) {
+    start.filters[c] = block.weights + c * block.weight_stride;
+    start.sums[c] = start.sums[c + 2] =
+        static_cast<std::uint32_t>(block.factors[c].bias) -
+        sum_of(start.filters[c], windows.depth) * static_cast<std::uint32_t>(scaling.input_zero_point);
   }
-  for (index_t p = tiled; p < windows.count; ++p) {
-    const std::uint32_t sum = start + one_dot(windows.first + p * windows.pitch, block.weights, windows.depth);
-    block.out[p * block.out_stride] =
-        static_cast<std::int8_t>(finished(vdupq_n_s32(static_cast<std::int32_t>(sum)))[0]);
+
+  std::int32_t sums[4 * most_pairs];
+  for (index_t p = 0; p < windows.count;) {
+    const index_t others = p + 1 < windows.count ? 1 : 0;
+    const index_t pairs = clamped<index_t>((windows.count - p) / 2, 1, most_pairs);
+    const std::int8_t* const first = windows.first + p * windows.pitch;
+    start.end = sums + 4 * pairs;
+    sum_pairs(start, first, first + others * windows.pitch, 2 * windows.pitch - ((windows.depth + 15) & ~15), sums);
+    write_pairs(block, scaling, sums, pairs, block.out + p * block.out_stride, others * block.out_stride);
+    p += 2 * pairs;
   }
 }
 
-/// Adds one row of taps. The sums are of channels 0 to 7, the even ones and the odd, and then likewise of 8 to 15.
-TENLAY_ALWAYS_INLINE void add_taps(int32x4_t (&sums)[4], const std::int8_t* tap, index_t step,
-                                   const std::int8_t* weights, index_t count, std::int32_t zero_point) noexcept {
+/// How `add_window` walks the taps. The skips lead from the end of a row to the start of the next.
+struct tap_walk {
+  index_t rows, columns, step, input_skip, weight_skip;
+  std::int32_t zero_point;
+};
+
+/// The sums are of channels 0 to 7, the even ones and the odd, and then likewise of 8 to 15.
+TENLAY_ALWAYS_INLINE void add_window(int32x4_t (&sums)[4], const std::int8_t* tap, const std::int8_t* weights,
+                                     tap_walk walk) noexcept {
   __asm__ volatile(
-      "  dls lr, %[count]\n"
-      "1: vldrb.s16 q0, [%[tap]]\n vsub.i16 q0, q0, %[zero]\n vldrb.s16 q1, [%[weights]], #8\n"
+      "1: wls lr, %[columns], 3f\n"
+      "2: vldrb.s16 q0, [%[tap]]\n vsub.i16 q0, q0, %[zero]\n vldrb.s16 q1, [%[weights]], #8\n"
       "  vmullb.s16 q2, q0, q1\n vadd.i32 %q[a], %q[a], q2\n"
       "  vmullt.s16 q2, q0, q1\n vadd.i32 %q[b], %q[b], q2\n"
       "  vldrb.s16 q0, [%[tap], #8]\n vsub.i16 q0, q0, %[zero]\n vldrb.s16 q1, [%[weights]], #8\n"
       "  vmullb.s16 q2, q0, q1\n vadd.i32 %q[c], %q[c], q2\n"
       "  vmullt.s16 q2, q0, q1\n vadd.i32 %q[d], %q[d], q2\n"
       "  add %[tap], %[step]\n"
-      "  le lr, 1b\n"
+      "  le lr, 2b\n"
+      "  add %[tap], %[input_skip]\n add %[weights], %[weight_skip]\n"
+      "  subs %[rows], #1\n bne 1b\n"
+      "3:\n"
       : [a] "+w"(sums[0]), [b] "+w"(sums[1]), [c] "+w"(sums[2]), [d] "+w"(sums[3]), [tap] "+&l"(tap),
-        [weights] "+&l"(weights)
-      : [step] "r"(step), [count] "r"(count), [zero] "r"(zero_point)
-      : "q0", "q1", "q2", "lr", "memory");
+        [weights] "+&l"(weights), [rows] "+&r"(walk.rows)
+      : [step] "r"(walk.step), [columns] "r"(walk.columns), [zero] "r"(walk.zero_point),
+        [input_skip] "r"(walk.input_skip), [weight_skip] "r"(walk.weight_skip)
+      : "q0", "q1", "q2", "lr", "cc", "memory");
 }
 
-template <rounding Rule>
-TENLAY_NOINLINE void depthwise_with(const depthwise_block& given, const small_scaling& scaling) noexcept {
-  const depthwise_block block = given;  // Stores of bytes could alias the original.
-  int32x4_t biases[4];
-  scaler<Rule> scalers[4];
-  const uint32x4_t every_other = uint32x4_t{0, 2, 4, 6} * sizeof(channel_factors);
-  for (int i = 0; i < 4; ++i) {
-    const channel_factors& first = block.factors[i / 2 * 8 + i % 2];
-    biases[i] = vldrwq_gather_offset_s32(&first.bias, every_other);
-    scalers[i] = scaler<Rule>(vldrwq_gather_offset_s32(&first.multiplier, every_other),
-                              vldrwq_gather_offset_s32(&first.shift, every_other));
+/// The constants of 16 channels. They stay in memory, since the sums need the registers.
+class depthwise_channels {
+ public:
+  depthwise_channels(const depthwise_block& block, const small_scaling& scaling) noexcept
+      : low_(vdupq_n_s16(static_cast<std::int16_t>(scaling.low))),
+        high_(vdupq_n_s16(static_cast<std::int16_t>(scaling.high))),
+        walk_{block.taps.height,
+              block.taps.width,
+              block.tap_strides.width,
+              block.tap_strides.height - block.taps.width * block.tap_strides.width,
+              block.weight_row_stride - 16 * block.taps.width,
+              scaling.input_zero_point},
+        weights_(block.weights),
+        zero_point_(static_cast<std::int16_t>(scaling.output_zero_point)),
+        rule_(scaling.rule) {
+    const uint32x4_t every_other = uint32x4_t{0, 2, 4, 6} * sizeof(channel_factors);
+    for (int i = 0; i < 4; ++i) {
+      const channel_factors& first = block.factors[i / 2 * 8 + i % 2];
+      biases_[i] = vldrwq_gather_offset_s32(&first.bias, every_other);
+      scalers_[i] = scaler(vldrwq_gather_offset_s32(&first.multiplier, every_other),
+                           vldrwq_gather_offset_s32(&first.shift, every_other), rule_);
+    }
   }
-  const int16x8_t offset = vdupq_n_s16(static_cast<std::int16_t>(scaling.output_zero_point));
-  const int16x8_t low = vdupq_n_s16(static_cast<std::int16_t>(scaling.low));
-  const int16x8_t high = vdupq_n_s16(static_cast<std::int16_t>(scaling.high));
-  const std::int32_t zero_point = scaling.input_zero_point;
 
-  scalar::for_each_window(block, [&](const std::int8_t* row, std::int8_t* out) {
-    int32x4_t sums[4] = {biases[0], biases[1], biases[2], biases[3]};
-    const std::int8_t* weights = block.weights;
-    for (index_t y = block.taps.height; y > 0; --y, row += block.tap_strides.height, weights += block.weight_row_stride)
-      add_taps(sums, row, block.tap_strides.width, weights, block.taps.width, zero_point);
+  TENLAY_LEAF void operator()(const std::int8_t* window, std::int8_t* out) const noexcept {
+    int32x4_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
+    add_window(sums, window, weights_, walk_);
+    with_rule(rule_, [&](rounding rule) {
+      TENLAY_UNROLL
+      for (int i = 0; i < 4; ++i) sums[i] = scalers_[i](sums[i], rule);
+    });
     TENLAY_UNROLL
     for (index_t half = 0; half < 2; ++half) {
-      const int32x4_t even = scalers[2 * half](sums[2 * half]);
-      const int16x8_t words =
-          vqmovntq_s32(vqmovnbq_s32(vreinterpretq_s16_s32(even), even), scalers[2 * half + 1](sums[2 * half + 1]));
-      vstrbq_s16(out + 8 * half, vminq_s16(vmaxq_s16(vqaddq_s16(words, offset), low), high));
+      const int32x4_t even = sums[2 * half];
+      const int16x8_t words = vqmovntq_s32(vqmovnbq_s32(vreinterpretq_s16_s32(even), even), sums[2 * half + 1]);
+      vstrbq_s16(out + 8 * half, vminq_s16(vmaxq_s16(vqaddq_n_s16(words, zero_point_), low_), high_));
     }
-  });
+  }
+
+ private:
+  int32x4_t biases_[4];
+  scaler scalers_[4];
+  int16x8_t low_, high_;
+  tap_walk walk_;
+  const std::int8_t* weights_;
+  std::int16_t zero_point_;
+  rounding rule_;
+};
+
+TENLAY_LEAF inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
+  scalar::for_each_window(block, depthwise_channels(block, scaling));
 }
 
 inline bool scales(const small_scaling& scaling) noexcept {
   return scaling.fits_words && (TENLAY_WITH_MVE_FLOATS || scaling.rule != rounding::fp32);
 }
 
-/// Calls body(the rule as a constant). @pre `scales`.
-template <class Body>
-TENLAY_ALWAYS_INLINE void with_rule(rounding rule, const Body& body) noexcept {
-#if TENLAY_WITH_MVE_FLOATS
-  if (rule == rounding::fp32) return body(std::integral_constant<rounding, rounding::fp32>());
-#endif
-  if (rule == rounding::single_rounding) return body(std::integral_constant<rounding, rounding::single_rounding>());
-  body(std::integral_constant<rounding, rounding::double_rounding>());
-}
-
-inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
-  with_rule(scaling.rule, [&](auto rule) { filter_with<decltype(rule)::value>(block, scaling); });
-}
-
-inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
-  with_rule(scaling.rule, [&](auto rule) { depthwise_with<decltype(rule)::value>(block, scaling); });
-}
-
-inline constexpr small_conv_kernel small_dense{"conv_s8_mve",        isa::mve, conv_kind::dense, 1,      scales,
+inline constexpr small_conv_kernel small_dense{"conv_s8_mve",        isa::mve, conv_kind::dense, 2,      scales,
                                                &scalar::small_dense, filter,   nullptr,          nullptr};
 inline constexpr small_conv_kernel small_depthwise{
     "depthwise_s8_mve", isa::mve, conv_kind::depthwise, 16, scales, &dsp::small_depthwise, nullptr, nullptr, depthwise};

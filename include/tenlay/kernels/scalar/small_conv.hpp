@@ -43,8 +43,8 @@ TENLAY_NOINLINE inline std::uint32_t dot(const std::int8_t* a, const std::int8_t
 
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
   const window_list windows = block.windows;
-  const channel_writer to_byte(block.factors, scaling);
-  auto start = static_cast<std::uint32_t>(block.factors.bias);
+  const channel_writer to_byte(*block.factors, scaling);
+  auto start = static_cast<std::uint32_t>(block.factors->bias);
   for (index_t k = 0; k < windows.depth; ++k)
     start -= static_cast<std::uint32_t>(block.weights[k] * scaling.input_zero_point);
   for (index_t p = 0; p < windows.count; ++p) {
@@ -56,11 +56,13 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
 /// Calls visit(first tap, output) for each pixel.
 template <class Visit>
 TENLAY_ALWAYS_INLINE void for_each_window(const depthwise_block& block, const Visit& visit) noexcept {
+  const size2d advances = block.advances;
+  const size2d strides = block.out_strides;
+  const index_t width = block.pixels.width;
   for (index_t y = 0; y < block.pixels.height; ++y) {
-    const std::int8_t* const input = block.input + y * block.advances.height;
-    std::int8_t* const out = block.out + y * block.out_strides.height;
-    for (index_t x = 0; x < block.pixels.width; ++x)
-      visit(input + x * block.advances.width, out + x * block.out_strides.width);
+    const std::int8_t* const input = block.input + y * advances.height;
+    std::int8_t* const out = block.out + y * strides.height;
+    for (index_t x = 0; x < width; ++x) visit(input + x * advances.width, out + x * strides.width);
   }
 }
 

@@ -78,7 +78,7 @@ class small_convolver {
             conv.clamp.high},
         kernel_(conv.packed.kernel),
         memory_(static_cast<std::int8_t*>(static_cast<void*>(memory))) {
-    if (kernel_->scales != nullptr && !kernel_->scales(scaling_)) kernel_ = kernel_->simpler;
+    while (kernel_->scales != nullptr && !kernel_->scales(scaling_)) kernel_ = kernel_->simpler;
   }
 
   void run(index_t first, index_t end) const noexcept {
@@ -123,14 +123,18 @@ class small_convolver {
     const bool in_order = (inputs == 1 || filter.channel_stride == 1) &&
                           (filter.width == 1 || filter.column_stride == inputs) &&
                           (filter.height == 1 || filter.row_stride == filter.width * inputs);
-    for (index_t c = first; c < first + count; ++c) {
-      block.weights = filter.data = constants_.weights + c * constants_.strides[0];
-      if (!in_order) {
-        gather_pixels(filter, inputs, memory_, filter.width * inputs);
-        block.weights = memory_;
+    const index_t depth = block.windows.depth;
+    for (index_t c = first; c < first + count; c += kernel_->channels) {
+      const index_t others = smaller(kernel_->channels, first + count - c) - 1;
+      for (index_t i = 0; !in_order && i <= others; ++i) {
+        filter.data = constants_.weights + (c + i) * constants_.strides[0];
+        gather_pixels(filter, inputs, memory_ + i * depth, filter.width * inputs);
       }
-      block.factors = factors_of(constants_, c);
+      block.weights = in_order ? constants_.weights + c * constants_.strides[0] : memory_;
+      block.weight_stride = others * (in_order ? constants_.strides[0] : depth);
+      for (index_t i = 0; i < kernel_->channels; ++i) block.factors[i] = factors_of(constants_, c + i * others);
       block.out = out + c * output_.channel_stride;
+      block.out_channel_stride = others * output_.channel_stride;
       kernel_->filter(block, scaling_);
     }
   }
