@@ -115,8 +115,9 @@ class header_writer {
     return name;
   }
 
-  std::string described(int8_layer layer, const dims& input, const dims& output) {
-    const char* const kinds[] = {"conv", "linear", "avg_pool", "max_pool"};
+  std::string described(int8_layer layer, dims input, const dims& output) {
+    if (layer.kind == layer_kind::linear) input = {input[0], layer.weight_sizes[1], 1, 1};
+    const char* const kinds[] = {"conv", "conv", "avg_pool", "max_pool"};
     const std::string head = std::string("{layer_kind::") + kinds[static_cast<int>(layer.kind)] + ", " + braced(input) +
                              ", " + braced(output);
     const tenlay::pool2d_params& pool = layer.pool;

@@ -22,7 +22,7 @@ bool succeeded(const status& outcome) {
 
 bool check_output(const model& chain, const std::int8_t* output) {
   const index_t count = chain.end()[-1].output.count();
-  if (chain.end()[-1].kind == layer_kind::linear) {
+  if (chain.layer_count > 1 && count == chain.end()[-1].output.channels) {
     board::print("logits:");
     for (index_t i = 0; i < count; ++i) board::print(" "), board::print(output[i]);
     report("\nclass: ", std::max_element(output, output + count) - output);

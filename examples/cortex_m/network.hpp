@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tenlay/ops/conv2d_s8.hpp>
-#include <tenlay/ops/linear_s8.hpp>
 #include <tenlay/ops/pool2d_s8.hpp>
 
 #include <algorithm>
@@ -14,14 +13,14 @@ namespace firmware {
 using tenlay::index_t;
 using tenlay::status;
 
-enum class layer_kind : std::uint8_t { conv, linear, avg_pool, max_pool };
+/// A linear layer is a 1x1 convolution of a one-pixel image.
+enum class layer_kind : std::uint8_t { conv, avg_pool, max_pool };
 
 /// N,C,H,W or O,I,H,W. Every tensor lies with its channels last.
 struct shape {
   index_t outer, channels, height, width;
 
-  constexpr index_t row() const { return channels * height * width; }
-  constexpr index_t count() const { return outer * row(); }
+  constexpr index_t count() const { return outer * channels * height * width; }
   constexpr tenlay::dims sizes() const { return {outer, channels, height, width}; }
 };
 
@@ -51,9 +50,8 @@ struct model_list {};
 // A run-time view is over 100 bytes, so each call gets a function of its own, and with that a short stack frame.
 
 template <class Int8>
-[[gnu::noinline]] auto erased(Int8* data, const shape& sizes, bool as_rows) {
+[[gnu::noinline]] auto erased(Int8* data, const shape& sizes) {
   using any = std::conditional_t<std::is_const_v<Int8>, tenlay::any_const_view, tenlay::any_view>;
-  if (as_rows) return any(tenlay::make_view<tenlay::contiguous<2>>(data, sizes.outer, sizes.row()));
   return any(tenlay::make_view<tenlay::nhwc>(data, sizes.outer, sizes.channels, sizes.height, sizes.width));
 }
 
@@ -65,11 +63,9 @@ template <class Int8>
   return tenlay::requantization::double_rounding(per_channel(of.multipliers, of), per_channel(of.shifts, of));
 }
 
-template <class Operator, class Params>
-[[gnu::noinline]] status create(Operator& made, const layer& from, const Params& params) {
-  tenlay::result<Operator> created =
-      Operator::create_in_place(erased(from.weights, from.weight_shape, from.kind == layer_kind::linear),
-                                per_channel(from.bias, from), scaling_of(from), params);
+[[gnu::noinline]] inline status create(tenlay::conv2d_s8& made, const layer& from) {
+  auto created = tenlay::conv2d_s8::create_in_place(erased(from.weights, from.weight_shape),
+                                                    per_channel(from.bias, from), scaling_of(from), from.conv);
   made = std::move(*created);
   return created.status();
 }
@@ -77,8 +73,7 @@ template <class Operator, class Params>
 template <class Operator>
 [[gnu::noinline]] status run(const Operator& made, const layer& from, const std::int8_t* x, std::int8_t* y,
                              tenlay::scratch memory) {
-  const bool as_rows = from.kind == layer_kind::linear;
-  return made.run(erased(x, from.input, as_rows), erased(y, from.output, as_rows), memory);
+  return made.run(erased(x, from.input), erased(y, from.output), memory);
 }
 
 template <class Pool>
@@ -101,13 +96,9 @@ constexpr index_t largest_tensor(const model& chain) {
 constexpr std::size_t scratch_bytes(const model& chain) {
   std::size_t bytes = 1;
   for (const layer& next : chain) {
-    const shape& weights = next.weight_shape;
-    if (next.kind == layer_kind::conv)
-      bytes =
-          std::max(bytes, *tenlay::conv2d_s8::scratch_bound_in_place(weights.sizes(), next.conv, next.input.sizes()));
-    if (next.kind == layer_kind::linear)
-      bytes = std::max(bytes,
-                       *tenlay::linear_s8::scratch_bound_in_place({weights.outer, weights.channels}, next.input.outer));
+    if (next.kind != layer_kind::conv) continue;
+    bytes = std::max(
+        bytes, *tenlay::conv2d_s8::scratch_bound_in_place(next.weight_shape.sizes(), next.conv, next.input.sizes()));
   }
   return bytes;
 }
@@ -120,13 +111,8 @@ class network {
   /// Checks every layer's constants, once.
   status prepare() {
     auto conv = convs_.begin();
-    auto linear = linears_.begin();
     for (const layer& next : Model) {
-      const tenlay::conv2d_params& params = next.conv;
-      if (is<layer_kind::conv>(next)) TENLAY_TRY(create(*conv++, next, params));
-      if (is<layer_kind::linear>(next))
-        TENLAY_TRY(create(*linear++, next,
-                          tenlay::linear_params{params.input_zero_point, params.output_zero_point, params.clamp}));
+      if (is<layer_kind::conv>(next)) TENLAY_TRY(create(*conv++, next));
     }
     return {};
   }
@@ -137,13 +123,11 @@ class network {
   /// Overwrites the input.
   status infer() {
     auto conv = convs_.begin();
-    auto linear = linears_.begin();
     const tenlay::scratch memory{scratch_, sizeof(scratch_)};
     std::int8_t* x = tensors_[0];
     std::int8_t* y = tensors_[1];
     for (const layer& next : Model) {
       if (is<layer_kind::conv>(next)) TENLAY_TRY(run(*conv++, next, x, y, memory));
-      if (is<layer_kind::linear>(next)) TENLAY_TRY(run(*linear++, next, x, y, memory));
       if (is<layer_kind::avg_pool>(next)) TENLAY_TRY(pool<tenlay::avg_pool2d_s8>(next, x, y));
       if (is<layer_kind::max_pool>(next)) TENLAY_TRY(pool<tenlay::max_pool2d_s8>(next, x, y));
       std::swap(x, y);
@@ -159,7 +143,6 @@ class network {
   }
 
   std::array<tenlay::conv2d_s8, count_of(Model, layer_kind::conv)> convs_;
-  std::array<tenlay::linear_s8, count_of(Model, layer_kind::linear)> linears_;
   alignas(4) std::int8_t tensors_[2][largest_tensor(Model)];
   std::byte scratch_[scratch_bytes(Model)];
 };

@@ -49,87 +49,110 @@ TENLAY_ALWAYS_INLINE void add_four(std::int32_t (&sums)[Pixels], const std::int8
   }
 }
 
-/// A function of its own, because the loop needs every register.
+/// The sums of [out, end), from tiles of this many windows. A function of its own, because it needs every register.
+/// @return Where the next windows start.
 template <int Pixels>
-TENLAY_LEAF const std::int8_t* sum_tile(const std::int8_t* widened, const filter_block& block,
-                                        std::int32_t* out) noexcept {
-  std::int32_t sums[Pixels];
-  TENLAY_UNROLL
-  for (int p = 0; p < Pixels; ++p) sums[p] = block.factors->bias;
-  const std::int8_t* weights = block.weights;
+TENLAY_LEAF const std::int8_t* sum_tiles(const std::int8_t* widened, const filter_block& block, std::int32_t* out,
+                                         const std::int32_t* end) noexcept {
   const index_t depth = block.windows.depth;
-  for (const std::int8_t* const end = weights + (depth & ~7); weights != end; weights += 8) {
-    add_four(sums, widened, read<word>(weights));
-    add_four(sums, widened, read<word>(weights + 4));
+  for (; out != end; out += Pixels) {
+    std::int32_t sums[Pixels];
+    TENLAY_UNROLL
+    for (int p = 0; p < Pixels; ++p) sums[p] = block.factors->bias;
+    const std::int8_t* weights = block.weights;
+    for (const std::int8_t* const last = weights + (depth & ~7); weights != last; weights += 8) {
+      add_four(sums, widened, read<word>(weights));
+      add_four(sums, widened, read<word>(weights + 4));
+    }
+    for (index_t left = depth & 7; left > 0; left -= 4, weights += 4)
+      add_four(sums, widened, left >= 4 ? read<word>(weights) : partial_word(weights, left));
+    TENLAY_UNROLL
+    for (int p = 0; p < Pixels; ++p) out[p] = sums[p];
   }
-  for (index_t left = depth & 7; left > 0; left -= 4, weights += 4)
-    add_four(sums, widened, left >= 4 ? read<word>(weights) : partial_word(weights, left));
-  TENLAY_UNROLL
-  for (int p = 0; p < Pixels; ++p) out[p] = sums[p];
   return widened;
 }
 
-template <class Scaler>
-TENLAY_LEAF void filter_with(const filter_block& block, const small_scaling& scaling) noexcept {
+/// With no clamp but that of int8, one instruction does it.
+template <class Scaler, bool Clamps>
+TENLAY_LEAF void write_sums(const filter_block& block, const small_scaling& given, const std::int32_t* sums,
+                            index_t count, std::int8_t* out) noexcept {
+  const small_scaling scaling = given;  // Stores of bytes could alias the original.
   const Scaler scale({block.factors->multiplier, block.factors->shift}, scaling.rule);
-  const byte_packer pack(scaling.output_zero_point, scaling.low, scaling.high);
   const index_t stride = block.out_stride;
-  const std::int8_t* widened = block.windows.first;
-  std::int32_t sums[small_tile_pixels] = {};
-  for (index_t p = 0; p < block.windows.count;) {
-    const bool whole = p + small_tile_pixels <= block.windows.count;
-    widened = whole ? sum_tile<small_tile_pixels>(widened, block, sums) : sum_tile<1>(widened, block, sums);
-    const word bytes = pack([&](int i) { return scale(sums[i]); });
-    std::int8_t* const out = block.out + p * stride;
-    TENLAY_UNROLL
-    for (int i = 0; i < small_tile_pixels; ++i) {
-      if (i == 0 || whole) out[i * stride] = static_cast<std::int8_t>(bytes >> (8 * i));
-    }
-    p += whole ? small_tile_pixels : 1;
+  for (index_t p = 0; p != count; ++p) {
+    const std::int32_t value = scale(sums[p]) + scaling.output_zero_point;
+    out[p * stride] =
+        static_cast<std::int8_t>(Clamps ? clamped(value, scaling.low, scaling.high) : saturated_byte(value));
   }
 }
 
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
-  if (scalar::scales_in_words(scaling)) return filter_with<scalar::word_scaler>(block, scaling);
-  filter_with<scalar::exact_scaler>(block, scaling);
-}
-
-/// Four channels of one window.
-TENLAY_LEAF inline void sum_window(const std::int8_t* window, const depthwise_block& block, word offsets,
-                                   std::int32_t* out) noexcept {
-  std::int32_t sums[4] = {block.factors[0].bias, block.factors[1].bias, block.factors[2].bias, block.factors[3].bias};
-  const auto add_pair = [&sums](int first, word inputs, word weights) {
-    __asm__ volatile("smlabb %0, %2, %3, %0\n smlatt %1, %2, %3, %1"
-                     : "+&r"(sums[first]), "+r"(sums[first + 2])
-                     : "r"(inputs), "r"(weights));
-  };
-  const index_t step = block.tap_strides.width;
-  for (index_t y = 0; y < block.taps.height; ++y) {
-    const std::int8_t* tap = window + y * block.tap_strides.height;
-    const std::int8_t* weights = block.weights + y * block.weight_row_stride;
-    const std::int8_t* const end = weights + 4 * block.taps.width;
-    do {
-      const word inputs = read<word>(tap);
-      const word factors = read<word>(weights);
-      add_pair(0, even_bytes(inputs, offsets), even_bytes(factors));
-      add_pair(1, odd_bytes(inputs, offsets), odd_bytes(factors));
-      tap += step;
-    } while ((weights += 4) != end);
+  constexpr index_t most_pixels = 32;
+  const bool clamps = scaling.low > -128 || scaling.high < 127;
+  const auto write_with = !scalar::scales_in_words(scaling) ? write_sums<scalar::exact_scaler, true>
+                          : clamps                          ? write_sums<scalar::word_scaler, true>
+                                                            : write_sums<scalar::word_scaler, false>;
+  std::int32_t sums[most_pixels];
+  const std::int8_t* widened = block.windows.first;
+  for (index_t p = 0; p < block.windows.count; p += most_pixels) {
+    const index_t count = smaller(most_pixels, block.windows.count - p);
+    const index_t tiled = count & ~(small_tile_pixels - 1);
+    widened = sum_tiles<small_tile_pixels>(widened, block, sums, sums + tiled);
+    if (tiled < count) sum_tiles<1>(widened, block, sums + tiled, sums + count);
+    write_with(block, scaling, sums, count, block.out + p * block.out_stride);
   }
-  TENLAY_UNROLL
-  for (int c = 0; c < 4; ++c) out[c] = sums[c];
 }
 
-TENLAY_LEAF inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
-  scalar::word_scaler scalers[4];
-  for (int c = 0; c < 4; ++c) scalers[c] = {{block.factors[c].multiplier, block.factors[c].shift}, scaling.rule};
-  const byte_packer pack(scaling.output_zero_point, scaling.low, scaling.high);
-  const word offsets = in_both_halves(-scaling.input_zero_point);
-  scalar::for_each_window(block, [&](const std::int8_t* window, std::int8_t* out) {
-    std::int32_t sums[4];
-    sum_window(window, block, offsets, sums);
-    write(out, pack([&](int c) { return scalers[c](sums[c]); }));
-  });
+/// The constants of four channels.
+class depthwise_channels {
+ public:
+  depthwise_channels(const depthwise_block& block, const small_scaling& scaling) noexcept
+      : pack_(scaling.output_zero_point, scaling.low, scaling.high),
+        walk_(scalar::walk_of(block, 4, scaling.input_zero_point)),
+        weights_(block.weights),
+        weights_end_(block.weights + block.taps.height * block.weight_row_stride),
+        offsets_(in_both_halves(-scaling.input_zero_point)) {
+    for (int c = 0; c < 4; ++c) {
+      biases_[c] = block.factors[c].bias;
+      scalers_[c] = {{block.factors[c].multiplier, block.factors[c].shift}, scaling.rule};
+    }
+  }
+
+  TENLAY_LEAF void operator()(const std::int8_t* tap, std::int8_t* out) const noexcept {
+    std::int32_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
+    const auto add_pair = [&sums](int first, word inputs, word weights) {
+      __asm__ volatile("smlabb %0, %2, %3, %0\n smlatt %1, %2, %3, %1"
+                       : "+&r"(sums[first]), "+r"(sums[first + 2])
+                       : "r"(inputs), "r"(weights));
+    };
+    const word offsets = offsets_;
+    const index_t step = walk_.step;
+    for (const std::int8_t* weights = weights_; weights != weights_end_;
+         weights += walk_.weight_skip, tap += walk_.input_skip) {
+      const std::int8_t* const end = weights + 4 * walk_.columns;
+      do {
+        const word inputs = read<word>(tap);
+        const word factors = read<word>(weights);
+        add_pair(0, even_bytes(inputs, offsets), even_bytes(factors));
+        add_pair(1, odd_bytes(inputs, offsets), odd_bytes(factors));
+        tap += step;
+      } while ((weights += 4) != end);
+      __asm__("" ::: "memory");  // No register is free, so reading the members again is cheaper than spilling them.
+    }
+    write(out, pack_([&](int c) { return scalers_[c](sums[c]); }));
+  }
+
+ private:
+  std::int32_t biases_[4];
+  scalar::word_scaler scalers_[4];
+  byte_packer pack_;
+  scalar::tap_walk walk_;
+  const std::int8_t *weights_, *weights_end_;
+  word offsets_;
+};
+
+inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
+  scalar::for_each_window(block, depthwise_channels(block, scaling));
 }
 
 inline constexpr small_conv_kernel small_dense{"conv_s8_dsp", isa::dsp, conv_kind::dense, 1, nullptr, nullptr,

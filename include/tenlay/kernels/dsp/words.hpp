@@ -49,6 +49,11 @@ TENLAY_ALWAYS_INLINE word where_at_least(word a, word b, word if_so, word if_not
 TENLAY_ALWAYS_INLINE word larger_bytes(word a, word b) noexcept { return where_at_least(a, b, a, b); }
 TENLAY_ALWAYS_INLINE word smaller_bytes(word a, word b) noexcept { return where_at_least(a, b, b, a); }
 
+TENLAY_ALWAYS_INLINE std::int32_t saturated_byte(std::int32_t value) noexcept {
+  __asm__ volatile("ssat %0, #8, %1" : "=r"(value) : "r"(value));
+  return value;
+}
+
 /// Four scaled values to a word of bytes: offset and clamped.
 class byte_packer {
  public:
@@ -60,11 +65,7 @@ class byte_packer {
   TENLAY_ALWAYS_INLINE word operator()(const Value& value) const noexcept {
     word bytes = 0;
     TENLAY_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      word saturated;
-      __asm__ volatile("ssat %0, #8, %1" : "=r"(saturated) : "r"(value(i) + zero_point_));
-      bytes = bytes >> 8U | saturated << 24U;
-    }
+    for (int i = 0; i < 4; ++i) bytes = bytes >> 8U | static_cast<word>(saturated_byte(value(i) + zero_point_)) << 24U;
     return smaller_bytes(larger_bytes(bytes, low_), high_);
   }
 

@@ -28,10 +28,11 @@ void add_fixed_point(const add_factors& given, const add_block& block) noexcept 
   const auto scaler_for = [&](int which) {
     return scaler(vdupq_n_s32(given.factors[which].multiplier), vdupq_n_s32(given.factors[which].shift), Rule);
   };
+  constexpr scaling_form form = form_for(Rule, 0);
   add_with(
       given, block, [first = scaler_for(0), second = scaler_for(1), last = scaler_for(2)](int32x4_t a, int32x4_t b) {
-        return last(vaddq_s32(first(vshlq_n_s32(a, add_headroom), Rule), second(vshlq_n_s32(b, add_headroom), Rule)),
-                    Rule);
+        return last(vaddq_s32(first(vshlq_n_s32(a, add_headroom), form), second(vshlq_n_s32(b, add_headroom), form)),
+                    form);
       });
 }
 

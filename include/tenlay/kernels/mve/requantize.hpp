@@ -9,6 +9,15 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace mve {
 
+/// The rules, and a shorter form of double rounding for the usual case that every factor is below a half.
+enum class scaling_form : std::uint8_t { double_rounding, single_rounding, fp32, double_rounding_down };
+
+constexpr scaling_form form_for(rounding rule, std::int32_t highest_shift) noexcept {
+  if (rule == rounding::double_rounding)
+    return highest_shift < 0 ? scaling_form::double_rounding_down : scaling_form::double_rounding;
+  return rule == rounding::fp32 ? scaling_form::fp32 : scaling_form::single_rounding;
+}
+
 /// Scales four sums that pass `fits_simd_requantize`, each by its own factor.
 class scaler {
  public:
@@ -19,29 +28,31 @@ class scaler {
         right_(vminq_s32(shifts, vdupq_n_s32(rule == rounding::single_rounding ? -1 : 0))),
         left_(vsubq_s32(shifts, right_)) {}
 
-  /// @param rule The one that it was made with. A constant makes the choice free.
-  TENLAY_ALWAYS_INLINE int32x4_t operator()(int32x4_t sums, rounding rule) const noexcept {
+  /// @param form Of the rule that it was made with. A constant makes the choice free.
+  TENLAY_ALWAYS_INLINE int32x4_t operator()(int32x4_t sums, scaling_form form) const noexcept {
 #if TENLAY_WITH_MVE_FLOATS
-    if (rule == rounding::fp32)
+    if (form == scaling_form::fp32)
       return vcvtnq_s32_f32(vmulq_f32(vcvtq_f32_s32(sums), vreinterpretq_f32_s32(multipliers_)));
 #endif
-    sums = vshlq_s32(sums, left_);
-    if (rule == rounding::single_rounding) return vrshlq_s32(vqdmulhq_s32(sums, multipliers_), right_);
+    const bool down = form == scaling_form::double_rounding_down;
+    if (!down) sums = vshlq_s32(sums, left_);
+    if (form == scaling_form::single_rounding) return vrshlq_s32(vqdmulhq_s32(sums, multipliers_), right_);
     // vrshl rounds ties upward, so a negative value that will be shifted first loses 1.
     const int32x4_t high = vqrdmulhq_s32(sums, multipliers_);
-    return vrshlq_s32(vaddq_s32(high, vshrq_n_s32(vandq_s32(high, right_), 31)), right_);
+    return vrshlq_s32(vaddq_s32(high, vshrq_n_s32(down ? high : vandq_s32(high, right_), 31)), right_);
   }
 
  private:
   int32x4_t multipliers_, right_, left_;
 };
 
-/// Calls body(rule) with a constant. The caller is a TENLAY_LEAF. @pre there are floats, if the rule needs them.
+/// Calls body(form) with a constant. The caller is a TENLAY_LEAF. @pre there are floats, if the form needs them.
 template <class Body>
-TENLAY_ALWAYS_INLINE void with_rule(rounding rule, const Body& body) noexcept {
-  if (rule == rounding::double_rounding) return body(rounding::double_rounding);
-  if (rule == rounding::single_rounding || !TENLAY_WITH_MVE_FLOATS) return body(rounding::single_rounding);
-  body(rounding::fp32);
+TENLAY_ALWAYS_INLINE void with_form(scaling_form form, const Body& body) noexcept {
+  if (form == scaling_form::double_rounding_down) return body(scaling_form::double_rounding_down);
+  if (form == scaling_form::double_rounding) return body(scaling_form::double_rounding);
+  if (form == scaling_form::single_rounding || !TENLAY_WITH_MVE_FLOATS) return body(scaling_form::single_rounding);
+  body(scaling_form::fp32);
 }
 
 }  // namespace mve

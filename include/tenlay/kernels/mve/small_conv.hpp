@@ -16,14 +16,13 @@ struct pair_start {
   std::uint32_t sums[4];  // They may wrap on the way; the true ones fit.
   const std::int8_t* filters[2];
   index_t depth;
-  const std::int32_t* end;  // Of the results.
 };
 
 /// Two filters on each of some pairs of windows. A pair gives four sums: both filters on one window, then on the other.
 /// @param skip From where a window ends, rounded up to 16 bytes, to the one that follows it in the next pair.
 TENLAY_ALWAYS_INLINE void sum_pairs(const pair_start& start, const std::int8_t* first, const std::int8_t* second,
-                                    index_t skip,
-                                    std::int32_t* out) noexcept {  // NOLINT(readability-non-const-parameter)
+                                    index_t skip, std::int32_t* out,
+                                    const std::int32_t* end) noexcept {  // NOLINT(readability-non-const-parameter)
   __asm__ volatile(
       "1: ldm %[start], {r0, r2, r4, r6, r8, r10, lr}\n"
       "  dlstp.8 lr, lr\n"
@@ -34,9 +33,9 @@ TENLAY_ALWAYS_INLINE void sum_pairs(const pair_start& start, const std::int8_t* 
       "  letp lr, 2b\n"
       "  stm %[out]!, {r0, r2, r4, r6}\n"
       "  add %[first], %[skip]\n add %[second], %[skip]\n"
-      "  ldr r0, [%[start], #28]\n cmp r0, %[out]\n bne 1b\n"
+      "  cmp %[end], %[out]\n bne 1b\n"
       : [first] "+&r"(first), [second] "+&r"(second), [out] "+&r"(out)
-      : [start] "r"(&start), [skip] "r"(skip)
+      : [start] "r"(&start), [skip] "r"(skip), [end] "r"(end)
       : "r0", "r2", "r4", "r6", "r8", "r10", "lr", "q0", "q1", "q2", "cc", "memory");
 }
 
@@ -64,10 +63,10 @@ TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scali
   const int32x4_t low = vdupq_n_s32(scaling.low);
   const int32x4_t high = vdupq_n_s32(scaling.high);
   const std::int32_t zero_point = scaling.output_zero_point;
-  with_rule(scaling.rule, [&](rounding rule) {
+  with_form(form_for(scaling.rule, larger(block.factors[0].shift, block.factors[1].shift)), [&](scaling_form form) {
     index_t pair = 0;
     do {
-      const int32x4_t scaled = vaddq_n_s32(scale(vldrwq_s32(sums + 4 * pair), rule), zero_point);
+      const int32x4_t scaled = vaddq_n_s32(scale(vldrwq_s32(sums + 4 * pair), form), zero_point);
       vstrbq_scatter_offset_s32(out + 2 * pair * stride, places, vminq_s32(vmaxq_s32(scaled, low), high));
     } while (++pair != pairs);
   });
@@ -75,7 +74,7 @@ TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scali
 
 /// An odd last window is paired with itself.
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
-  constexpr index_t most_pairs = 16;
+  constexpr index_t most_pairs = 24;
   const window_list& windows = block.windows;
   pair_start start;
   start.depth = windows.depth;
@@ -91,22 +90,16 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
     const index_t others = p + 1 < windows.count ? 1 : 0;
     const index_t pairs = clamped<index_t>((windows.count - p) / 2, 1, most_pairs);
     const std::int8_t* const first = windows.first + p * windows.pitch;
-    start.end = sums + 4 * pairs;
-    sum_pairs(start, first, first + others * windows.pitch, 2 * windows.pitch - ((windows.depth + 15) & ~15), sums);
+    sum_pairs(start, first, first + others * windows.pitch, 2 * windows.pitch - ((windows.depth + 15) & ~15), sums,
+              sums + 4 * pairs);
     write_pairs(block, scaling, sums, pairs, block.out + p * block.out_stride, others * block.out_stride);
     p += 2 * pairs;
   }
 }
 
-/// How `add_window` walks the taps. The skips lead from the end of a row to the start of the next.
-struct tap_walk {
-  index_t rows, columns, step, input_skip, weight_skip;
-  std::int32_t zero_point;
-};
-
 /// The sums are of channels 0 to 7, the even ones and the odd, and then likewise of 8 to 15.
 TENLAY_ALWAYS_INLINE void add_window(int32x4_t (&sums)[4], const std::int8_t* tap, const std::int8_t* weights,
-                                     tap_walk walk) noexcept {
+                                     scalar::tap_walk walk) noexcept {
   __asm__ volatile(
       "1: wls lr, %[columns], 3f\n"
       "2: vldrb.s16 q0, [%[tap]]\n vsub.i16 q0, q0, %[zero]\n vldrb.s16 q1, [%[weights]], #8\n"
@@ -133,30 +126,27 @@ class depthwise_channels {
   depthwise_channels(const depthwise_block& block, const small_scaling& scaling) noexcept
       : low_(vdupq_n_s16(static_cast<std::int16_t>(scaling.low))),
         high_(vdupq_n_s16(static_cast<std::int16_t>(scaling.high))),
-        walk_{block.taps.height,
-              block.taps.width,
-              block.tap_strides.width,
-              block.tap_strides.height - block.taps.width * block.tap_strides.width,
-              block.weight_row_stride - 16 * block.taps.width,
-              scaling.input_zero_point},
+        walk_(scalar::walk_of(block, 16, scaling.input_zero_point)),
         weights_(block.weights),
-        zero_point_(static_cast<std::int16_t>(scaling.output_zero_point)),
-        rule_(scaling.rule) {
+        zero_point_(static_cast<std::int16_t>(scaling.output_zero_point)) {
+    std::int32_t highest_shift = lowest_shift;
     const uint32x4_t every_other = uint32x4_t{0, 2, 4, 6} * sizeof(channel_factors);
     for (int i = 0; i < 4; ++i) {
       const channel_factors& first = block.factors[i / 2 * 8 + i % 2];
       biases_[i] = vldrwq_gather_offset_s32(&first.bias, every_other);
-      scalers_[i] = scaler(vldrwq_gather_offset_s32(&first.multiplier, every_other),
-                           vldrwq_gather_offset_s32(&first.shift, every_other), rule_);
+      const int32x4_t shifts = vldrwq_gather_offset_s32(&first.shift, every_other);
+      scalers_[i] = scaler(vldrwq_gather_offset_s32(&first.multiplier, every_other), shifts, scaling.rule);
+      highest_shift = vmaxvq_s32(highest_shift, shifts);
     }
+    form_ = form_for(scaling.rule, highest_shift);
   }
 
-  TENLAY_LEAF void operator()(const std::int8_t* window, std::int8_t* out) const noexcept {
+  TENLAY_ALWAYS_INLINE void operator()(const std::int8_t* window, std::int8_t* out) const noexcept {
     int32x4_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
     add_window(sums, window, weights_, walk_);
-    with_rule(rule_, [&](rounding rule) {
+    with_form(form_, [&](scaling_form form) {
       TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) sums[i] = scalers_[i](sums[i], rule);
+      for (int i = 0; i < 4; ++i) sums[i] = scalers_[i](sums[i], form);
     });
     TENLAY_UNROLL
     for (index_t half = 0; half < 2; ++half) {
@@ -170,13 +160,13 @@ class depthwise_channels {
   int32x4_t biases_[4];
   scaler scalers_[4];
   int16x8_t low_, high_;
-  tap_walk walk_;
+  scalar::tap_walk walk_;
   const std::int8_t* weights_;
   std::int16_t zero_point_;
-  rounding rule_;
+  scaling_form form_;
 };
 
-TENLAY_LEAF inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
+inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
   scalar::for_each_window(block, depthwise_channels(block, scaling));
 }
 

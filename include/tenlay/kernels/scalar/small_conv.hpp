@@ -53,21 +53,41 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
   }
 }
 
-/// Calls visit(first tap, output) for each pixel.
+/// How a kernel walks the taps of a window. The skips lead from the end of a row to the start of the next.
+struct tap_walk {
+  index_t rows, columns, step, input_skip, weight_skip;
+  std::int32_t zero_point;
+};
+
+constexpr tap_walk walk_of(const depthwise_block& block, index_t channels, std::int32_t zero_point) noexcept {
+  const index_t columns = block.taps.width;
+  return {block.taps.height,
+          columns,
+          block.tap_strides.width,
+          block.tap_strides.height - columns * block.tap_strides.width,
+          block.weight_row_stride - columns * channels,
+          zero_point};
+}
+
+template <class Visit>
+TENLAY_LEAF void visit_line(const Visit& visit, const std::int8_t* input, std::int8_t* out, index_t count,
+                            index_t advance, index_t out_stride) noexcept {
+  for (index_t i = 0; i < count; ++i) visit(input + i * advance, out + i * out_stride);
+}
+
+/// Calls visit(first tap, output) for each pixel, in lines along the longer side.
 template <class Visit>
 TENLAY_ALWAYS_INLINE void for_each_window(const depthwise_block& block, const Visit& visit) noexcept {
-  const size2d advances = block.advances;
-  const size2d strides = block.out_strides;
-  const index_t width = block.pixels.width;
-  for (index_t y = 0; y < block.pixels.height; ++y) {
-    const std::int8_t* const input = block.input + y * advances.height;
-    std::int8_t* const out = block.out + y * strides.height;
-    for (index_t x = 0; x < width; ++x) visit(input + x * advances.width, out + x * strides.width);
+  const bool down = block.pixels.height > block.pixels.width;
+  const auto along = [down](size2d pair) { return down ? pair.height : pair.width; };
+  const auto across = [down](size2d pair) { return down ? pair.width : pair.height; };
+  for (index_t line = 0; line < across(block.pixels); ++line) {
+    visit_line(visit, block.input + line * across(block.advances), block.out + line * across(block.out_strides),
+               along(block.pixels), along(block.advances), along(block.out_strides));
   }
 }
 
-inline void depthwise(const depthwise_block& given, const small_scaling& scaling) noexcept {
-  const depthwise_block block = given;  // Stores of bytes could alias the original.
+inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
   const channel_writer to_byte(*block.factors, scaling);
   for_each_window(block, [&](const std::int8_t* window, std::int8_t* out) {
     std::int32_t sum = block.factors->bias;
