@@ -141,7 +141,7 @@ class depthwise_channels {
     form_ = form_for(scaling.rule, highest_shift);
   }
 
-  TENLAY_ALWAYS_INLINE void operator()(const std::int8_t* window, std::int8_t* out) const noexcept {
+  TENLAY_LEAF void operator()(const std::int8_t* window, std::int8_t* out) const noexcept {
     int32x4_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
     add_window(sums, window, weights_, walk_);
     with_form(form_, [&](scaling_form form) {
