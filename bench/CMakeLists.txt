@@ -42,7 +42,8 @@ target_link_libraries(bench_gemm_bf16 PRIVATE bench_product)
 target_link_libraries(bench_linear_8da4w PRIVATE bench_product)
 
 target_sources(bench_permute PRIVATE permute_loops.cpp)
-set_source_files_properties(permute_loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG")
+# g++ 12 warns of its own AVX-512 header where Eigen uses it.
+set_source_files_properties(permute_loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
 if(TARGET Eigen3::Eigen)
   target_link_libraries(bench_permute PRIVATE Eigen3::Eigen)
   target_compile_definitions(bench_permute PRIVATE TENLAY_WITH_EIGEN)

@@ -58,6 +58,7 @@ int main(int argc, char** argv) {
                          "GFLOP/s",
                          {{"tenlay", role::ours},
                           {"oneDNN", role::peer},
+                          {"oneDNN fp32", role::peer},
                           {"peak", role::limit},
                           {"read", role::limit},
                           {"gemm", role::ours, true},

@@ -2,6 +2,8 @@
 
 #include <tenlay/cpu.hpp>
 
+#include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <memory>
 
@@ -26,6 +28,16 @@ bool may_use(tenlay::isa tier) { return tenlay::cpu_has(tier) && tier <= tenlay:
 prepared repeat(void (*loop)(long), double multiply_adds, int in_one_step, const char* instructions) {
   const long rounds = std::lround(std::ceil(multiply_adds / (12 * in_one_step)));
   return {[=] { loop(rounds); }, instructions};
+}
+
+std::chrono::nanoseconds shortest_time(void (*loop)(long)) {
+  std::chrono::nanoseconds shortest = std::chrono::hours(1);
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    loop(10000);
+    shortest = std::min<std::chrono::nanoseconds>(shortest, std::chrono::steady_clock::now() - start);
+  }
+  return shortest;
 }
 
 }  // namespace
@@ -58,11 +70,12 @@ prepared int4_peak(double multiply_adds) {
 }
 
 prepared bf16_peak(double multiply_adds) {
-  if (may_use(tenlay::isa::avx512_bf16)) {
-    return repeat(PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 32, "vdpbf16ps");
-  }
   if (may_use(tenlay::isa::avx512)) {
-    return repeat(PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 16, "vfmadd231ps");
+    const auto widened = PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum");
+    const auto paired = PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum");
+    if (may_use(tenlay::isa::avx512_bf16) && shortest_time(paired) < 2 * shortest_time(widened))
+      return repeat(paired, multiply_adds, 32, "vdpbf16ps");
+    return repeat(widened, multiply_adds, 16, "vfmadd231ps");
   }
   if (!may_use(tenlay::isa::avx2)) return {};
   return repeat(PEAK_LOOP("vfmadd231ps %%ymm12, %%ymm13, %%ymm\\sum"), multiply_adds, 8, "vfmadd231ps");

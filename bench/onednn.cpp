@@ -172,8 +172,9 @@ prepared onednn_conv(const conv_operands& conv, bool unsigned_input) {
 }
 
 prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c,
-                       std::size_t copies) {
-  const bool native = tenlay::cpu_has(tenlay::isa::avx512_bf16) && tenlay::isa_limit() >= tenlay::isa::avx512_bf16;
+                       std::size_t copies, bool widened) {
+  const bool native =
+      !widened && tenlay::cpu_has(tenlay::isa::avx512_bf16) && tenlay::isa_limit() >= tenlay::isa::avx512_bf16;
   const type element = native ? type::bf16 : type::f32;
   const auto converted = [](const tenlay::any_const_view& matrix, const memory::desc& layout) {
     return reordered(wrap({list(matrix.sizes()), type::bf16, tag::ab}, matrix.data()), layout);

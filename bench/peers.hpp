@@ -32,9 +32,9 @@ prepared onednn_conv(const conv_operands& conv, bool unsigned_input);
 /// @pre the activations are channels-last.
 prepared xnnpack_conv(const conv_operands& conv);
 
-/// Row-major c = a * b. Where oneDNN has no tuned bf16 kernel, it gets both sides widened to fp32 beforehand.
-/// Each run takes the next of `copies` of b.
+/// Row-major c = a * b. Where oneDNN has no tuned bf16 kernel, or if `widened`, it gets both sides widened to fp32
+/// beforehand. Each run takes the next of `copies` of b.
 prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c,
-                       std::size_t copies);
+                       std::size_t copies, bool widened);
 
 }  // namespace bench

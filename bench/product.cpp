@@ -60,7 +60,7 @@ prepared product_problem::run_packed_bf16(const std::string& contender) {
 
 prepared product_problem::run_onednn(const std::string& contender) {
   const std::size_t copies = copies_for(contender, bf16_bytes());
-  return copies == 0 ? prepared{} : onednn_matmul(a_.at, b_.at, c_.at, copies);
+  return copies == 0 ? prepared{} : onednn_matmul(a_.at, b_.at, c_.at, copies, contender == "oneDNN fp32");
 }
 
 prepared product_problem::read(const std::string& contender, std::size_t bytes) const {

@@ -55,6 +55,13 @@ inline void store_truncated_to_8(void* to, simde__mmask16 mask, simde__m512i wor
   }
 }
 
+template <class Vector>
+void store_bytes_where(void* to, std::uint64_t mask, Vector bytes) {
+  for (std::size_t i = 0; i < sizeof bytes; ++i) {
+    if ((mask >> i & 1) != 0) static_cast<std::uint8_t*>(to)[i] = split<std::uint8_t>(bytes)[i];
+  }
+}
+
 inline simde__m512i shuffle_where(simde__m512i others, simde__mmask16 mask, simde__m512i words, unsigned order) {
   auto out = split<std::int32_t>(others);
   for (unsigned i = 0; i < 16; ++i) {
@@ -121,6 +128,10 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_dpbusd_epi32 testing::lanes::dot<std::uint8_t, std::int8_t>
 #define _mm512_mask_cvtepi32_storeu_epi8 testing::lanes::store_truncated_to_8
 #define _mm512_mask_shuffle_epi32 testing::lanes::shuffle_where
+#define _mm512_shuffle_epi32(words, order) testing::lanes::shuffle_where(words, 0xFFFF, words, order)
+#define _mm512_mask_storeu_epi8 testing::lanes::store_bytes_where
+#define _mm256_mask_storeu_epi8 testing::lanes::store_bytes_where
+#define _mm_mask_storeu_epi8 testing::lanes::store_bytes_where
 #define _mm512_reduce_add_ps testing::lanes::add_all
 #define _mm512_stream_si512 testing::lanes::store_aligned
 #define _mm512_sub_epi32 testing::lanes::subtract_wrapping
@@ -136,6 +147,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define __m512 simde__m512
 #define __m512bh simde__m512bh
 #define __m512i simde__m512i
+#define __mmask8 simde__mmask8
 #define __mmask16 simde__mmask16
 #define _mm256_loadu_si256 simde_mm256_loadu_si256
 #define _mm256_storeu_si256 simde_mm256_storeu_si256
@@ -203,6 +215,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_max_epi8 simde_mm512_max_epi8
 #define _mm512_permutexvar_epi32 simde_mm512_permutexvar_epi32
 #define _mm512_permutexvar_epi64 simde_mm512_permutexvar_epi64
+#define _mm512_mask_permutexvar_epi64 simde_mm512_mask_permutexvar_epi64
 #define _mm512_set_epi32 simde_mm512_set_epi32
 #define _mm512_castsi512_si256 simde_mm512_castsi512_si256
 #define _mm512_extracti64x4_epi64 simde_mm512_extracti64x4_epi64

@@ -54,6 +54,10 @@ inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(is
                                                isa_bit(isa::dsp, TENLAY_WITH_DSP == 1) |
                                                isa_bit(isa::mve, TENLAY_WITH_MVE == 1);
 
+/// Not a tier, but kept among their bits. Intel's cores from Sapphire Rapids on issue vdpbf16ps at a quarter of the
+/// rate of fp32 multiply-adds, so that widening is faster.
+inline constexpr std::uint32_t slow_bf16_bit = std::uint32_t{1} << 30U;
+
 constexpr std::uint32_t neon_isas(arm_features has) noexcept {
   return isa_bit(isa::neon) | isa_bit(isa::neon_dotprod, has.dotprod) | isa_bit(isa::neon_i8mm, has.i8mm) |
          isa_bit(isa::neon_bf16, has.bf16);
@@ -68,7 +72,7 @@ constexpr std::uint32_t available_isas() noexcept {
 #endif
 #if TENLAY_WITH_AVX512
   isas |= isa_bit(isa::avx512) | isa_bit(isa::avx512_vnni, TENLAY_BIT(__AVX512VNNI__) == 1) |
-          isa_bit(isa::avx512_bf16, TENLAY_BIT(__AVX512BF16__) == 1);
+          isa_bit(isa::avx512_bf16, TENLAY_BIT(__AVX512BF16__) == 1) | TENLAY_BIT(__AMX_BF16__) * slow_bf16_bit;
 #endif
 #if TENLAY_WITH_NEON
   isas |= neon_isas(compiled_arm_features);
@@ -112,8 +116,11 @@ inline std::uint32_t detect_isas() noexcept {
   const cpuid_leaf later = extended.eax >= 1 ? cpuid(7, 1) : cpuid_leaf{};
   const bool avx2 = has(state, ymm_state) && has(extended.ebx, 1U << 5U);
   const bool avx512 = avx2 && has(state, zmm_state) && has(extended.ebx, avx512_f_dq_bw_vl);
-  return baseline_isas | isa_bit(isa::avx2, avx2) | isa_bit(isa::avx_vnni, avx2 && has(later.eax, 1U << 4U)) |
-         isa_bit(isa::avx512, avx512) | isa_bit(isa::avx512_vnni, avx512 && has(extended.ecx, 1U << 11U)) |
+  constexpr std::uint32_t intel = 0x756E6547;                                    // "Genu"
+  const bool slow_bf16 = cpuid(0).ebx == intel && has(extended.edx, 1U << 23U);  // AVX512-FP16 marks those cores.
+  return baseline_isas | (slow_bf16 ? slow_bf16_bit : 0) | isa_bit(isa::avx2, avx2) |
+         isa_bit(isa::avx_vnni, avx2 && has(later.eax, 1U << 4U)) | isa_bit(isa::avx512, avx512) |
+         isa_bit(isa::avx512_vnni, avx512 && has(extended.ecx, 1U << 11U)) |
          isa_bit(isa::avx512_bf16, avx512 && has(later.eax, 1U << 5U));
 }
 

@@ -19,6 +19,9 @@ inline constexpr index_t gemm_depth_limit = 512;
 /// they fall in different cache sets.
 inline constexpr index_t gemm_staged_pitch = gemm_depth_limit * 4 + 64;
 
+/// How far ahead B is fetched.
+inline constexpr index_t gemm_prefetch_bytes = 2048;
+
 /// Converts one row of A to the kernel's own form, and pads an odd `count` with a zero.
 /// @pre 0 < count <= gemm_depth_limit.
 using gemm_stage_fn = void(const bf16* row, index_t count, std::byte* staged) noexcept;

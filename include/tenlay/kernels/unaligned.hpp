@@ -30,10 +30,11 @@ inline void fill_bytes(void* to, int value, index_t count) noexcept {
   std::memset(to, value, static_cast<std::size_t>(count));
 }
 
-/// Into L2. The address may lie past any buffer, which is why it is formed as an integer.
+/// Into the cache of this level, 1 or 2. The address may lie past any buffer, which is why it is formed as an integer.
+template <int Level>
 TENLAY_ALWAYS_INLINE void prefetch(const void* base, index_t offset) noexcept {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 4 - Level);  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// Copies from Piece to 2 * Piece bytes with two moves that may overlap.

@@ -76,6 +76,8 @@ class byte_packer {
       : zero_point_(_mm256_set1_epi16(static_cast<short>(zero_point))),
         low_(_mm256_set1_epi8(static_cast<char>(low))),
         high_(_mm256_set1_epi8(static_cast<char>(high))) {}
+  TENLAY_ALWAYS_INLINE explicit byte_packer(const conv_target& target) noexcept
+      : byte_packer(target.zero_point, target.low, target.high) {}
 
   TENLAY_ALWAYS_INLINE __m256i words(__m256i first, __m256i second) const noexcept {
     return _mm256_adds_epi16(_mm256_packs_epi32(first, second), zero_point_);
@@ -117,6 +119,7 @@ class byte_packer {
 /// What a convolution needs to requantize in these registers.
 struct scaling_vector : vector {
   static constexpr bool requantizes = true;
+  static constexpr bool masks_stores = false;
   using fp32_scaler = avx2::fp32_scaler;
   using fixed_point_scaler = avx2::fixed_point_scaler;
   using byte_packer = avx2::byte_packer;

@@ -15,4 +15,4 @@ struct widened_bf16 : vector {
   }
 };
 
-inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 6, 4, 4>("gemm_bf16_avx512", isa::avx512);
+inline constexpr gemm_kernel gemm_bf16 = widening_kernel<widened_bf16, 12, 2, 4>("gemm_bf16_avx512", isa::avx512);

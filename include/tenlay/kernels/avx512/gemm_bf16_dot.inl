@@ -20,7 +20,7 @@ inline constexpr gemm_kernel gemm_bf16{"gemm_bf16_avx512_bf16",
                                        64,
                                        scalar::copy_row,
                                        multiply<bf16_pairs, 6, 4>,
-                                       avx512::gemm_bf16.pack,
+                                       pack_rows<bf16_pairs, 4>,
                                        dot_rows<bf16_pairs, 4>,
                                        avx512::gemm_bf16.scale,
                                        avx512::gemm_bf16.narrow};

@@ -22,7 +22,7 @@ class fixed_point_scaler {
   TENLAY_ALWAYS_INLINE __m512i operator()(__m512i sums) const noexcept {
     const __m512i widened = _mm512_sllv_epi32(sums, left_shifts_);
     const __m512i even = _mm512_mul_epi32(widened, even_multipliers_);
-    const __m512i odd = _mm512_mul_epi32(_mm512_srli_epi64(widened, 32), odd_multipliers_);
+    const __m512i odd = _mm512_mul_epi32(_mm512_shuffle_epi32(widened, _MM_PERM_DDBB), odd_multipliers_);
     const __m512i upper = _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
     const __m512i terms = _mm512_mask_blend_epi32(_mm512_movepi32_mask(sums), positive_terms_, negative_terms_);
     return _mm512_srav_epi32(_mm512_add_epi32(upper, terms), right_shifts_);
@@ -50,10 +50,11 @@ class fp32_scaler {
 
 class byte_packer {
  public:
-  TENLAY_ALWAYS_INLINE byte_packer(std::int32_t zero_point, std::int32_t low, std::int32_t high) noexcept
-      : zero_point_(_mm512_set1_epi16(static_cast<short>(zero_point))),
-        low_(_mm512_set1_epi8(static_cast<char>(low))),
-        high_(_mm512_set1_epi8(static_cast<char>(high))) {}
+  TENLAY_ALWAYS_INLINE explicit byte_packer(const conv_target& target) noexcept
+      : zero_point_(_mm512_set1_epi16(static_cast<short>(target.zero_point))),
+        low_(_mm512_set1_epi8(static_cast<char>(target.low))),
+        high_(_mm512_set1_epi8(static_cast<char>(target.high))),
+        channels_(~std::uint64_t{0} >> (64 - target.channels)) {}
 
   TENLAY_ALWAYS_INLINE __m512i words(__m512i first, __m512i second) const noexcept {
     return _mm512_adds_epi16(_mm512_packs_epi32(first, second), zero_point_);
@@ -69,26 +70,29 @@ class byte_packer {
     return _mm512_permutexvar_epi64(_mm512_set_epi64(6, 4, 2, 0, 6, 4, 2, 0), lanes);
   }
 
+  /// Stores only the target's channels.
   template <int Count>
-  static TENLAY_ALWAYS_INLINE void store_part(std::int8_t* to, __m512i bytes, int index) noexcept {
-    if constexpr (Count == 4) return vector::store(to, bytes);
-    if constexpr (Count == 1) return store_lane(to, bytes, index);
-    vector::store_half(to, index == 0 ? _mm512_castsi512_si256(bytes) : _mm512_extracti64x4_epi64(bytes, 1));
-    if constexpr (Count == 3) store_lane(to + 32, bytes, 2);
+  TENLAY_ALWAYS_INLINE void store_part(std::int8_t* to, __m512i bytes, int index) const noexcept {
+    if constexpr (Count > 2) {
+      _mm512_mask_storeu_epi8(to, channels_, bytes);
+    } else if constexpr (Count == 2) {
+      _mm256_mask_storeu_epi8(to, static_cast<std::uint32_t>(channels_),
+                              index == 0 ? _mm512_castsi512_si256(bytes) : _mm512_extracti64x4_epi64(bytes, 1));
+    } else {
+      const __m128i lanes[] = {_mm512_castsi512_si128(bytes), _mm512_extracti32x4_epi32(bytes, 1),
+                               _mm512_extracti32x4_epi32(bytes, 2), _mm512_extracti32x4_epi32(bytes, 3)};
+      _mm_mask_storeu_epi8(to, static_cast<std::uint16_t>(channels_), lanes[index]);
+    }
   }
 
  private:
-  static TENLAY_ALWAYS_INLINE void store_lane(void* to, __m512i bytes, int lane) noexcept {
-    const __m128i lanes[] = {_mm512_castsi512_si128(bytes), _mm512_extracti32x4_epi32(bytes, 1),
-                             _mm512_extracti32x4_epi32(bytes, 2), _mm512_extracti32x4_epi32(bytes, 3)};
-    _mm_storeu_si128(static_cast<__m128i*>(to), lanes[lane]);
-  }
-
   __m512i zero_point_, low_, high_;
+  std::uint64_t channels_;  // A bit for each.
 };
 
 struct scaling_vector : vector {
   static constexpr bool requantizes = true;
+  static constexpr bool masks_stores = true;
   using fp32_scaler = avx512::fp32_scaler;
   using fixed_point_scaler = avx512::fixed_point_scaler;
   using byte_packer = avx512::byte_packer;

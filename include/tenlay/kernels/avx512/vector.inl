@@ -34,13 +34,21 @@ struct vector {
   template <int Count>
   static TENLAY_ALWAYS_INLINE void store_lanes(std::byte* to, const ints (&values)[Count]) noexcept {
     TENLAY_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      auto* const lanes = static_cast<__m128i*>(static_cast<void*>(to)) + i;
-      _mm_storeu_si128(lanes, _mm512_castsi512_si128(values[i]));
-      _mm_storeu_si128(lanes + Count, _mm512_extracti32x4_epi32(values[i], 1));
-      _mm_storeu_si128(lanes + index_t{2} * Count, _mm512_extracti32x4_epi32(values[i], 2));
-      _mm_storeu_si128(lanes + index_t{3} * Count, _mm512_extracti32x4_epi32(values[i], 3));
+    for (index_t i = 0; i < Count; ++i) {
+      ints line = _mm512_permutexvar_epi64(lane_order<Count>(i), values[4 * i % Count]);
+      TENLAY_UNROLL
+      for (int other = 1; other < Count; ++other) {
+        const auto takes = static_cast<__mmask8>(Count == 2 ? 0xCC : 3 << 2 * other);
+        line = _mm512_mask_permutexvar_epi64(line, takes, lane_order<Count>(i), values[(4 * i + other) % Count]);
+      }
+      store(to + i * bytes, line);
     }
+  }
+  /// For register `index` of those that `store_lanes` stores, the 64-bit word that each place takes from its source.
+  template <int Count>
+  static TENLAY_ALWAYS_INLINE ints lane_order(index_t index) noexcept {
+    const auto word = [index](index_t place) { return (4 * index + place / 2) / Count * 2 + place % 2; };
+    return _mm512_set_epi64(word(7), word(6), word(5), word(4), word(3), word(2), word(1), word(0));
   }
 
   static constexpr bool sorts_channels = false;

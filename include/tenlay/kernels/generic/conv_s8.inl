@@ -89,6 +89,7 @@ constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
   conv_kernel kernel{name, needs, conv_kind::dense, V::format, lanes, Vectors * lanes, stage_conv_input<V>, {}};
   kernel.loops[0].accumulate = accumulate_dense<V, conv_finish::sums, Pixels, Vectors>;
   if constexpr (V::requantizes) {
+    kernel.masks_stores = V::masks_stores;
     kernel.loops[1].accumulate = accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>;
     kernel.loops[2].accumulate = accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>;
   }

@@ -1,6 +1,7 @@
 // The end of every convolution loop: sums leave their registers for the target. Included by conv_s8.inl.
 //
-// A V that requantizes has the types `fp32_scaler`, `fixed_point_scaler` and `byte_packer`.
+// A V that requantizes has the types `fp32_scaler`, `fixed_point_scaler` and `byte_packer`, and says whether it
+// `masks_stores`.
 
 /// Each pixel has its channels in `Vectors` registers.
 template <class V, conv_finish Finish, int Vectors>
@@ -9,7 +10,7 @@ class conv_writer {
   using ints = typename V::ints;
 
   TENLAY_ALWAYS_INLINE explicit conv_writer(const conv_target& target) noexcept
-      : pack_(target.zero_point, target.low, target.high),
+      : pack_(target),
         out_(static_cast<std::int8_t*>(target.data)),
         row_stride_(target.row_stride),
         pixel_stride_(target.pixel_stride) {

@@ -131,6 +131,7 @@ constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs) noexcep
                      {}};
   kernel.loops[0].accumulate = accumulate_depthwise<V, conv_finish::sums>;
   if constexpr (V::requantizes) {
+    kernel.masks_stores = V::masks_stores;
     kernel.loops[1] = {accumulate_depthwise<V, conv_finish::fp32>, slide<V, conv_finish::fp32>, nullptr};
     kernel.loops[2] = {accumulate_depthwise<V, conv_finish::fixed_point>, slide<V, conv_finish::fixed_point>, nullptr};
   } else {

@@ -33,7 +33,7 @@ TENLAY_LEAF void quantized_tile(const dynamic_block& block, index_t row, index_t
     b += group_header_bytes(Kind) * columns;
     for (index_t run = 0; run < block.group_runs; ++run, a += Rows * run_bytes, b += weight_run_bytes(Kind) * columns) {
       TENLAY_UNROLL
-      for (index_t line = 0; line < run_lines; ++line) prefetch(b, 4096 + 64 * line);
+      for (index_t line = 0; line < run_lines; ++line) prefetch<2>(b, 4096 + 64 * line);
       typename V::ints sums[Rows][Vectors];
       run_sums<V, Kind>(sums, a, b);
       across_tile<Rows, Vectors>([&](int r, int v) {

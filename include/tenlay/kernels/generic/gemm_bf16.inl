@@ -11,6 +11,7 @@ template <class V, int Vectors, int Rows, int Panels>
 TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t panel) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   constexpr int width = Vectors * Panels;
+  constexpr index_t lines = Vectors * V::bytes / 64;  // That a pair of depths takes of a panel.
   const index_t panel_size = block.pairs * 2 * Vectors * lanes;
   const index_t column = panel * Vectors * lanes;
 
@@ -25,6 +26,9 @@ TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t
   const std::byte* a = block.a + row * gemm_staged_pitch;
   const bf16* b = block.b + panel * panel_size;
   for (const bf16* const end = b + panel_size; b != end; b += lanes * Vectors * 2) {
+    TENLAY_UNROLL
+    for (index_t line = 0; line < lines * Panels; ++line)
+      prefetch<1>(b + line / lines * panel_size, gemm_prefetch_bytes + line % lines * 64);
     TENLAY_UNROLL
     for (int part = 0; part < V::parts; ++part, a += 4) {
       TENLAY_UNROLL

@@ -33,7 +33,7 @@ TENLAY_NOINLINE void dot_tile(const gemm_dots& dots, index_t row, index_t column
   const index_t whole = dots.depth / step * step;
   for (index_t k = 0; k < whole; k += step) {
     TENLAY_UNROLL
-    for (int c = 0; c < Columns; ++c) prefetch(b + k, 2 * b_stride * (Columns + c));
+    for (int c = 0; c < Columns; ++c) prefetch<2>(b + k, 2 * b_stride * (Columns + c));
     dot_step<V>(sums, a + k, dots.a_stride, b + k, b_stride);
   }
   if (whole < dots.depth) {

@@ -59,6 +59,8 @@ class byte_packer {
       : zero_point_(vdupq_n_s16(static_cast<std::int16_t>(zero_point))),
         low_(vdupq_n_s8(static_cast<std::int8_t>(low))),
         high_(vdupq_n_s8(static_cast<std::int8_t>(high))) {}
+  TENLAY_ALWAYS_INLINE explicit byte_packer(const conv_target& target) noexcept
+      : byte_packer(target.zero_point, target.low, target.high) {}
 
   TENLAY_ALWAYS_INLINE int16x8_t words(int32x4_t first, int32x4_t second) const noexcept {
     return vqaddq_s16(vqmovn_high_s32(vqmovn_s32(first), second), zero_point_);
@@ -93,6 +95,7 @@ class byte_packer {
 /// What a convolution needs to requantize in these registers.
 struct scaling_vector : vector {
   static constexpr bool requantizes = true;
+  static constexpr bool masks_stores = false;
   using fp32_scaler = neon::fp32_scaler;
   using fixed_point_scaler = neon::fixed_point_scaler;
   using byte_packer = neon::byte_packer;

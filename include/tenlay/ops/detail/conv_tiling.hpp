@@ -1,6 +1,7 @@
 // How a convolution's output is cut into independent tiles, and the scratch that one tile needs.
 #pragma once
 
+#include "tenlay/cpu/caches.hpp"
 #include "tenlay/ops/detail/conv_weights.hpp"
 
 namespace tenlay::detail {
@@ -107,10 +108,11 @@ constexpr void fit_patches(const conv_weights& packed, index_t height, index_t w
 }
 
 /// As many windows as stay in cache, widest first.
-constexpr void fit_windows(const conv_weights& packed, index_t height, index_t width, conv_tiling& tile) noexcept {
+TENLAY_TARGET_CONSTEXPR inline void fit_windows(const conv_weights& packed, index_t height, index_t width,
+                                                conv_tiling& tile) noexcept {
   constexpr index_t fewest_pixels = 24;  // Below this, reading the weights again for each tile costs too much.
   const bool depthwise = packed.depthwise;
-  const index_t budget = depthwise ? 49152 : 131072;
+  const index_t budget = depthwise ? larger<index_t>(l2_bytes() / 16, 49152) : 131072;
   const auto fits = [&](index_t rows, index_t columns) {
     conv_tiling trial = tile;
     trial.rows = rows;
@@ -128,8 +130,8 @@ constexpr void fit_windows(const conv_weights& packed, index_t height, index_t w
 }
 
 /// Tiles are as large as stays in cache, and then cut further until each worker has a few.
-constexpr conv_tiling choose_tile(const conv_weights& packed, index_t images, index_t height, index_t width,
-                                  int workers) noexcept {
+TENLAY_TARGET_CONSTEXPR inline conv_tiling choose_tile(const conv_weights& packed, index_t images, index_t height,
+                                                       index_t width, int workers) noexcept {
   const index_t panel = packed.kernel->panel_channels;
   conv_tiling tile{};
   tile.channels = tile_channels(packed);
@@ -160,8 +162,8 @@ constexpr index_t summed_pixels(const conv_weights& packed, const conv_tiling& t
 }
 
 /// @param output Sizes from `conv_output_sizes`.
-constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output, conv_detours detours,
-                                        int workers) noexcept {
+TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output,
+                                                             conv_detours detours, int workers) noexcept {
   if (output[0] == 0) return conv_tiling{};
   conv_tiling tile = choose_tile(packed, static_cast<index_t>(output[0]), static_cast<index_t>(output[2]),
                                  static_cast<index_t>(output[3]), workers);
@@ -193,7 +195,8 @@ constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& 
 }
 
 /// With the most scratch that any layouts need.
-constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output, int workers) noexcept {
+TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output,
+                                                             int workers) noexcept {
   return tile_conv(packed, output, {true, true}, workers);
 }
 

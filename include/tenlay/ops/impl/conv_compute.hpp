@@ -80,7 +80,8 @@ class conv_computer {
                                conv_.output_zero_point,
                                conv_.clamp.low,
                                conv_.clamp.high};
-      const bool direct = finish_ != conv_finish::sums && channels == panel_width(packed_, channels);
+      const bool fits = kernel_.masks_stores || channels == panel_width(packed_, channels);
+      const bool direct = finish_ != conv_finish::sums && fits;
       conv_target spare = target;
       spare.data = memory_ + tiling_.sums_offset;
       spare.row_stride = pixels.width * width;

@@ -111,15 +111,10 @@ inline void size_buffered_block(copy_nest& nest) noexcept {
 }
 
 /// A block uses whole cache lines of both sides while they are in L1.
-inline void choose_blocks(copy_nest& nest) noexcept {
+inline void cut_plane(copy_nest& nest) noexcept {
   // Source and destination together then outgrow most last-level caches, so reading the destination first is a waste.
   constexpr index_t stream_from = index_t{12} << 20;
   const bool transposes = nest.method == copy_method::transpose;
-  const index_t plane = nest.rows.size * nest.columns.size * nest.element;
-  nest.block_rows = nest.rows.size;
-  nest.block_columns = nest.step_columns = nest.columns.size;
-  if (plane <= 8192) return;
-
   if (nest.method == copy_method::reverse) {
     size_block(nest, nest.rows.size + 1, cache_line, 8192);
   } else if (transposes) {
@@ -140,11 +135,19 @@ inline void choose_blocks(copy_nest& nest) noexcept {
     nest.method = copy_method::buffered;
     size_buffered_block(nest);
   }
-  // Hardware prefetchers follow only so many rows, and from about here the destination is not in L2.
-  nest.prefetches = nest.method == copy_method::transpose && nest.bytes >= 1 << 21 && nest.block_columns >= 128 &&
-                    nest.block_rows < nest.rows.size;
   if (nest.block_rows < nest.rows.size) nest.blocks *= ceil_div(nest.rows.size, nest.block_rows);
   if (nest.block_columns < nest.columns.size) nest.blocks *= ceil_div(nest.columns.size, nest.block_columns);
+}
+
+inline void choose_blocks(copy_nest& nest) noexcept {
+  const index_t plane = nest.rows.size * nest.columns.size * nest.element;
+  nest.block_rows = nest.rows.size;
+  nest.block_columns = nest.step_columns = nest.columns.size;
+  if (plane > 8192) cut_plane(nest);
+  // Hardware prefetchers follow only so many rows, and from about here the destination is not in L2. So each block
+  // fetches what follows its part of every row.
+  const bool rows_are_apart = nest.columns.dst_stride >= 1024 && nest.block_columns >= 16;
+  nest.prefetches = nest.method == copy_method::transpose && nest.bytes >= 3 << 19 && rows_are_apart;
 }
 
 }  // namespace TENLAY_ISA_KEY

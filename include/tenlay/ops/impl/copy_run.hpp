@@ -113,8 +113,9 @@ TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t
   columns.size = smaller(nest.block_columns, columns.size - column);
   src += row * rows.src_stride + column * columns.src_stride;
   dst += row * rows.dst_stride + column * columns.dst_stride;
+  const index_t run = rows.size * nest.element;
   for (index_t c = 0; nest.prefetches && c < columns.size; ++c) {
-    for (index_t at = 0; at < rows.size * nest.element; at += cache_line) prefetch(dst, c * columns.dst_stride + at);
+    for (index_t at = run; at < 2 * run; at += cache_line) prefetch<1>(dst, c * columns.dst_stride + at);
   }
   if (nest.method == copy_method::transpose)
     return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
