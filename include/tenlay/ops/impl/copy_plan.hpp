@@ -144,10 +144,11 @@ inline void choose_blocks(copy_nest& nest) noexcept {
   nest.block_rows = nest.rows.size;
   nest.block_columns = nest.step_columns = nest.columns.size;
   if (plane > 8192) cut_plane(nest);
-  // Hardware prefetchers follow only so many rows, and from about here the destination is not in L2. So each block
-  // fetches what follows its part of every row.
+  // Hardware prefetchers follow only so many rows, and from about here the destination is not in L2.
   const bool rows_are_apart = nest.columns.dst_stride >= 1024 && nest.block_columns >= 16;
-  nest.prefetches = nest.method == copy_method::transpose && nest.bytes >= 3 << 19 && rows_are_apart;
+  const bool splits_lines = nest.method == copy_method::buffered && nest.columns.dst_stride % cache_line != 0;
+  const bool gains = nest.method == copy_method::transpose || (splits_lines && !nest.streams);
+  nest.prefetches = gains && nest.bytes >= 3 << 19 && rows_are_apart;
 }
 
 }  // namespace TENLAY_ISA_KEY

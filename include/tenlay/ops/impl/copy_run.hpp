@@ -71,6 +71,13 @@ inline void stream_block(const copy_nest& nest, index_t row, index_t rows, index
   }
 }
 
+/// Fetches `bytes` of each of the destination's rows, from `ahead` bytes on.
+TENLAY_ALWAYS_INLINE void prefetch_rows(const std::byte* dst, index_t ahead, copy_axis rows, index_t bytes) noexcept {
+  for (index_t r = 0; r < rows.size; ++r) {
+    for (index_t at = 0; at < bytes; at += cache_line) prefetch<1>(dst, ahead + r * rows.dst_stride + at);
+  }
+}
+
 TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t row, index_t columns,
                                                const std::byte* src, std::byte* dst) noexcept {
   alignas(cache_line) std::byte staged[copy_buffer_bytes];
@@ -85,13 +92,14 @@ TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t ro
   for (index_t column = 0; column < columns; column += nest.step_columns) {
     const index_t width = smaller(nest.step_columns, columns - column);
     const std::byte* from = src + column * element;
+    std::byte* const to = dst + column * dst_stride;
     index_t pitch = nest.rows.src_stride;
+    if (nest.prefetches) prefetch_rows(to, 0, {width, 0, dst_stride}, rows * element);
     if (nest.stages_source) {
       nest.kernel->copy_rows(rows, width * element, from, pitch, staged, width * element);
       from = staged;
       pitch = width * element;
     }
-    std::byte* const to = dst + column * dst_stride;
     if (!nest.streams && !nest.stages_destination) {
       nest.kernel->run(rows, width, from, pitch, to, dst_stride);
       continue;
@@ -113,12 +121,10 @@ TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t
   columns.size = smaller(nest.block_columns, columns.size - column);
   src += row * rows.src_stride + column * columns.src_stride;
   dst += row * rows.dst_stride + column * columns.dst_stride;
-  const index_t run = rows.size * nest.element;
-  for (index_t c = 0; nest.prefetches && c < columns.size; ++c) {
-    for (index_t at = run; at < 2 * run; at += cache_line) prefetch<1>(dst, c * columns.dst_stride + at);
-  }
-  if (nest.method == copy_method::transpose)
+  if (nest.method == copy_method::transpose) {
+    if (nest.prefetches) prefetch_rows(dst, rows.size * nest.element, columns, rows.size * nest.element);
     return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
+  }
   if constexpr (has_roomy_stack) {
     if (nest.method == copy_method::buffered) return transpose_buffered(nest, row, columns.size, src, dst);
     if (nest.method == copy_method::reverse) return reverse_channels(nest, columns.size, src, dst);
