@@ -21,12 +21,10 @@ struct kernel_list {
 
 inline namespace TENLAY_ISA_KEY {
 
-/// A tier that is slow on this CPU is left out, unless the limit names it.
+/// Those at or below the limit, less one that is slow on this CPU.
 TENLAY_TARGET_CONSTEXPR inline std::uint32_t allowed_isas() noexcept {
   const std::uint32_t available = available_isas();
-  const isa limit = isa_limit();
-  const std::uint32_t slow = isa_bit(isa::avx512_bf16, (available & slow_bf16_bit) != 0 && limit != isa::avx512_bf16);
-  return available & ~slow & (2 * isa_bit(limit) - 1);
+  return available & ~isa_bit(isa::avx512_bf16, (available & slow_bf16_bit) != 0) & (2 * isa_bit(isa_limit()) - 1);
 }
 
 /// The best row of this kind that may run. @pre the list has one.
