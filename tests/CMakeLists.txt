@@ -11,6 +11,7 @@ add_executable(tenlay_tests
   support/emulated_avx_vnni.cpp
   support/conv_case.cpp
   support/expect.cpp
+  support/fenced.cpp
   support/test_tensor.cpp
   core/values_test.cpp
   cpu/dispatch_test.cpp

@@ -2,6 +2,7 @@
 #include <tenlay/ops/gemm.hpp>
 
 #include <cstdio>
+#include <cstdlib>
 #include <set>
 #include <string>
 
@@ -21,6 +22,18 @@ TEST_CASE("detection agrees with the compiler's") {
   CHECK(((detail::available_isas() & detail::slow_bf16_bit) != 0) ==
         (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx512fp16")));
 #endif
+}
+#endif
+
+#if TENLAY_WITH_NEON
+TEST_CASE("detection finds the extensions of the emulated CPU") {
+  const char* const named = std::getenv("EMULATED_CPU");
+  const std::string cpu = named == nullptr ? "" : named;
+  CHECK(cpu_has(isa::neon));
+  if (cpu.empty()) return;
+  CHECK(cpu_has(isa::neon_dotprod) == (cpu != "cortex-a53"));
+  CHECK(cpu_has(isa::neon_i8mm) == (cpu == "max"));
+  CHECK(cpu_has(isa::neon_bf16) == (cpu == "max"));
 }
 #endif
 

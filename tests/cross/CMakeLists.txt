@@ -1,4 +1,4 @@
-# The tests that run kernels, built for another architecture and run under QEMU's user mode.
+# The tests that run kernels, built for another architecture and run under QEMU.
 find_file(TENLAY_CATCH2_HEADER catch2/catch.hpp PATHS /usr/include REQUIRED DOC "Catch2 2, from Debian's catch2")
 configure_file(${TENLAY_CATCH2_HEADER} include/catch2/catch.hpp COPYONLY) # Apart from the host's other headers.
 
@@ -23,20 +23,27 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_compile_definitions(cross_tests PRIVATE TENLAY_VECTORS="${TENLAY_VECTORS}")
+  target_sources(cross_tests PRIVATE ../support/fenced.cpp)
   target_link_options(cross_tests PRIVATE -static)
-  set(emulator qemu-aarch64)
-  set(cpus max cortex-a76 cortex-a53)
+  foreach(cpu IN ITEMS max cortex-a76 cortex-a53)
+    add_test(NAME "kernels on ${cpu}" COMMAND qemu-aarch64 -cpu ${cpu} $<TARGET_FILE:cross_tests>)
+    set_tests_properties("kernels on ${cpu}" PROPERTIES ENVIRONMENT EMULATED_CPU=${cpu})
+  endforeach()
 else()
-  # Without a fixed target the tables keep every row, so one Cortex-M55 also runs the DSP and scalar kernels.
   enable_language(ASM)
-  target_sources(cross_tests PRIVATE bare_metal/system_calls.S)
-  target_include_directories(cross_tests SYSTEM PRIVATE bare_metal)
-  target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0 CATCH_CONFIG_NO_POSIX_SIGNALS CATCH_CONFIG_COLOUR_NONE)
-  target_link_options(cross_tests PRIVATE --specs=rdimon.specs)
-  set(emulator qemu-arm)
-  set(cpus cortex-m55)
-endif()
+  add_library(bare_metal OBJECT bare_metal/start.S bare_metal/fenced.cpp)
+  target_include_directories(bare_metal PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_options(bare_metal INTERFACE --specs=rdimon.specs LINKER:-Ttext-segment=0x60000000,--section-start=.vectors=0)
+  set(board qemu-system-arm -M mps3-an547 -display none -serial none -monitor none -semihosting -kernel)
 
-foreach(cpu IN LISTS cpus)
-  add_test(NAME "kernels on ${cpu}" COMMAND ${emulator} -cpu ${cpu} $<TARGET_FILE:cross_tests> --durations yes)
-endforeach()
+  # Without a fixed target the tables keep every row, so one Cortex-M55 also runs the DSP and scalar kernels.
+  target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0 CATCH_CONFIG_NO_POSIX_SIGNALS CATCH_CONFIG_COLOUR_NONE)
+  target_link_libraries(cross_tests PRIVATE bare_metal)
+  add_test(NAME "kernels on cortex-m55" COMMAND ${board} $<TARGET_FILE:cross_tests>)
+  set_tests_properties("kernels on cortex-m55" PROPERTIES PASS_REGULAR_EXPRESSION "All tests passed")
+
+  add_executable(fence_check bare_metal/fence_check.cpp)
+  target_link_libraries(fence_check PRIVATE bare_metal)
+  add_test(NAME "a fence faults on cortex-m55" COMMAND ${board} $<TARGET_FILE:fence_check>)
+  set_tests_properties("a fence faults on cortex-m55" PROPERTIES PASS_REGULAR_EXPRESSION "last byte 165\nfault")
+endif()

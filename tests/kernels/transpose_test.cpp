@@ -61,7 +61,7 @@ TEST_CASE("every row copy, plain or streaming, is exact at every length and alig
     for (tenlay::detail::copy_rows_fn* const copy :
          {current.rows.transpose[0].copy_rows, current.rows.transpose[0].stream_rows}) {
       for (std::size_t bytes = 1; copy != nullptr && bytes <= 300; ++bytes) {
-        const std::size_t pitch = bytes + random.bits() % 70;
+        const std::size_t pitch = bytes + random.below(70);
         const std::size_t first = to.size() - 2 * pitch - bytes;
         const unsigned char* const source = from.data() + from.size() - 3 * bytes;
         std::vector<unsigned char> expected(to.size());

@@ -100,7 +100,7 @@ TEST_CASE("add_s8 broadcasts either input, in any layout") {
     INFO("trial " << trial);
     shape sizes(static_cast<std::size_t>(random.between(0, 4)));
     for (std::int64_t& size : sizes) size = random.between(random.one_in(20) ? 0 : 1, 4);
-    for (int i = 0; i < 2 && !sizes.empty(); ++i) sizes[random.bits() % sizes.size()] = random.between(1, 70);
+    for (int i = 0; i < 2 && !sizes.empty(); ++i) sizes[random.below(sizes.size())] = random.between(1, 70);
     shape smaller(sizes.begin() + (random.one_in(3) ? random.between(0, static_cast<int>(sizes.size())) : 0),
                   sizes.end());
     for (std::int64_t& size : smaller) size = random.one_in(3) ? 1 : size;

@@ -34,7 +34,7 @@ result<conv2d_s8> create_with(Member arguments::*member, const Value& value) {
 }
 
 template <class Member>
-result<conv2d_s8> create_with_param(Member conv2d_params::*member, Member value) {
+result<conv2d_s8> create_with_param(Member conv2d_params::*member, std::common_type_t<Member> value) {
   conv2d_params params;
   params.*member = value;
   return create_with(&arguments::params, params);
@@ -74,8 +74,8 @@ TEST_CASE("conv2d_s8 refuses bad parameters") {
   CHECK_REFUSED(create_with_param(&conv2d_params::dilation, {-1, 1}), invalid_argument, "dilation");
   CHECK_REFUSED(create_with_param(&conv2d_params::dilation, {PTRDIFF_MAX, 1}), overflow, "dilation");
   CHECK_REFUSED(create_with_param(&conv2d_params::padding, {0, 0, 0, -1}), invalid_argument, "padding");
-  CHECK_REFUSED(create_with_param(&conv2d_params::groups, index_t{0}), invalid_argument, "groups");
-  CHECK_REFUSED(create_with_param(&conv2d_params::groups, index_t{3}), shape_mismatch, "groups");
+  CHECK_REFUSED(create_with_param(&conv2d_params::groups, 0), invalid_argument, "groups");
+  CHECK_REFUSED(create_with_param(&conv2d_params::groups, 3), shape_mismatch, "groups");
   CHECK_REFUSED(create_with_param(&conv2d_params::input_zero_point, 128), invalid_argument, "input_zero_point");
   CHECK_REFUSED(create_with_param(&conv2d_params::output_zero_point, -129), invalid_argument, "output_zero_point");
   CHECK_REFUSED(create_with_param(&conv2d_params::clamp, {5, 4}), invalid_argument, "clamp");

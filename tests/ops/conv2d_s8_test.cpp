@@ -124,7 +124,7 @@ TEST_CASE("requantizing is exact at ties and at the ends of every range") {
     const bool anything = random.one_in(4);
     for (std::int32_t& sum : conv.bias) {
       const int multiplier =
-          random.pick({1 << 30, 1 << 30, INT32_MAX, random.between(0, INT32_MAX), random.between(0, 9)});
+          random.pick<int>({1 << 30, 1 << 30, INT32_MAX, random.between(0, INT32_MAX), random.between(0, 9)});
       const int shift = random.between(-31, anything ? 30 : 20);
       const double largest = anything ? INT32_MAX : INT32_MAX >> (2 + std::max(shift, 0));
       const double factor = std::ldexp(std::max(multiplier, 1), shift - 31);
@@ -197,7 +197,7 @@ TEST_CASE("dilation reaches the dense and the depthwise path") {
   conv.params.padding = {0, 2, 0, 2};
   check_known(conv, {11, 16, 22, 28, 34, 40, 19, 22});
 
-  conv.params.groups = conv.input_sizes[1] = conv.weight_sizes[0] = 2;
+  conv.input_sizes[1] = conv.weight_sizes[0] = conv.params.groups = 2;
   conv.input.resize(16);
   conv.weights.resize(6);
   check_known(conv, {11, 16, 22, 28, 34, 40, 19, 22, 0, 0, 0, 0, 0, 0, 0, 0});

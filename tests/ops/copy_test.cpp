@@ -214,7 +214,7 @@ TEST_CASE("copy refuses views that disagree, and writes nothing") {
   int data[6] = {};
   float reals[6] = {};
   int* const none = nullptr;
-  const index_t huge = index_t{1} << 40;
+  const index_t huge = PTRDIFF_MAX / 16;
   CHECK_REFUSED(copy(make_view<contiguous<2>>(data, 3, 2), destination), shape_mismatch,
                 "destination: wrong size (axis 0, expected 3, got 2)");
   CHECK_REFUSED(copy(make_view<contiguous<1>>(data, 6), destination), rank_mismatch, "expected 1, got 2");

@@ -12,7 +12,7 @@ using namespace testing;
 TEST_CASE("linear_s8 is exact in any layout") {
   random_source random(8);
   for (int trial = 0; trial < 60; ++trial) {
-    const std::int64_t rows = random.between(0, 70);
+    const index_t rows = random.between(0, 70);
     const std::int64_t inputs = random.between(1, 90);
     const std::int64_t outputs = random.between(1, 40);
     conv_case same{{rows, inputs, 1, 1}, {outputs, inputs, 1, 1}, {}, {}};

@@ -86,10 +86,10 @@ void check_quantized(const floats& values, const quantization& scheme, const int
 }
 
 void check_random_frame(random_source& random) {
-  const std::int64_t channels = random.pick({1, 2, 3, 3, 3, 4});
-  const std::int64_t height = random.between(1, 12);
-  const std::int64_t width = random.pick({random.between(1, 40), random.between(1, 3000)});
-  const std::int64_t pitch = (width * channels + random.pick({0, 0, 7})) * random.pick({1, 1, -1});
+  const index_t channels = random.pick({1, 2, 3, 3, 3, 4});
+  const index_t height = random.between(1, 12);
+  const index_t width = random.pick({random.between(1, 40), random.between(1, 3000)});
+  const index_t pitch = (width * channels + random.pick({0, 0, 7})) * random.pick({1, 1, -1});
   const test_tensor pixels(dtype::u8, {{1, channels, height, width}, {0, 1, pitch, channels}},
                            random.pick({flush::at_start, flush::at_end}));
   pixels.fill_with_noise(random);

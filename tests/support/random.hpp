@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 
@@ -22,11 +23,13 @@ class random_source {
     return static_cast<int>(low + static_cast<std::int64_t>(bits() % static_cast<std::uint64_t>(high - low + 1)));
   }
 
+  std::size_t below(std::size_t count) { return static_cast<std::size_t>(bits() % count); }
+
   bool one_in(int count) { return between(1, count) == 1; }
 
   template <class T>
   T pick(std::initializer_list<T> choices) {
-    return choices.begin()[bits() % choices.size()];
+    return choices.begin()[below(choices.size())];
   }
 
  private:

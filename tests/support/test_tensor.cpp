@@ -44,7 +44,7 @@ layout dense(const shape& sizes, shape order) {
 
 layout random_layout(random_source& random, const shape& sizes, bool broadcasts) {
   shape order = row_major(sizes.size());
-  for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[random.bits() % i]);
+  for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[random.below(i)]);
   if (random.one_in(2)) return dense(sizes, order);
 
   layout where{sizes, sizes};
