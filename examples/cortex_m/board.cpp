@@ -6,7 +6,7 @@ using handler = void (*)();
 
 // From firmware.ld.
 extern "C" {
-extern const char flash_start[], models_start[], data_in_flash[];
+extern const char code_start[], models_start[], data_in_flash[];
 extern char data_start[], data_end[], zeros_end[];
 extern std::uint32_t stack_limit[], stack_top[];
 extern const handler constructors_start[], constructors_end[];
@@ -103,6 +103,6 @@ std::int32_t stack_bytes() {
   return 4 * (stack_top - deepest);
 }
 
-std::int32_t code_bytes() { return models_start - flash_start; }
+std::int32_t code_bytes() { return models_start - code_start; }
 
 }  // namespace board

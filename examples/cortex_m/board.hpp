@@ -14,7 +14,7 @@ std::int32_t instructions_counted();
 
 /// The deepest that the stack has been since reset.
 std::int32_t stack_bytes();
-/// All of flash but the models' arrays.
+/// Flash that tenlay and its callers take: all but this board's code, the C runtime and the models' arrays.
 std::int32_t code_bytes();
 
 }  // namespace board

@@ -7,8 +7,10 @@ ENTRY(reset)
 
 SECTIONS {
   .text : {
-    flash_start = .;
     KEEP(*(.vectors))
+    *board.o(.text .text.* .rodata .rodata.*)
+    *.a:*(.text .text.* .rodata .rodata.*)
+    code_start = .;
     *(.text .text.* .rodata .rodata.*)
     . = ALIGN(4);
     constructors_start = .;

@@ -22,11 +22,12 @@ esac
 read -ra options <<<"${FIRMWARE_OPTIONS:--O2 -DTENLAY_STRIP_MESSAGES}"
 mkdir -p "$out"
 "${EMBED_MODEL:-embed_model}" "$out/embedded_models.hpp" "$@"
-arm-none-eabi-g++ -std=c++17 "${options[@]}" -mthumb -mcpu="cortex-$core" -mfloat-abi=$floats -DTENLAY_MAX_RANK=4 \
-  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit -ffunction-sections -fdata-sections \
-  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror -Wno-psabi \
-  -I"$here/../../include" -I"$here/../.." -I"$out" "$here/main.cpp" "$here/board.cpp" \
-  -nostartfiles -Wl,--gc-sections -T "$here/firmware.ld" -o "$out/firmware.elf"
+compile=(arm-none-eabi-g++ -std=c++17 "${options[@]}" -mthumb -mcpu="cortex-$core" -mfloat-abi="$floats" -DTENLAY_MAX_RANK=4
+  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-use-cxa-atexit -ffunction-sections -fdata-sections
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror -Wno-psabi
+  -I"$here/../../include" -I"$here/../.." -I"$out")
+"${compile[@]}" -c "$here/board.cpp" -o "$out/board.o"
+"${compile[@]}" "$here/main.cpp" "$out/board.o" -nostartfiles -Wl,--gc-sections -T "$here/firmware.ld" -o "$out/firmware.elf"
 
 echo "Cortex-${core^^} on QEMU's $board"
 timeout 120 qemu-system-arm -M $board -nographic -semihosting -icount shift=0 -kernel "$out/firmware.elf" </dev/null 2>&1

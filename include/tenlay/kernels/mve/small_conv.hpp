@@ -74,7 +74,7 @@ TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scali
 
 /// An odd last window is paired with itself.
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
-  constexpr index_t most_pairs = 24;
+  constexpr index_t most_pairs = 32;
   const window_list& windows = block.windows;
   pair_start start;
   start.depth = windows.depth;
