@@ -76,16 +76,22 @@ class small_convolver {
         scaling_{
             conv.rule,      conv.fits_simd_requantize, conv.input_zero_point, conv.output_zero_point, conv.clamp.low,
             conv.clamp.high},
-        kernel_(conv.packed.kernel),
-        memory_(static_cast<std::int8_t*>(static_cast<void*>(memory))) {
-    while (kernel_->scales != nullptr && !kernel_->scales(scaling_)) kernel_ = kernel_->simpler;
-  }
+        kernel_(able_kernel(conv.packed.kernel, PTRDIFF_MAX)),
+        memory_(static_cast<std::int8_t*>(static_cast<void*>(memory))) {}
 
   void run(index_t first, index_t end) const noexcept {
     while (first < end) first += shape_.depthwise ? run_depthwise(first, end - first) : run_group(first, end - first);
   }
 
  private:
+  /// The first kernel from this one on that can scale these sums, and takes no more than so many channels.
+  TENLAY_NOINLINE const small_conv_kernel* able_kernel(const small_conv_kernel* kernel,
+                                                       index_t channels) const noexcept {
+    while (kernel->channels > channels || (kernel->scales != nullptr && !kernel->scales(scaling_)))
+      kernel = kernel->simpler;
+    return kernel;
+  }
+
   /// The input under these taps, from this channel on.
   image<const std::int8_t> under(const inner_taps& ys, const inner_taps& xs, index_t channel) const noexcept {
     if (ys.count == 0 || xs.count == 0) return {input_.data, 0, 0, 0, 0, 0};
@@ -190,8 +196,7 @@ class small_convolver {
   TENLAY_NOINLINE index_t run_depthwise(index_t first, index_t most) const noexcept {
     const index_t multiplier = depth_multiplier(shape_);
     const bool adjacent = multiplier == 1 && input_.channel_stride == 1 && output_.channel_stride == 1;
-    const small_conv_kernel* kernel = kernel_;
-    while (kernel->channels > (adjacent ? most : 1)) kernel = kernel->simpler;
+    const small_conv_kernel* const kernel = able_kernel(kernel_, adjacent ? most : 1);
 
     const window& sliding = shape_.sliding;
     const index_t weight_row = sliding.width.kernel * kernel->channels;
