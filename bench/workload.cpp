@@ -51,7 +51,7 @@ tenlay::index_t workload::parse(const std::string& column, const std::string& wo
   const double real = std::strtod(word.c_str(), &end);
   const bool whole = !word.empty() && *end == '\0' && std::abs(real) <= INT32_MAX && real == std::floor(real);
   const std::int64_t value = whole ? std::llround(real) : must(tenlay::detail::parse_integer(word), context);
-  if (value >= least && value <= INT32_MAX) return value;
+  if (value >= least && value <= INT32_MAX) return static_cast<tenlay::index_t>(value);
   throw std::runtime_error(context + ": must be from " + std::to_string(least) + " to 2^31 - 1");
 }
 

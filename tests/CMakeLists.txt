@@ -58,7 +58,7 @@ set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS
 
 if(TARGET tour)
   target_sources(tenlay_tests PRIVATE programs/examples_test.cpp)
-  add_dependencies(tenlay_tests tour keyword_spotting)
+  add_dependencies(tenlay_tests tour keyword_spotting embed_model)
 endif()
 if(TARGET check_delegates)
   target_sources(tenlay_tests PRIVATE programs/delegates_test.cpp)
@@ -71,9 +71,12 @@ if(TARGET bench_harness)
 endif()
 catch_discover_tests(tenlay_tests)
 
-option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and build systems. Needs qemu-user." OFF)
+option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and build systems. Needs QEMU and cross compilers." OFF)
 if(TENLAY_BUILD_CHECKS)
   add_subdirectory(build)
+  if(TARGET embed_model AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It has a compiler of its own, so once is enough.
+    add_subdirectory(firmware)
+  endif()
 endif()
 
 add_library(crosscheck_bridge MODULE EXCLUDE_FROM_ALL crosscheck/bridge.cpp)

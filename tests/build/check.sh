@@ -55,6 +55,17 @@ compiles_for_cortex_m() {
   done
 }
 
+# Android and macOS build with clang.
+clang_for_aarch64() {
+  clang++-19 --target=aarch64-linux-gnu "${flags[@]}" "${embedded[@]}" -O2 -static "$here/strict.cpp" -o strict
+  for cpu in max cortex-a76 cortex-a53; do qemu-aarch64 -cpu $cpu ./strict; done
+}
+
+clang_for_cortex_m() {
+  mapfile -t target < <("$SOURCE/tests/cross/clang_flags.sh")
+  clang++-19 "${target[@]}" "${flags[@]}" "${embedded[@]}" -O2 -c "$here/strict.cpp"
+}
+
 fixed_target_links_one_tier() {
   "$CXX" "${flags[@]}" -O2 -mavx2 -mfma -mf16c "$here/fixed_target.cpp" -o fixed
   qemu-x86_64 -cpu Haswell ./fixed 2>/dev/null

@@ -2,6 +2,7 @@
 #include <tenlay/io.hpp>
 
 #include <filesystem>
+#include <fstream>
 
 #include "tests/programs/run_program.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -49,4 +50,38 @@ TEST_CASE("keyword_spotting names what is wrong with a folder") {
     folder.write("01_conv/params.txt", text);
     CHECK(refuses(cause));
   }
+}
+
+TEST_CASE("embed_model names what is wrong with a folder, and keeps the old header") {
+  const temp_folder folder;
+  const std::string header = folder.path() + "/models.hpp";
+  folder.write("models.hpp", "old");
+  const std::string model = folder.path() + "/a \"max_pool\\";
+  std::filesystem::create_directory(model);
+  const auto embed = [&] { return run_program("embed_model", shell_word(header) + " " + shell_word(model)); };
+  const auto refuses = [&](const std::string& cause) {
+    const program_run run = embed();
+    return run.exit_status == 1 && run.says(cause) && std::filesystem::file_size(header) == 3;
+  };
+  const auto save = [&](const char* name, std::int64_t side) {
+    const std::int8_t values[16] = {};
+    must(tenlay::write_npy((model + name).c_str(), tenlay::make_view<tenlay::contiguous<4>>(values, 1, side, side, 1)));
+  };
+  const auto set_kernel = [&](const std::string& sizes) {
+    std::ofstream(model + "/params.txt") << "kernel " << sizes << "\nstride 2 2\npadding 0 0 0 0\nclamp -128 127\n";
+  };
+
+  CHECK(refuses("input.npy: no such file"));
+  save("/input.npy", 4);
+  CHECK(refuses("params.txt"));
+  set_kernel("5 5");
+  CHECK(refuses("layer 1"));
+  set_kernel("2 2");
+  save("/expected.npy", 3);
+  CHECK(refuses("the expected output does not have the size"));
+
+  save("/expected.npy", 2);
+  CHECK(embed().exit_status == 0);
+  const std::string text(std::istreambuf_iterator<char>(std::ifstream(header).rdbuf()), {});
+  CHECK(text.find(R"("a\040\042max_pool\134")") != std::string::npos);
 }

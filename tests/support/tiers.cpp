@@ -62,7 +62,8 @@ void note_as_run(const kernel_rows& rows, family wanted) {
   static std::set<std::string_view> noted;
   for_each_family([&](family kind, auto member) {
     for (const auto& row : rows.*member) {
-      if (kind == wanted && noted.insert(row.name).second) std::printf("ran %s\n", std::string(row.name).c_str());
+      if (kind != wanted || !noted.insert(row.name).second) continue;
+      std::printf("ran %s\n", std::string(row.name).c_str());
     }
   });
 }

@@ -2,7 +2,7 @@
   .syntax unified
   .thumb
 
-  .section .vectors, "a"
+  .section .vectors, "aR"
   .word 0x20001000, reset, fault, fault
 
   .text

@@ -51,6 +51,7 @@ struct vector {
     return _mm512_set_epi64(word(7), word(6), word(5), word(4), word(3), word(2), word(1), word(0));
   }
 
+  static constexpr int loads_ahead = 0;
   static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = true;
   static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept {

@@ -41,11 +41,14 @@ TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* 
       typename V::ints weights[Vectors];
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v) weights[v] = V::load(panel + v * V::bytes);
+      decltype(V::broadcast32(panel)) inputs[Pixels];
       TENLAY_UNROLL
-      for (int p = 0; p < Pixels; ++p) {
-        const auto inputs = V::broadcast32(windows[p] + at);
+      for (int next = 0; next < Pixels + V::loads_ahead; ++next) {
+        if (next < Pixels) inputs[next] = V::broadcast32(windows[next] + at);
+        const int p = next - V::loads_ahead;
+        if (p < 0) continue;
         TENLAY_UNROLL
-        for (int v = 0; v < Vectors; ++v) sums[p][v] = V::dot(sums[p][v], inputs, weights[v]);
+        for (int v = 0; v < Vectors; ++v) sums[p][v] = V::dot(sums[p][v], inputs[p], weights[v]);
       }
       at += 4;
     } while (at != end);

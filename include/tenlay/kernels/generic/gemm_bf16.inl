@@ -11,7 +11,7 @@ template <class V, int Vectors, int Rows, int Panels>
 TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t panel) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   constexpr int width = Vectors * Panels;
-  constexpr index_t lines = Vectors * V::bytes / 64;  // That a pair of depths takes of a panel.
+  constexpr index_t lines = ceil_div(Vectors * V::bytes, 64);  // That a pair of depths takes of a panel.
   const index_t panel_size = block.pairs * 2 * Vectors * lanes;
   const index_t column = panel * Vectors * lanes;
 
@@ -36,12 +36,15 @@ TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t
         typename V::floats right[Vectors];
         TENLAY_UNROLL
         for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + p * panel_size + v * lanes * 2, part);
+        decltype(V::left(a)) left[Rows];
         TENLAY_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-          const auto left = V::left(a + r * gemm_staged_pitch);
+        for (int next = 0; next < Rows + V::loads_ahead; ++next) {
+          if (next < Rows) left[next] = V::left(a + next * gemm_staged_pitch);
+          const int r = next - V::loads_ahead;
+          if (r < 0) continue;
           TENLAY_UNROLL
           for (int v = 0; v < Vectors; ++v) {
-            sums[r][p * Vectors + v] = V::multiply_add(sums[r][p * Vectors + v], left, right[v]);
+            sums[r][p * Vectors + v] = V::multiply_add(sums[r][p * Vectors + v], left[r], right[v]);
           }
         }
       }

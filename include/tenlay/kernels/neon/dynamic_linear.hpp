@@ -74,7 +74,8 @@ namespace neon_dotprod {
 template <class V, weight_kind Kind, int Rows, int Vectors>
 TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
                                    const std::byte* b) noexcept {
-  across_tile<Rows, Vectors>([&](int r, int v) { sums[r][v] = V::zero(); });
+  // g++ would keep a zero in a register, and spill a total for it.
+  across_tile<Rows, Vectors>([&](int r, int v) { __asm__ volatile("movi %0.2d, #0" : "=w"(sums[r][v])); });
   TENLAY_UNROLL
   for (int quad = 0; quad < run_depth / 4; quad += 2) {
     typename V::ints weights[2][Vectors];

@@ -39,6 +39,8 @@ struct vector {
   static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t /*lane_stride*/) noexcept {
     return load(from);
   }
+  /// Little cores run in order, so a tile loads each row's element so many rows early.
+  static constexpr int loads_ahead = 1;
   static TENLAY_ALWAYS_INLINE element load_element(const void* from) noexcept { return {read<float>(from)}; }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept {
     return vdupq_n_s32(read<std::int32_t>(from));

@@ -69,6 +69,7 @@ struct vector {
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
   }
 
+  static constexpr int loads_ahead = 0;
   static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = false;  // SSE2 cannot.
 

@@ -1,0 +1,15 @@
+function(firmware_check name)
+  add_test(NAME "firmware: ${name}" COMMAND ${CMAKE_COMMAND} -E env SOURCE=${PROJECT_SOURCE_DIR} VECTORS=${TENLAY_VECTORS}
+    EMBED_MODEL=$<TARGET_FILE:embed_model> bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${ARGN})
+  set_tests_properties("firmware: ${name}" PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+firmware_check("DS-CNN within its budgets on m55" ds_cnn m55 1200000)
+firmware_check("DS-CNN within its budgets on m4" ds_cnn m4 6000000)
+foreach(core IN ITEMS m55 m4 m0)
+  firmware_check("the public vectors on ${core}" public_vectors ${core})
+endforeach()
+foreach(core IN ITEMS m55 m33 m7 m4 m0)
+  firmware_check("seeded weights, and no unused operator, on ${core}" seeded ${core})
+endforeach()
+firmware_check("a wrong output fails" wrong_output_fails)
