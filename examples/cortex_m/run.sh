@@ -30,4 +30,4 @@ compile=(arm-none-eabi-g++ -std=c++17 "${options[@]}" -mthumb -mcpu="cortex-$cor
 "${compile[@]}" "$here/main.cpp" "$out/board.o" -nostartfiles -Wl,--gc-sections -T "$here/firmware.ld" -o "$out/firmware.elf"
 
 echo "Cortex-${core^^} on QEMU's $board"
-timeout 120 qemu-system-arm -M $board -nographic -semihosting -icount shift=0 -kernel "$out/firmware.elf" </dev/null 2>&1
+timeout 120 qemu-system-arm -M "$board" -nographic -semihosting -icount shift=0 -kernel "$out/firmware.elf" </dev/null 2>&1

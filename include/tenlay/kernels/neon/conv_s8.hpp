@@ -26,8 +26,13 @@ struct int16_pairs : scaling_vector {
   /// Dense. All the pixels of a tile share the shuffle that parts the two depths.
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, element inputs, ints weights) noexcept {
     const ints parted = shuffle(weights, ints{0x05040100, 0x0D0C0908, 0x07060302, 0x0F0E0B0A});
-    __asm__ volatile("smlal %0.4s, %1.4h, %2.h[0]" : "+w"(sums) : "w"(parted), "x"(inputs.bits));
-    __asm__ volatile("smlal2 %0.4s, %1.8h, %2.h[1]" : "+w"(sums) : "w"(parted), "x"(inputs.bits));
+#ifdef __clang__  // Its constraint for the lower 16 registers takes only whole ones.
+    const floats pair = vdupq_n_f32(inputs.bits);
+#else
+    const float pair = inputs.bits;
+#endif
+    __asm__ volatile("smlal %0.4s, %1.4h, %2.h[0]" : "+w"(sums) : "w"(parted), "x"(pair));
+    __asm__ volatile("smlal2 %0.4s, %1.8h, %2.h[1]" : "+w"(sums) : "w"(parted), "x"(pair));
     return sums;
   }
   /// Depthwise. A product is at most 255 * 128, and so fits 16 bits.
