@@ -43,7 +43,7 @@ constexpr staged_axis stage_axis(const window_axis& axis, index_t outputs) noexc
   const index_t stride = outputs == 1 ? 1 : axis.stride;
   const index_t whole = (outputs - 1) * stride + span_of(axis);
   const bool taps_touch = axis.kernel > 1 && axis.dilation == 1;
-  if (taps_touch || whole / axis.kernel <= outputs) return {1, whole, 1, stride, axis.dilation};
+  if (taps_touch || whole / axis.kernel <= outputs) return {1, whole, 1, stride, axis.kernel == 1 ? 1 : axis.dilation};
   return {axis.kernel, outputs, stride, 1, outputs};
 }
 
