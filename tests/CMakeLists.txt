@@ -50,7 +50,10 @@ add_executable(tenlay_tests
   ops/pool2d_s8_test.cpp
   ops/quantize_test.cpp
   ops/quantize_weights_test.cpp
-  ops/softmax_s8_test.cpp)
+  ops/softmax_s8_test.cpp
+  plan/arena_test.cpp
+  plan/graph_test.cpp
+  plan/layouts_test.cpp)
 target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE
   TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")

@@ -7,4 +7,5 @@
 #include "tenlay/io.hpp"
 #include "tenlay/layout.hpp"
 #include "tenlay/ops.hpp"
+#include "tenlay/plan.hpp"
 #include "tenlay/tensor.hpp"

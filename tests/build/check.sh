@@ -28,7 +28,7 @@ each_header_alone() {
 
 light_headers_stay_light() {
   local simd='intrin\.h|xsimd|arm_neon'
-  for header in core layout delegate cpu; do
+  for header in core layout delegate cpu plan; do
     "$CXX" "${flags[@]}" -M -include "tenlay/$header.hpp" -x c++ /dev/null >"$header"
     forbid "$simd" "$header.hpp includes a SIMD header" <"$header"
   done

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "tenlay/core/memory.hpp"
-#include "tenlay/ops/detail/window.hpp"
+#include "tenlay/layout/detail/window.hpp"
+#include "tenlay/ops/detail/checks.hpp"
 
 namespace tenlay::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenlay/core/params.hpp"
-#include "tenlay/ops/detail/checks.hpp"
+#include "tenlay/layout/detail/size_checks.hpp"
 
 namespace tenlay::detail {
 

@@ -1,0 +1,162 @@
+// Chooses each node's layout. A tensor needs one copy if any node reads it in the layout that its maker did not use.
+#pragma once
+
+#include "tenlay/plan/detail/graph.hpp"
+#include "tenlay/plan/detail/min_cut.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+enum class layout_need : std::uint8_t { either, planar, channels_last };
+
+constexpr layout_need need_of(const plan::node& node, plan::strategy strategy) noexcept {
+  using plan::op;
+  const layout_need unless_ordered = strategy == plan::strategy::legacy ? layout_need::either : layout_need::planar;
+  switch (node.kind) {
+    case op::conv:
+    case op::transposed_conv:
+    case op::avg_pool:
+    case op::max_pool:
+    case op::global_avg_pool: return layout_need::channels_last;
+    case op::elementwise:
+    case op::concatenate:
+    case op::pad:
+    case op::permute: return layout_need::either;
+    case op::quantize: return node.per_channel ? layout_need::planar : layout_need::either;
+    case op::dequantize: return node.per_channel ? layout_need::planar : unless_ordered;
+    case op::output: return unless_ordered;
+    default: return layout_need::planar;
+  }
+}
+
+template <std::size_t Capacity>
+class layout_chooser {
+ public:
+  constexpr layout_chooser(graph<Capacity>& network, plan::strategy strategy) noexcept
+      : graph_(network), strategy_(strategy) {}
+
+  constexpr status choose() noexcept {
+    TENLAY_TRY(cut());
+    if (strategy_ == plan::strategy::nhwc_io) {
+      TENLAY_TRY(absorb_inputs());
+      return absorb_outputs();
+    }
+    return strategy_ == plan::strategy::fused ? fuse() : status();
+  }
+
+ private:
+  /// Whether a tensor's two layouts differ. A constant is laid out beforehand, so it never needs a copy.
+  constexpr bool has_two_layouts(int index) const noexcept {
+    const dims& sizes = graph_[index].sizes;
+    return graph_.node(index).kind != plan::op::constant &&
+           permute_moves_data(sizes, channels_last_order(sizes.size()));
+  }
+
+  constexpr bool is(int index, plan::op kind) const noexcept { return graph_.node(index).kind == kind; }
+
+  constexpr bool converts_per_tensor(int index) const noexcept {
+    return (is(index, plan::op::quantize) || is(index, plan::op::dequantize)) && !graph_.node(index).per_channel;
+  }
+
+  /// Planar nodes are on the source's side. Each tensor is one edge, with uncuttable ways into it and out of it from
+  /// every node that touches it, so it is cut just when they disagree. Of equal costs, the fewest copies win.
+  constexpr status cut() noexcept {
+    using flow = min_cut<5 * Capacity, (3 + 2 * plan::max_inputs) * Capacity>;
+    const int count = graph_.size();
+    int edges = 0;
+    for (int i = 0; i < count; ++i) edges += 3 + 2 * graph_[i].inputs.size();
+    flow network;
+    TENLAY_TRY(network.reserve(2 + 3 * count, edges));
+
+    const auto point = [&](int index) {
+      const layout_need need = need_of(graph_.node(index), strategy_);
+      return need == layout_need::planar          ? flow::source
+             : need == layout_need::channels_last ? flow::sink
+                                                  : 2 + 3 * index;
+    };
+    const auto touch = [&](int index, int tensor) {
+      network.connect(point(index), 3 + 3 * tensor, flow::uncuttable);
+      network.connect(4 + 3 * tensor, point(index), flow::uncuttable);
+    };
+    for (int i = 0; i < count; ++i) {
+      const std::int64_t given = graph_.node(i).copy_cost;
+      const std::int64_t cost = given > 0 ? given : bytes_of(graph_[i].sizes, graph_[i].type);
+      network.connect(3 + 3 * i, 4 + 3 * i, has_two_layouts(i) ? cost * (count + 1) + 1 : 0);
+      touch(i, i);
+      for (const int input : graph_[i].inputs) {
+        if (!is(i, plan::op::permute)) touch(i, input);
+      }
+    }
+    network.solve();
+    for (int i = 0; i < count; ++i) graph_[i].channels_last = !network.is_with_source(point(i));
+    return {};
+  }
+
+  /// An input becomes channels-last if every path from it, through per-tensor conversions alone, ends in a copy.
+  constexpr status absorb_inputs() noexcept {
+    enum paths : std::uint8_t { none, all_reach_copies, some_do_not };
+    table<paths, Capacity> from;
+    TENLAY_TRY(from.make(graph_.size()));
+    for (int at = graph_.size() - 1; at >= 0; --at) {
+      const int user = graph_.order()[at];
+      const bool reaches = graph_[user].channels_last ? !is(user, plan::op::permute)
+                                                      : converts_per_tensor(user) && from[user] == all_reach_copies;
+      for (const int input : graph_[user].inputs)
+        from[input] = reaches && from[input] != some_do_not ? all_reach_copies : some_do_not;
+    }
+
+    table<bool, Capacity> walked;
+    TENLAY_TRY(walked.make(graph_.size()));
+    for (const int index : graph_.order()) {
+      walked[index] = is(index, plan::op::input) ? from[index] == all_reach_copies && has_two_layouts(index)
+                                                 : !graph_[index].channels_last && converts_per_tensor(index) &&
+                                                       walked[graph_[index].inputs[0]];
+      if (walked[index]) graph_[index].channels_last = true;
+    }
+    return {};
+  }
+
+  /// An output does if the way back, through such conversions, reaches a copy, and nothing else uses a part of it.
+  constexpr status absorb_outputs() noexcept {
+    table<int, Capacity> users;  // Of a planar tensor, or of a channels-last one's copy.
+    TENLAY_TRY(users.make(graph_.size()));
+    for (int user = 0; user < graph_.size(); ++user) {
+      const bool planar = !graph_[user].channels_last && !is(user, plan::op::permute);
+      for (const int input : graph_[user].inputs) users[input] += planar || !graph_[input].channels_last ? 1 : 0;
+    }
+    for (int output = 0; output < graph_.size(); ++output) {
+      if (!is(output, plan::op::output) || !has_two_layouts(output)) continue;
+      int end = graph_[output].inputs[0];
+      while (users[end] == 1 && !graph_[end].channels_last && converts_per_tensor(end)) end = graph_[end].inputs[0];
+      if (users[end] != 1 || !graph_[end].channels_last) continue;
+      for (int index = output; index != end; index = graph_[index].inputs[0]) graph_[index].channels_last = true;
+    }
+    return {};
+  }
+
+  /// From here on a node's layout is only that of its output. Where there was a copy, the tensor is channels-last,
+  /// unless the caller sees it or a reshape needs it in sequence.
+  constexpr status fuse() noexcept {
+    table<layout_need, Capacity> needs;
+    TENLAY_TRY(needs.make(graph_.size()));
+    for (int user = 0; user < graph_.size(); ++user) {
+      const bool in_sequence = is(user, plan::op::output) || is(user, plan::op::reshape);
+      if (in_sequence || is(user, plan::op::input)) needs[user] = layout_need::planar;
+      for (const int input : graph_[user].inputs) {
+        if (in_sequence) needs[input] = layout_need::planar;
+        if (needs[input] == layout_need::either && graph_[user].channels_last && !is(user, plan::op::permute))
+          needs[input] = layout_need::channels_last;
+      }
+    }
+    for (int i = 0; i < graph_.size(); ++i) {
+      if (needs[i] != layout_need::either) graph_[i].channels_last = needs[i] == layout_need::channels_last;
+    }
+    return {};
+  }
+
+  graph<Capacity>& graph_;
+  plan::strategy strategy_;
+};
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

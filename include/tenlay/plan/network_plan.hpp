@@ -1,0 +1,106 @@
+#pragma once
+
+#include "tenlay/plan/arena.hpp"
+#include "tenlay/plan/detail/layouts.hpp"
+#include "tenlay/plan/detail/scheduler.hpp"
+
+namespace tenlay::plan {
+
+/// Each tensor's layout and place, the steps to run with the fewest bytes copied, and the contract with the caller.
+///
+/// It holds up to Capacity nodes in itself, and is then a constant expression. A plan that failed lists nothing.
+template <std::size_t Capacity = on_heap>
+class [[nodiscard]] network_plan {
+ public:
+  TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen = {}) noexcept {
+    detail::graph<Capacity> network;
+    status_ = network.read(nodes, count);
+    culprit_ = network.culprit();
+    culprit_name_ = network.culprit_name();
+    if (status_.ok()) status_ = build(network, chosen);
+  }
+
+  template <std::size_t Count>
+  TENLAY_KEYED constexpr explicit network_plan(const node (&nodes)[Count], const options& chosen = {}) noexcept
+      : network_plan(nodes, Count, chosen) {}
+
+  TENLAY_KEYED constexpr bool ok() const noexcept { return status_.ok(); }
+  TENLAY_KEYED constexpr tenlay::status status() const noexcept { return status_; }
+  /// The index of the node at fault, or `none`.
+  TENLAY_KEYED constexpr int culprit() const noexcept { return culprit_; }
+  /// Its name, or the name that it reads and no node has.
+  TENLAY_KEYED constexpr std::string_view culprit_name() const noexcept { return culprit_name_; }
+
+  /// Writes the status with that name, cut to fit and terminated. @return The whole length, as snprintf does.
+  TENLAY_KEYED constexpr std::size_t format(char* text, std::size_t capacity) const noexcept {
+    detail::text_writer out(text, capacity);
+    if (!culprit_name_.empty()) out << "'" << culprit_name_ << "': ";
+    const std::size_t used = detail::smaller(out.length(), capacity);
+    return out.length() + status_.format(text + used, capacity - used);
+  }
+
+  /// Tensor i is that of node i. The copies follow.
+  TENLAY_KEYED constexpr list<planned_tensor> tensors() const noexcept { return listed(made_.tensors); }
+  TENLAY_KEYED constexpr list<step> steps() const noexcept { return listed(made_.steps); }
+  /// Inputs are there at time 0, step i runs at time i + 1, and outputs last past the end.
+  TENLAY_KEYED constexpr list<buffer> buffers() const noexcept { return listed(made_.buffers); }
+
+  /// In the order of their nodes. An input's memory is used again once it has been read.
+  TENLAY_KEYED constexpr list<boundary> inputs() const noexcept {
+    return {made_.boundaries.data(), ok() ? made_.input_count : 0};
+  }
+  TENLAY_KEYED constexpr list<boundary> outputs() const noexcept {
+    return {inputs().end(), listed(made_.boundaries).size() - inputs().size()};
+  }
+
+  /// How many layout copies there are, and their bytes. A failed plan gives the largest number, here and for the arena,
+  /// so that it passes no budget.
+  TENLAY_KEYED constexpr int transposes() const noexcept { return ok() ? transposes_ : INT32_MAX; }
+  TENLAY_KEYED constexpr std::int64_t bytes_moved() const noexcept { return ok() ? bytes_moved_ : INT64_MAX; }
+  TENLAY_KEYED constexpr std::int64_t arena_bytes() const noexcept { return ok() ? arena_.bytes : INT64_MAX; }
+  TENLAY_KEYED constexpr std::int64_t peak_live_bytes() const noexcept {
+    return ok() ? arena_.peak_live_bytes : INT64_MAX;
+  }
+
+ private:
+  template <class T, std::size_t Room>
+  TENLAY_KEYED constexpr list<T> listed(const detail::table<T, Room>& values) const noexcept {
+    return {values.data(), ok() ? values.size() : 0};
+  }
+
+  TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen) noexcept {
+    if (chosen.strategy > strategy::fused) return {errc::invalid_argument, "unknown strategy"};
+    TENLAY_TRY(detail::layout_chooser<Capacity>(network, chosen.strategy).choose());
+    TENLAY_TRY(detail::scheduler<Capacity>(network, chosen.strategy, made_).run());
+    const auto count = static_cast<std::size_t>(made_.buffers.size());
+    const result<arena_size> arena =
+        place_buffers<3 * Capacity>(made_.buffers.data(), count, chosen.memory, chosen.alignment);
+    TENLAY_TRY(arena.status());
+    arena_ = *arena;
+    for (boundary& declared : made_.boundaries) {
+      const int home = made_.tensors[declared.tensor].buffer;
+      declared.offset = home == none ? -1 : made_.buffers[home].offset;
+    }
+    for (const step& next : made_.steps) {
+      if (next.kind != op::layout_copy) continue;
+      ++transposes_;
+      bytes_moved_ += made_.buffers[made_.tensors[next.output].buffer].bytes;
+    }
+    return check_placement<3 * Capacity>(made_.buffers.data(), count, arena_.bytes);
+  }
+
+  detail::schedule<Capacity> made_;
+  arena_size arena_;
+  int transposes_ = 0;
+  std::int64_t bytes_moved_ = 0;
+  tenlay::status status_;
+  int culprit_ = none;
+  std::string_view culprit_name_;
+};
+
+template <std::size_t Count>
+network_plan(const node (&)[Count]) -> network_plan<Count>;
+template <std::size_t Count>
+network_plan(const node (&)[Count], const options&) -> network_plan<Count>;
+
+}  // namespace tenlay::plan

@@ -1,0 +1,199 @@
+// A network is a list of nodes, in any order. Each makes one tensor, which others read by its name.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+#include "tenlay/core/dims.hpp"
+#include "tenlay/core/params.hpp"
+
+namespace tenlay::plan {
+
+inline constexpr int max_inputs = 8;
+
+enum class op : std::uint8_t {
+  input,
+  constant,  ///< Takes no room in the arena.
+  output,
+  quantize,
+  dequantize,
+  conv,
+  transposed_conv,
+  avg_pool,
+  max_pool,
+  global_avg_pool,
+  elementwise,  ///< Of any number of inputs, which broadcast: add, mul, relu and the like.
+  concatenate,
+  pad,
+  softmax,
+  linear,
+  reshape,
+  permute,
+  layout_copy,  ///< Only in a plan's steps.
+};
+
+/// Make one with the functions below. Sizes and axes are logical: N,C,H,W or N,C,L. The names must outlive the plan.
+struct node {
+  op kind = op::input;
+  std::string_view name;
+  std::string_view inputs[max_inputs] = {};
+  std::size_t input_count = 0;
+  dims numbers;            ///< The sizes of an input, a constant or a reshape, or the axes of a permute.
+  dtype type = dtype::i8;  ///< Of an input or a constant, or what a quantize or a dequantize gives.
+  bool per_channel = false;
+  std::int64_t channels = 0;  ///< Of the output of a convolution or a linear layer.
+  size2d kernel{1, 1};
+  conv2d_params conv;  ///< Also holds the padding of a pad.
+  pool2d_params pool;
+  int axis = 0;
+  std::int64_t scratch_bytes = 0;
+  std::int64_t copy_cost = 0;
+
+  /// Room in the arena that the operator needs while it runs.
+  TENLAY_KEYED constexpr node with_scratch(std::int64_t bytes) const noexcept {
+    node changed = *this;
+    changed.scratch_bytes = bytes;
+    return changed;
+  }
+
+  /// What changing the layout of this node's tensor costs, such as a measured time. While it is 0, its bytes count.
+  TENLAY_KEYED constexpr node with_copy_cost(std::int64_t cost) const noexcept {
+    node changed = *this;
+    changed.copy_cost = cost;
+    return changed;
+  }
+
+  /// For a quantize or a dequantize, which then works only on NCHW.
+  TENLAY_KEYED constexpr node with_channel_scales() const noexcept {
+    node changed = *this;
+    changed.per_channel = true;
+    return changed;
+  }
+
+  /// One past `max_inputs` is counted, and refused when planning.
+  TENLAY_KEYED constexpr void add_input(std::string_view tensor) noexcept {
+    if (input_count < max_inputs) inputs[input_count] = tensor;
+    ++input_count;
+  }
+};
+
+using names = std::initializer_list<std::string_view>;
+
+}  // namespace tenlay::plan
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+constexpr plan::node make_node(plan::op kind, std::string_view name, plan::names inputs, const dims& numbers = {},
+                               dtype type = dtype::i8) noexcept {
+  plan::node made;
+  made.kind = kind;
+  made.name = name;
+  for (const std::string_view input : inputs) made.add_input(input);
+  made.numbers = numbers;
+  made.type = type;
+  return made;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+namespace tenlay::plan {
+inline namespace TENLAY_ISA_KEY {
+
+constexpr node input(std::string_view name, const dims& sizes, dtype type) noexcept {
+  return detail::make_node(op::input, name, {}, sizes, type);
+}
+
+constexpr node constant(std::string_view name, const dims& sizes, dtype type) noexcept {
+  return detail::make_node(op::constant, name, {}, sizes, type);
+}
+
+constexpr node output(std::string_view x) noexcept { return detail::make_node(op::output, "", {x}); }
+
+constexpr node quantize(std::string_view name, std::string_view x, dtype to = dtype::i8) noexcept {
+  return detail::make_node(op::quantize, name, {x}, {}, to);
+}
+
+constexpr node dequantize(std::string_view name, std::string_view x, dtype to = dtype::f32) noexcept {
+  return detail::make_node(op::dequantize, name, {x}, {}, to);
+}
+
+/// An input of rank 3 is an image of height 1.
+constexpr node conv(std::string_view name, std::string_view x, std::int64_t channels, size2d kernel,
+                    const conv2d_params& params = {}) noexcept {
+  node made = detail::make_node(op::conv, name, {x});
+  made.channels = channels;
+  made.kernel = kernel;
+  made.conv = params;
+  return made;
+}
+
+/// As in PyTorch, its padding is cut off the output.
+constexpr node transposed_conv(std::string_view name, std::string_view x, std::int64_t channels, size2d kernel,
+                               const conv2d_params& params = {}) noexcept {
+  node made = conv(name, x, channels, kernel, params);
+  made.kind = op::transposed_conv;
+  return made;
+}
+
+constexpr node avg_pool(std::string_view name, std::string_view x, const pool2d_params& params) noexcept {
+  node made = detail::make_node(op::avg_pool, name, {x});
+  made.pool = params;
+  return made;
+}
+
+constexpr node max_pool(std::string_view name, std::string_view x, const pool2d_params& params) noexcept {
+  node made = avg_pool(name, x, params);
+  made.kind = op::max_pool;
+  return made;
+}
+
+/// Gives N,C,1,1.
+constexpr node global_avg_pool(std::string_view name, std::string_view x) noexcept {
+  return detail::make_node(op::global_avg_pool, name, {x});
+}
+
+constexpr node elementwise(std::string_view name, names inputs) noexcept {
+  return detail::make_node(op::elementwise, name, inputs);
+}
+
+constexpr node concatenate(std::string_view name, names inputs, int axis = 1) noexcept {
+  node made = detail::make_node(op::concatenate, name, inputs);
+  made.axis = axis;
+  return made;
+}
+
+/// Of the height and the width.
+constexpr node pad(std::string_view name, std::string_view x, padding2d sides) noexcept {
+  node made = detail::make_node(op::pad, name, {x});
+  made.conv.padding = sides;
+  return made;
+}
+
+constexpr node softmax(std::string_view name, std::string_view x, int axis = -1) noexcept {
+  node made = detail::make_node(op::softmax, name, {x});
+  made.axis = axis;
+  return made;
+}
+
+/// Along the last axis.
+constexpr node linear(std::string_view name, std::string_view x, std::int64_t channels) noexcept {
+  node made = detail::make_node(op::linear, name, {x});
+  made.channels = channels;
+  return made;
+}
+
+/// One size may be -1.
+constexpr node reshape(std::string_view name, std::string_view x, const dims& sizes) noexcept {
+  return detail::make_node(op::reshape, name, {x}, sizes);
+}
+
+/// The model's own: output axis i is input axis `axes[i]`. It takes in any change of layout on either side.
+constexpr node permute(std::string_view name, std::string_view x, const dims& axes) noexcept {
+  return detail::make_node(op::permute, name, {x}, axes);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::plan

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "tenlay/core/result.hpp"
+
+namespace tenlay::plan {
+
+/// As a capacity: as much as the graph needs, from the heap. Such a plan is no constant expression.
+inline constexpr std::size_t on_heap = 0;
+
+/// The most nodes in a graph.
+inline constexpr std::size_t max_nodes = 32768;
+
+/// Under each, convolutions and pools work on channels-last tensors.
+enum class strategy : std::uint8_t {
+  legacy,           ///< Inputs are NCHW. An output stays as it was computed, and its dim order says how.
+  explicit_layout,  ///< Inputs and outputs are contiguous NCHW.
+  nhwc_io,          ///< The same, but where a copy is at an input or an output, the caller's tensor is NHWC instead.
+  fused,            ///< Inputs and outputs are NCHW, and operators change the layout as they work. There are no copies.
+};
+
+inline constexpr strategy all_strategies[] = {strategy::legacy, strategy::explicit_layout, strategy::nhwc_io,
+                                              strategy::fused};
+
+enum class memory_planner : std::uint8_t {
+  search,  ///< Starts from `greedy`, and tries other orders until one needs only the peak of live bytes.
+  greedy,  ///< ExecuTorch's.
+};
+
+struct options {
+  plan::strategy strategy = plan::strategy::fused;
+  memory_planner memory = memory_planner::search;
+  std::int64_t alignment = 16;  ///< Of every size and offset in the arena. A power of two, up to 65536.
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr std::string_view name_of(strategy choice) noexcept {
+  switch (choice) {
+    case strategy::legacy: return "legacy";
+    case strategy::explicit_layout: return "explicit";
+    case strategy::nhwc_io: return "nhwc_io";
+    case strategy::fused: return "fused";
+  }
+  return "unknown";
+}
+
+/// From the two flags of ExecuTorch's Cortex-M backend.
+constexpr result<strategy> strategy_for(bool use_explicit_layout, bool use_nhwc_io) noexcept {
+  if (use_explicit_layout) return use_nhwc_io ? strategy::nhwc_io : strategy::explicit_layout;
+  if (use_nhwc_io) return status(errc::invalid_argument, "needs use_explicit_layout").about("use_nhwc_io");
+  return strategy::legacy;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::plan

@@ -1,0 +1,50 @@
+// What a plan lists: its tensors, and the steps that compute them.
+#pragma once
+
+#include "tenlay/layout/dim_order.hpp"
+#include "tenlay/plan/node.hpp"
+
+namespace tenlay::plan {
+
+/// Stands for no index.
+inline constexpr int none = -1;
+
+struct planned_tensor {
+  dims sizes;  ///< Logical.
+  dtype type = dtype::i8;
+  bool channels_last = false;  ///< False where the two layouts are the same.
+  int node = none;             ///< Whose values it holds. A reshape holds those of its input.
+  int buffer = none;           ///< None for a constant.
+
+  TENLAY_KEYED constexpr dims order() const noexcept {
+    return channels_last ? channels_last_order(sizes.size()) : contiguous_order(sizes.size());
+  }
+};
+
+/// One call of an operator. Inputs, outputs and views need none.
+struct step {
+  op kind = op::layout_copy;
+  int node = none;  ///< For a layout copy, the one whose tensor it copies.
+  int inputs[max_inputs] = {};
+  int input_count = 0;
+  int output = none;   ///< Like the inputs, a tensor's index.
+  int scratch = none;  ///< A buffer's index.
+};
+
+/// A run of values that a plan holds.
+template <class T>
+class list {
+ public:
+  TENLAY_KEYED constexpr list(const T* first, int count) noexcept : first_(first), count_(count) {}
+
+  TENLAY_KEYED constexpr int size() const noexcept { return count_; }
+  TENLAY_KEYED constexpr const T& operator[](int index) const noexcept { return first_[index]; }
+  TENLAY_KEYED constexpr const T* begin() const noexcept { return first_; }
+  TENLAY_KEYED constexpr const T* end() const noexcept { return first_ + count_; }
+
+ private:
+  const T* first_;
+  int count_;
+};
+
+}  // namespace tenlay::plan
