@@ -12,6 +12,7 @@
 #include "bench/peers.hpp"
 #include "bench/summary.hpp"
 #include "examples/support/must.hpp"
+#include "examples/support/tier_named.hpp"
 
 namespace bench {
 namespace {
@@ -30,13 +31,6 @@ void print_usage() {
   benchmark::PrintDefaultHelp();
 }
 
-tenlay::isa tier_named(const std::string& name) {
-  for (const tenlay::isa tier : tenlay::all_isas) {
-    if (tenlay::name_of(tier) == name) return tier;
-  }
-  throw std::runtime_error("--isa: unknown tier '" + name + "'; --help lists them");
-}
-
 /// Google Benchmark takes its own flags. A later one overrides the default that is put first.
 options parse_options(int argc, char** argv, const family& kind) {
   std::string default_time = "--benchmark_min_time=0.005s";
@@ -49,7 +43,7 @@ options parse_options(int argc, char** argv, const family& kind) {
   for (const std::string& argument : std::vector<std::string>(arguments.begin() + 1, arguments.begin() + count)) {
     const std::string value = argument.substr(argument.find('=') + 1);
     if (argument.rfind("--isa=", 0) == 0) {
-      tenlay::set_isa_limit(tier_named(value));
+      tenlay::set_isa_limit(support::tier_named(value));
     } else if (argument.rfind("--passes=", 0) == 0) {
       chosen.passes = support::must(tenlay::detail::parse_integer(value), argument);
       if (chosen.passes < 1 || chosen.passes > 1000) throw std::runtime_error("--passes must be from 1 to 1000");

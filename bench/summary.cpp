@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <fstream>
 #include <map>
 #include <set>
+
+#include "bench/cpu_name.hpp"
 
 namespace bench {
 namespace {
@@ -19,16 +20,6 @@ struct column {
   std::vector<double> values;
   std::vector<bool> marked;
 };
-
-std::string cpu_name() {
-  std::ifstream info("/proc/cpuinfo");
-  std::map<std::string, std::string> fields;
-  for (std::string line; std::getline(info, line) && line.find(':') != std::string::npos;) {
-    fields[line.substr(0, line.find('\t'))] = line.substr(std::min(line.find(':') + 2, line.size()));
-  }
-  if (fields.count("model name") == 0) return "an unnamed CPU";
-  return fields["model name"] + " (family " + fields["cpu family"] + ", model " + fields["model"] + ")";
-}
 
 column speed_of(const family& kind, const std::vector<row_result>& rows, std::size_t who) {
   column speed{kind.contenders[who].name, 1, {}, {}};

@@ -11,5 +11,3 @@ foreach(program IN ITEMS check_delegates own_target)
 endforeach()
 
 add_subdirectory(cortex_m)
-
-add_custom_target(run_demo COMMAND tour USES_TERMINAL)

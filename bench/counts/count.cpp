@@ -7,13 +7,13 @@
 
 #include "bench/conv_shape.hpp"
 #include "bench/counts/counter.hpp"
+#include "examples/support/tier_named.hpp"
 
 namespace {
 
 using support::must;
 using tenlay::bf16;
 using tenlay::index_t;
-using tenlay::isa;
 
 /// Larger rows take too long to emulate.
 constexpr std::int64_t most_work = 160'000'000;
@@ -70,20 +70,14 @@ void count_product(const bench::workload& row, bool nibbles) {
   count(layer, filled<float>(1, m, k).at, y.at, work);
 }
 
-isa tier_named(const std::string& name) {
-  for (const isa tier : tenlay::all_isas) {
-    if (tenlay::name_of(tier) == name && tenlay::cpu_has(tier)) return tier;
-  }
-  throw std::runtime_error("this CPU has no tier '" + name + "'");
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
   return support::report_errors("count", [&] {
     if (argc != 4) throw std::runtime_error("usage: count conv_s8|gemm_bf16|linear_8da4w TABLE.tsv TIER");
     const std::string family = argv[1];
-    tenlay::set_isa_limit(tier_named(argv[3]));
+    tenlay::set_isa_limit(support::tier_named(argv[3]));
+    if (!tenlay::cpu_has(tenlay::isa_limit())) throw std::runtime_error("this CPU lacks that tier");
     for (const bench::workload& row : bench::read_workloads(argv[2])) {
       family == "conv_s8" ? count_conv(row) : count_product(row, family == "linear_8da4w");
       std::printf("\n");

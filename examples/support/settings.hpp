@@ -1,9 +1,10 @@
-// NAME=VALUE arguments of a command line.
+// NAME=VALUE words, from a command line or a line of a file.
 #pragma once
 
 #include <tenlay/core.hpp>
 #include <tenlay/io/text.hpp>
 
+#include <cstdlib>
 #include <initializer_list>
 #include <map>
 #include <set>
@@ -18,7 +19,8 @@ namespace support {
 /// Each function throws an error that names the setting.
 class settings {
  public:
-  settings(char** begin, char** end) {
+  template <class Words>
+  settings(Words begin, Words end) {
     for (; begin != end; ++begin) {
       const std::string word = *begin;
       const std::size_t equals = word.find('=');
@@ -49,8 +51,18 @@ class settings {
     return numbers;
   }
 
-  std::int64_t number(const std::string& name, std::int64_t otherwise) {
-    return has(name) ? must(tenlay::detail::parse_integer(text(name)), name + ": '" + text(name) + "'") : otherwise;
+  std::int64_t number(const std::string& name, std::int64_t otherwise) { return has(name) ? number(name) : otherwise; }
+
+  double real(const std::string& name, double otherwise) {
+    if (!has(name)) return otherwise;
+    char* end = nullptr;
+    const double value = std::strtod(text(name).c_str(), &end);
+    if (text(name).empty() || *end != '\0') throw std::runtime_error(name + ": '" + text(name) + "' is not a number");
+    return value;
+  }
+
+  std::int64_t number(const std::string& name) {
+    return must(tenlay::detail::parse_integer(text(name)), name + ": '" + text(name) + "'");
   }
 
   /// Height and width, or one number for both.
@@ -95,7 +107,8 @@ class settings {
     for (const std::string& name : known_) all += " " + name;
     for (const auto& setting : values_) {
       if (known_.count(setting.first) == 0)
-        throw std::runtime_error("unknown setting '" + setting.first + "'; this operator has:" + all);
+        throw std::runtime_error("unknown setting '" + setting.first +
+                                 "'; this operator has:" + (all.empty() ? " none" : all));
     }
   }
 

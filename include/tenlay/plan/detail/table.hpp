@@ -54,7 +54,7 @@ class table : private table_storage<T, Capacity> {
   using table_storage<T, Capacity>::data;
   using table_storage<T, Capacity>::reserve;
 
-  /// Reserves, and fills with T().
+  /// Reserves, and fills with T(). The array's own initializer is not enough: g++ 12 can drop default member values.
   TENLAY_KEYED constexpr status make(int count) noexcept {
     TENLAY_TRY(reserve(count));
     for (size_ = 0; size_ < count;) push(T());
@@ -85,7 +85,9 @@ class table : private table_storage<T, Capacity> {
 inline namespace TENLAY_ISA_KEY {
 
 /// While compiling, g++ cannot compare every address with null, and using a null one is an error anyway.
-constexpr bool is_null(const void* pointer) noexcept { return !__builtin_is_constant_evaluated() && pointer == nullptr; }
+constexpr bool is_null(const void* pointer) noexcept {
+  return !__builtin_is_constant_evaluated() && pointer == nullptr;
+}
 
 /// Heapsort, which is not stable.
 template <class T, class Before>

@@ -1,0 +1,169 @@
+// The report as one HTML page, with no script and no outside file.
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "bench/lab/report.hpp"
+
+namespace lab {
+namespace {
+
+namespace plan = tenlay::plan;
+
+constexpr const char* style = R"(
+body { font: 15px/1.45 system-ui, sans-serif; color: #1d2733; background: #fff; max-width: 1180px; margin: 1.5em auto; padding: 0 1em }
+h1 { margin: 0; overflow-wrap: anywhere } h2 { margin: 1em 0 .2em } p { margin: .5em 0 } small { color: #5b6775 }
+.scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2em .7em; border-bottom: 1px solid #dde2e8; text-align: left } .number { text-align: right }
+.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 1em }
+svg { width: 100% } svg text { font-size: 12px; fill: #5b6775 } line { stroke: #dde2e8 } rect:hover { opacity: .6 }
+.map rect { stroke: #fff; stroke-width: .5 } .key { padding: 0 .5em; border-radius: 3px; color: #fff }
+.layer { fill: #3d78b5; background: #3d78b5 } .copy { fill: #d9480f; background: #d9480f }
+.scratch { fill: #8793a1; background: #8793a1 } .boundary { fill: #2b8a6e; background: #2b8a6e }
+)";
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
+    safe += special ? "&#" + std::to_string(int{letter}) + ";" : std::string(1, letter);
+  }
+  return safe;
+}
+
+/// Steps run from left to right, and the value from 0 upward.
+class chart {
+ public:
+  chart(std::ostream& out, const char* kind, const std::string& title, double steps, double most)
+      : out_(out),
+        step_width_((width - left) / std::max(steps, 1.0)),
+        unit_height_((bottom - top) / std::max(most, 1e-3)) {
+    out << "<svg class='" << kind << "' viewBox='0 0 " << width << " " << bottom + 20 << "' role='img' aria-label='"
+        << title << "'><text x='" << left << "' y='12'>" << title << "</text>\n";
+    const double decade = std::pow(10, std::floor(std::log10(std::max(most, 1e-3) / 2)));
+    const double tick = decade * (most > 12 * decade ? 5 : most > 5 * decade ? 2 : 1);
+    for (int i = 0; i * tick <= most; ++i) {
+      const double y = bottom - i * tick * unit_height_;
+      out << "<line x1='" << left << "' x2='" << width << "' y1='" << y << "' y2='" << y
+          << "'/><text text-anchor='end' x='" << left - 6 << "' y='" << y + 4 << "'>" << i * tick << "</text>\n";
+    }
+    out << "<text x='" << left << "' y='" << bottom + 16 << "'>first step</text><text text-anchor='end' x='" << width
+        << "' y='" << bottom + 16 << "'>last step</text>\n";
+  }
+
+  void box(const char* kind, double first, double steps, double from, double amount, const std::string& tip) {
+    const double height = std::max(amount * unit_height_, 1.0);
+    out_ << "<rect class='" << kind << "' x='" << left + first * step_width_ << "' width='" << steps * step_width_
+         << "' y='" << bottom - from * unit_height_ - height << "' height='" << height << "'><title>" << escaped(tip)
+         << "</title></rect>\n";
+  }
+
+  /// A copy's bar may be too short to see.
+  void mark(double step) {
+    out_ << "<path class='copy' d='M" << left + (step + 0.5) * step_width_ << " " << top + 8 << "l-5 -8h10z'/>\n";
+  }
+
+ private:
+  static constexpr double width = 580, left = 52, top = 20, bottom = 150;
+
+  std::ostream& out_;
+  double step_width_, unit_height_;
+};
+
+void write_times(std::ostream& out, const strategy_report& strategy, double slowest) {
+  chart bars(out, "bars", "Time by layer, in microseconds", static_cast<double>(strategy.steps.size()), slowest);
+  double at = 0;
+  for (const step_report& step : strategy.steps) {
+    bars.box(step.is_copy ? "copy" : "layer", at + 0.08, 0.84, 0, step.microseconds,
+             step.name + " (" + step.operator_name + "): " + fixed(step.microseconds, 2) + " us");
+    if (step.is_copy) bars.mark(at);
+    ++at;
+  }
+  out << "</svg>\n";
+}
+
+void write_arena(std::ostream& out, const network& net, const plan::network_plan<>& made, double largest_kib) {
+  chart map(out, "map", "The arena, in KiB", made.steps().size() + 2, largest_kib);
+  std::vector<bool> drawn(static_cast<std::size_t>(made.buffers().size()));
+  const auto draw = [&](int index, const char* kind, const std::string& name) {
+    if (index == plan::none || drawn[static_cast<std::size_t>(index)]) return;
+    drawn[static_cast<std::size_t>(index)] = true;
+    const plan::buffer& part = made.buffers()[index];
+    map.box(kind, part.first, part.last - part.first + 1, static_cast<double>(part.offset) / 1024,
+            static_cast<double>(part.bytes) / 1024,
+            name + ": " + std::to_string(part.bytes) + " bytes at " + std::to_string(part.offset));
+  };
+  for (const auto& sides : {made.inputs(), made.outputs()}) {
+    for (const plan::boundary& side : sides)
+      draw(made.tensors()[side.tensor].buffer, "boundary", std::string(side.name));
+  }
+  for (const plan::step& step : made.steps()) {
+    const std::string name(net.node(step.node).name);
+    const bool is_copy = step.kind == plan::op::layout_copy;
+    draw(made.tensors()[step.output].buffer, is_copy ? "copy" : "layer", is_copy ? "copy of " + name : name);
+    draw(step.scratch, "scratch", "scratch of " + name);
+  }
+  out << "</svg>\n";
+}
+
+/// The first row is the header. Columns from `first_number` to `last_number` are set to the right.
+void write_table(std::ostream& out, const std::vector<std::vector<std::string>>& rows, std::size_t first_number,
+                 std::size_t last_number) {
+  out << "<div class='scroll'><table>\n";
+  for (const auto& row : rows) {
+    const char* const tag = &row == rows.data() ? "th" : "td";
+    out << "<tr>";
+    for (std::size_t i = 0; i < row.size(); ++i)
+      out << "<" << tag << (i >= first_number && i <= last_number ? " class='number'>" : ">") << escaped(row[i]) << "</"
+          << tag << ">";
+    out << "</tr>\n";
+  }
+  out << "</table></div>\n";
+}
+
+void write_layers(std::ostream& out, const strategy_report& strategy, const std::string& target) {
+  std::vector<std::vector<std::string>> rows{{"layer", "operator", "time_us"}};
+  if (!target.empty()) rows[0].push_back(target);
+  for (const step_report& step : strategy.steps) {
+    rows.push_back({step.name, step.operator_name, fixed(step.microseconds, 2)});
+    if (!target.empty()) rows.back().push_back(verdict_text(step));
+  }
+  out << "<details><summary>Layers</summary>\n";
+  write_table(out, rows, 2, 2);
+  out << "</details>\n";
+}
+
+}  // namespace
+
+std::string as_html(const report& found) {
+  double slowest = 0;
+  double largest_kib = 0;
+  for (const strategy_report& next : found.strategies) {
+    for (const step_report& step : next.steps) slowest = std::max(slowest, step.microseconds);
+    largest_kib = std::max(largest_kib, static_cast<double>(next.ran->plan().arena_bytes()) / 1024);
+  }
+
+  std::ostringstream out;
+  const std::string name = escaped(found.net->source);
+  out << "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' "
+         "content='width=device-width'>\n"
+      << "<title>Layouts of " << name << "</title>\n<style>" << style << "</style></head><body>\n"
+      << "<h1>" << name << "</h1>\n<p><small>" << escaped(found.conditions) << "</small></p>\n";
+  write_table(out, comparison(found), 3, SIZE_MAX);
+  out << "<p><b>Recommendation:</b> " << found.recommendation << "</p>\n"
+      << "<p><span class='key layer'>layer</span> <span class='key copy'>layout copy</span> <span class='key "
+         "scratch'>scratch</span> "
+      << "<span class='key boundary'>input or output</span> <small>Times are medians, and the spread is between the "
+         "quartiles. "
+      << "Point at a box for its name.</small></p>\n";
+  for (const strategy_report& next : found.strategies) {
+    out << "<h2>" << next.name << "</h2>\n<div class='charts'>\n";
+    write_times(out, next, slowest);
+    write_arena(out, *found.net, next.ran->plan(), largest_kib);
+    out << "</div>\n";
+    write_layers(out, next, found.target);
+  }
+  return out.str() + "</body></html>\n";
+}
+
+}  // namespace lab

@@ -1,0 +1,155 @@
+#include "bench/lab/report.hpp"
+
+#include <tenlay/interop/ostream.hpp>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "bench/cpu_name.hpp"
+#include "bench/lab/recommendation.hpp"
+#include "bench/lab/verdicts.hpp"
+
+namespace lab {
+namespace {
+
+namespace plan = tenlay::plan;
+using std::to_string;
+using cells = std::vector<std::vector<std::string>>;
+
+/// A legacy output keeps N,C,H,W sizes, and says by its dim order that it is channels-last.
+std::string layouts_of(plan::list<plan::boundary> sides) {
+  std::vector<std::string> kinds;
+  for (const plan::boundary& side : sides) {
+    const bool ordered = side.order != tenlay::contiguous_order(side.order.size());
+    const char* const plain = side.sizes.size() == 4 ? "nchw" : "contiguous";
+    const std::string kind = side.absorbed() ? "nhwc" : ordered ? "channels_last" : plain;
+    if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) kinds.push_back(kind);
+  }
+  std::string text;
+  for (const std::string& kind : kinds) text += (text.empty() ? "" : "+") + kind;
+  return text.empty() ? "none" : text;
+}
+
+std::string steps_with(const strategy_report& strategy, tenlay::outcome answer) {
+  return to_string(std::count_if(strategy.steps.begin(), strategy.steps.end(), [&](const step_report& step) {
+    return step.verdict && step.verdict->outcome() == answer;
+  }));
+}
+
+/// The first `texts` columns are set to the left.
+std::string aligned(const cells& rows, std::size_t texts) {
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min<std::size_t>(row[i].size(), 40));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string gap(widths[i] - std::min(widths[i], row[i].size()), ' ');
+      text += (i < texts ? row[i] + gap : gap + row[i]) + "  ";
+    }
+    text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");
+  }
+  return text;
+}
+
+std::string absorbed_sides(const plan::network_plan<>& made) {
+  std::string text;
+  for (const plan::boundary& side : made.inputs()) {
+    if (side.absorbed())
+      text += "  input " + std::string(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
+              ": permute yours by " + tenlay::to_string(side.permutation) + "\n";
+  }
+  for (const plan::boundary& side : made.outputs()) {
+    if (side.absorbed())
+      text += "  output " + std::string(side.name) + " has sizes " + tenlay::to_string(side.sizes) + ": permuted by " +
+              tenlay::to_string(side.permutation) + ", it is the model's\n";
+  }
+  return text.empty() ? "" : "\nUnder nhwc_io, whose time leaves out any conversion by the caller:\n" + text;
+}
+
+}  // namespace
+
+report make_report(const network& net, const std::vector<trial>& trials, const std::vector<timing>& times,
+                   const std::string& target, int threads) {
+  report found{&net,
+               bench::cpu_name() + "; ISA limit " + std::string(name_of(tenlay::isa_limit())) + "; " +
+                   to_string(threads) + (threads == 1 ? " thread; " : " threads; ") + to_string(times[0].runs) +
+                   " runs of each",
+               target,
+               {},
+               {}};
+  std::vector<candidate> candidates;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const plan::network_plan<>& made = trials[i].plan();
+    strategy_report& next = found.strategies.emplace_back(strategy_report{&trials[i],
+                                                                          std::string(name_of(trials[i].strategy())),
+                                                                          times[i],
+                                                                          layouts_of(made.inputs()),
+                                                                          layouts_of(made.outputs()),
+                                                                          {}});
+    for (const plan::step& step : made.steps()) {
+      const bool is_copy = step.kind == plan::op::layout_copy;
+      next.steps.push_back({std::string(net.node(step.node).name),
+                            is_copy ? "layout copy" : net.layer_of(step.node).operator_name, is_copy,
+                            times[i].steps[next.steps.size()],
+                            target.empty() ? std::nullopt : verdict_on(target, net, made, step)});
+    }
+    candidates.push_back({next.name, times[i].median, times[i].spread, made.arena_bytes()});
+  }
+  found.recommendation = recommend(candidates, times[0].runs);
+  return found;
+}
+
+cells comparison(const report& found) {
+  cells rows{{"strategy", "inputs", "outputs", "transposes", "bytes_moved", "arena_bytes", "peak_live_bytes",
+              "greedy_arena_bytes", "time_us", "spread_us"}};
+  if (!found.target.empty()) rows[0].insert(rows[0].end(), {"rejected", "need_rewriting"});
+  for (const strategy_report& next : found.strategies) {
+    const plan::network_plan<>& made = next.ran->plan();
+    rows.push_back({next.name, next.inputs, next.outputs, to_string(made.transposes()), to_string(made.bytes_moved()),
+                    to_string(made.arena_bytes()), to_string(made.peak_live_bytes()),
+                    to_string(next.ran->greedy_arena_bytes()), fixed(next.time.median, 2), fixed(next.time.spread, 2)});
+    if (found.target.empty()) continue;
+    rows.back().insert(rows.back().end(), {steps_with(next, tenlay::outcome::rejected),
+                                           steps_with(next, tenlay::outcome::needs_rewriting)});
+  }
+  return rows;
+}
+
+std::string verdict_text(const step_report& step) {
+  return step.verdict ? tenlay::to_string(*step.verdict) : "no rule";
+}
+
+std::string fixed(double number, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << number;
+  return text.str();
+}
+
+std::string as_text(const report& found) {
+  std::string text = found.net->source + " on " + found.conditions + "\n\n";
+  for (const strategy_report& next : found.strategies) {
+    if (found.target.empty() || next.ran->strategy() != plan::strategy::explicit_layout) continue;
+    cells rows{{"layer", "operator", found.target + ", under explicit"}};
+    for (const step_report& step : next.steps) rows.push_back({step.name, step.operator_name, verdict_text(step)});
+    text += aligned(rows, 3) + "\n";
+  }
+  text += aligned(comparison(found), 3) +
+          "\nAll give the same output. Times are medians, and the spread is between the quartiles.\n";
+  for (const strategy_report& next : found.strategies) text += absorbed_sides(next.ran->plan());
+  return text + "\nRecommendation: " + found.recommendation + "\n";
+}
+
+std::string as_csv(const report& found) {
+  std::string text;
+  for (const auto& row : comparison(found)) {
+    for (const std::string& cell : row) text += cell + ",";
+    text.back() = '\n';
+  }
+  return text;
+}
+
+}  // namespace lab

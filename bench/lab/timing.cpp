@@ -1,0 +1,69 @@
+#include "bench/lab/timing.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+namespace lab {
+namespace {
+
+using clock = std::chrono::steady_clock;
+using samples = std::vector<double>;
+
+template <class Body>
+double microseconds(Body body) {
+  const clock::time_point start = clock::now();
+  body();
+  return std::chrono::duration<double, std::micro>(clock::now() - start).count();
+}
+
+double quartile(samples& times, std::size_t which) {
+  const auto place = times.begin() + static_cast<std::ptrdiff_t>(((times.size() - 1) * which + 2) / 4);
+  std::nth_element(times.begin(), place, times.end());
+  return *place;
+}
+
+double time_run(const trial& next) {
+  next.load_inputs();
+  return microseconds([&] { next.run(); });
+}
+
+void time_steps(const trial& next, std::vector<samples>& steps) {
+  steps.resize(static_cast<std::size_t>(next.plan().steps().size()));
+  next.load_inputs();
+  int index = 0;
+  for (samples& step : steps) step.push_back(microseconds([&] { next.run_step(index++); }));
+}
+
+}  // namespace
+
+std::vector<timing> measure(const std::vector<trial>& trials, int runs) {
+  constexpr int most_step_runs = 31;
+  double one_round = 0;
+  for (const trial& next : trials) one_round += time_run(next);
+  if (runs == 0) runs = static_cast<int>(std::clamp(2e6 / (one_round + 1), 9.0, 5001.0));
+
+  std::vector<samples> whole(trials.size());
+  std::vector<std::vector<samples>> steps(trials.size());
+  clock::time_point next_report = clock::now() + std::chrono::seconds(3);
+  for (int round = 0; round < runs; ++round) {
+    // Each round starts one further on, so that no strategy always has the first turn.
+    for (std::size_t turn = 0; turn < trials.size(); ++turn) {
+      const std::size_t i = (turn + static_cast<std::size_t>(round)) % trials.size();
+      whole[i].push_back(time_run(trials[i]));
+      if (round % (runs / most_step_runs + 1) == 0) time_steps(trials[i], steps[i]);
+    }
+    if (clock::now() < next_report) continue;
+    std::fprintf(stderr, "measured %d of %d runs\n", round + 1, runs);
+    next_report = clock::now() + std::chrono::seconds(2);
+  }
+
+  std::vector<timing> found;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    found.push_back({quartile(whole[i], 2), quartile(whole[i], 3) - quartile(whole[i], 1), {}, runs});
+    for (samples& step : steps[i]) found.back().steps.push_back(quartile(step, 2));
+  }
+  return found;
+}
+
+}  // namespace lab

@@ -1,0 +1,19 @@
+// What a delegate says about each step of a plan.
+#pragma once
+
+#include <tenlay/delegate/verdict.hpp>
+
+#include <optional>
+
+#include "bench/lab/network.hpp"
+
+namespace lab {
+
+/// Throws for a name that is no target's.
+void check_target(const std::string& target);
+
+/// Nothing, if the target has no rule for this kind of step.
+std::optional<tenlay::verdict> verdict_on(const std::string& target, const network& net,
+                                          const tenlay::plan::network_plan<>& made, const tenlay::plan::step& step);
+
+}  // namespace lab
