@@ -23,6 +23,7 @@ inline std::string recommend(std::vector<candidate> all, int runs) {
     return text;
   };
 
+  const std::size_t given = all.size();
   const candidate fastest =
       *std::min_element(all.begin(), all.end(), [](auto& a, auto& b) { return a.median < b.median; });
   drop([&](const candidate& next) { return next.median - fastest.median > std::max(next.spread, fastest.spread); });
@@ -34,7 +35,10 @@ inline std::string recommend(std::vector<candidate> all, int runs) {
                                return a.arena_bytes < b.arena_bytes;
                              })->arena_bytes;
   drop([&](const candidate& next) { return next.arena_bytes > least; });
-  if (all.size() == tied) return "none over the others. " + tie + ", and their arenas are equal.";
+  if (all.size() == given) return "none. All the times are within the spread, and the arenas are equal.";
+  if (all.size() == tied)
+    return "any of " + listed() +
+           ". They are the fastest, within the spread of each other, and their arenas are equal.";
   return (all.size() == 1 ? "" : "any of ") + listed() + ", for the smaller arena. " + tie + ".";
 }
 

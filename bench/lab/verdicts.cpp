@@ -78,7 +78,8 @@ std::optional<verdict> verdict_on(const std::string& target, const network& net,
   const plan::node& node = net.node(step.node);
   const tensor_spec x = spec(step.inputs[0]);
   const tensor_spec y = spec(step.output);
-  const auto weights = [&] { return tensor_spec(weight_sizes(node, x.sizes), dtype::i8).with_channel_scales(); };
+  // Each target's own quantizer would choose how to scale them.
+  const auto weights = [&] { return tensor_spec(weight_sizes(node, x.sizes), dtype::i8); };
   switch (step.kind) {
     case op::layout_copy: return check_move(rules, x, y, contiguous_order(x.sizes.size()));
     case op::permute: return check_move(rules, x, y, node.numbers);
