@@ -171,12 +171,12 @@ class Translator:
     def on_conv2d(self, node: Node, x: Node, weights: Node, bias: Node | None, *geometry: Any) -> Layer:
         channels, _, *kernel = shape_of(weights)
         require(len(shape_of(x)) == len(kernel) + 2, "its input needs a batch axis")
-        stride, padding, dilation = (v if isinstance(v, str) else widened(v, len(kernel)) for v in geometry[:3])
+        stride, padding, dilation = widened(geometry[0], len(kernel)), geometry[1], widened(geometry[2], len(kernel))
         if isinstance(padding, str):
             totals = [d * (k - 1) if padding == "same" else 0 for d, k in zip(dilation, kernel, strict=True)]
             before, after = [t // 2 for t in totals], [t - t // 2 for t in totals]
         else:
-            before = after = padding
+            before = after = widened(padding, len(kernel))
         layer = self.emit("conv", node, [self.layer_of(x)], channels=channels, kernel=planar(kernel, 1))
         layer.settings |= unless_default(stride=(planar(stride, 1), [1, 1]), dilation=(planar(dilation, 1), [1, 1]))
         layer.settings |= unless_default(
@@ -370,8 +370,8 @@ def export_network(
 ) -> None:
     """Writes the network file and, if `weights` names a folder, int8 weights there.
 
-    Each item of `calibration` is one set of inputs; without it, the example inputs serve. Raises ExportError, and writes
-    nothing, if the module has an operator that the file cannot express.
+    Each item of `calibration` is one set of inputs; without it, the example inputs serve. Raises ExportError, and
+    writes nothing, if the module has an operator that the file cannot express.
     """
     program = torch.export.export(copy.deepcopy(module).eval(), tuple(example_inputs)).run_decompositions({})
     tracer = Tracer(program)

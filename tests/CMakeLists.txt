@@ -56,7 +56,7 @@ add_executable(tenlay_tests
   plan/layouts_test.cpp)
 target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE
-  TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")
+  TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")
 set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 if(TARGET tour)
@@ -65,7 +65,6 @@ if(TARGET tour)
 endif()
 if(TARGET check_delegates)
   target_sources(tenlay_tests PRIVATE programs/delegates_test.cpp)
-  set_source_files_properties(programs/delegates_test.cpp PROPERTIES COMPILE_DEFINITIONS TENLAY_SOURCE="${PROJECT_SOURCE_DIR}")
   add_dependencies(tenlay_tests check_delegates own_target)
 endif()
 if(TARGET layout_lab)

@@ -29,7 +29,7 @@ struct operands {
 
 fenced_bytes saved(packed_weights weights) {
   fenced_bytes copy((weights.size + 3) / 4 * 4);
-  std::memcpy(copy.data(), weights.data, weights.size);
+  if (weights.data != nullptr) std::memcpy(copy.data(), weights.data, weights.size);
   return copy;
 }
 

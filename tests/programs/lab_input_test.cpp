@@ -29,6 +29,14 @@ TEST_CASE("a network file reads the same however it was typed and saved") {
              "Conv c Q channels=+16\xC2\xA0kernel=3,3 PADDING=1,1,1,1 activation=None")) == clean));
 }
 
+TEST_CASE("the manual's network file runs") {
+  const std::string manual = contents_of(TENLAY_SOURCE "/docs/lab.md");
+  const std::size_t start = manual.find("tenlay network 1");
+  const temp_folder folder;
+  const std::string network = folder.write("net", manual.substr(start, manual.find("```", start) - start));
+  CHECK(run_program("layout_lab", shell_word(network) + " --runs 1").exit_status == 0);
+}
+
 TEST_CASE("an error in a network file gives the line and the cause") {
   const temp_folder folder;
   const std::string page = folder.write("page.html", "old");

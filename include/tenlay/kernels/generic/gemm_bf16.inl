@@ -6,6 +6,24 @@
 #include "tenlay/kernels/generic/gemm_dots.inl"
 #include "tenlay/kernels/generic/gemm_rows.inl"
 
+/// Adds one part of a pair of depths, for one panel, to the sums from register `first` of each row on.
+template <class V, int Vectors, int Rows, int Width>
+TENLAY_ALWAYS_INLINE void multiply_step(typename V::floats (&sums)[Rows][Width], int first, const std::byte* a,
+                                        const bf16* b, int part) noexcept {
+  typename V::floats right[Vectors];
+  TENLAY_UNROLL
+  for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + v * (V::bytes / 2), part);
+  decltype(V::left(a)) left[Rows];
+  TENLAY_UNROLL
+  for (int next = 0; next < Rows + V::loads_ahead; ++next) {
+    if (next < Rows) left[next] = V::left(a + next * gemm_staged_pitch);
+    const int r = next - V::loads_ahead;
+    if (r < 0) continue;
+    TENLAY_UNROLL
+    for (int v = 0; v < Vectors; ++v) sums[r][first + v] = V::multiply_add(sums[r][first + v], left[r], right[v]);
+  }
+}
+
 /// Keeps the sums of Rows rows and Panels panels, each Vectors wide, in registers.
 template <class V, int Vectors, int Rows, int Panels>
 TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t panel) noexcept {
@@ -32,22 +50,7 @@ TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t
     TENLAY_UNROLL
     for (int part = 0; part < V::parts; ++part, a += 4) {
       TENLAY_UNROLL
-      for (int p = 0; p < Panels; ++p) {
-        typename V::floats right[Vectors];
-        TENLAY_UNROLL
-        for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + p * panel_size + v * lanes * 2, part);
-        decltype(V::left(a)) left[Rows];
-        TENLAY_UNROLL
-        for (int next = 0; next < Rows + V::loads_ahead; ++next) {
-          if (next < Rows) left[next] = V::left(a + next * gemm_staged_pitch);
-          const int r = next - V::loads_ahead;
-          if (r < 0) continue;
-          TENLAY_UNROLL
-          for (int v = 0; v < Vectors; ++v) {
-            sums[r][p * Vectors + v] = V::multiply_add(sums[r][p * Vectors + v], left[r], right[v]);
-          }
-        }
-      }
+      for (int p = 0; p < Panels; ++p) multiply_step<V, Vectors>(sums, p * Vectors, a, b + p * panel_size, part);
     }
   }
 

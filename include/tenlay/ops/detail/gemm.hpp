@@ -85,7 +85,7 @@ TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weigh
   const index_t tile = weights.kernel->tile_rows;
   const bool packs = method == gemm_method::packing;
   const index_t quarter = l2_bytes() / 4;
-  constexpr index_t usual_staged_bytes = 4 * 448;  // Of one row: a slab is seldom the full `gemm_depth_limit`.
+  constexpr index_t usual_staged_bytes = 4 * (gemm_depth_limit - 64);  // Of one row: a slab is seldom the deepest.
   block.method = method;
   block.rows = smaller(rows, even_part(rows, (packs ? 2 : 1) * quarter / usual_staged_bytes, tile));
   block.columns =

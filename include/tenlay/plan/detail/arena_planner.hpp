@@ -109,6 +109,7 @@ class arena_planner {
   /// Places buffers in turn, each as low as it fits. Those that end above the peak go earlier in the next round.
   constexpr void search(plan::arena_size& size) noexcept {
     constexpr int most_rounds = 200;
+    std::uint32_t noise = 0;
     for (slot& next : slots_) next.urgency = next.bytes;
     for (int round = 0; round < most_rounds && size.bytes > size.peak_live_bytes; ++round) {
       sort_values(order_.data(), order_.size(), [&](int a, int b) {
@@ -123,7 +124,9 @@ class arena_planner {
       }
       if (total < size.bytes) size.bytes = total, keep();
       for (slot& next : slots_) {
-        if (next.offset + next.bytes > size.peak_live_bytes) next.urgency += size.peak_live_bytes / 8 + 1;
+        if (next.offset + next.bytes <= size.peak_live_bytes) continue;
+        noise = noise * 1664525U + 1013904223U;  // Equal steps would go round in circles.
+        next.urgency += (size.peak_live_bytes / 32 + 1) * (1 + (noise >> 29U));
       }
     }
   }
