@@ -106,7 +106,7 @@ def test_every_operator_that_cannot_be_expressed_is_named(tmp_path):
 def test_the_command_calibrates_on_every_sample(tmp_path):
     (tmp_path / "model.py").write_text("import torch\nnet = torch.nn.Conv2d(1, 2, 1)\n")
     numpy.save(tmp_path / "samples.npy", numpy.array([1, 255, 2]).reshape(3, 1, 1, 1))
-    command = [sys.executable, EXAMPLES / "export_network.py", "model.py:net", "net.txt", "--weights", "weights"]
+    command = [sys.executable, f"{EXAMPLES}/export_network.py", "model.py:net", "net.txt", "--weights", "weights"]
     command += ["--calibrate", "samples.npy", "--input"]
     refused = subprocess.run([*command, "1,1,2,2"], cwd=tmp_path, text=True, capture_output=True)
     assert refused.returncode == 1 and "samples.npy: has sizes 3,1,1,1" in refused.stderr
