@@ -24,8 +24,11 @@ add_executable(tenlay_tests
   delegate/well_formed_rules.cpp
   delegate/xnnpack_rules.cpp
   interop/dlpack_test.cpp
+  io/bundle_test.cpp
   io/npy_test.cpp
+  io/program_test.cpp
   io/text_test.cpp
+  io/verify_test.cpp
   kernels/transpose_test.cpp
   layout/algebra_test.cpp
   layout/any_algebra_test.cpp
@@ -60,8 +63,8 @@ target_compile_definitions(tenlay_tests PRIVATE
 set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 if(TARGET tour)
-  target_sources(tenlay_tests PRIVATE programs/examples_test.cpp)
-  add_dependencies(tenlay_tests tour keyword_spotting embed_model)
+  target_sources(tenlay_tests PRIVATE programs/bundles_test.cpp programs/examples_test.cpp)
+  add_dependencies(tenlay_tests tour keyword_spotting embed_model inspect_program bundle_program)
 endif()
 if(TARGET check_delegates)
   target_sources(tenlay_tests PRIVATE programs/delegates_test.cpp)
@@ -82,6 +85,9 @@ if(TENLAY_BUILD_CHECKS)
   add_subdirectory(build)
   if(TARGET embed_model AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It has a compiler of its own, so once is enough.
     add_subdirectory(firmware)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_subdirectory(fuzz)
   endif()
 endif()
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -49,6 +50,11 @@ class input_file {
     const std::size_t got = std::fread(to, 1, count, file_);
     if (std::ferror(file_) != 0 && failure_.ok()) failure_ = io_failure(errno);
     return got;
+  }
+
+  /// Whether the next read starts at `offset`.
+  bool seek(std::int64_t offset) noexcept {
+    return offset <= LONG_MAX && std::fseek(file_, static_cast<long>(offset), SEEK_SET) == 0;
   }
 
   /// INT64_MAX if that cannot be known, as for a pipe.

@@ -2,11 +2,8 @@
 
 #include <cstdint>
 
-#include "tenlay/io/file.hpp"
+#include "tenlay/io/detail/row_major.hpp"
 #include "tenlay/io/npy_header.hpp"
-#include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/layout/any_tensor.hpp"
-#include "tenlay/ops/copy.hpp"
 
 namespace tenlay {
 namespace detail {
@@ -40,25 +37,6 @@ inline void write_npy_header(output_file& file, std::string_view code, const dim
   file.write(text, out.length());
 }
 
-/// Writes in row-major sequence, a piece at a time through `buffer`, which holds `capacity` elements.
-inline status write_row_major(output_file& file, const any_const_view& tensor, void* buffer,
-                              index_t capacity) noexcept {
-  const index_t count = tensor.element_count();
-  if (count <= capacity) {
-    const auto piece =
-        any_view::from_dim_order(buffer, tensor.dtype(), tensor.sizes(), contiguous_order(tensor.rank()));
-    TENLAY_TRY(copy(tensor, *piece));
-    file.write(buffer, static_cast<std::size_t>(count * size_of(tensor.dtype())));
-    return file.failure();
-  }
-  const index_t rows = capacity / (count / tensor.size(0));
-  for (index_t row = 0; row < tensor.size(0); row += larger<index_t>(rows, 1)) {
-    TENLAY_TRY(write_row_major(file, *(rows == 0 ? select(tensor, 0, row) : slice(tensor, 0, row, row + rows)), buffer,
-                               capacity));
-  }
-  return {};
-}
-
 }  // namespace TENLAY_ISA_KEY
 }  // namespace detail
 
@@ -79,15 +57,11 @@ inline status write_npy(const char* path, const any_const_view& tensor) noexcept
   };
   const dims reversed = detail::npy_order(tensor.rank(), true);
   const bool fortran_order = !lies_in(contiguous_order(tensor.rank())) && lies_in(reversed);
-  const index_t capacity = detail::smaller<index_t>(tensor.element_count(), 1 << 18);
-  result<any_tensor> buffer = any_tensor::create(tensor.dtype(), {capacity}, {0});
-  TENLAY_TRY(buffer.status());
 
   detail::output_file file;
   TENLAY_TRY(file.open(path));
   detail::write_npy_header(file, code, tensor.sizes(), fortran_order);
-  TENLAY_TRY(detail::write_row_major(file, fortran_order ? *permute(tensor, reversed) : tensor, buffer->view().data(),
-                                     capacity));
+  TENLAY_TRY(detail::write_row_major(file, fortran_order ? *permute(tensor, reversed) : tensor));
   return file.commit();
 }
 

@@ -1,0 +1,96 @@
+// Checks test cases against a program.
+#pragma once
+
+#include <set>
+
+#include "tenlay/io/bind.hpp"
+#include "tenlay/io/test_suite.hpp"
+
+namespace tenlay {
+
+/// A status, and where it arose.
+struct [[nodiscard]] bundle_status {
+  tenlay::status cause;
+  std::string place;  ///< Such as "method 'forward', case 0, input 1". May be empty.
+
+  TENLAY_KEYED bundle_status(const tenlay::status& outcome = {}, std::string where = {}) noexcept
+      : cause(outcome), place(static_cast<std::string&&>(where)) {}
+
+  TENLAY_KEYED bool ok() const noexcept { return cause.ok(); }
+  TENLAY_KEYED errc code() const noexcept { return cause.code(); }
+  TENLAY_KEYED std::string text() const {
+    std::string line(cause.format(nullptr, 0), '\0');
+    cause.format(line.data(), line.size() + 1);
+    return place.empty() ? line : place + ": " + line;
+  }
+};
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// ExecuTorch fixes a scalar input at export, and refuses any other value.
+inline status check_scalar(const slot_info& slot, const test_value& value) noexcept {
+  constexpr status differs{errc::invalid_argument, "must be the value that the program was exported with"};
+  if (slot.kind != value_kind::real)
+    return slot.integer == value.integer ? status() : differs.expecting(slot.integer).got(value.integer);
+  const bool same = bit_cast<std::uint64_t>(slot.real) == bit_cast<std::uint64_t>(value.real);
+  const double room = 1e-4 + 1e-5 * magnitude(slot.real);
+  return same || (room < 1e308 && magnitude(value.real - slot.real) <= room) ? status() : differs;
+}
+
+inline status check_value(const slot_info& slot, const test_value& value, bool is_input) noexcept {
+  if (slot.kind == value_kind::tensor && value.kind == value_kind::tensor) return check_fits(slot, value.tensor);
+  if (slot.kind == value_kind::tensor) return {errc::invalid_argument, "must be a tensor"};
+  if (!is_input) return {errc::unsupported, "is no tensor in the program, so this method can have no expected outputs"};
+  switch (slot.kind) {
+    case value_kind::integer:
+      return value.kind == slot.kind ? check_scalar(slot, value) : status(errc::invalid_argument, "must be an int");
+    case value_kind::boolean:
+      return value.kind == slot.kind ? check_scalar(slot, value) : status(errc::invalid_argument, "must be a bool");
+    case value_kind::real:
+      return value.kind == slot.kind ? check_scalar(slot, value) : status(errc::invalid_argument, "must be a double");
+    default: return {errc::unsupported, "is of a kind in the program that a bundle cannot hold"};
+  }
+}
+
+inline bundle_status check_side(const std::vector<slot_info>& slots, const std::vector<test_value>& values,
+                                bool is_input, const std::string& place) {
+  if (values.size() != slots.size() && (is_input || !values.empty())) {
+    const status wrong(errc::invalid_argument,
+                       is_input ? "wrong number of inputs" : "needs an expected value for every output, or for none");
+    return {wrong.expecting(static_cast<std::int64_t>(slots.size())).got(static_cast<std::int64_t>(values.size())),
+            place};
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const status fits = check_value(slots[i], values[i], is_input);
+    if (!fits.ok()) return {fits, place + (is_input ? ", input " : ", expected output ") + std::to_string(i)};
+  }
+  return {};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// Checks the methods' names, and each case's counts, kinds, dtypes, ranks and sizes. Layouts do not matter.
+inline bundle_status check_suites(const program_info& program, const std::vector<test_suite>& suites) {
+  std::set<std::string_view> seen;
+  for (const test_suite& suite : suites) {
+    const std::string place = "method '" + suite.method + "'";
+    const method_info* const method = program.find(suite.method);
+    if (method == nullptr) return {{errc::invalid_argument, "the program has no such method"}, place};
+    if (!seen.insert(suite.method).second)
+      return {{errc::invalid_argument, "has two suites, and ExecuTorch would run only one"}, place};
+    for (std::size_t i = 0; i < suite.cases.size(); ++i) {
+      const std::string where = place + ", case " + std::to_string(i);
+      bundle_status checked = detail::check_side(method->inputs, suite.cases[i].inputs, true, where);
+      if (checked.ok()) checked = detail::check_side(method->outputs, suite.cases[i].expected_outputs, false, where);
+      if (!checked.ok()) return checked;
+    }
+  }
+  return {};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay

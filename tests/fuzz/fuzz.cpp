@@ -1,0 +1,124 @@
+// usage: fuzz program|bundle|npy|network CORPUS_FOLDER [libFuzzer's options and more folders]
+#include <sys/mman.h>
+#include <unistd.h>
+#include <tenlay/io.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "bench/lab/network.hpp"
+#include "examples/support/must.hpp"
+#include "tests/support/made_program.hpp"
+
+using namespace tenlay;
+using support::must;
+
+namespace {
+
+void expect(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// A file that holds these bytes until the next call.
+const char* as_file(std::string_view bytes) {
+  static const int file = memfd_create("fuzz", 0);
+  static const std::string path = "/proc/self/fd/" + std::to_string(file);
+  expect(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == static_cast<ssize_t>(bytes.size()));
+  return path.c_str();
+}
+
+/// Against a flipped view, so that every element is read twice and the search for an order runs.
+void read_all_of(const any_const_view& tensor) {
+  must(verify(tensor, tensor.rank() > 0 ? must(flip(tensor, 0)) : tensor));
+}
+
+void try_program(std::string_view bytes) {
+  const result<program_info> program = read_program(bytes.data(), bytes.size());
+  expect(read_program(as_file(bytes)).status().message() == program.status().message());
+  for (const method_info& method : program->methods) {
+    for (const slot_info& slot : method.inputs) expect(!slot.order_is_ambiguous() || slot.has_order);
+  }
+}
+
+void try_bundle(std::string_view bytes) {
+  const result<bundle> read = read_bundle(bytes.data(), bytes.size());
+  int tensors_left = 20;
+  for (const test_suite& suite : read->suites) {
+    for (const test_case& next : suite.cases) {
+      for (const test_value& value : next.inputs) {
+        if (value.kind == value_kind::tensor && tensors_left-- > 0) read_all_of(value.tensor);
+      }
+    }
+  }
+  if (!read.ok() || tensors_left < 0 || !check_suites(read->program, read->suites).ok()) return;
+  expect(write_bundle("/dev/null", read->program_data, read->program_bytes, read->suites).ok());
+}
+
+void try_npy(std::string_view bytes) {
+  const result<any_tensor> array = read_npy(as_file(bytes));
+  if (array.ok()) read_all_of(array->view());
+}
+
+void try_network(std::string_view bytes) {
+  try {
+    const lab::network net = lab::read_network(as_file(bytes));
+    for (const plan::strategy choice : plan::all_strategies) {
+      // A plan that fails for no node's fault could be one that overlaps.
+      const plan::network_plan<> made(net.nodes.data(), net.nodes.size(), {choice});
+      expect(made.status().code() != errc::overlap && made.status().code() != errc::short_buffer);
+      if (!made.ok()) return;
+      expect(made.arena_bytes() >= made.peak_live_bytes());
+    }
+  } catch (const std::runtime_error& /*refusal*/) {
+  }
+}
+
+void write_seeds(const std::string& parser, const std::string& folder) {
+  std::filesystem::create_directories(folder);
+  const auto save = [&](const char* name, const std::string& bytes) { std::ofstream(folder + name) << bytes; };
+  const std::string program = testing::made_program({testing::usual_method()});
+  const float pixels[12] = {1, 2, 3};
+  const std::int16_t words[6] = {4, 5};
+  const auto image = make_view<nchw>(pixels, 1, 3, 2, 2);
+  if (parser == "program") {
+    save("/plain", program);
+    save("/segments", testing::with_segments(program, 0));
+  } else if (parser == "bundle") {
+    const test_case one{{image, make_view<contiguous<2>>(words, 2, 3), -7, true, 0.5}, {image}};
+    expect(write_bundle((folder + "/usual").c_str(), program.data(), program.size(), {{"forward", {one}}}).ok());
+  } else if (parser == "npy") {
+    must(write_npy((folder + "/image").c_str(), image));
+    must(write_npy((folder + "/fortran").c_str(), make_view<order<1, 0>>(words, 2, 3)));
+  } else {
+    save("/ds_cnn", lab::built_in_text("ds_cnn"));
+    save("/others",
+         "tenlay network 1\ninput x sizes=1,2,6,6 dtype=i8\nconstant k sizes=2,1,1\nadd a x k\npad p a padding=1,2\n"
+         "max_pool m p kernel=3,5 stride=1 ceil_mode=yes\navg_pool v m kernel=1 count_padding=yes\n"
+         "concatenate c v x axis=-1\npermute t c axes=0,2,3,1\nrelu6 r t\noutput r\noutput m\n");
+  }
+}
+
+void (*try_parser)(std::string_view) = nullptr;
+
+}  // namespace
+
+/// Takes the first argument away from libFuzzer.
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  const std::map<std::string, decltype(try_parser)> parsers = {
+      {"program", try_program}, {"bundle", try_bundle}, {"npy", try_npy}, {"network", try_network}};
+  char** const words = *argv;
+  expect(*argc >= 3 && parsers.count(words[1]) == 1);
+  try_parser = parsers.at(words[1]);
+  if (!std::filesystem::is_regular_file(words[2])) write_seeds(words[1], words[2]);
+  words[1] = words[0];
+  ++*argv;
+  --*argc;
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try_parser({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
