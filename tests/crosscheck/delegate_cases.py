@@ -18,7 +18,7 @@ def command_line(case):
 
 def verdicts(case):
     """The line that check_delegates prints for each target."""
-    program = os.environ["TENLAY_CHECK_DELEGATES"]
+    program = os.environ["TENLAY_PROGRAMS"] + "/check_delegates"
     output = subprocess.run([program, *command_line(case)], capture_output=True, text=True, check=True).stdout
     return dict(line.split(maxsplit=1) for line in output.splitlines())
 

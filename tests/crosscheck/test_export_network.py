@@ -17,7 +17,10 @@ from export_network import ExportError, export_network  # noqa: E402
 
 def lab(*arguments):
     return subprocess.run(
-        [os.environ["TENLAY_LAYOUT_LAB"], *map(str, arguments)], check=True, text=True, stdout=subprocess.PIPE
+        [os.environ["TENLAY_PROGRAMS"] + "/layout_lab", *map(str, arguments)],
+        check=True,
+        text=True,
+        stdout=subprocess.PIPE,
     ).stdout
 
 

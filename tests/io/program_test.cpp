@@ -27,7 +27,24 @@ status read_one(const slot_info& slot) { return read_either(made_program({{"m", 
 
 }  // namespace
 
-TEST_CASE("ExecuTorch's own programs read correctly") {}
+TEST_CASE("ExecuTorch's own programs read correctly") {
+  const method_info add = must(read_program(vector_path("programs/add.pte").c_str())).methods.at(0);
+  CHECK((add.name == "forward" && add.inputs.size() == 1 && add.outputs.at(0).sizes == dims{3}));
+  CHECK(
+      (add.arena_bytes == std::vector<std::int64_t>{32} && add.operators == std::vector<std::string>{"aten::add.out"}));
+
+  const method_info spotter = must(read_program(vector_path("programs/keyword_spotting.pte").c_str())).methods.at(0);
+  const slot_info& input = spotter.inputs.at(0);
+  CHECK((input.type == dtype::f32 && input.sizes == dims{1, 1, 49, 10} && input.order == dims{0, 2, 1, 3}));
+  CHECK((spotter.outputs.at(0).sizes == dims{1, 12} && spotter.arena_bytes.at(0) == 16000));
+  CHECK((spotter.operators.size() == 8 && spotter.operators[4] == "cortex_m::pad.out" && spotter.delegates.empty()));
+
+  const bundle stored = must(read_bundle(vector_path("programs/bundled_program.bpte").c_str()));
+  REQUIRE((stored.suites.at(0).cases.size() == 10 && check_suites(stored.program, stored.suites).ok()));
+  const std::int32_t twos[] = {2, 2, 2, 2};
+  const any_const_view last = stored.suites[0].cases[9].expected_outputs.at(0).tensor;
+  CHECK(must(verify(make_view<contiguous<2>>(twos, 2, 2), last)).matches());
+}
 
 TEST_CASE("a program reads the same from memory and from a file, however large its segments") {
   const temp_folder folder;

@@ -13,8 +13,7 @@ inline constexpr std::int64_t largest_flatbuffer = INT32_MAX;
 
 /// Places count from the buffer's start. One that is absent has a place of 0.
 struct flat_table {
-  std::int64_t place = 0, vtable = 0;
-  std::int64_t vtable_bytes = 0, bytes = 0;
+  std::int64_t place = 0, vtable = 0, vtable_bytes = 0;
 };
 struct flat_vector {
   std::int64_t first = 0, count = 0;
@@ -66,7 +65,7 @@ class flat_reader {
   /// 0 if it is absent.
   template <class Integer>
   Integer scalar(const flat_table& owner, int id) noexcept {
-    const std::int64_t place = field(owner, id, sizeof(Integer));
+    const std::int64_t place = field(owner, id);
     return place == 0 ? Integer{0} : at<Integer>(place);
   }
 
@@ -129,20 +128,20 @@ class flat_reader {
   flat_table table_at(std::int64_t place) noexcept {
     if (place == 0 || !charge(16)) return {};
     const std::int64_t vtable = place - at<std::int32_t>(place);
-    const flat_table found{place, vtable, at<std::uint16_t>(vtable), at<std::uint16_t>(vtable + 2)};
+    const flat_table found{place, vtable, at<std::uint16_t>(vtable)};
     require(found.vtable_bytes >= 4 && found.vtable_bytes % 2 == 0, "a table's list of fields is malformed");
-    return holds(vtable, found.vtable_bytes) && holds(place, found.bytes) ? found : flat_table{};
+    return holds(vtable, found.vtable_bytes) ? found : flat_table{};
   }
 
-  std::int64_t field(const flat_table& owner, std::int64_t id, std::int64_t bytes) noexcept {
+  /// The table's own size is no bound: FlatBuffers' Python builder shares a vtable among tables of different sizes.
+  std::int64_t field(const flat_table& owner, std::int64_t id) noexcept {
     if (6 + 2 * id > owner.vtable_bytes) return 0;
     const std::int64_t offset = at<std::uint16_t>(owner.vtable + 4 + 2 * id);
-    require(offset == 0 || offset + bytes <= owner.bytes, "a field lies outside its table");
     return ok() && offset != 0 ? owner.place + offset : 0;
   }
 
   std::int64_t target(const flat_table& owner, int id) noexcept {
-    const std::int64_t reference = field(owner, id, 4);
+    const std::int64_t reference = field(owner, id);
     return reference == 0 ? 0 : follow(reference);
   }
 
