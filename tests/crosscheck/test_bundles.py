@@ -124,6 +124,5 @@ def test_tenlay_reads_what_flatbuffers_writes(tmp_path):
     assert f"operators: {','.join(f'{op.name}.{op.overload}' for op in plan.operators)}\n" in report
     stored = bundled.serialize_to_schema().method_test_suites[0].test_cases[0].inputs[0].val
     line = report.split("case 0\n")[1].splitlines()[0]
-    print("ExecuTorch stored", line)
     assert f"sizes=1,3,8,6 dim_order={','.join(map(str, stored.dim_order))}" in line
     assert ("scrambled" in line) == (list(stored.dim_order) != [0, 2, 3, 1])
