@@ -1,6 +1,5 @@
 import os
 import subprocess
-from pathlib import Path
 
 import numpy
 import pytest
@@ -16,7 +15,7 @@ from torch import nn
 
 
 def tenlay(program, *arguments):
-    command = [Path(os.environ["TENLAY_PROGRAMS"], program), *map(str, arguments)]
+    command = [os.path.join(os.environ["TENLAY_PROGRAMS"], program), *map(str, arguments)]
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
