@@ -57,7 +57,7 @@ std::string slot_text(const slot_info& slot) {
 std::string value_text(const test_value& value, const slot_info* slot) {
   if (value.kind != value_kind::tensor) return scalar_text(value);
   const any_const_view& tensor = value.tensor;
-  const std::string text = tensor_text(tensor.dtype(), tensor.sizes(), joined(tensor.dim_order()));
+  std::string text = tensor_text(tensor.dtype(), tensor.sizes(), joined(tensor.dim_order()));
   if (slot == nullptr || slot->order.size() != tensor.rank() || slot->order == tensor.dim_order()) return text;
   const bool alike = orders_equivalent(tensor.sizes(), slot->order, tensor.dim_order());
   return text + "  disagrees with its slot's order " + joined(slot->order) +

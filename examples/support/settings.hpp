@@ -22,7 +22,7 @@ class settings {
   template <class Words>
   settings(Words begin, Words end) {
     for (; begin != end; ++begin) {
-      const std::string word = *begin;
+      const std::string& word = *begin;
       const std::size_t equals = word.find('=');
       if (equals == std::string::npos) throw std::runtime_error("'" + word + "' is not of the form NAME=VALUE");
       const std::string name = word.substr(0, equals);

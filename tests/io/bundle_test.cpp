@@ -29,7 +29,7 @@ struct usual_case {
 
   /// Both sources of the program must give the same answer, and the same file.
   std::string write(const std::vector<test_suite>& given) const {
-    const std::string from_file = write_bundle(path.c_str(), folder.write("program", program).c_str(), given).text();
+    std::string from_file = write_bundle(path.c_str(), folder.write("program", program).c_str(), given).text();
     const std::string bytes = contents_of(path);
     CHECK(write_bundle(path.c_str(), program.data(), program.size(), given).text() == from_file);
     CHECK((contents_of(path) == bytes));

@@ -34,6 +34,49 @@ int copies(const nodes& graph, strategy choice = strategy::explicit_layout) {
   return planned(graph, choice).transposes();
 }
 
+/// The cost, and then the number of copies.
+using price = std::pair<std::int64_t, int>;
+
+/// A random graph whose tensors all have the same sizes, and each a cost of its own.
+struct priced_graph {
+  priced_graph(random_source& random, int highest_cost) : readers(static_cast<std::size_t>(random.between(3, 13))) {
+    for (std::size_t i = 0; i < readers.size(); ++i) {
+      const std::string& name = labels.emplace_back("n" + std::to_string(i));
+      const auto earlier = [&]() -> std::string_view {
+        const std::size_t picked = random.below(i);
+        readers[picked].push_back(i);
+        return labels[picked];
+      };
+      switch (i == 0 ? 0 : i + 1 == readers.size() ? 1 : random.pick({0, 2, 2, 3, 4, 4, 4, 4, 4})) {
+        case 0: graph.push_back(input(name, {1, 2, 3, 3}, dtype::i8)); break;
+        case 1: graph.push_back(output(earlier())); break;
+        case 2: graph.push_back(conv(name, earlier(), 2, {1, 1})); break;
+        case 3: graph.push_back(softmax(name, earlier())); break;
+        default: graph.push_back(elementwise(name, {earlier(), earlier()}));
+      }
+      graph.back().copy_cost = random.between(1, highest_cost);
+    }
+  }
+
+  /// @param choice A bit for each node, which counts only if it can work in either layout.
+  price price_of(unsigned choice) const {
+    const auto channels_last = [&](std::size_t i) {
+      return graph[i].kind == op::elementwise ? (choice >> i & 1U) != 0 : graph[i].kind == op::conv;
+    };
+    price total;
+    for (std::size_t i = 0; i < graph.size(); ++i) {
+      const auto differs = [&](std::size_t reader) { return channels_last(reader) != channels_last(i); };
+      if (std::any_of(readers[i].begin(), readers[i].end(), differs))
+        total = {total.first + graph[i].copy_cost, total.second + 1};
+    }
+    return total;
+  }
+
+  std::vector<std::vector<std::size_t>> readers;
+  std::deque<std::string> labels;
+  nodes graph;
+};
+
 constexpr network_plan firmware(one_conv, {strategy::nhwc_io});
 static_assert(firmware.transposes() == 0 && firmware.arena_bytes() <= 65536);
 static_assert(network_plan(one_conv, {strategy::legacy}).transposes() == 1);
@@ -151,46 +194,16 @@ TEST_CASE("the contract converts inputs, restates outputs and refuses the wrong 
 TEST_CASE("no choice of layouts copies less than the planner's") {
   random_source random(3);
   for (int trial = 0; trial < 400; ++trial) {
-    // Every tensor has the same sizes, and a cost of its own. `fixed` is 1 for channels-last, or -1 if either will do.
-    const int count = random.between(3, 13);
-    std::deque<std::string> labels;
-    nodes graph;
-    std::vector<int> fixed;
-    std::vector<std::vector<int>> touching(static_cast<std::size_t>(count));
-    for (int i = 0; i < count; ++i) {
-      const std::string& name = labels.emplace_back("n" + std::to_string(i));
-      const auto earlier = [&]() -> std::string_view {
-        const std::size_t picked = random.below(static_cast<std::size_t>(i));
-        touching[picked].push_back(i);
-        return labels[picked];
-      };
-      const int kind = i == 0 ? 0 : i == count - 1 ? 1 : random.pick({0, 2, 2, 3, 4, 4, 4, 4, 4});
-      const node made = kind == 0   ? input(name, {1, 2, 3, 3}, dtype::i8)
-                        : kind == 1 ? output(earlier())
-                        : kind == 2 ? conv(name, earlier(), 2, {1, 1})
-                        : kind == 3 ? softmax(name, earlier())
-                                    : elementwise(name, {earlier(), earlier()});
-      graph.push_back(made.with_copy_cost(random.between(1, trial % 2 == 0 ? 3 : 1000)));
-      fixed.push_back(kind == 4 ? -1 : kind == 2 ? 1 : 0);
-    }
-
-    using price = std::pair<std::int64_t, int>;  // The cost, and then the number of copies.
+    const priced_graph priced(random, trial % 2 == 0 ? 3 : 1000);
     price best{INT64_MAX, 0};
-    for (unsigned choice = 0; choice < 1U << count; ++choice) {
-      const auto layout = [&](std::size_t i) { return fixed[i] >= 0 ? fixed[i] : static_cast<int>(choice >> i & 1U); };
-      price total;
-      for (std::size_t i = 0; i < graph.size(); ++i) {
-        const auto differs = [&](int user) { return layout(static_cast<std::size_t>(user)) != layout(i); };
-        if (std::any_of(touching[i].begin(), touching[i].end(), differs))
-          total = {total.first + graph[i].copy_cost, total.second + 1};
-      }
-      best = std::min(best, total);
-    }
+    for (unsigned choice = 0; choice < 1U << priced.graph.size(); ++choice)
+      best = std::min(best, priced.price_of(choice));
 
-    const network_plan made = planned(graph, strategy::explicit_layout);
+    const network_plan made = planned(priced.graph, strategy::explicit_layout);
     price found{0, made.transposes()};
-    for (const step& next : made.steps())
-      found.first += next.kind == op::layout_copy ? graph[static_cast<std::size_t>(next.node)].copy_cost : 0;
+    for (const step& next : made.steps()) {
+      if (next.kind == op::layout_copy) found.first += priced.graph[static_cast<std::size_t>(next.node)].copy_cost;
+    }
     REQUIRE(found == best);
   }
 }
