@@ -7,7 +7,7 @@ template <class V, class From>
 TENLAY_LEAF void convert_row(convert_run row) noexcept {
   constexpr bool quantizes = std::is_same_v<From, float>;
   const index_t whole = row.count / V::lanes * V::lanes;
-  const auto convert_at = [&](index_t i, auto subtract, auto multiply, auto add) {
+  const auto convert_at = [&](index_t i, auto subtract, auto multiply, [[maybe_unused]] auto add) {
     const typename V::floats values =
         (V::template load<From>(row.src + i * index_t{sizeof(From)}) - subtract) * multiply;
     if constexpr (quantizes) {

@@ -63,7 +63,7 @@ inline copy_method choose_method(const copy_nest& nest) noexcept {
   const index_t pixel = nest.rows.size * element;
   const bool reverses_pixels = nest.rows.size <= 4 && nest.rows.src_stride == -element &&
                                nest.columns.src_stride == pixel && nest.columns.dst_stride == pixel;
-  return has_roomy_stack && reverses_pixels ? copy_method::reverse : copy_method::elements;
+  return reverses_pixels && has_roomy_stack ? copy_method::reverse : copy_method::elements;
 }
 
 /// Whether this many rows at this pitch put more lines in one set of L1 than it can spare. Sets repeat every 4 KiB,

@@ -50,7 +50,7 @@ class pooler {
     if (input_.channel_stride == 1 && output_.channel_stride == 1) return pool_in_place(0, channels);
 
     const index_t tall = cover(sliding_.height, rows, input_.height).count;
-    if (small_core || smaller(sliding_.width.kernel, input_.width) > tile_pixels / tall) {
+    if (smaller(sliding_.width.kernel, input_.width) > tile_pixels / tall || small_core) {
       for (index_t c = 0; c < channels; ++c) pool_in_place(c, 1);
       return;
     }
