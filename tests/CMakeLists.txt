@@ -90,7 +90,3 @@ if(TENLAY_BUILD_CHECKS)
     add_subdirectory(fuzz)
   endif()
 endif()
-
-add_library(crosscheck_bridge MODULE EXCLUDE_FROM_ALL crosscheck/bridge.cpp)
-target_link_libraries(crosscheck_bridge PRIVATE tenlay::tenlay dlpack::dlpack)
-target_compile_options(crosscheck_bridge PRIVATE ${TENLAY_WARNINGS})

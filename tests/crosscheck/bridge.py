@@ -3,7 +3,7 @@
 import ctypes
 import os
 
-_library = ctypes.CDLL(os.environ["TENLAY_BRIDGE"])
+_library = ctypes.CDLL(os.environ["TENLAY_MODULES"] + "/libcrosscheck_bridge.so")
 _library.bridge_error.restype = ctypes.c_char_p
 _CAPSULE_NAME = b"dltensor_versioned"
 _open_capsule = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(

@@ -59,6 +59,11 @@ class dynamic_linear {
     return linear;
   }
 
+  TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
+    if (!created()) return detail::not_created;
+    return detail::layer_output_sizes(input_sizes, weights_.depth, weights_.columns);
+  }
+
   /// How much `scratch` a run with these views and threads needs. 0 if `run` would refuse the shapes.
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
                                          const executor& threads = {}) const noexcept {

@@ -40,6 +40,13 @@ class linear_s8 {
     });
   }
 
+  TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
+    TENLAY_TRY(detail::check_sizes(input_sizes, 2).about("input"));
+    const result<dims> image = conv_.output_sizes(image_sizes(input_sizes[0], input_sizes[1]));
+    TENLAY_TRY(image.status());
+    return dims{input_sizes[0], (*image)[1]};
+  }
+
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
                                          const executor& threads = {}) const noexcept {
     return check(x, y).ok() ? conv_.scratch_bytes(as_image(x), as_image(y), threads) : 0;

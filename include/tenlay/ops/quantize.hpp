@@ -18,7 +18,7 @@ struct quantization {
   /// @param axis Logical; a negative one counts from the end.
   /// @param scales float, and @param zero_points int32: one for each index of the axis. With none, they are 0.
   TENLAY_KEYED static constexpr quantization per_channel(int axis, const any_const_view& scales,
-                                                         const any_const_view& zero_points = {}) noexcept {
+                                                         const any_const_view& zero_points = detail::absent) noexcept {
     quantization made;
     made.has_axis = true;
     made.axis = axis;
@@ -41,7 +41,8 @@ struct quantization {
   std::int32_t zero_point = 0;
   bool has_axis = false;
   int axis = 0;
-  any_const_view scales, zero_points;
+  any_const_view scales;
+  any_const_view zero_points = detail::absent;
   std::int32_t low = INT32_MIN, high = INT32_MAX;
 };
 

@@ -7,23 +7,15 @@
 #include "tenlay/layout/any_view.hpp"
 #include "tenlay/layout/detail/size_checks.hpp"
 #include "tenlay/layout/overlap.hpp"
+#include "tenlay/ops/no_bias.hpp"
 
-namespace tenlay {
-
-/// Pass this where an operator has no bias.
-inline constexpr any_const_view no_bias{};
-
-namespace detail {
+namespace tenlay::detail {
 
 inline constexpr status not_created{errc::invalid_argument, "the operator was never created, or was moved from"};
 inline constexpr status output_meets_itself{errc::overlap, "two of its elements may share an address"};
 inline constexpr status output_meets_input{errc::overlap, "may share memory with an input"};
 
 inline namespace TENLAY_ISA_KEY {
-
-constexpr bool is_absent(const any_const_view& tensor) noexcept {
-  return tensor.data() == nullptr && tensor.rank() == 0;
-}
 
 template <class Void>
 status check_tensor(const basic_any_view<Void>& tensor, dtype type, int rank) noexcept {
@@ -79,5 +71,4 @@ inline status check_buffers(const any_const_view& input, const any_view& output,
 }
 
 }  // namespace TENLAY_ISA_KEY
-}  // namespace detail
-}  // namespace tenlay
+}  // namespace tenlay::detail

@@ -134,6 +134,16 @@ constexpr status check_least_rank(int actual, int least) noexcept {
   return status(errc::rank_mismatch, "too few axes").expecting(least).got(actual);
 }
 
+/// The sizes of a linear layer's y, for an x of sizes ...,inputs.
+constexpr result<dims> layer_output_sizes(dims sizes, index_t inputs, index_t outputs) noexcept {
+  TENLAY_TRY(check_sizes(sizes).about("input"));
+  TENLAY_TRY(check_least_rank(sizes.size(), 1).about("input"));
+  const int last = sizes.size() - 1;
+  TENLAY_TRY(check_size(last, sizes[last], inputs).about("input"));
+  sizes[last] = outputs;
+  return sizes;
+}
+
 /// A linear layer's x of sizes ...,inputs and y of sizes ...,outputs.
 inline status check_layer_views(const any_const_view& x, index_t inputs, const any_view& y, index_t outputs) noexcept {
   TENLAY_TRY(check_floats(x).about("input"));
