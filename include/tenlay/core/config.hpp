@@ -10,6 +10,7 @@
 #define TENLAY_VERSION_PATCH 0
 
 #ifndef TENLAY_MAX_RANK
+/// From 4 to 16. Define it lower to save stack.
 #define TENLAY_MAX_RANK 16
 #endif
 
@@ -25,11 +26,12 @@
 #define TENLAY_WITH_NEON 0
 #endif
 
-// A small core has no cache to block for and little RAM: operators keep no large buffer, on the stack or in scratch.
 #ifndef TENLAY_SMALL_CORE
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define TENLAY_SMALL_CORE 1
 #else
+/// 1 by default on Cortex-M. A small core has no cache to block for and little RAM: operators keep no large buffer, on
+/// the stack or in scratch.
 #define TENLAY_SMALL_CORE 0
 #endif
 #endif
@@ -54,9 +56,10 @@
 #define TENLAY_WITH_MVE_FLOATS 0
 #endif
 
-// With a fixed target, kernels are chosen from the compiler's flags and the CPU is never asked.
 #ifndef TENLAY_FIXED_TARGET
 #if defined(__x86_64__) || defined(__aarch64__)
+/// 1 by default except on x86-64 and AArch64. With a fixed target, kernels are chosen from the compiler's flags and the
+/// CPU is never asked.
 #define TENLAY_FIXED_TARGET 0
 #else
 #define TENLAY_FIXED_TARGET 1

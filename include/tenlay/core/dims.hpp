@@ -55,6 +55,7 @@ class dims {
     return {};
   }
 
+  /// @pre 0 <= i < size().
   template <class Integer>
   TENLAY_KEYED constexpr std::int64_t operator[](Integer i) const noexcept {
     return values_[i];
@@ -70,6 +71,7 @@ class dims {
   TENLAY_KEYED constexpr std::int64_t* begin() noexcept { return values_; }
   TENLAY_KEYED constexpr std::int64_t* end() noexcept { return values_ + size(); }
 
+  /// Past `max_rank` the number is dropped, and the list is no longer `valid`.
   TENLAY_KEYED constexpr void push_back(std::int64_t number) noexcept {
     if (given_ < 0 || given_ == INT32_MAX) return;
     if (given_ < max_rank) values_[given_] = number;

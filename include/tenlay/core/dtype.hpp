@@ -81,12 +81,14 @@ constexpr std::string_view name_of(dtype type) noexcept {
 
 }  // namespace TENLAY_ISA_KEY
 
+/// What a specialisation of `dtype_traits` derives from.
 template <dtype Type>
 using dtype_constant = std::integral_constant<dtype, Type>;
 
 /// Maps an element type to its dtype. Specialise it to pass views of a runtime's own half or complex type.
 template <class T, class = void>
 struct dtype_traits {};
+/// @cond SPECIALISATIONS
 
 template <class T>
 struct dtype_traits<T, std::enable_if_t<std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) <= 8>>
@@ -112,7 +114,9 @@ template <>
 struct dtype_traits<float> : dtype_constant<dtype::f32> {};
 template <>
 struct dtype_traits<double> : dtype_constant<dtype::f64> {};
+/// @endcond
 
+/// Defined for the integers, bool, float, double, `bf16` and `f16`, const or not.
 template <class T>
 inline constexpr dtype dtype_of = dtype_traits<std::remove_cv_t<T>>::value;
 

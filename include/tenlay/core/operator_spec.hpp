@@ -18,9 +18,9 @@ struct weighted_spec {
   dtype bias_type;    ///< i32 if the output is an integer, else f32.
   float output_scale = 1.0F;
   bool constant_weights = true;  ///< And bias.
-  // These depend on the data. While they are 0, the rules about them pass.
-  std::int64_t weight_sum = 0;    ///< The largest sum of absolute weights of one output channel.
-  std::int64_t extreme_bias = 0;  ///< The bias that needs the most bits.
+  /// The largest sum of absolute weights of one output channel. While it is 0, the rules about it pass.
+  std::int64_t weight_sum = 0;
+  std::int64_t extreme_bias = 0;  ///< The bias that needs the most bits. Likewise.
 
   TENLAY_KEYED constexpr weighted_spec(const tensor_spec& x, const tensor_spec& w) noexcept
       : input(x),
@@ -38,6 +38,7 @@ struct weighted_spec {
   TENLAY_KEYED constexpr Spec with_weight_sum(std::int64_t sum) const noexcept {
     return with(&weighted_spec::weight_sum, sum);
   }
+  /// For weights and a bias that are inputs of the model, not constants.
   TENLAY_KEYED constexpr Spec with_variable_weights() const noexcept {
     return with(&weighted_spec::constant_weights, false);
   }
@@ -108,12 +109,12 @@ enum class pool_kind : std::uint8_t { average, maximum };
 struct pool_spec {
   pool_kind kind;
   tensor_spec input;
-  pool2d_params params;      ///< Only its geometry, `ceil_mode` and `count_padding` count here.
-  size2d dilation{1, 1};     ///< Of a maximum.
-  std::int64_t divisor = 0;  ///< Of an average, if not 0.
-  float output_scale;
-  std::int32_t output_zero_point;
-  bool static_shape = true;  ///< False if the model is exported with dynamic sizes.
+  pool2d_params params;            ///< Only its geometry, `ceil_mode` and `count_padding` count here.
+  size2d dilation{1, 1};           ///< Of a maximum.
+  std::int64_t divisor = 0;        ///< Of an average, if not 0.
+  float output_scale;              ///< The input's largest, unless `with_output` sets it.
+  std::int32_t output_zero_point;  ///< The input's, likewise.
+  bool static_shape = true;        ///< False if the model is exported with dynamic sizes.
 
   TENLAY_KEYED constexpr pool_spec(pool_kind reduction, const tensor_spec& x, const pool2d_params& geometry) noexcept
       : kind(reduction), input(x), params(geometry), output_scale(x.largest_scale), output_zero_point(x.zero_point) {}

@@ -32,6 +32,7 @@ struct float_range {
   float high;
 };
 
+/// From minus infinity to infinity.
 inline constexpr float_range no_clamp{detail::bit_cast<float>(0xFF800000U), detail::bit_cast<float>(0x7F800000U)};
 
 /// c = clamp(alpha * a * b + beta * addend). Where beta is 0, the addend is not read.

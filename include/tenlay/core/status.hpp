@@ -22,10 +22,10 @@ enum class errc : std::uint8_t {
   overlap,       ///< An output shares memory with itself or with something that the call reads.
   short_buffer,  ///< Scratch or storage is smaller than its size query asked for.
   out_of_memory,
-  read_only,
+  read_only,    ///< A writable view was asked of memory that is flagged read-only.
   unsupported,  ///< Well-formed, but past a stated limit.
   io_error,
-  bad_format,
+  bad_format,  ///< A file, or saved weights, cannot be read as what they should be.
 };
 
 /// Success, or why a call was refused: a code, static text and a few numbers. It owns nothing.

@@ -27,8 +27,8 @@ struct tensor_spec {
   // For integer types only.
   int packed_bits = 0;  ///< 2 or 4 when several elements share a byte, else 0.
   scaling scales = scaling::per_tensor;
-  int scale_axis = 0;
-  std::int64_t block_size = 0;
+  int scale_axis = 0;           ///< Under `per_channel`.
+  std::int64_t block_size = 0;  ///< Under `per_block`: how many elements share a scale.
   float smallest_scale = 1.0F;
   float largest_scale = 1.0F;
   std::int32_t zero_point = 0;

@@ -34,6 +34,7 @@ enum class isa : std::uint8_t {
   best = 31,  ///< As a limit: none.
 };
 
+/// Every tier of every architecture. `cpu_has` says which run here.
 inline constexpr isa all_isas[] = {isa::scalar,      isa::portable,    isa::avx2, isa::avx_vnni,     isa::avx512,
                                    isa::avx512_vnni, isa::avx512_bf16, isa::neon, isa::neon_dotprod, isa::neon_i8mm,
                                    isa::neon_bf16,   isa::dsp,         isa::mve};
@@ -183,6 +184,7 @@ constexpr isa isa_limit() noexcept { return isa::best; }
 /// Whether this CPU and its operating system can run kernels of this tier.
 inline bool cpu_has(isa tier) noexcept { return (detail::available_isas() & detail::isa_bit(tier)) != 0; }
 
+/// What `set_isa_limit` last set; at first `isa::best`.
 inline isa isa_limit() noexcept {
   return static_cast<isa>(__atomic_load_n(&detail::highest_allowed_isa, __ATOMIC_RELAXED));
 }

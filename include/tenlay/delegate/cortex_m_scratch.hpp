@@ -7,6 +7,7 @@
 
 namespace tenlay::cortex_m {
 
+/// The vector instructions that CMSIS-NN is built for.
 enum class extension : std::uint8_t {
   scalar,
   dsp,  ///< Cortex-M4, M7, M33 and M35P.

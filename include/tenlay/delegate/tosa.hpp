@@ -27,6 +27,7 @@ inline constexpr delegate_rule avgpool_pad{
 
 }  // namespace rule
 
+/// The limit on a dilated kernel's side, and on a stride.
 inline constexpr std::int64_t longest_window = 8192;
 
 }  // namespace tenlay::tosa_8k

@@ -40,11 +40,13 @@ class [[nodiscard]] verdict {
     return value <= limit ? verdict() : verdict(otherwise, rule, value, limit);
   }
 
+  /// Accepts if value >= limit.
   TENLAY_KEYED static constexpr verdict at_least(const delegate_rule& rule, std::int64_t value,
                                                  std::int64_t limit) noexcept {
     return value >= limit ? verdict() : reject(rule, value, limit);
   }
 
+  /// Accepts if value == wanted, which is reported as the limit.
   TENLAY_KEYED static constexpr verdict equal(const delegate_rule& rule, std::int64_t value,
                                               std::int64_t wanted) noexcept {
     return value == wanted ? verdict() : reject(rule, value, wanted);

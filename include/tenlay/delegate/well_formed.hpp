@@ -128,6 +128,7 @@ inline namespace TENLAY_ISA_KEY {
 
 // Each rejects what describes no tensor or operator. A target's checks start with one of these.
 
+/// Each accepts, or rejects under a rule of `malformed`.
 constexpr verdict check_well_formed(const tensor_spec& tensor) noexcept {
   const bool packable = tensor.type == dtype::i8 || tensor.type == dtype::u8;
   const bool bits_fit = tensor.packed_bits == 0 || (packable && (tensor.packed_bits == 2 || tensor.packed_bits == 4));

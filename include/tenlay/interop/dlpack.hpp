@@ -1,4 +1,4 @@
-// DLPack 1.0 and later, both ways. Needs <dlpack/dlpack.h>.
+// DLPack 1.0 and later, both ways. Needs `<dlpack/dlpack.h>`.
 #pragma once
 
 #include <dlpack/dlpack.h>

@@ -9,6 +9,7 @@
 #include "tenlay/layout/algebra.hpp"
 
 #ifdef __cpp_lib_mdspan
+/// 0 where the standard library has no mdspan.
 #define TENLAY_WITH_MDSPAN 1
 
 namespace tenlay {
@@ -73,8 +74,7 @@ constexpr auto from_mdspan(const std::mdspan<T, std::extents<Index, Sizes...>, L
 
 /// Row-major and column-major orders become layout_right and layout_left, and the rest layout_stride.
 /// @return For a dense view, the mdspan. For a strided one, a `result` with dynamic sizes: layout_stride allows no
-/// reversed axis, no
-///         broadcast and no overlap.
+///         reversed axis, no broadcast and no overlap.
 template <class T, index_t... Sizes, class Order>
 constexpr auto to_mdspan(const view<T, extents<Sizes...>, Order>& source) noexcept {
   constexpr int rank = sizeof...(Sizes);

@@ -9,6 +9,7 @@
 
 namespace tenlay {
 
+/// Pass one wherever an operator takes an `executor`.
 class openmp_pool {
  public:
   /// @param threads By default, as many as OpenMP would use now.

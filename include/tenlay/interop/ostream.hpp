@@ -25,6 +25,7 @@ std::string formatted(Format format) {
 
 inline namespace TENLAY_ISA_KEY {
 
+/// What `describe` or `format` writes. Of a view that is its dtype and layout, not its elements.
 inline std::string to_string(const any_const_view& tensor) {
   return detail::formatted([&](char* buffer, std::size_t capacity) { return describe(tensor, buffer, capacity); });
 }

@@ -11,6 +11,7 @@ namespace tenlay {
 /// What `bind` does with a view that does not lie as the slot declares.
 enum class other_layout : std::uint8_t { refuse, convert };
 
+/// What `bind` gives: a view that the program can take.
 struct bound_tensor {
   /// In the slot's order, with the very strides that this implies, on size-1 axes too.
   any_const_view view;

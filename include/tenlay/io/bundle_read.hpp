@@ -8,7 +8,8 @@
 
 namespace tenlay {
 
-/// Its tensors are views, in the order that they were stored in. That need not be the one that the program declares.
+/// A program and its test cases. Their tensors are views, in the order that they were stored in. That need not be the
+/// one that the program declares.
 struct bundle {
   program_info program;
   std::vector<test_suite> suites;

@@ -25,6 +25,7 @@ enum class value_kind : std::uint8_t {
   optional_tensor_list
 };
 
+/// Whether a slot's sizes may differ from run to run.
 enum class dynamism : std::uint8_t {
   fixed,
   bounded,  ///< The sizes are upper bounds.
@@ -36,9 +37,9 @@ struct slot_info {
   value_kind kind = value_kind::tensor;
 
   dtype type = dtype::u8;  ///< May be a code that tenlay has no name for, whose `size_of` is 0.
-  dims sizes;
+  dims sizes;              ///< Logical.
   dims order;
-  bool has_order = true;
+  bool has_order = true;  ///< False if the file declares none. `bind` then refuses the slot.
   tenlay::dynamism dynamism = tenlay::dynamism::fixed;
 
   /// The value that a scalar was exported with. A boolean is 0 or 1.
@@ -53,6 +54,7 @@ struct slot_info {
   }
 };
 
+/// One entry point of a program, such as "forward".
 struct method_info {
   std::string name;
   std::vector<slot_info> inputs, outputs;

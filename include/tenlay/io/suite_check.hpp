@@ -18,6 +18,7 @@ struct [[nodiscard]] bundle_status {
 
   TENLAY_KEYED bool ok() const noexcept { return cause.ok(); }
   TENLAY_KEYED errc code() const noexcept { return cause.code(); }
+  /// The place and the cause, on one line.
   TENLAY_KEYED std::string text() const {
     std::string line(cause.format(nullptr, 0), '\0');
     cause.format(line.data(), line.size() + 1);

@@ -39,6 +39,7 @@ struct test_case {
   std::vector<test_value> expected_outputs;  ///< One for each output, or none.
 };
 
+/// The cases of the method with this name.
 struct test_suite {
   std::string method;
   std::vector<test_case> cases;

@@ -16,6 +16,7 @@ struct tolerance {
   double atol = 1e-8;
 };
 
+/// What `verify` found.
 struct comparison {
   std::int64_t elements = 0;
   std::int64_t mismatches = 0;
@@ -31,6 +32,7 @@ struct comparison {
 
   TENLAY_KEYED bool matches() const noexcept { return mismatches == 0; }
 
+  /// One line, with the worst mismatch and any dim order that would explain it.
   TENLAY_KEYED std::string text() const {
     if (matches()) return "all " + std::to_string(elements) + " elements match";
     const auto listed = [](const dims& numbers) {

@@ -214,7 +214,7 @@ TENLAY_ALWAYS_INLINE constexpr auto reshape(const view<T, Extents, Order>& sourc
   }
 }
 
-/// The same three, with sizes that are all dynamic.
+/// `reshape`, `split` and `broadcast`, with sizes that are all dynamic.
 template <class T, class Extents, class Order, class... Integers,
           std::enable_if_t<detail::are_integers<Integers...>, int> = 0>
 TENLAY_ALWAYS_INLINE constexpr auto reshape(const view<T, Extents, Order>& source, Integers... sizes) noexcept {

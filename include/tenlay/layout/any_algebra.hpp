@@ -64,6 +64,7 @@ constexpr status check_room(int rank) noexcept {
 
 inline namespace TENLAY_ISA_KEY {
 
+/// Axis i of the result is axis axes[i] of `source`.
 template <class Void>
 result<basic_any_view<Void>> permute(const basic_any_view<Void>& source, dims axes) noexcept {
   TENLAY_TRY(source.check());
@@ -74,6 +75,7 @@ result<basic_any_view<Void>> permute(const basic_any_view<Void>& source, dims ax
                               detail::gathered(source.strides(), axes), source.has_dim_order() ? &order : nullptr);
 }
 
+/// Exchanges two axes.
 template <class Void>
 result<basic_any_view<Void>> transpose(const basic_any_view<Void>& source, int a = 0, int b = 1) noexcept {
   const detail::view_editor edit(source);
@@ -85,6 +87,8 @@ result<basic_any_view<Void>> transpose(const basic_any_view<Void>& source, int a
   return permute(source, axes);
 }
 
+/// The same bytes as a contiguous view whose sizes are those in memory.
+/// @return `errc::layout_mismatch` if `source` has no dim order.
 template <class Void>
 result<basic_any_view<Void>> physical(const basic_any_view<Void>& source) noexcept {
   if (!source.has_dim_order())
@@ -92,6 +96,7 @@ result<basic_any_view<Void>> physical(const basic_any_view<Void>& source) noexce
   return permute(source, source.dim_order());
 }
 
+/// Python's begin:end:step on one axis, for a step of at least 1.
 template <class Void>
 result<basic_any_view<Void>> slice(const basic_any_view<Void>& source, int axis, index_t begin, index_t end,
                                    index_t step = 1) noexcept {
@@ -103,6 +108,7 @@ result<basic_any_view<Void>> slice(const basic_any_view<Void>& source, int axis,
   return edit.finish(detail::after_slice(edit.known, axis, kept.count, step));
 }
 
+/// Fixes one index and drops its axis. A negative index counts from the end.
 template <class Void>
 result<basic_any_view<Void>> select(const basic_any_view<Void>& source, int axis, index_t index) noexcept {
   detail::view_editor edit(source);
@@ -111,6 +117,7 @@ result<basic_any_view<Void>> select(const basic_any_view<Void>& source, int axis
   return edit.finish(detail::after_select(edit.known, axis));
 }
 
+/// Reverses one axis, with a negative stride.
 template <class Void>
 result<basic_any_view<Void>> flip(const basic_any_view<Void>& source, int axis) noexcept {
   detail::view_editor edit(source);
@@ -119,6 +126,7 @@ result<basic_any_view<Void>> flip(const basic_any_view<Void>& source, int axis) 
   return edit.finish(detail::after_flip(edit.known, axis));
 }
 
+/// Adds an axis of size 1, which becomes axis `axis`.
 template <class Void>
 result<basic_any_view<Void>> unsqueeze(const basic_any_view<Void>& source, int axis) noexcept {
   detail::view_editor edit(source);
@@ -128,6 +136,7 @@ result<basic_any_view<Void>> unsqueeze(const basic_any_view<Void>& source, int a
   return edit.finish(detail::after_unsqueeze(edit.known, axis));
 }
 
+/// Drops an axis, which must have size 1.
 template <class Void>
 result<basic_any_view<Void>> squeeze(const basic_any_view<Void>& source, int axis) noexcept {
   detail::view_editor edit(source);
@@ -147,6 +156,7 @@ result<basic_any_view<Void>> squeeze(const basic_any_view<Void>& source) noexcep
   return squeezed;
 }
 
+/// Repeats axes of size 1, and adds new ones in front, with a stride of 0. A size of -1 keeps its axis as it is.
 template <class Void>
 result<basic_any_view<Void>> broadcast(const basic_any_view<Void>& source, const dims& sizes) noexcept {
   detail::view_editor edit(source);
@@ -158,6 +168,7 @@ result<basic_any_view<Void>> broadcast(const basic_any_view<Void>& source, const
   return edit.finish(detail::after_broadcast(edit.known, edit.sizes()));
 }
 
+/// Joins axes `first` to `last` into one. It is refused if their layout would force a copy.
 template <class Void>
 result<basic_any_view<Void>> flatten(const basic_any_view<Void>& source, int first = 0, int last = -1) noexcept {
   if (source.rank() == 0 && first == 0 && last == -1) return unsqueeze(source, 0);
@@ -170,6 +181,7 @@ result<basic_any_view<Void>> flatten(const basic_any_view<Void>& source, int fir
   return edit.finish(detail::after_flatten(edit.known, first, last));
 }
 
+/// Cuts one axis into several, outermost first. One of their sizes may be -1.
 template <class Void>
 result<basic_any_view<Void>> split(const basic_any_view<Void>& source, int axis, const dims& sizes) noexcept {
   detail::view_editor edit(source);
@@ -182,6 +194,8 @@ result<basic_any_view<Void>> split(const basic_any_view<Void>& source, int axis,
   return edit.finish(detail::after_split(edit.known, axis, {edit.new_sizes, sizes.size()}));
 }
 
+/// New logical sizes for the same row-major sequence of elements. One may be -1. It is refused if the layout would
+/// force a copy, which `view_copy` makes.
 template <class Void>
 result<basic_any_view<Void>> reshape(const basic_any_view<Void>& source, const dims& sizes) noexcept {
   detail::view_editor edit(source);
@@ -191,6 +205,7 @@ result<basic_any_view<Void>> reshape(const basic_any_view<Void>& source, const d
   return edit.finish(detail::after_reshape(edit.known, edit.sizes()).layout);
 }
 
+/// Declares an order. @return `errc::layout_mismatch` if the strides do not admit it.
 template <class Void>
 result<basic_any_view<Void>> with_order(const basic_any_view<Void>& source, const dims& order) noexcept {
   TENLAY_TRY(check_strides_admit(source.sizes(), source.strides(), order));

@@ -11,6 +11,7 @@
 
 namespace tenlay {
 
+/// Whose algorithm `dim_order_from_strides` follows.
 enum class convention : std::uint8_t {
   executorch_export,   ///< The order that is written into a .pte file.
   executorch_runtime,  ///< The runtime's own, in ATen-mode builds.

@@ -71,6 +71,7 @@ class tensor {
   using view_type = tenlay::view<T, Extents, Order>;
   using const_view_type = tenlay::view<const T, Extents, Order>;
 
+  /// Allocates, and fills with zeros. @return `errc::out_of_memory`, or the fault in the sizes.
   TENLAY_KEYED static result<tensor> create(const Extents& sizes, const Allocator& allocator = Allocator()) {
     const view_type unplaced(nullptr, sizes);
     TENLAY_TRY(detail::check_sizes(unplaced.sizes()));

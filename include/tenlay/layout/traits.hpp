@@ -36,6 +36,7 @@ inline constexpr bool is_dense_v = detail::layout_of_view<View>.dense;
 template <class View, class Order>
 inline constexpr bool is_in_order_v = detail::always_admits(detail::layout_of_view<View>, Order::axes);
 
+/// Its elements are in row-major sequence.
 template <class View>
 inline constexpr bool is_contiguous_v =
     detail::always_admits(detail::layout_of_view<View>, contiguous_order(detail::layout_of_view<View>.sizes.size()));

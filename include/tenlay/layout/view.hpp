@@ -53,6 +53,7 @@ class view {
                                                 int> = 0>
   TENLAY_KEYED constexpr explicit view(T* data, Integers... sizes) noexcept : data_(data), extents_(sizes...) {}
 
+  /// A dense view, from all its sizes.
   TENLAY_KEYED constexpr view(T* data, const Extents& sizes) noexcept : data_(data), extents_(sizes) {
     static_assert(!is_strided, "tenlay: a strided view needs its strides");
   }

@@ -23,6 +23,7 @@ struct add_params {
 /// The sum of two int8 tensors of any rank and layout, which broadcast as in NumPy. It needs no storage or scratch.
 class add_s8 {
  public:
+  /// Refuses scales that the rule cannot express, and a zero point or a clamp outside int8.
   TENLAY_KEYED static constexpr result<add_s8> create(const add_params& params) noexcept {
     TENLAY_TRY(detail::check_scale(params.a_scale).about("a_scale"));
     TENLAY_TRY(detail::check_scale(params.b_scale).about("b_scale"));

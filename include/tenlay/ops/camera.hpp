@@ -77,8 +77,8 @@ inline status check_normalization(const normalization& how, index_t channels, dt
 
 inline namespace TENLAY_ISA_KEY {
 
+/// Normalizes a frame, with any change of dtype and layout. Never allocates, and on failure writes nothing.
 /// @param destination Of logical sizes C,H,W or 1,C,H,W, in any layout: f32, bf16, f16, u8, i8 or i16.
-/// Never allocates, and on failure writes nothing.
 inline status normalize(const camera_frame& frame, const normalization& how, const any_view& destination,
                         const executor& threads = {}) noexcept {
   const result<any_const_view> pixels = detail::view_of_frame(frame);

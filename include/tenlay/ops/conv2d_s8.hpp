@@ -53,6 +53,7 @@ class conv2d_s8 {
     return conv;
   }
 
+  /// N,O,H,W for an input of these sizes, or why `run` would refuse it.
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
     if (!created()) return detail::not_created;
     return detail::conv_output_sizes(state_.packed, input_sizes);
@@ -92,6 +93,7 @@ class conv2d_s8 {
     return run_in(input, output, detail::buffer::heap{}, threads);
   }
 
+  /// Chosen by `create`. Empty for an operator that was never created.
   TENLAY_KEYED std::string_view kernel_name() const noexcept {
     return created() ? detail::kernel_name_of(state_.packed) : "";
   }

@@ -50,7 +50,7 @@ TENLAY_ALWAYS_INLINE status copy(const view<T, SourceExtents, SourceOrder>& sour
 /// scratch.
 class copy_plan {
  public:
-  /// Plans `copy(source, destination)`, and refuses what that would.
+  /// Plans `copy(source, destination)`, and refuses what that would. It also refuses a view copied to itself.
   TENLAY_KEYED static result<copy_plan> create(const any_const_view& source, const any_view& destination) noexcept;
 
   /// The pointers stand for the `data()` of the two views.

@@ -88,7 +88,7 @@ inline status to_dim_order_copy(const any_const_view& input, const any_view& out
   return convert(input, output, threads);
 }
 
-/// The same two, with no cast: the dtypes must be equal.
+/// As `to_dim_order_copy`, with no cast: the dtypes must be equal.
 inline status clone_dim_order(const any_const_view& input, const dims& order, const any_view& output,
                               const executor& threads = {}) noexcept {
   TENLAY_TRY(detail::check_output_order(output, order));

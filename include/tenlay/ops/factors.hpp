@@ -91,7 +91,8 @@ constexpr result<int8_range> activation_bounds(double low, double high, double s
 }
 
 /// For the fixed-point rules: `to_fixed_point` of input_scale * weight_scales[c] / output_scale, in double.
-/// @param weight_scales float, and @param multipliers, shifts int32: vectors of one size. On failure none is written.
+/// The views are vectors of one size. On failure none is written.
+/// @param weight_scales float. @param multipliers,shifts int32.
 inline status derive_fixed_point(double input_scale, const any_const_view& weight_scales, double output_scale,
                                  const any_view& multipliers, const any_view& shifts) noexcept {
   TENLAY_TRY(detail::check_scales(input_scale, weight_scales, output_scale));

@@ -7,7 +7,7 @@
 namespace tenlay {
 inline namespace TENLAY_ISA_KEY {
 
-/// The sizes of the output of `pad`. @param before, after How many elements each logical axis gains at that end.
+/// The sizes of the output of `pad`. @param before,after How many elements each logical axis gains at that end.
 constexpr result<dims> padded_sizes(dims sizes, const dims& before, const dims& after) noexcept {
   TENLAY_TRY(detail::check_sizes(sizes).about("input"));
   TENLAY_TRY(before.check().about("before"));

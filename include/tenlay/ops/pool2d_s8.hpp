@@ -26,6 +26,7 @@ class basic_pool2d_s8 {
     return pool;
   }
 
+  /// 0, or what `create` would refuse.
   TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(const pool2d_params& params) noexcept {
     TENLAY_TRY(create(params).status());
     return std::size_t{0};

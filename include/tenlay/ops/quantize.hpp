@@ -16,7 +16,7 @@ struct quantization {
   }
 
   /// @param axis Logical; a negative one counts from the end.
-  /// @param scales float, and @param zero_points int32: one for each index of the axis. With none, they are 0.
+  /// @param scales float, one for each index of the axis. @param zero_points int32, likewise. With none, they are 0.
   TENLAY_KEYED static constexpr quantization per_channel(int axis, const any_const_view& scales,
                                                          const any_const_view& zero_points = {}) noexcept {
     quantization made;
@@ -39,7 +39,7 @@ struct quantization {
 
   float scale = 1;
   std::int32_t zero_point = 0;
-  bool has_axis = false;
+  bool has_axis = false;  ///< Whether `axis`, `scales` and `zero_points` apply in place of the two above.
   int axis = 0;
   any_const_view scales, zero_points;
   std::int32_t low = INT32_MIN, high = INT32_MAX;

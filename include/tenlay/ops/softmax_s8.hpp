@@ -15,6 +15,7 @@ struct softmax_params {
 /// every CPU. The output has a scale of 1/256 and a zero point of -128. It needs no storage or scratch.
 class softmax_s8 {
  public:
+  /// Builds the table of exponentials, in the object itself. The axis is checked by `run`.
   TENLAY_KEYED static constexpr result<softmax_s8> create(const softmax_params& params) noexcept {
     TENLAY_TRY(detail::check_scale(params.input_scale).about("input_scale"));
     softmax_s8 softmax;

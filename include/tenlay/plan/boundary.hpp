@@ -20,6 +20,7 @@ struct boundary {
   int tensor = 0;           ///< Its index in the plan.
   std::int64_t offset = 0;  ///< In the arena; -1 for a constant.
 
+  /// Whether `strategy::nhwc_io` left its layout copy to the caller.
   TENLAY_KEYED constexpr bool absorbed() const noexcept { return !permutation.empty(); }
 
   TENLAY_KEYED constexpr dims model_sizes() const noexcept {

@@ -9,7 +9,7 @@ struct buffer {
   std::int64_t bytes = 0;
   int first = 0;
   int last = 0;
-  std::int64_t offset = 0;
+  std::int64_t offset = 0;  ///< In bytes. `place_buffers` sets it.
 };
 
 struct arena_size {

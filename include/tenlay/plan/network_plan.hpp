@@ -12,6 +12,7 @@ namespace tenlay::plan {
 template <std::size_t Capacity = on_heap>
 class [[nodiscard]] network_plan {
  public:
+  /// Plans at once. If the graph is refused, `status` says why and `culprit` where.
   TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen = {}) noexcept {
     detail::graph<Capacity> network;
     status_ = network.read(nodes, count);

@@ -10,6 +10,7 @@
 
 namespace tenlay::plan {
 
+/// The most tensors that one node reads.
 inline constexpr int max_inputs = 8;
 
 enum class op : std::uint8_t {
@@ -39,14 +40,14 @@ struct node {
   std::string_view name;
   std::string_view inputs[max_inputs] = {};
   std::size_t input_count = 0;
-  dims numbers;            ///< The sizes of an input, a constant or a reshape, or the axes of a permute.
-  dtype type = dtype::i8;  ///< Of an input or a constant, or what a quantize or a dequantize gives.
-  bool per_channel = false;
+  dims numbers;               ///< The sizes of an input, a constant or a reshape, or the axes of a permute.
+  dtype type = dtype::i8;     ///< Of an input or a constant, or what a quantize or a dequantize gives.
+  bool per_channel = false;   ///< Set by `with_channel_scales`.
   std::int64_t channels = 0;  ///< Of the output of a convolution or a linear layer.
   size2d kernel{1, 1};
   conv2d_params conv;  ///< Also holds the padding of a pad.
   pool2d_params pool;
-  int axis = 0;
+  int axis = 0;  ///< Of a concatenation or a softmax.
   std::int64_t scratch_bytes = 0;
   std::int64_t copy_cost = 0;
 
@@ -110,8 +111,10 @@ constexpr node constant(std::string_view name, const dims& sizes, dtype type) no
   return detail::make_node(op::constant, name, {}, sizes, type);
 }
 
+/// Makes the tensor named `x` an output of the network.
 constexpr node output(std::string_view x) noexcept { return detail::make_node(op::output, "", {x}); }
 
+/// Here and below, `name` is that of the tensor that the node makes, and `x` that of the one that it reads.
 constexpr node quantize(std::string_view name, std::string_view x, dtype to = dtype::i8) noexcept {
   return detail::make_node(op::quantize, name, {x}, {}, to);
 }
