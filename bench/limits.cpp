@@ -2,10 +2,10 @@
 
 #include <tenlay/cpu.hpp>
 
-#include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <memory>
+
+#include "examples/support/stopwatch.hpp"
 
 namespace bench {
 
@@ -30,14 +30,8 @@ prepared repeat(void (*loop)(long), double multiply_adds, int in_one_step, const
   return {[=] { loop(rounds); }, instructions};
 }
 
-std::chrono::nanoseconds shortest_time(void (*loop)(long)) {
-  std::chrono::nanoseconds shortest = std::chrono::hours(1);
-  for (int attempt = 0; attempt < 20; ++attempt) {
-    const auto start = std::chrono::steady_clock::now();
-    loop(10000);
-    shortest = std::min<std::chrono::nanoseconds>(shortest, std::chrono::steady_clock::now() - start);
-  }
-  return shortest;
+double seconds_of(void (*loop)(long)) {
+  return support::best_seconds([loop] { loop(10000); });
 }
 
 }  // namespace
@@ -73,7 +67,7 @@ prepared bf16_peak(double multiply_adds) {
   if (may_use(tenlay::isa::avx512)) {
     const auto widened = PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum");
     const auto paired = PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum");
-    if (may_use(tenlay::isa::avx512_bf16) && shortest_time(paired) < 2 * shortest_time(widened))
+    if (may_use(tenlay::isa::avx512_bf16) && seconds_of(paired) < 2 * seconds_of(widened))
       return repeat(paired, multiply_adds, 32, "vdpbf16ps");
     return repeat(widened, multiply_adds, 16, "vfmadd231ps");
   }
