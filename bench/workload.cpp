@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <cstdlib>
+#include <optional>
 #include <set>
 #include <stdexcept>
 
 #include "examples/support/must.hpp"
+#include "examples/support/settings.hpp"
 
 namespace bench {
 namespace {
@@ -47,10 +48,9 @@ const std::string& workload::text(const std::string& column) const {
 tenlay::index_t workload::parse(const std::string& column, const std::string& word, tenlay::index_t least) const {
   const std::string context = where_ + ": " + column + " '" + word + "'";
   // A spreadsheet may write 64 as 64.0 or 6.4E+01.
-  char* end = nullptr;
-  const double real = std::strtod(word.c_str(), &end);
-  const bool whole = !word.empty() && *end == '\0' && std::abs(real) <= INT32_MAX && real == std::floor(real);
-  const std::int64_t value = whole ? std::llround(real) : must(tenlay::detail::parse_integer(word), context);
+  const std::optional<double> real = support::parse_real(word);
+  const bool whole = real && std::abs(*real) <= INT32_MAX && *real == std::floor(*real);
+  const std::int64_t value = whole ? std::llround(*real) : must(tenlay::detail::parse_integer(word), context);
   if (value >= least && value <= INT32_MAX) return static_cast<tenlay::index_t>(value);
   throw std::runtime_error(context + ": must be from " + std::to_string(least) + " to 2^31 - 1");
 }

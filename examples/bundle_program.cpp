@@ -7,8 +7,10 @@
 #include <cstdio>
 #include <deque>
 #include <filesystem>
+#include <optional>
 
 #include "examples/support/must.hpp"
+#include "examples/support/settings.hpp"
 
 using namespace tenlay;
 using support::must;
@@ -29,10 +31,8 @@ example: bundle_program add.pte add.bpte --input x.npy y.npy 1.0 --expected sum.
 test_value scalar_from(const std::string& word, value_kind kind) {
   if (kind == value_kind::integer) return must(detail::parse_integer(word), "'" + word + "'");
   if (kind == value_kind::real) {
-    char* end = nullptr;
-    const double real = std::strtod(word.c_str(), &end);
-    if (word.empty() || *end != '\0') throw std::runtime_error("'" + word + "': is not a number");
-    return real;
+    if (const std::optional<double> real = support::parse_real(word)) return *real;
+    throw std::runtime_error("'" + word + "': is not a number");
   }
   if (word == "true" || word == "True" || word == "1") return true;
   if (word == "false" || word == "False" || word == "0") return false;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -15,6 +16,14 @@
 #include "examples/support/must.hpp"
 
 namespace support {
+
+/// Empty unless the whole word is a number.
+inline std::optional<double> parse_real(const std::string& word) {
+  char* end = nullptr;
+  const double value = std::strtod(word.c_str(), &end);
+  if (word.empty() || *end != '\0') return std::nullopt;
+  return value;
+}
 
 /// Each function throws an error that names the setting.
 class settings {
@@ -55,10 +64,8 @@ class settings {
 
   double real(const std::string& name, double otherwise) {
     if (!has(name)) return otherwise;
-    char* end = nullptr;
-    const double value = std::strtod(text(name).c_str(), &end);
-    if (text(name).empty() || *end != '\0') throw std::runtime_error(name + ": '" + text(name) + "' is not a number");
-    return value;
+    if (const std::optional<double> value = parse_real(text(name))) return *value;
+    throw std::runtime_error(name + ": '" + text(name) + "' is not a number");
   }
 
   std::int64_t number(const std::string& name) {
