@@ -3,12 +3,12 @@
 #include <tenlay/io/text.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <optional>
 #include <set>
 #include <stdexcept>
 
+#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/settings.hpp"
 
@@ -79,7 +79,7 @@ std::vector<workload> read_workloads(const std::string& path) {
   std::vector<std::string> header = cells_of(lines[0]);
   std::set<std::string> columns;
   for (std::string& column : header) {
-    for (char& letter : column) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    column = lower_case(column);
     if (!columns.insert(column).second) throw std::runtime_error(path + ": the header repeats '" += column + "'");
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "bench/lab/verdicts.hpp"
+#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/tier_named.hpp"
 
@@ -47,10 +48,10 @@ command_line parse_command_line(const std::vector<std::string>& words) {
       {"--html", [&](value path) { given.html = path; }},
       {"--weights", [&](value path) { given.weights = path; }},
       {"--outputs", [&](value path) { given.outputs = path; }},
-      {"--target", [&](value name) { check_target(given.target = lower_case(name)); }},
+      {"--target", [&](value name) { check_target(given.target = bench::lower_case(name)); }},
       {"--threads", [&](value count) { given.threads = count_from(count, 256); }},
       {"--runs", [&](value count) { given.runs = count_from(count, 1'000'000); }},
-      {"--isa", [](value name) { tenlay::set_isa_limit(support::tier_named(lower_case(name))); }},
+      {"--isa", [](value name) { tenlay::set_isa_limit(support::tier_named(bench::lower_case(name))); }},
   };
 
   for (auto word = words.begin(); word != words.end(); ++word) {

@@ -8,6 +8,7 @@
 
 #include "bench/lab/command_line.hpp"
 #include "bench/lab/report.hpp"
+#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
 
 namespace lab {
@@ -103,7 +104,7 @@ std::string compare_strategies(const command_line& given) {
 std::string answer(const command_line& given) {
   if (given.help) return usage;
   if (!given.print) return compare_strategies(given);
-  std::string text = built_in_text(lower_case(given.network));
+  std::string text = built_in_text(bench::lower_case(given.network));
   if (text.empty()) throw std::runtime_error("--print: '" + given.network + "' is no built-in network");
   return text;
 }

@@ -42,7 +42,4 @@ network read_network(const std::string& source);
 /// The file of a built-in network. Empty if there is none of this name.
 std::string built_in_text(const std::string& name);
 
-/// ASCII letters only, so that UTF-8 stays whole.
-std::string lower_case(std::string text);
-
 }  // namespace lab

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "bench/lab/network.hpp"
+#include "bench/lower_case.hpp"
 #include "examples/support/settings.hpp"
 
 namespace lab {
@@ -22,7 +23,7 @@ using words = std::vector<std::string>;
 
 /// Spaces around = and , join, and the quotes that a spreadsheet adds are dropped.
 words words_of(const std::string& line) {
-  std::string plain = lower_case(line.substr(0, line.find('#')));
+  std::string plain = bench::lower_case(line.substr(0, line.find('#')));
   plain.erase(std::remove(plain.begin(), plain.end(), '"'), plain.end());
   for (std::size_t at = 0; (at = plain.find("\xC2\xA0", at)) != std::string::npos;) plain.replace(at, 2, " ");
   words found;
@@ -186,7 +187,7 @@ void check_header(const words& parts) {
 }
 
 std::vector<tenlay::detail::text_line> lines_of(const std::string& source) {
-  std::istringstream built_in(built_in_text(lower_case(source)));
+  std::istringstream built_in(built_in_text(bench::lower_case(source)));
   std::vector<tenlay::detail::text_line> lines;
   for (std::string line; std::getline(built_in, line);) lines.push_back({static_cast<int>(lines.size()) + 1, line});
   if (!lines.empty()) return lines;
@@ -198,11 +199,6 @@ std::vector<tenlay::detail::text_line> lines_of(const std::string& source) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return text;
-}
 
 network read_network(const std::string& source) {
   network net;

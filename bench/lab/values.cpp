@@ -7,7 +7,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "bench/lab/network.hpp"
+#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
 
 namespace lab {
@@ -34,7 +34,7 @@ value_source::value_source(const std::string& folder) : folder_(folder) {
   if (folder.empty()) return;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (!files_.emplace(lower_case(entry.path().filename()), entry.path()).second)
+    if (!files_.emplace(bench::lower_case(entry.path().filename()), entry.path()).second)
       throw std::runtime_error(entry.path().string() + ": another file's name differs from this only in case");
   }
   if (error) throw std::runtime_error(folder + ": " + error.message());
