@@ -23,11 +23,12 @@ struct options {
 };
 
 void print_usage() {
-  std::puts(
+  std::printf(
       "usage: bench_FAMILY [TABLE.tsv] [--isa=TIER] [--passes=N] [Google Benchmark's flags]\n"
       "  TABLE.tsv   shapes to time, with the columns of the family's table in bench/workloads\n"
-      "  --isa       cap tenlay and its peers at scalar, portable, avx2, avx_vnni, avx512, avx512_vnni or avx512_bf16\n"
-      "  --passes    how many times each contender takes its turn (15)\n");
+      "  --isa       cap tenlay and its peers at one of:%s\n"
+      "  --passes    how many times each contender takes its turn (15)\n\n",
+      support::tier_names().c_str());
   benchmark::PrintDefaultHelp();
 }
 

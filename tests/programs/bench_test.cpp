@@ -44,3 +44,8 @@ TEST_CASE("a benchmark refuses a bad table before timing anything") {
   const program_run unknown_tier = run_program("bench_permute", "--isa=sse9");
   CHECK((unknown_tier.exit_status == 1 && unknown_tier.says("unknown tier 'sse9'")));
 }
+
+TEST_CASE("a benchmark's help lists the tiers of every architecture") {
+  const program_run help = run_program("bench_permute", "--help");
+  CHECK((help.exit_status == 0 && help.says(" avx2 ") && help.says(" neon_dotprod ")));
+}
