@@ -20,6 +20,11 @@ const node_operator& at(const std::vector<node_operator>& operators, int node) {
 /// Operators only read it.
 void* constant_data(const node_operator& constant) { return const_cast<void*>(constant.values.view().data()); }
 
+std::int64_t greedy_size(plan::list<plan::buffer> planned) {
+  std::vector<plan::buffer> buffers(planned.begin(), planned.end());
+  return must(plan::place_buffers(buffers.data(), buffers.size(), plan::memory_planner::greedy, cache_line)).bytes;
+}
+
 }  // namespace
 
 plan::network_plan<> plan_nodes(const network& net, const std::vector<plan::node>& nodes, const plan::options& chosen) {
@@ -68,8 +73,8 @@ trial::trial(const network& net, const std::vector<node_operator>& operators, pl
       nodes[static_cast<std::size_t>(step.node)].scratch_bytes = static_cast<std::int64_t>(query(*arguments));
     ++arguments;
   }
-  greedy_arena_bytes_ = plan_nodes(net, nodes, {strategy, plan::memory_planner::greedy, cache_line}).arena_bytes();
   plan_ = plan_nodes(net, nodes, {strategy, plan::memory_planner::search, cache_line});
+  greedy_arena_bytes_ = greedy_size(plan_.buffers());
 }
 
 void trial::bind(std::byte* arena) {
