@@ -45,11 +45,9 @@ class layout_chooser {
   }
 
  private:
-  /// Whether a tensor's two layouts differ. A constant is laid out beforehand, so it never needs a copy.
+  /// A constant is laid out beforehand, so it never needs a copy.
   constexpr bool has_two_layouts(int index) const noexcept {
-    const dims& sizes = graph_[index].sizes;
-    return graph_.node(index).kind != plan::op::constant &&
-           permute_moves_data(sizes, channels_last_order(sizes.size()));
+    return !is(index, plan::op::constant) && layouts_differ(graph_[index].sizes);
   }
 
   constexpr bool is(int index, plan::op kind) const noexcept { return graph_.node(index).kind == kind; }

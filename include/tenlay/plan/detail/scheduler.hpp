@@ -56,8 +56,7 @@ class scheduler {
 
   constexpr plan::planned_tensor tensor_of(int index, bool channels_last) const noexcept {
     const vertex& made = graph_[index];
-    return {made.sizes, made.type,
-            channels_last && permute_moves_data(made.sizes, channels_last_order(made.sizes.size())), index};
+    return {made.sizes, made.type, channels_last && layouts_differ(made.sizes), index};
   }
 
   constexpr void allocate(int tensor, int time) noexcept {

@@ -26,6 +26,11 @@ constexpr std::int64_t bytes_of(const dims& sizes, dtype type) noexcept {
   return saturating_product(product_of(sizes), size_of(type));
 }
 
+/// Whether planar and channels-last put the elements in different places.
+constexpr bool layouts_differ(const dims& sizes) noexcept {
+  return permute_moves_data(sizes, channels_last_order(sizes.size()));
+}
+
 /// Gives `resize` the sizes of an image, N,C,H,W even for N,C,L, and takes its result back to the input's rank.
 template <class Resize>
 constexpr result<dims> as_image(const dims& input, Resize resize) noexcept {
