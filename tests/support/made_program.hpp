@@ -15,7 +15,29 @@ inline tenlay::slot_info scalar_slot(tenlay::value_kind kind, std::int64_t integ
   return {kind, {}, {}, {}, true, {}, integer, real};
 }
 
-inline void write_slot(tenlay::detail::flat_writer& out, std::int64_t reference, const tenlay::slot_info& slot) {
+/// Can also leave fields out, as other writers of FlatBuffers do.
+class sparse_writer : public tenlay::detail::flat_writer {
+ public:
+  using flat_writer::flat_writer;
+
+  void omit(const places& fields, std::size_t index) {
+    const auto table = static_cast<std::size_t>(fields.first - 4);
+    // The distance back to so short a vtable fits in its first byte.
+    const std::size_t vtable = table - static_cast<unsigned char>(bytes()[table]);
+    omitted_entries_.push_back(vtable + 4 + 2 * index);
+  }
+
+  std::string finished() const {
+    std::string all = bytes();
+    for (const std::size_t entry : omitted_entries_) all[entry] = all[entry + 1] = '\0';
+    return all;
+  }
+
+ private:
+  std::vector<std::size_t> omitted_entries_;
+};
+
+inline void write_slot(sparse_writer& out, std::int64_t reference, const tenlay::slot_info& slot) {
   const std::int64_t member = out.table(reference, {static_cast<int>(slot.kind), 0})[1];
   if (slot.kind != tenlay::value_kind::tensor) {
     out.table(member,
@@ -23,19 +45,21 @@ inline void write_slot(tenlay::detail::flat_writer& out, std::int64_t reference,
     return;
   }
   const auto fields =
-      out.table(member, {static_cast<int>(slot.type), 0, 0, 0, 0, 0, 0, 0, static_cast<int>(slot.dynamism)},
-                slot.has_order ? 0x40 : 0x48);
+      out.table(member, {static_cast<int>(slot.type), 0, 0, 0, 0, 0, 0, 0, static_cast<int>(slot.dynamism)});
+  out.omit(fields, 6);
+  if (!slot.has_order) out.omit(fields, 3);
   out.numbers(fields[2], slot.sizes, 4);
   if (slot.has_order) out.numbers(fields[3], slot.order, 1);
 }
 
 /// @param repeats How many times each input is listed, all sharing one value.
 inline std::string made_program(const std::vector<tenlay::method_info>& methods, std::size_t repeats = 1) {
-  tenlay::detail::flat_writer out("ET12");
+  sparse_writer out("ET12");
   const auto plans = out.references(out.table(0, {0, 0})[1], methods.size());
   for (std::size_t m = 0; m < methods.size(); ++m) {
     const tenlay::method_info& method = methods[m];
-    const auto fields = out.table(plans[m], {0, 0, 0, 0, 0}, 2);
+    const auto fields = out.table(plans[m], {0, 0, 0, 0, 0});
+    out.omit(fields, 1);
     const auto values = out.references(fields[2], method.inputs.size() + method.outputs.size());
     std::size_t next = 0;
     for (const bool is_input : {true, false}) {
@@ -48,7 +72,7 @@ inline std::string made_program(const std::vector<tenlay::method_info>& methods,
     }
     out.string(fields[0], method.name);
   }
-  return out.bytes();
+  return out.finished();
 }
 
 /// Adds the extended header of a program whose segments follow it.

@@ -25,14 +25,13 @@ class flat_writer {
   explicit flat_writer(std::string_view identifier) : bytes_(std::string(4, '\0') += identifier) {}
 
   /// Every field gets 8 bytes, of which a narrower one is the first. A reference starts as 0.
-  /// @param omitted A bit for each field to leave out.
-  places table(std::int64_t reference, std::initializer_list<std::int64_t> fields, unsigned omitted = 0) {
+  places table(std::int64_t reference, std::initializer_list<std::int64_t> fields) {
     const auto count = static_cast<std::int64_t>(fields.size());
     pad(0, 2);
     const std::int64_t vtable = size();
     put(4 + 2 * count, 2);
     put(4 + 8 * count, 2);
-    for (std::int64_t i = 0; i < count; ++i) put((omitted >> i & 1U) != 0 ? 0 : 4 + 8 * i, 2);
+    for (std::int64_t i = 0; i < count; ++i) put(4 + 8 * i, 2);
     start(reference, 8);
     put(size() - vtable, 4);
     const places made{size(), 8};
