@@ -18,32 +18,10 @@ namespace {
 
 using support::must;
 using tenlay::index_t;
+using activation = support::activation<26>;
 
 constexpr int conv_count = 9;
 constexpr index_t classes = 12;
-
-/// A channels-last tensor that owns its elements.
-class activation {
- public:
-  explicit activation(const tenlay::dims& sizes) : sizes_(sizes), values_(checked_count(sizes)) {}
-
-  const tenlay::dims& sizes() const { return sizes_; }
-  tenlay::any_view image() {
-    return tenlay::make_view<tenlay::nhwc>(values_.data(), sizes_[0], sizes_[1], sizes_[2], sizes_[3]);
-  }
-  tenlay::any_view as_one_row() { return tenlay::make_view<tenlay::contiguous<2>>(values_.data(), 1, values_.size()); }
-  std::vector<std::int8_t>& values() { return values_; }
-
- private:
-  static std::size_t checked_count(const tenlay::dims& sizes) {
-    const std::int64_t count = sizes[0] * sizes[1] * sizes[2] * sizes[3];
-    if (count > 1 << 26) throw std::runtime_error("an activation has over 2^26 values: check the layers' padding");
-    return static_cast<std::size_t>(count);
-  }
-
-  tenlay::dims sizes_;
-  std::vector<std::int8_t> values_;
-};
 
 struct network {
   activation input{{1, 1, 49, 10}};
@@ -69,7 +47,7 @@ network load(const std::filesystem::path& folder) {
 network seeded() {
   const support::int8_model model = support::seeded_ds_cnn();
   network net;
-  net.input.values() = model.input;
+  net.input.values = model.input;
   for (std::size_t i = 0; i < conv_count; ++i) net.convs.push_back(model.layers[i].make_conv());
   net.pool = must(tenlay::avg_pool2d_s8::create(model.layers[conv_count].pool));
   net.classifier = model.layers.back().make_linear();
@@ -82,13 +60,13 @@ void classify(network& net) {
   std::size_t scratch_bytes = 0;
   std::set<std::string_view> kernels{net.classifier.kernel_name()};
   for (std::size_t i = 0; i < conv_count; ++i) {
-    tensors.emplace_back(must(net.convs[i].output_sizes(tensors[i].sizes()), conv_name(i)));
+    tensors.emplace_back(must(net.convs[i].output_sizes(tensors[i].sizes), conv_name(i)));
     scratch_bytes = std::max(scratch_bytes, net.convs[i].scratch_bytes(tensors[i].image(), tensors[i + 1].image()));
     kernels.insert(net.convs[i].kernel_name());
   }
-  activation pooled(must(net.pool.output_sizes(tensors.back().sizes()), "10_avg_pool"));
+  activation pooled(must(net.pool.output_sizes(tensors.back().sizes), "10_avg_pool"));
   activation logits({1, classes, 1, 1});
-  scratch_bytes = std::max(scratch_bytes, net.classifier.scratch_bytes(pooled.as_one_row(), logits.as_one_row()));
+  scratch_bytes = std::max(scratch_bytes, net.classifier.scratch_bytes(pooled.rows(), logits.rows()));
   std::vector<std::byte> memory(scratch_bytes);
   const tenlay::scratch scratch{memory.data(), memory.size()};
 
@@ -96,10 +74,10 @@ void classify(network& net) {
     for (std::size_t i = 0; i < conv_count; ++i)
       must(net.convs[i].run(tensors[i].image(), tensors[i + 1].image(), scratch));
     must(net.pool.run(tensors.back().image(), pooled.image()));
-    must(net.classifier.run(pooled.as_one_row(), logits.as_one_row(), scratch), "11_linear");
+    must(net.classifier.run(pooled.rows(), logits.rows(), scratch), "11_linear");
   });
 
-  const std::vector<std::int8_t>& values = logits.values();
+  const std::vector<std::int8_t>& values = logits.values;
   std::printf("logits:");
   for (const std::int8_t value : values) std::printf(" %d", value);
   std::printf("\nclass: %td\n", std::max_element(values.begin(), values.end()) - values.begin());

@@ -13,23 +13,7 @@ using support::int8s;
 using support::layer_kind;
 using support::must;
 using tenlay::dims;
-
-struct activation {
-  dims sizes;
-  int8s values;
-
-  explicit activation(const dims& shape) : sizes(shape) {
-    const std::int64_t count = sizes[0] * sizes[1] * sizes[2] * sizes[3];
-    if (count > 1 << 24) throw std::runtime_error("an activation has over 2^24 values: check the layers' padding");
-    values.resize(static_cast<std::size_t>(count));
-  }
-  tenlay::any_view image() {
-    return tenlay::make_view<tenlay::nhwc>(values.data(), sizes[0], sizes[1], sizes[2], sizes[3]);
-  }
-  tenlay::any_view rows() {
-    return tenlay::make_view<tenlay::contiguous<2>>(values.data(), sizes[0], sizes[1] * sizes[2] * sizes[3]);
-  }
-};
+using activation = support::activation<24>;
 
 /// Running a layer here checks it, and gives its output's sizes.
 activation computed(const int8_layer& layer, activation& x) {

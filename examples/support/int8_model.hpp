@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <random>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,27 @@ template <class T>
 auto vector_view(const std::vector<T>& values) {
   return tenlay::make_view<tenlay::contiguous<1>>(values.data(), values.size());
 }
+
+/// A channels-last tensor that owns its elements, of which there may be 2^LimitBits.
+template <int LimitBits>
+struct activation {
+  tenlay::dims sizes;
+  int8s values;
+
+  explicit activation(const tenlay::dims& shape) : sizes(shape) {
+    const std::int64_t count = sizes[0] * sizes[1] * sizes[2] * sizes[3];
+    if (count > 1 << LimitBits)
+      throw std::runtime_error("an activation has over 2^" + std::to_string(LimitBits) +
+                               " values: check the layers' padding");
+    values.resize(static_cast<std::size_t>(count));
+  }
+  tenlay::any_view image() {
+    return tenlay::make_view<tenlay::nhwc>(values.data(), sizes[0], sizes[1], sizes[2], sizes[3]);
+  }
+  tenlay::any_view rows() {
+    return tenlay::make_view<tenlay::contiguous<2>>(values.data(), sizes[0], sizes[1] * sizes[2] * sizes[3]);
+  }
+};
 
 struct int8_layer {
   layer_kind kind;
