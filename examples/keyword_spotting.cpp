@@ -35,7 +35,7 @@ std::string conv_name(std::size_t index) { return "0" + std::to_string(index + 1
 network load(const std::filesystem::path& folder) {
   network net;
   const std::string input_path = folder / "input.npy";
-  const tenlay::any_tensor input = must(tenlay::read_npy(input_path.c_str()), input_path);
+  const tenlay::any_tensor input = support::read_array(input_path);
   must(tenlay::copy(support::channels_second(input.view(), input_path), net.input.image()),
        input_path + " must have the shape 1,49,10,1");
   for (std::size_t i = 0; i < conv_count; ++i) net.convs.push_back(support::layer_folder(folder / conv_name(i)).conv());

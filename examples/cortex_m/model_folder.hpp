@@ -56,7 +56,7 @@ inline int8_layer read_layer(const std::filesystem::path& path) {
 /// One layer, if the folder has a params.txt; else its folders, in the order of their names.
 inline int8_model read_model(const std::filesystem::path& folder) {
   const std::string input_path = folder / "input.npy";
-  const tenlay::any_tensor input = must(tenlay::read_npy(input_path.c_str()), input_path);
+  const tenlay::any_tensor input = read_array(input_path);
   int8_model model{folder.filename(),
                    channels_second(input.view(), input_path).sizes(),
                    values_of<std::int8_t>(input.view(), input_path),
@@ -77,7 +77,7 @@ inline std::optional<int8s> read_expected(const std::filesystem::path& folder) {
   for (const char* const name : {"logits.npy", "expected.npy"}) {
     const std::string path = folder / name;
     if (!std::filesystem::exists(path)) continue;
-    const tenlay::any_tensor expected = must(tenlay::read_npy(path.c_str()), path);
+    const tenlay::any_tensor expected = read_array(path);
     return values_of<std::int8_t>(expected.view(), path);
   }
   return {};

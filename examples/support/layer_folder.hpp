@@ -16,6 +16,8 @@
 
 namespace support {
 
+inline tenlay::any_tensor read_array(const std::string& path) { return must(tenlay::read_npy(path.c_str()), path); }
+
 /// The files keep N,H,W,C or O,H,W,I sizes. Operators take the same bytes as N,C,H,W or O,I,H,W.
 inline tenlay::any_const_view channels_second(const tenlay::any_const_view& stored, const std::string& name) {
   using any_layout = tenlay::view<const std::int8_t, tenlay::dextents<4>, tenlay::strided>;
@@ -33,8 +35,7 @@ class layer_folder {
 
   /// Valid while this object lives.
   tenlay::any_const_view array(const std::string& name) {
-    const std::string path = npy_path(name);
-    return arrays_.emplace_back(must(tenlay::read_npy(path.c_str()), path)).view();
+    return arrays_.emplace_back(read_array(npy_path(name))).view();
   }
 
   tenlay::any_const_view image(const std::string& name) { return channels_second(array(name), npy_path(name)); }
