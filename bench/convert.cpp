@@ -3,7 +3,6 @@
 #include <tenlay/tenlay.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <random>
 
 #include "bench/harness.hpp"

@@ -1,7 +1,6 @@
 // Timing the strategies against each other.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "bench/lab/trial.hpp"

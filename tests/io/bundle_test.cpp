@@ -1,6 +1,5 @@
 #include <tenlay/io.hpp>
 
-#include <cstring>
 #include <numeric>
 
 #include "tests/support/expect.hpp"

@@ -2,7 +2,6 @@
 #include <tenlay/layout.hpp>
 
 #include <type_traits>
-#include <vector>
 
 #include "tests/support/expect.hpp"
 

@@ -4,7 +4,6 @@
 #include <tenlay/ops/linear_bf16.hpp>
 
 #include <cmath>
-#include <vector>
 
 #include "tests/support/expect.hpp"
 #include "tests/support/floats.hpp"

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "tenlay/layout/detail/geometry.hpp"
+#include "tenlay/layout/extents.hpp"
 #include "tenlay/layout/strides.hpp"
 
 namespace tenlay::detail {

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "tenlay/core/arithmetic.hpp"
 #include "tenlay/plan/detail/table.hpp"
 
 namespace tenlay::detail {
