@@ -3,13 +3,14 @@
 #include <tenlay/io/text.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <cstdlib>
+#include <optional>
 #include <set>
 #include <stdexcept>
 
+#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
+#include "examples/support/settings.hpp"
 
 namespace bench {
 namespace {
@@ -47,10 +48,9 @@ const std::string& workload::text(const std::string& column) const {
 tenlay::index_t workload::parse(const std::string& column, const std::string& word, tenlay::index_t least) const {
   const std::string context = where_ + ": " + column + " '" + word + "'";
   // A spreadsheet may write 64 as 64.0 or 6.4E+01.
-  char* end = nullptr;
-  const double real = std::strtod(word.c_str(), &end);
-  const bool whole = !word.empty() && *end == '\0' && std::abs(real) <= INT32_MAX && real == std::floor(real);
-  const std::int64_t value = whole ? std::llround(real) : must(tenlay::detail::parse_integer(word), context);
+  const std::optional<double> real = support::parse_real(word);
+  const bool whole = real && std::abs(*real) <= INT32_MAX && *real == std::floor(*real);
+  const std::int64_t value = whole ? std::llround(*real) : must(tenlay::detail::parse_integer(word), context);
   if (value >= least && value <= INT32_MAX) return static_cast<tenlay::index_t>(value);
   throw std::runtime_error(context + ": must be from " + std::to_string(least) + " to 2^31 - 1");
 }
@@ -79,7 +79,7 @@ std::vector<workload> read_workloads(const std::string& path) {
   std::vector<std::string> header = cells_of(lines[0]);
   std::set<std::string> columns;
   for (std::string& column : header) {
-    for (char& letter : column) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    column = lower_case(column);
     if (!columns.insert(column).second) throw std::runtime_error(path + ": the header repeats '" += column + "'");
   }
 
