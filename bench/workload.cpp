@@ -67,8 +67,7 @@ tenlay::dims workload::numbers(const std::string& column, char separator, tenlay
 }
 
 std::size_t workload::count(const tenlay::dims& sizes) const {
-  std::int64_t product = 1;
-  for (const std::int64_t size : sizes) product = tenlay::detail::saturating_product(product, size);
+  const std::int64_t product = tenlay::detail::saturating_count(sizes);
   if (product > 1 << 30) throw std::runtime_error(where_ + ": a tensor would have over 2^30 elements");
   return static_cast<std::size_t>(product);
 }

@@ -43,18 +43,18 @@ class operator_maker {
     std::int64_t weights = 0;
     std::int64_t multiply_adds = 0;
     for (int i = 0; i < static_cast<int>(net_.nodes.size()); ++i) {
-      using tenlay::detail::product_of;
+      using tenlay::detail::saturating_count;
       const plan::node& node = net_.node(i);
-      const std::int64_t outputs = product_of(shapes_.tensors()[i].sizes);
+      const std::int64_t outputs = saturating_count(shapes_.tensors()[i].sizes);
       std::int64_t own = node.kind == op::constant ? outputs : 0;
       std::int64_t each = node.pool.kernel.height * node.pool.kernel.width;
       if (node.kind == op::conv || node.kind == op::linear) {
-        own = product_of(weight_sizes(node, input_of(i).sizes));
+        own = saturating_count(weight_sizes(node, input_of(i).sizes));
         each = own / node.channels;
       }
       if ((weights += std::min(own, 2 * most_weights)) > most_weights)
         throw std::runtime_error(net_.where(i) + ": the lab takes at most 2^30 weights in all");
-      if ((multiply_adds += std::min(product_of({outputs, each}), 2 * most_multiply_adds)) > most_multiply_adds)
+      if ((multiply_adds += std::min(saturating_count({outputs, each}), 2 * most_multiply_adds)) > most_multiply_adds)
         throw std::runtime_error(net_.where(i) + ": the lab takes at most 2^40 multiply-adds in all");
     }
   }

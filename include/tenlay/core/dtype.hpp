@@ -81,6 +81,16 @@ constexpr std::string_view name_of(dtype type) noexcept {
 
 }  // namespace TENLAY_ISA_KEY
 
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+constexpr bool is_narrow_float(dtype type) noexcept {
+  return type == dtype::f32 || type == dtype::bf16 || type == dtype::f16;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
 /// What a specialisation of `dtype_traits` derives from.
 template <dtype Type>
 using dtype_constant = std::integral_constant<dtype, Type>;

@@ -46,19 +46,6 @@ inline constexpr delegate_rule strided{
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// The product of the sizes of axes `begin` to `end - 1`. @pre no size is negative.
-constexpr std::int64_t saturating_count(const dims& sizes, int begin, int end) noexcept {
-  const std::int64_t* const size = sizes.data();
-  std::int64_t count = 1;
-  for (int axis = begin; axis < end; ++axis) {
-    std::int64_t product = 0;
-    count = __builtin_mul_overflow(count, size[axis], &product) ? INT64_MAX : product;
-  }
-  return count;
-}
-
-constexpr std::int64_t saturating_count(const dims& sizes) noexcept { return saturating_count(sizes, 0, sizes.size()); }
-
 constexpr verdict well_formed_shape(const dims& sizes) noexcept {
   if (!sizes.valid()) return verdict::reject(malformed::rank, sizes.check().actual(), max_rank);
   for (const std::int64_t size : sizes) {

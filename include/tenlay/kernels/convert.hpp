@@ -50,9 +50,6 @@ inline namespace TENLAY_ISA_KEY {
 constexpr bool is_narrow_integer(dtype type) noexcept {
   return type == dtype::u8 || type == dtype::i8 || type == dtype::i16;
 }
-constexpr bool is_narrow_float(dtype type) noexcept {
-  return type == dtype::f32 || type == dtype::bf16 || type == dtype::f16;
-}
 constexpr bool converts_through_float(dtype type) noexcept { return is_narrow_integer(type) || is_narrow_float(type); }
 
 /// One row, as a run of its own.

@@ -6,16 +6,10 @@
 #include <cstring>
 
 #include "tenlay/core/config.hpp"
+#include "tenlay/core/read.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
-
-template <class T>
-inline T read(const void* from) noexcept {
-  T value;
-  std::memcpy(&value, from, sizeof(T));
-  return value;
-}
 
 template <class T>
 inline void write(void* to, T value) noexcept {

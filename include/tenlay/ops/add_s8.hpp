@@ -80,3 +80,7 @@ class add_s8 {
 };
 
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/add.hpp"
+#endif

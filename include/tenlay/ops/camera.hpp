@@ -111,3 +111,7 @@ inline status normalize(const camera_frame& frame, const normalization& how, con
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/convert.hpp"
+#endif

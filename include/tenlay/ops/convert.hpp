@@ -29,3 +29,7 @@ inline status convert(const any_const_view& source, const any_view& destination,
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/convert.hpp"
+#endif

@@ -121,3 +121,8 @@ TENLAY_KEYED inline status copy_plan::run(const void* source, void* destination,
 }
 
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
+#endif

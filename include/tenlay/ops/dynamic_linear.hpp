@@ -170,3 +170,7 @@ using linear_8da4w = dynamic_linear<4>;
 using linear_8da8w = dynamic_linear<8>;
 
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/dynamic_linear.hpp"
+#endif

@@ -139,3 +139,7 @@ inline std::string_view gemm_kernel_name() noexcept { return detail::best_gemm_k
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/gemm.hpp"
+#endif

@@ -195,3 +195,7 @@ class linear_bf16 {
 };
 
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/gemm.hpp"
+#endif

@@ -95,3 +95,7 @@ inline status global_avg_pool2d_s8(const any_const_view& input, const any_view& 
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/pool.hpp"
+#endif

@@ -130,3 +130,7 @@ inline status dequantize(const any_const_view& source, const quantization& schem
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/convert.hpp"
+#endif

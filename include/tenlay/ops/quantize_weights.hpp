@@ -88,3 +88,7 @@ inline status quantize_weights_int8(const any_const_view& source, const any_view
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/dynamic_linear.hpp"
+#endif

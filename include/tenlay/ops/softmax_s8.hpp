@@ -54,3 +54,7 @@ class softmax_s8 {
 };
 
 }  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/ops/impl/softmax.hpp"
+#endif

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "tenlay/core/read.hpp"
 #include "tenlay/layout/any_view.hpp"
 
 namespace tenlay::detail {
@@ -10,8 +11,7 @@ inline namespace TENLAY_ISA_KEY {
 
 template <class T>
 double value_as_double(const std::byte* at) noexcept {
-  T value{};
-  std::memcpy(static_cast<void*>(&value), at, sizeof(T));
+  const T value = read<T>(at);
   if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<double>(value);
   } else {

@@ -49,5 +49,4 @@ constexpr status derive_add_fp32(double a, double b, double output, add_factors&
 
 #ifndef TENLAY_SEPARATE_KERNELS
 #include "tenlay/kernels/add_s8_table.hpp"
-#include "tenlay/ops/impl/add.hpp"
 #endif

@@ -73,5 +73,4 @@ constexpr channel_values constant(float value) noexcept { return {nullptr, 0, fa
 
 #ifndef TENLAY_SEPARATE_KERNELS
 #include "tenlay/kernels/convert_table.hpp"
-#include "tenlay/ops/impl/convert.hpp"
 #endif

@@ -78,6 +78,4 @@ void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* s
 
 #ifndef TENLAY_SEPARATE_KERNELS
 #include "tenlay/kernels/transpose_table.hpp"
-#include "tenlay/ops/impl/copy_plan.hpp"
-#include "tenlay/ops/impl/copy_run.hpp"
 #endif

@@ -116,5 +116,4 @@ inline status check_weight_scales(const matrix<const void>& scales, index_t outp
 
 #ifndef TENLAY_SEPARATE_KERNELS
 #include "tenlay/kernels/dynamic_linear_table.hpp"
-#include "tenlay/ops/impl/dynamic_linear.hpp"
 #endif

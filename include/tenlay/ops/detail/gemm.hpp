@@ -120,5 +120,4 @@ TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weigh
 
 #ifndef TENLAY_SEPARATE_KERNELS
 #include "tenlay/kernels/gemm_bf16_table.hpp"
-#include "tenlay/ops/impl/gemm.hpp"
 #endif

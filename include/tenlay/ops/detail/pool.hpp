@@ -15,5 +15,4 @@ TENLAY_ENTRY void run_pool(pooling kind, const pool2d_params& params, const any_
 
 #ifndef TENLAY_SEPARATE_KERNELS
 #include "tenlay/kernels/pool_s8_table.hpp"
-#include "tenlay/ops/impl/pool.hpp"
 #endif

@@ -39,7 +39,3 @@ constexpr softmax_table make_softmax_table(double scale) noexcept {
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
-
-#ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/softmax.hpp"
-#endif

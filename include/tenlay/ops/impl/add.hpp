@@ -5,7 +5,8 @@
 
 #include "tenlay/kernels/unaligned.hpp"
 #include "tenlay/ops/detail/add.hpp"
-#include "tenlay/ops/detail/copy_nest.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -5,7 +5,8 @@
 
 #include "tenlay/kernels/unaligned.hpp"
 #include "tenlay/ops/detail/conv.hpp"
-#include "tenlay/ops/detail/copy_nest.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
 #include "tenlay/ops/impl/image.hpp"
 
 namespace tenlay::detail {

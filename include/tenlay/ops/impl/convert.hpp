@@ -3,8 +3,9 @@
 
 #include "tenlay/kernels/scalar/cast.hpp"
 #include "tenlay/ops/detail/convert.hpp"
-#include "tenlay/ops/detail/copy_nest.hpp"
 #include "tenlay/ops/impl/convert_plan.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

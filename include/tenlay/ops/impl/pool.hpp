@@ -4,8 +4,9 @@
 
 #include <cstdint>
 
-#include "tenlay/ops/detail/copy_nest.hpp"
 #include "tenlay/ops/detail/pool.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
 #include "tenlay/ops/impl/image.hpp"
 
 namespace tenlay::detail {

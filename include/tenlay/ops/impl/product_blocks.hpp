@@ -3,8 +3,9 @@
 
 #include "tenlay/kernels/gemm_bf16.hpp"
 #include "tenlay/kernels/unaligned.hpp"
-#include "tenlay/ops/detail/copy_nest.hpp"
 #include "tenlay/ops/detail/product.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

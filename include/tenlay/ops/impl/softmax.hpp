@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-#include "tenlay/ops/detail/copy_nest.hpp"
 #include "tenlay/ops/detail/softmax.hpp"
+#include "tenlay/ops/impl/copy_plan.hpp"
+#include "tenlay/ops/impl/copy_run.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -16,14 +16,8 @@ inline namespace TENLAY_ISA_KEY {
 /// No sum of so many bytes for each of a graph's buffers overflows.
 inline constexpr std::int64_t most_planned_bytes = std::int64_t{1} << 40;
 
-constexpr std::int64_t product_of(const dims& sizes) noexcept {
-  std::int64_t count = 1;
-  for (const std::int64_t size : sizes) count = saturating_product(count, size);
-  return count;
-}
-
 constexpr std::int64_t bytes_of(const dims& sizes, dtype type) noexcept {
-  return saturating_product(product_of(sizes), size_of(type));
+  return saturating_product(saturating_count(sizes), size_of(type));
 }
 
 /// Whether planar and channels-last put the elements in different places.
@@ -66,10 +60,10 @@ constexpr result<dims> reshaped_sizes(const dims& input, dims sizes) noexcept {
   while (open < sizes.size() && sizes[open] != -1) ++open;
   if (open < sizes.size()) sizes[open] = 1;
   TENLAY_TRY(check_sizes(sizes).about("sizes"));
-  const std::int64_t count = product_of(input);
-  const std::int64_t given = product_of(sizes);
+  const std::int64_t count = saturating_count(input);
+  const std::int64_t given = saturating_count(sizes);
   if (open < sizes.size() && given > 0 && count % given == 0) sizes[open] = count / given;
-  if (product_of(sizes) == count) return sizes;
+  if (saturating_count(sizes) == count) return sizes;
   return status(errc::shape_mismatch, "do not hold the input's elements").about("sizes").expecting(count).got(given);
 }
 
@@ -125,9 +119,8 @@ constexpr result<dims> planned_sizes(const plan::node& node, dims input) noexcep
 constexpr result<dtype> planned_type(const plan::node& node, dtype input) noexcept {
   if (node.input_count == 0) return node.type;
   if (node.kind != plan::op::quantize && node.kind != plan::op::dequantize) return input;
-  const auto is_real = [](dtype type) { return type == dtype::f32 || type == dtype::f16 || type == dtype::bf16; };
   const bool quantizes = node.kind == plan::op::quantize;
-  if (is_real(input) == quantizes && is_real(node.type) != quantizes) return node.type;
+  if (is_narrow_float(input) == quantizes && is_narrow_float(node.type) != quantizes) return node.type;
   return status(errc::dtype_mismatch,
                 quantizes ? "must go from f32, bf16 or f16 to integers" : "must go from integers to f32, bf16 or f16")
       .got(static_cast<int>(input));
