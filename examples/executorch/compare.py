@@ -2,13 +2,13 @@
 
 import argparse
 import functools
+import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import executorch.kernels.quantized  # noqa: F401 - the portable quantize and dequantize.
 import torch
-import torch.ao.quantization.fx._decomposed  # noqa: F401 - their declarations.
+import torch.ao.quantization.fx._decomposed  # noqa: F401 - declares quantize and dequantize.
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from executorch.exir import ExecutorchBackendConfig, to_edge_transform_and_lower
 from executorch.exir.passes import MemoryPlanningPass
@@ -17,6 +17,9 @@ from torch import nn
 
 from examples.executorch import operators
 from examples.support.stopwatch import cpu_name, median_seconds
+
+# The portable quantize and dequantize. Loaded before portable_lib, they leave XNNPACK with only its SSE2 kernels.
+importlib.import_module("executorch.kernels.quantized")
 
 
 @dataclass(frozen=True)

@@ -87,10 +87,10 @@ def qualities_of(models: dict[str, nn.Module], tokens: torch.Tensor) -> dict[str
 
 def decoder(model: nn.Module, prompt: torch.Tensor) -> Callable[[], None]:
     """Each call decodes the same one token after the prompt."""
-    cache = model(prompt[:, :-1]).past_key_values
+    cache = model(prompt[:, :-1]).cache
 
     def decode() -> None:
-        model(prompt[:, -1:], past_key_values=cache)
+        model(prompt[:, -1:], cache=cache)
         cache.crop(-1)
 
     return decode
@@ -129,6 +129,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if min(arguments.threads, arguments.passes, arguments.prompt - 1) < 1:
         parser.error("--threads and --passes must be at least 1, and --prompt at least 2")
+    transformers.logging.disable_progress_bar()
     torch.set_num_threads(arguments.threads)
     try:
         tokens = tokens_of(arguments.model, read_text(arguments.text))

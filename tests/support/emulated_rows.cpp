@@ -25,7 +25,10 @@ constexpr transpose_fn* narrower = scalar::transpose<Bytes>;
 using scalar::row_steps;
 
 #include <tenlay/kernels/avx512/vector.inl>
-// The rest need the vector.
+// This needs the vector.
+#include <tenlay/kernels/avx512/requantize.inl>
+// The rest need those.
+#include <tenlay/kernels/avx512/add_s8.inl>
 #include <tenlay/kernels/avx512/conv_s8.inl>
 #include <tenlay/kernels/avx512/convert.inl>
 #include <tenlay/kernels/avx512/gemm_bf16.inl>
@@ -52,6 +55,6 @@ testing::kernel_rows testing::emulated_rows() {
           {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
           {avx512::convert_affine},
           {},
-          {},
+          {avx512::add_s8},
           {avx512_vnni::linear_8da4w, avx512_vnni::linear_8da8w, avx512::linear_8da4w, avx512::linear_8da8w}};
 }

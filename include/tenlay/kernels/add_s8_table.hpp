@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/avx2/add_s8.hpp"
+#include "tenlay/kernels/avx512/add_s8.hpp"
 #include "tenlay/kernels/dsp/add_s8.hpp"
 #include "tenlay/kernels/mve/add_s8.hpp"
 #include "tenlay/kernels/neon/add_s8.hpp"
@@ -10,6 +11,9 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
 inline constexpr add_kernel add_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512::add_s8,
+#endif
 #if TENLAY_WITH_AVX2
     avx2::add_s8,
 #endif

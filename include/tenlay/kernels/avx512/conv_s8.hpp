@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/kernels/avx512/vector.hpp"
+#include "tenlay/kernels/avx512/requantize.hpp"
 #include "tenlay/kernels/scalar/conv_s8.hpp"
 
 #if TENLAY_WITH_AVX512

@@ -1,4 +1,3 @@
-#include "tenlay/kernels/avx512/requantize.inl"
 #include "tenlay/kernels/generic/conv_s8.inl"
 // These need the first.
 #include "tenlay/kernels/generic/depthwise_s8.inl"

@@ -6,14 +6,15 @@ class fixed_point_scaler {
 
   fixed_point_scaler() = default;
   TENLAY_ALWAYS_INLINE fixed_point_scaler(const conv_target& target, index_t first) noexcept
-      : even_multipliers_(vector::load(target.multipliers + first)),
-        odd_multipliers_(_mm512_srli_epi64(even_multipliers_, 32)) {
-    const __m512i shifts = vector::load(target.shifts + first);
+      : fixed_point_scaler(vector::load(target.multipliers + first), vector::load(target.shifts + first), target.rule) {
+  }
+  TENLAY_ALWAYS_INLINE fixed_point_scaler(__m512i multipliers, __m512i shifts, rounding rule) noexcept
+      : even_multipliers_(multipliers), odd_multipliers_(_mm512_srli_epi64(multipliers, 32)) {
     const __m512i zero = _mm512_setzero_si512();
     const __m512i one = _mm512_set1_epi32(1);
     left_shifts_ = _mm512_add_epi32(_mm512_max_epi32(shifts, zero), _mm512_set1_epi32(2));
     const __m512i k = _mm512_min_epi32(_mm512_abs_epi32(_mm512_min_epi32(shifts, zero)), _mm512_set1_epi32(30));
-    const __m512i away = target.rule == rounding::double_rounding ? _mm512_min_epi32(k, one) : zero;
+    const __m512i away = rule == rounding::double_rounding ? _mm512_min_epi32(k, one) : zero;
     positive_terms_ = _mm512_add_epi32(_mm512_sllv_epi32(one, k), away);
     negative_terms_ = _mm512_sub_epi32(_mm512_sllv_epi32(one, k), away);
     right_shifts_ = _mm512_add_epi32(k, one);
@@ -50,11 +51,14 @@ class fp32_scaler {
 
 class byte_packer {
  public:
+  TENLAY_ALWAYS_INLINE byte_packer(std::int32_t zero_point, std::int32_t low, std::int32_t high,
+                                   index_t channels = 64) noexcept
+      : zero_point_(_mm512_set1_epi16(static_cast<short>(zero_point))),
+        low_(_mm512_set1_epi8(static_cast<char>(low))),
+        high_(_mm512_set1_epi8(static_cast<char>(high))),
+        channels_(~std::uint64_t{0} >> (64 - channels)) {}
   TENLAY_ALWAYS_INLINE explicit byte_packer(const conv_target& target) noexcept
-      : zero_point_(_mm512_set1_epi16(static_cast<short>(target.zero_point))),
-        low_(_mm512_set1_epi8(static_cast<char>(target.low))),
-        high_(_mm512_set1_epi8(static_cast<char>(target.high))),
-        channels_(~std::uint64_t{0} >> (64 - target.channels)) {}
+      : byte_packer(target.zero_point, target.low, target.high, target.channels) {}
 
   TENLAY_ALWAYS_INLINE __m512i words(__m512i first, __m512i second) const noexcept {
     return _mm512_adds_epi16(_mm512_packs_epi32(first, second), zero_point_);
@@ -69,18 +73,21 @@ class byte_packer {
   static TENLAY_ALWAYS_INLINE __m512i low_halves(__m512i lanes) noexcept {
     return _mm512_permutexvar_epi64(_mm512_set_epi64(6, 4, 2, 0, 6, 4, 2, 0), lanes);
   }
+  TENLAY_ALWAYS_INLINE __m512i bytes(__m512i first_words, __m512i second_words) const noexcept {
+    return in_sequence(by_lanes<false>(first_words, second_words));
+  }
 
   /// Stores only the target's channels.
   template <int Count>
-  TENLAY_ALWAYS_INLINE void store_part(std::int8_t* to, __m512i bytes, int index) const noexcept {
+  TENLAY_ALWAYS_INLINE void store_part(std::int8_t* to, __m512i values, int index) const noexcept {
     if constexpr (Count > 2) {
-      _mm512_mask_storeu_epi8(to, channels_, bytes);
+      _mm512_mask_storeu_epi8(to, channels_, values);
     } else if constexpr (Count == 2) {
       _mm256_mask_storeu_epi8(to, static_cast<std::uint32_t>(channels_),
-                              index == 0 ? _mm512_castsi512_si256(bytes) : _mm512_extracti64x4_epi64(bytes, 1));
+                              index == 0 ? _mm512_castsi512_si256(values) : _mm512_extracti64x4_epi64(values, 1));
     } else {
-      const __m128i lanes[] = {_mm512_castsi512_si128(bytes), _mm512_extracti32x4_epi32(bytes, 1),
-                               _mm512_extracti32x4_epi32(bytes, 2), _mm512_extracti32x4_epi32(bytes, 3)};
+      const __m128i lanes[] = {_mm512_castsi512_si128(values), _mm512_extracti32x4_epi32(values, 1),
+                               _mm512_extracti32x4_epi32(values, 2), _mm512_extracti32x4_epi32(values, 3)};
       _mm_mask_storeu_epi8(to, static_cast<std::uint16_t>(channels_), lanes[index]);
     }
   }

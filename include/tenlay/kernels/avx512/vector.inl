@@ -13,6 +13,9 @@ struct vector {
   static TENLAY_ALWAYS_INLINE __m128i load_lane(const void* from) noexcept {
     return _mm_loadu_si128(static_cast<const __m128i*>(from));
   }
+  static TENLAY_ALWAYS_INLINE ints load_widened(const std::int8_t* from) noexcept {
+    return _mm512_cvtepi8_epi32(load_lane(from));
+  }
   /// Each 128-bit lane from its own address.
   static TENLAY_ALWAYS_INLINE ints load_lanes(const std::byte* from, index_t lane_stride) noexcept {
     ints lanes = _mm512_castsi128_si512(load_lane(from));

@@ -21,9 +21,14 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
+/// The widest tile of 512-bit dot products takes weights about as fast as L2 gives them, and faster than L3 does.
+template <class V, int Vectors>
+inline constexpr bool waits_on_weights = V::bytes == 64 && V::format == conv_format::offset_u8&& Vectors == 4;
+
 /// Keeps Pixels x Vectors sums in registers for a whole window.
+/// @param ahead From each step's weights to a line that a later tile needs.
 template <class V, int Pixels, int Vectors>
-TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* const (&windows)[Pixels],
+TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* const (&windows)[Pixels], index_t ahead,
                                       typename V::ints (&sums)[Pixels][Vectors]) noexcept {
   TENLAY_UNROLL
   for (int p = 0; p < Pixels; ++p) {
@@ -38,6 +43,7 @@ TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* 
     const index_t end = at + 4 * block.steps;
     do {
       panel += Vectors * V::bytes;
+      if constexpr (waits_on_weights<V, Vectors>) prefetch<2>(panel, ahead);
       typename V::ints weights[Vectors];
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v) weights[v] = V::load(panel + v * V::bytes);
@@ -66,7 +72,9 @@ TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first
   if constexpr (V::format == conv_format::paired_i8) {
     V::sum_windows(block, windows, sums);
   } else {
-    sum_windows<V>(block, windows, sums);
+    // In a network, weights come from L3 or memory. Each four tiles bring in the next panel between them.
+    const index_t panel_bytes = (block.tap_count * block.steps + 1) * Vectors * V::bytes;
+    sum_windows<V>(block, windows, panel_bytes + first_pixel / Pixels % Vectors * V::bytes, sums);
   }
   writer.write(sums, 0, first_pixel, count);
 }
@@ -80,6 +88,12 @@ TENLAY_NOINLINE void accumulate_dense(const conv_block& block, const conv_target
   }
   const conv_writer<V, Finish, Vectors> writer(target);
   index_t pixel = 0;
+  if constexpr (waits_on_weights<V, Vectors>) {
+    // A tail of two pixels would wait, so a few tiles are one short instead.
+    const index_t in_short_tiles = (Pixels - block.pixel_count % Pixels) % Pixels * (Pixels - 1);
+    for (; pixel < in_short_tiles && in_short_tiles <= block.pixel_count; pixel += Pixels - 1)
+      accumulate_tile<Pixels - 1>(block, pixel, Pixels - 1, writer);
+  }
   if constexpr (Pixels > 2) {
     for (; pixel + Pixels <= block.pixel_count; pixel += Pixels) accumulate_tile<Pixels>(block, pixel, Pixels, writer);
   }

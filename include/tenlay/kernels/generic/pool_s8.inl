@@ -21,12 +21,32 @@ void pool_with(const pool_block& given) noexcept {
   }
 }
 
+/// Two registers share the cost of the loops over the taps.
+class double_maximum {
+ public:
+  static constexpr index_t channels = 2 * wide_maximum::channels;
+
+  TENLAY_ALWAYS_INLINE explicit double_maximum(const pool_block& block) noexcept : lower_(block), upper_(block) {}
+  TENLAY_ALWAYS_INLINE void add(const std::int8_t* tap) noexcept {
+    lower_.add(tap);
+    upper_.add(tap + channels / 2);
+  }
+  TENLAY_ALWAYS_INLINE void store(std::int8_t* out) const noexcept {
+    lower_.store(out);
+    upper_.store(out + channels / 2);
+  }
+
+ private:
+  wide_maximum lower_, upper_;
+};
+
 inline void pool_average(const pool_block& block) noexcept {
   const bool suits = block.channels >= wide_average::channels && wide_average::suits(block);
   return suits ? pool_with<wide_average>(block) : scalar::pool<pooling::average>(block);
 }
 
 inline void pool_maximum(const pool_block& block) noexcept {
+  if (block.channels >= double_maximum::channels) return pool_with<double_maximum>(block);
   return block.channels >= wide_maximum::channels ? pool_with<wide_maximum>(block)
                                                   : scalar::pool<pooling::maximum>(block);
 }

@@ -125,7 +125,8 @@ TENLAY_ENTRY void run_add(const add_factors& factors, const any_const_view& a, c
                           rows.strides[2]};
     return direct ? kernel.run(factors, block) : add_through_buffers(kernel, factors, block, columns.strides);
   };
-  share_copy(threads, planes * down * across, output.element_count(), [&](index_t first, index_t count) {
+  const index_t bytes = 3 * smaller<index_t>(output.element_count(), PTRDIFF_MAX / 3);
+  share_copy(threads, planes * down * across, bytes, [&](index_t first, index_t count) {
     for (index_t index = first; index < first + count; ++index) add_tile(index);
   });
 }
