@@ -1,8 +1,8 @@
 #include "bench/harness.hpp"
+#include "examples/support/text.hpp"
 
 #include <benchmark/benchmark.h>
 #include <tenlay/cpu.hpp>
-#include <tenlay/io/text.hpp>
 
 #include <chrono>
 #include <cstdio>
@@ -46,7 +46,7 @@ options parse_options(int argc, char** argv, const family& kind) {
     if (argument.rfind("--isa=", 0) == 0) {
       tenlay::set_isa_limit(support::tier_named(value));
     } else if (argument.rfind("--passes=", 0) == 0) {
-      chosen.passes = support::must(tenlay::detail::parse_integer(value), argument);
+      chosen.passes = support::must(support::parse_integer(value), argument);
       if (chosen.passes < 1 || chosen.passes > 1000) throw std::runtime_error("--passes must be from 1 to 1000");
     } else if (argument.rfind('-', 0) == 0 || !chosen.table.empty()) {
       throw std::runtime_error("unexpected argument '" + argument + "'; see --help");

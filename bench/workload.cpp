@@ -1,6 +1,5 @@
 #include "bench/workload.hpp"
-
-#include <tenlay/io/text.hpp>
+#include "examples/support/text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +21,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(separator, start), text.size());
-    std::string_view piece = tenlay::detail::trimmed(text.substr(start, end - start));
+    std::string_view piece = support::trimmed(text.substr(start, end - start));
     if (piece.size() >= 2 && piece.front() == '"' && piece.back() == '"') piece = piece.substr(1, piece.size() - 2);
     pieces.emplace_back(piece);
     start = end + 1;
@@ -30,7 +29,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::vector<std::string> cells_of(const tenlay::detail::text_line& line) {
+std::vector<std::string> cells_of(const support::text_line& line) {
   std::vector<std::string> cells = split(line.text, '\t');
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
@@ -50,7 +49,7 @@ tenlay::index_t workload::parse(const std::string& column, const std::string& wo
   // A spreadsheet may write 64 as 64.0 or 6.4E+01.
   const std::optional<double> real = support::parse_real(word);
   const bool whole = real && std::abs(*real) <= INT32_MAX && *real == std::floor(*real);
-  const std::int64_t value = whole ? std::llround(*real) : must(tenlay::detail::parse_integer(word), context);
+  const std::int64_t value = whole ? std::llround(*real) : must(support::parse_integer(word), context);
   if (value >= least && value <= INT32_MAX) return static_cast<tenlay::index_t>(value);
   throw std::runtime_error(context + ": must be from " + std::to_string(least) + " to 2^31 - 1");
 }
@@ -73,7 +72,7 @@ std::size_t workload::count(const tenlay::dims& sizes) const {
 }
 
 std::vector<workload> read_workloads(const std::string& path) {
-  const std::vector<tenlay::detail::text_line> lines = must(tenlay::detail::read_text_lines(path.c_str()), path);
+  const std::vector<support::text_line> lines = must(support::read_text_lines(path.c_str()), path);
   if (lines.size() < 2) throw std::runtime_error(path + ": needs a header line and at least one row");
   std::vector<std::string> header = cells_of(lines[0]);
   std::set<std::string> columns;

@@ -1,6 +1,5 @@
 // Makes an ExecuTorch test bundle from a program and .npy files.
 #include <tenlay/io.hpp>
-#include <tenlay/io/text.hpp>
 #include <tenlay/ops/convert.hpp>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "examples/support/must.hpp"
 #include "examples/support/settings.hpp"
+#include "examples/support/text.hpp"
 
 using namespace tenlay;
 using support::must;
@@ -29,7 +29,7 @@ example: bundle_program add.pte add.bpte --input x.npy y.npy 1.0 --expected sum.
 )";
 
 test_value scalar_from(const std::string& word, value_kind kind) {
-  if (kind == value_kind::integer) return must(detail::parse_integer(word), "'" + word + "'");
+  if (kind == value_kind::integer) return must(support::parse_integer(word), "'" + word + "'");
   if (kind == value_kind::real) {
     if (const std::optional<double> real = support::parse_real(word)) return *real;
     throw std::runtime_error("'" + word + "': is not a number");

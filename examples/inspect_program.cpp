@@ -48,7 +48,7 @@ std::string scalar_text(const Value& value) {
 std::string slot_text(const slot_info& slot) {
   if (slot.kind != value_kind::tensor) return scalar_text(slot);
   const char* const shapes[] = {"static", "bounded", "unbounded"};
-  return tensor_text(slot.type, slot.sizes, slot.has_order ? joined(slot.order) : "missing") +
+  return tensor_text(slot.type, slot.sizes, slot.has_dim_order() ? joined(slot.order) : "missing") +
          " shape=" + shapes[static_cast<int>(slot.dynamism)] +
          (slot.order_is_ambiguous() ? "  ambiguous: contiguous and channels-last lie alike" : "");
 }

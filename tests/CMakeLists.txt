@@ -27,7 +27,6 @@ add_executable(tenlay_tests
   io/bundle_test.cpp
   io/npy_test.cpp
   io/program_test.cpp
-  io/text_test.cpp
   io/verify_test.cpp
   kernels/transpose_test.cpp
   layout/algebra_test.cpp
@@ -48,6 +47,7 @@ add_executable(tenlay_tests
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
   ops/int8_vectors_test.cpp
+  ops/life_cycle_test.cpp
   ops/packed_weights_test.cpp
   ops/pad_concatenate_test.cpp
   ops/pool2d_s8_test.cpp
@@ -56,7 +56,8 @@ add_executable(tenlay_tests
   ops/softmax_s8_test.cpp
   plan/arena_test.cpp
   plan/graph_test.cpp
-  plan/layouts_test.cpp)
+  plan/layouts_test.cpp
+  programs/text_test.cpp)
 target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(tenlay_tests PRIVATE
   TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")

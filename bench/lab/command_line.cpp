@@ -1,6 +1,5 @@
 #include "bench/lab/command_line.hpp"
-
-#include <tenlay/io/text.hpp>
+#include "examples/support/text.hpp"
 
 #include <functional>
 #include <map>
@@ -32,7 +31,7 @@ NETWORK is a file, or one of: one_conv ds_cnn mobilenet_v2 resnet18
 namespace {
 
 int count_from(const std::string& word, int most) {
-  const std::int64_t count = support::must(tenlay::detail::parse_integer(word), "'" + word + "'");
+  const std::int64_t count = support::must(support::parse_integer(word), "'" + word + "'");
   if (count < 1 || count > most) throw std::runtime_error("must be from 1 to " + std::to_string(most));
   return static_cast<int>(count);
 }

@@ -1,5 +1,3 @@
-#include <tenlay/io/text.hpp>
-
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -8,6 +6,7 @@
 #include "bench/lab/network.hpp"
 #include "bench/lower_case.hpp"
 #include "examples/support/settings.hpp"
+#include "examples/support/text.hpp"
 
 namespace lab {
 namespace {
@@ -186,16 +185,16 @@ void check_header(const words& parts) {
     throw std::runtime_error("this is format version " + parts[2] + ", and this program reads version 1");
 }
 
-std::vector<tenlay::detail::text_line> lines_of(const std::string& source) {
+std::vector<support::text_line> lines_of(const std::string& source) {
   std::istringstream built_in(built_in_text(bench::lower_case(source)));
-  std::vector<tenlay::detail::text_line> lines;
+  std::vector<support::text_line> lines;
   for (std::string line; std::getline(built_in, line);) lines.push_back({static_cast<int>(lines.size()) + 1, line});
   if (!lines.empty()) return lines;
   std::error_code unknown;
   if (!std::filesystem::exists(source, unknown) && !unknown)
     throw std::runtime_error(
         source + ": no such file, and the built-in networks are one_conv, ds_cnn, mobilenet_v2 and resnet18");
-  return must(tenlay::detail::read_text_lines(source.c_str()), source);
+  return must(support::read_text_lines(source.c_str()), source);
 }
 
 }  // namespace
@@ -204,7 +203,7 @@ network read_network(const std::string& source) {
   network net;
   net.source = source;
   bool started = false;
-  for (const tenlay::detail::text_line& line : lines_of(source)) {
+  for (const support::text_line& line : lines_of(source)) {
     const words parts = words_of(line.text);
     if (parts.empty()) continue;
     try {

@@ -109,7 +109,7 @@ cells comparison(const report& found) {
   if (!found.target.empty()) rows[0].insert(rows[0].end(), {"rejected", "need_rewriting"});
   for (const strategy_report& next : found.strategies) {
     const plan::network_plan<>& made = next.ran->plan();
-    rows.push_back({next.name, next.inputs, next.outputs, to_string(made.transposes()), to_string(made.bytes_moved()),
+    rows.push_back({next.name, next.inputs, next.outputs, to_string(made.copy_count()), to_string(made.bytes_moved()),
                     to_string(made.arena_bytes()), to_string(made.peak_live_bytes()),
                     to_string(next.ran->greedy_arena_bytes()), fixed(next.time.median, 2), fixed(next.time.spread, 2)});
     if (found.target.empty()) continue;

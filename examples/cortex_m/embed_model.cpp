@@ -1,5 +1,5 @@
 // A build step: turns model folders into a header of constant arrays, for the firmware in this folder.
-#include <tenlay/io/file.hpp>
+#include <tenlay/io/detail/file.hpp>
 
 #include <cstdio>
 #include <sstream>

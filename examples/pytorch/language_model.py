@@ -139,11 +139,13 @@ def main() -> None:
 
     qualities = qualities_of(models, tokens)
     speeds = speeds_of(models, tokens[:, : arguments.prompt], arguments.passes)
-    print(f"{arguments.model}: {tokens.numel()} tokens. Speeds on {arguments.threads} thread(s) of {cpu_name()}\n")
-    print("| | finite | top token as fp32 | perplexity | prefill tokens/s | decode tokens/s |\n|---|---|" + "---:|" * 4)
+    print(f"{arguments.model}: {tokens.numel()} tokens. Tokens/s on {arguments.threads} thread(s) of {cpu_name()}\n")
+    print("| | finite | top token as fp32 | perplexity | prefill | decode | prefill vs bf16 | decode vs bf16 |")
+    print("|---|---|" + "---:|" * 6)
     for name, quality in qualities.items():
         scores = f"{'yes' if quality.finite else 'no'} | {quality.agreement:.1%} | {quality.perplexity:.2f}"
-        print(f"| {name} | {scores} | {speeds[name][0]:.0f} | {speeds[name][1]:.1f} |")
+        ratios = " | ".join(f"{own / peer:.2f}" for own, peer in zip(speeds[name], speeds["PyTorch bf16"], strict=True))
+        print(f"| {name} | {scores} | {speeds[name][0]:.0f} | {speeds[name][1]:.1f} | {ratios} |")
 
 
 if __name__ == "__main__":

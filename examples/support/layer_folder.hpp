@@ -1,7 +1,6 @@
 // One int8 layer as a folder of .npy files and a params.txt. docs/programs.md gives the format.
 #pragma once
 
-#include <tenlay/io/text.hpp>
 #include <tenlay/tenlay.hpp>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "examples/support/must.hpp"
+#include "examples/support/text.hpp"
 
 namespace support {
 
@@ -27,8 +27,7 @@ inline tenlay::any_const_view channels_second(const tenlay::any_const_view& stor
 class layer_folder {
  public:
   explicit layer_folder(std::filesystem::path folder) : folder_(std::move(folder)) {
-    for (const tenlay::detail::text_line& line :
-         must(tenlay::detail::read_text_lines(params_path().c_str()), params_path())) {
+    for (const text_line& line : must(read_text_lines(params_path().c_str()), params_path())) {
       read_setting(line);
     }
   }
@@ -73,7 +72,7 @@ class layer_folder {
   std::string params_path() const { return folder_ / "params.txt"; }
   std::string npy_path(const std::string& name) const { return folder_ / (name + ".npy"); }
 
-  void read_setting(const tenlay::detail::text_line& line) {
+  void read_setting(const text_line& line) {
     const std::string where = params_path() + ":" + std::to_string(line.number) + ": ";
     std::istringstream words(line.text.substr(0, line.text.find('#')));
     std::string name;
@@ -88,7 +87,7 @@ class layer_folder {
   }
 
   static std::int32_t number(const std::string& word, const std::string& where) {
-    const std::int64_t value = must(tenlay::detail::parse_integer(word), where + "'" + word + "'");
+    const std::int64_t value = must(parse_integer(word), where + "'" + word + "'");
     if (value < INT32_MIN || value > INT32_MAX) throw std::runtime_error(where + "'" + word + "': is too large");
     return static_cast<std::int32_t>(value);
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tenlay/core.hpp>
-#include <tenlay/io/text.hpp>
 
 #include <cstdlib>
 #include <initializer_list>
@@ -14,6 +13,7 @@
 #include <string_view>
 
 #include "examples/support/must.hpp"
+#include "examples/support/text.hpp"
 
 namespace support {
 
@@ -51,8 +51,8 @@ class settings {
     tenlay::dims numbers;
     for (bool more = !rest.empty(); more;) {
       const std::size_t comma = rest.find(',');
-      const std::string_view number = tenlay::detail::trimmed(rest.substr(0, comma));
-      numbers.push_back(must(tenlay::detail::parse_integer(number), name + ": '" + std::string(number) + "'"));
+      const std::string_view number = trimmed(rest.substr(0, comma));
+      numbers.push_back(must(parse_integer(number), name + ": '" + std::string(number) + "'"));
       more = comma != std::string_view::npos;
       rest.remove_prefix(more ? comma + 1 : 0);
     }
@@ -69,7 +69,7 @@ class settings {
   }
 
   std::int64_t number(const std::string& name) {
-    return must(tenlay::detail::parse_integer(text(name)), name + ": '" + text(name) + "'");
+    return must(parse_integer(text(name)), name + ": '" + text(name) + "'");
   }
 
   /// Height and width, or one number for both.

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks of how the headers compile and link. CTest runs each function below as: check.sh FUNCTION [ARGUMENT...]
+# Checks of how the headers compile and link. CTest runs each function of this file, and of the two that it sources, as:
+#   check.sh FUNCTION [ARGUMENT...]
 # It sets CXX, SOURCE (the project), PROGRAMS (the built ones), XSIMD and DLPACK (include folders) and WARNINGS.
 set -euo pipefail
 
@@ -21,8 +22,9 @@ forbid() {
   fi
 }
 
+# ExecuTorch's headers come only with the cross-checks, where executorch_check.cpp includes ours for it first.
 each_header_alone() {
-  find "$SOURCE/include/tenlay/$1" -maxdepth "$2" -name '*.hpp' -print0 |
+  find "$SOURCE/include/tenlay/$1" -maxdepth "$2" -name '*.hpp' ! -name executorch.hpp -print0 |
     xargs -0 -I{} "$CXX" "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
 }
 
@@ -41,29 +43,6 @@ strict_flags_and_no_heap() {
   "$CXX" "${flags[@]}" "${embedded[@]}" -O2 "$@" "$here/strict.cpp" -o strict
   ./strict
   nm -uC strict | forbid 'alloc|free|operator (new|delete)|guard_acquire|abort' "the caller's memory was not enough"
-}
-
-with_32_bit_sizes() {
-  i686-linux-gnu-g++ "${flags[@]}" "${embedded[@]}" -O2 -static "$here/strict.cpp" -o strict
-  qemu-i386 ./strict
-}
-
-# There int32_t is long and char is unsigned.
-compiles_for_cortex_m() {
-  for file in strict fixed_target; do
-    arm-none-eabi-g++ "${flags[@]}" "${embedded[@]}" -O2 -mthumb -mcpu=cortex-m55 -c "$here/$file.cpp"
-  done
-}
-
-# Android and macOS build with clang.
-clang_for_aarch64() {
-  clang++-19 --target=aarch64-linux-gnu "${flags[@]}" "${embedded[@]}" -O2 -static "$here/strict.cpp" -o strict
-  for cpu in max cortex-a76 cortex-a53; do qemu-aarch64 -cpu $cpu ./strict; done
-}
-
-clang_for_cortex_m() {
-  mapfile -t target < <("$SOURCE/tests/cross/clang_flags.sh")
-  clang++-19 "${target[@]}" "${flags[@]}" "${embedded[@]}" -O2 -c "$here/strict.cpp"
 }
 
 fixed_target_links_one_tier() {
@@ -93,18 +72,6 @@ mixed_flags() {
 dispatch_on() {
   qemu-x86_64 -cpu "$1" "$PROGRAMS/tour" >output 2>/dev/null
   [[ $(grep -c "_$2 " output) == 3 ]]
-}
-
-consumer() {
-  if [[ $1 == find_package ]]; then
-    cmake -S "$SOURCE" -B library -DTENLAY_DEVELOP=OFF
-    cmake --install library --prefix installed
-  fi
-  cmake -S "$here/consumer" -B user -DROUTE="$1" -DTENLAY_SOURCE="$SOURCE" -DCMAKE_PREFIX_PATH="$work/installed;${2:-}"
-  cmake --build user
-  user/consumer
-  # The portable tier is there exactly when xsimd could be found.
-  if [[ -n ${2:-} ]]; then grep -q transpose_x32_portable user/consumer; fi
 }
 
 zero_cost() {
@@ -175,12 +142,6 @@ bounds_checks() {
   grep -F "index 3 is outside axis 1, whose size is 3" message
 }
 
-mdspan() {
-  clang++-19 "${flags[@]}" -std=c++23 -stdlib=libc++ -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG \
-    "$SOURCE/tests/interop/mdspan_check.cpp" -o mdspan
-  ./mdspan
-}
-
 # Builds and runs a program that needs nothing but the headers.
 program() {
   [[ -f $1 ]] || exit 77
@@ -200,5 +161,24 @@ code_in_docs() {
     fi
   done
 }
+
+# Exits with 66 if ThreadSanitizer sees a race. It needs addresses that are not randomized.
+shared_by_threads() {
+  "$CXX" "${flags[@]}" -O1 -g1 -fsanitize=thread -pthread "$here/threads.cpp" -o threads
+  setarch -R ./threads
+  if setarch -R ./threads with-one-scratch 2>report; then return 1; fi
+  grep -q 'ThreadSanitizer: data race' report
+}
+
+out_of_memory() {
+  "$CXX" "${flags[@]}" -DTENLAY_SEPARATE_KERNELS "$here/out_of_memory.cpp" "$1" -o out_of_memory
+  mkdir files
+  (cd files && ../out_of_memory)
+}
+
+# shellcheck source=tests/build/consumers.sh
+source "$here/consumers.sh"
+# shellcheck source=tests/build/toolchains.sh
+source "$here/toolchains.sh"
 
 "$@"

@@ -132,7 +132,9 @@ bool multiplies() {
   static float wide[20 * 20];
   const auto a = filled<view<tenlay::bf16, extents<20, 20>>>(values, tenlay::bf16(2.0F));
   return tenlay::gemm(a, a, view<float, extents<20, 20>>(wide), scratch).ok() && wide[399] == 80 &&
-         tenlay::linear_bf16::create(a, tenlay::no_bias, storage)->run(a, decltype(a)(narrow), scratch).ok() &&
+         tenlay::linear_bf16::create(a, tenlay::no_bias, tenlay::no_clamp, storage)
+             ->run(a, decltype(a)(narrow), scratch)
+             .ok() &&
          static_cast<float>(narrow[399]) == 80 &&
          tenlay::linear_bf16::create_in_place(a)
              ->run(view<tenlay::bf16, extents<20>>(narrow), view<float, extents<20>>(wide), scratch)
@@ -152,13 +154,15 @@ bool multiplies_quantized() {
   const view<std::uint8_t, extents<2, 16>> four(nibbles);
   const view<tenlay::bf16, extents<2, 1>> four_scales(group_scales);
   if (!tenlay::quantize_weights_int4(x, four, four_scales).ok()) return false;
-  const auto packer = tenlay::linear_8da4w::create(four, four_scales, tenlay::no_bias, storage);
+  const auto packer = tenlay::linear_8da4w::create(four, four_scales, tenlay::no_bias, tenlay::no_clamp, storage);
   if (!tenlay::linear_8da4w::from_packed(packer->packed())->run(x, y, scratch).ok() || sums[3] < 6719 || sums[3] > 6721)
     return false;
   const view<std::int8_t, extents<2, 32>> eight(bytes);
   const view<float, extents<2>> eight_scales(row_scales);
   return tenlay::quantize_weights_int8(x, eight, eight_scales).ok() &&
-         tenlay::linear_8da8w::create(eight, eight_scales, tenlay::no_bias, storage)->run(x, y, scratch).ok() &&
+         tenlay::linear_8da8w::create(eight, eight_scales, tenlay::no_bias, tenlay::no_clamp, storage)
+             ->run(x, y, scratch)
+             .ok() &&
          sums[3] > 7199 && sums[3] < 7201;
 }
 

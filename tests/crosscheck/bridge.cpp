@@ -97,7 +97,7 @@ bool bridge_quantize_weights_int4(const managed* source, const managed* nibbles,
 /// Fills `order`, and then one more entry with whether the order is ambiguous.
 bool bridge_pytorch_order(const managed* input, std::int64_t* order) {
   const result<any_const_view> x = from_dlpack_const(*input);
-  const result<dims> found = dim_order_from_strides(x->sizes(), x->strides(), convention::pytorch);
+  const result<dims> found = dim_order_from_strides(x->sizes(), x->strides(), order_convention::pytorch);
   for (const std::int64_t axis : *found) *order++ = axis;
   *order = pytorch_finds_ambiguous(x->sizes(), x->strides()) ? 1 : 0;
   return report(x.status()) && report(found.status());

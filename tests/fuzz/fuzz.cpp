@@ -38,7 +38,7 @@ void try_program(std::string_view bytes) {
   const result<program_info> program = read_program(bytes.data(), bytes.size());
   expect(read_program(as_file(bytes)).status().message() == program.status().message());
   for (const method_info& method : program->methods) {
-    for (const slot_info& slot : method.inputs) expect(!slot.order_is_ambiguous() || slot.has_order);
+    for (const slot_info& slot : method.inputs) expect(!slot.order_is_ambiguous() || slot.has_dim_order());
   }
 }
 

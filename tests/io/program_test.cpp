@@ -118,18 +118,18 @@ TEST_CASE("bind passes an equivalent layout, and converts or refuses another") {
   float values[12];
   std::iota(std::begin(values), std::end(values), 0.0F);
   const slot_info slot = usual_method().inputs[0];
-  const bound_tensor same = must(bind(slot, make_view<order<2, 3, 0, 1>>(values, 1, 3, 2, 2)));
-  CHECK((!same.converted && same.view.data() == values && same.view.strides() == dims{12, 1, 6, 3}));
+  const bound_tensor same = must(bind_slot(slot, make_view<order<2, 3, 0, 1>>(values, 1, 3, 2, 2)));
+  CHECK((!same.converted() && same.view.data() == values && same.view.strides() == dims{12, 1, 6, 3}));
 
   const auto planar = make_view<nchw>(values, 1, 3, 2, 2);
-  CHECK_REFUSED(bind(slot, planar), layout_mismatch, "not in the declared dim order");
+  CHECK_REFUSED(bind_slot(slot, planar), layout_mismatch, "not in the declared dim order");
   const fenced_bytes memory(must(any_tensor::storage_bytes(dtype::f32, slot.sizes)));
   for (const bound_tensor& bound :
-       {must(bind(slot, planar, other_layout::convert)), must(bind(slot, planar, memory.as<storage>()))}) {
+       {must(bind_slot(slot, planar, other_layout::convert)), must(bind_slot(slot, planar, memory.as<storage>()))}) {
     const auto* const stored = static_cast<const float*>(bound.view.data());
-    CHECK((bound.converted && bound.view.dim_order() == slot.order && stored[1] == 4 && stored[3] == 1));
+    CHECK((bound.converted() && bound.view.dim_order() == slot.order && stored[1] == 4 && stored[3] == 1));
   }
-  CHECK_REFUSED(bind(slot, planar, storage{memory.data(), 8}), short_buffer, "");
-  CHECK_REFUSED(bind(slot, make_view<nhwc>(values, 1, 3, 1, 2)), shape_mismatch, "axis 2");
-  CHECK_REFUSED(bind(tensor_slot(static_cast<dtype>(23), {12}, {0}), planar), unsupported, "dtype code");
+  CHECK_REFUSED(bind_slot(slot, planar, storage{memory.data(), 8}), short_buffer, "");
+  CHECK_REFUSED(bind_slot(slot, make_view<nhwc>(values, 1, 3, 1, 2)), shape_mismatch, "axis 2");
+  CHECK_REFUSED(bind_slot(tensor_slot(static_cast<dtype>(23), {12}, {0}), planar), unsupported, "dtype code");
 }

@@ -72,7 +72,7 @@ TEST_CASE("verify says when a mismatch would vanish under another dim order") {
         "; all would match if the actual tensor's memory were read in dim order [0,2,3,1]");
 
   must(copy(truth, make_view<order<0, 3, 2, 1>>(stored, 1, 2, 3, 4)));
-  const comparison swapped = must(verify(truth, misread));
+  const verify_report swapped = must(verify(truth, misread));
   CHECK((swapped.expected_is_misread && swapped.matching_order == dims{0, 3, 2, 1}));
 
   // Another order of a view with gaps would read what is not its own.

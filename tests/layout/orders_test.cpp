@@ -49,12 +49,14 @@ static_assert(!permute_moves_data({1, 3, 1, 1}, to_nhwc) && permute_moves_data({
 static_assert(strides_are_ambiguous({1, 3}, {3, 1}) && !strides_are_ambiguous({2, 3}, {3, 1}));
 
 // A stable sort of these strides gives 0,2,1,3, and a valid tensor is refused for it. The caller's order is kept.
-static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, convention::executorch_export) == dims{0, 2, 1, 3});
+static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, order_convention::executorch_export) ==
+              dims{0, 2, 1, 3});
 static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, nhwc::axes) == nhwc::axes);
 static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, nchw::axes) == nchw::axes);
 static_assert(*dim_order_from_strides({1, 3, 2, 2}, {12, 1, 6, 3}, nchw::axes) == nhwc::axes);
-static_assert(*dim_order_from_strides({1, 3, 1, 2}, {3, 1, 1, 3}, convention::executorch_runtime) == dims{0, 3, 2, 1});
-static_assert(*dim_order_from_strides({1, 3, 1, 2}, {3, 1, 1, 3}, convention::pytorch) == nhwc::axes);
+static_assert(*dim_order_from_strides({1, 3, 1, 2}, {3, 1, 1, 3}, order_convention::executorch_runtime) ==
+              dims{0, 3, 2, 1});
+static_assert(*dim_order_from_strides({1, 3, 1, 2}, {3, 1, 1, 3}, order_convention::pytorch) == nhwc::axes);
 
 static_assert(is_dense_v<image<3, nhwc>> && !is_dense_v<const image<3, strided>&>);
 static_assert(is_channels_last_v<image<3, nhwc>> && is_channels_last_v<image<1, nchw>> &&
@@ -72,11 +74,11 @@ TEST_CASE("each convention and each contiguity test matches its tool") {
     INFO(row.line);
     const dims sizes = row.list("sizes");
     const dims strides = row.list("strides");
-    const result<dims> exported = dim_order_from_strides(sizes, strides, convention::executorch_export);
+    const result<dims> exported = dim_order_from_strides(sizes, strides, order_convention::executorch_export);
     CHECK(exported.ok() == (row.cells.at("et_aot") != "error"));
     if (exported.ok()) CHECK(*exported == row.list("et_aot"));
-    CHECK(must(dim_order_from_strides(sizes, strides, convention::executorch_runtime)) == row.list("et_runtime"));
-    CHECK(must(dim_order_from_strides(sizes, strides, convention::pytorch)) == row.list("torch"));
+    CHECK(must(dim_order_from_strides(sizes, strides, order_convention::executorch_runtime)) == row.list("et_runtime"));
+    CHECK(must(dim_order_from_strides(sizes, strides, order_convention::pytorch)) == row.list("torch"));
     CHECK(pytorch_finds_ambiguous(sizes, strides) == row.flag("torch_ambiguous"));
     CHECK(pytorch_finds_ambiguous(sizes, strides, {memory_format::contiguous, memory_format::channels_last}) ==
           row.flag("torch_ambiguous_nchw_nhwc"));
@@ -121,8 +123,9 @@ TEST_CASE("functions of orders name what is wrong with their input") {
   CHECK_REFUSED(strides_from_dim_order({INT64_MAX, 2}, {0, 1}), overflow, "sizes");
   CHECK_REFUSED(dim_order_from_strides({2, 3}, {4, 1}, dims{0, 1}), layout_mismatch,
                 "not dense in any order (axis 0, got 4)");
-  CHECK_REFUSED(dim_order_from_strides({2, 3}, {1}, convention::pytorch), rank_mismatch, "strides");
-  CHECK_REFUSED(dim_order_from_strides({2, 3}, {0, 1}, convention::executorch_export), layout_mismatch, "stride of 0");
+  CHECK_REFUSED(dim_order_from_strides({2, 3}, {1}, order_convention::pytorch), rank_mismatch, "strides");
+  CHECK_REFUSED(dim_order_from_strides({2, 3}, {0, 1}, order_convention::executorch_export), layout_mismatch,
+                "stride of 0");
   CHECK_REFUSED(admitted_order({2, 3}, {3, 1}, 1), out_of_range, "fewer orders");
   CHECK((!is_contiguous({2, 3}, {1}) && !orders_equivalent({2}, {1}, {1})));
 }

@@ -111,6 +111,15 @@ TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
   CHECK(pool.tasks_run() > 0);
 }
 
+TEST_CASE("conv2d_s8 is exact for every count of pixels by a full panel") {
+  random_source random(15);
+  for (int pixels = 1; pixels <= 31; ++pixels) {
+    conv_case conv{{1, 5, 1, pixels}, {64, 5, 1, 1}, {}, {}};
+    randomize_values(conv, random);
+    check_on_every_kernel(conv, conv.expected());
+  }
+}
+
 TEST_CASE("requantizing is exact at ties and at the ends of every range") {
   random_source random(7);
   for (int trial = 0; trial < 900; ++trial) {

@@ -83,7 +83,7 @@ struct layer {
       const dims factor_sizes = factors.view().sizes();
       const fenced_bytes memory(must(linear_type::storage_bytes(value_sizes, factor_sizes)), side);
       const linear_type linear =
-          must(linear_type::create(values, factors, bias.empty() ? no_bias : added, memory.as<storage>(), clamp));
+          must(linear_type::create(values, factors, bias.empty() ? no_bias : added, clamp, memory.as<storage>()));
       const fenced_bytes working(linear.scratch_bytes(in, out, threads), side);
       REQUIRE(working.size() <=
               must(linear_type::scratch_bound(value_sizes, factor_sizes, static_cast<index_t>(count_of(batch)),
@@ -246,7 +246,7 @@ TEST_CASE("quantized layers refuse bad weights, scales, views and memory, and wr
   }
   const fenced_bytes memory(must(linear_8da4w::storage_bytes({3, 32}, {3, 2})));
   for (const float bad : {0.0F, -1.0F, FLT_MIN / 2, INFINITY, NAN}) {
-    CHECK_REFUSED(linear_8da4w::create(nibbles, scales_of({3, 2}, bad), no_bias, memory.as<storage>()),
+    CHECK_REFUSED(linear_8da4w::create(nibbles, scales_of({3, 2}, bad), no_bias, no_clamp, memory.as<storage>()),
                   invalid_argument,
                   "scales: must be positive, finite and normal, but one of this output's is not (got 2)");
     CHECK_REFUSED(linear_8da8w::create(test_tensor(dtype::i8, dense({2, 5})), test_tensor::vector(floats{1, bad})),
@@ -258,8 +258,8 @@ TEST_CASE("quantized layers refuse bad weights, scales, views and memory, and wr
   CHECK_REFUSED(linear_8da8w::create(nibbles, scales), dtype_mismatch, "weights");
   CHECK_REFUSED(linear_8da4w::create(nibbles, scales, scales_of({4})), shape_mismatch, "bias");
   CHECK_REFUSED(linear_8da4w::create(nibbles, scales, no_bias, float_range{1, 0}), invalid_argument, "clamp");
-  CHECK_REFUSED(linear_8da4w::create(nibbles, scales, no_bias, storage{memory.data(), memory.size() - 1}), short_buffer,
-                "storage");
+  CHECK_REFUSED(linear_8da4w::create(nibbles, scales, no_bias, no_clamp, storage{memory.data(), memory.size() - 1}),
+                short_buffer, "storage");
   CHECK_REFUSED(linear_8da4w::storage_bytes({1, INT64_C(1) << 62}, {1, 1}), overflow, "weights");
 
   const linear_8da4w linear = must(linear_8da4w::create(nibbles, scales));

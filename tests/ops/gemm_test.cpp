@@ -56,7 +56,7 @@ struct product {
       const bool packs = way == route::packed;
       const auto weights = permute<1, 0>(must(right.view().as<view<bf16, dextents<2>, strided>>()));
       const fenced_bytes memory(must(linear_bf16::storage_bytes({n, k})), side);
-      const linear_bf16 linear = must(packs ? linear_bf16::create(weights, maybe_added, memory.as<storage>())
+      const linear_bf16 linear = must(packs ? linear_bf16::create(weights, maybe_added, no_clamp, memory.as<storage>())
                                             : linear_bf16::create_in_place(weights, maybe_added));
       const fenced_bytes working(linear.scratch_bytes(left, out, threads), side);
       const auto bound = packs ? linear_bf16::scratch_bound : linear_bf16::scratch_bound_in_place;
@@ -184,7 +184,8 @@ TEST_CASE("bf16 products refuse bad views and memory, and write nothing") {
   CHECK_REFUSED(linear_bf16::create(c), dtype_mismatch, "weights");
   CHECK_REFUSED(linear_bf16::create(weights, test_tensor(dtype::i32, dense({3}))), dtype_mismatch, "bias");
   CHECK_REFUSED(linear_bf16::create_in_place(weights, matrix({4})), shape_mismatch, "bias");
-  CHECK_REFUSED(linear_bf16::create(weights, no_bias, fenced_bytes(16).as<storage>()), short_buffer, "storage");
+  CHECK_REFUSED(linear_bf16::create(weights, no_bias, no_clamp, fenced_bytes(16).as<storage>()), short_buffer,
+                "storage");
   CHECK_REFUSED(linear_bf16::storage_bytes({INT64_C(1) << 31, INT64_C(1) << 31}), overflow, "weights");
   const linear_bf16 linear = must(linear_bf16::create(weights));
   CHECK_REFUSED(linear.run(matrix({2, 5}), c), shape_mismatch, "input: wrong size (axis 1, expected 4, got 5)");

@@ -62,14 +62,14 @@ TEST_CASE("saved weights give the same results, with their bias and clamp") {
   const float_range clamp{-1, 1.5F};
   for_each_tier(family::gemm, [&](const tier& /*current*/) {
     check_round_trip(given.x,
-                     [&](storage memory) { return linear_bf16::create(given.weights, given.bias, memory, clamp); });
+                     [&](storage memory) { return linear_bf16::create(given.weights, given.bias, clamp, memory); });
   });
   for_each_tier(family::dynamic, [&](const tier& /*current*/) {
     check_round_trip(given.x, [&](storage memory) {
-      return linear_8da4w::create(given.nibbles, given.group_scales, given.bias, memory, clamp);
+      return linear_8da4w::create(given.nibbles, given.group_scales, given.bias, clamp, memory);
     });
     check_round_trip(given.x, [&](storage memory) {
-      return linear_8da8w::create(given.bytes, given.row_scales, given.bias, memory, clamp);
+      return linear_8da8w::create(given.bytes, given.row_scales, given.bias, clamp, memory);
     });
   });
   CHECK(must(linear_bf16::create_in_place(given.weights)).packed().size == 0);

@@ -62,7 +62,7 @@ TEST_CASE("pad puts a border round any layout") {
     paste(x, before, sizes, expected);
 
     const test_tensor y(dtype::i16, random_layout(random, sizes));
-    must(pad(x, before, after, y, border == 0 ? any_const_view() : view<const std::int16_t, extents<>>(&border)));
+    must(pad(x, before, after, y, border == 0 ? no_tensor : view<const std::int16_t, extents<>>(&border)));
     REQUIRE(y.values<std::int16_t>() == expected);
     REQUIRE(y.gaps_untouched());
   }

@@ -83,5 +83,5 @@ TEST_CASE("a graph of 10,000 nodes is planned, in any order") {
   graph.push_back(output(labels.back()));
   std::reverse(graph.begin(), graph.end());
   const network_plan<> made(graph.data(), graph.size(), {strategy::explicit_layout});
-  CHECK((made.ok() && made.transposes() == 2 && made.steps().size() == 10000 && made.arena_bytes() == 960));
+  CHECK((made.ok() && made.copy_count() == 2 && made.steps().size() == 10000 && made.arena_bytes() == 960));
 }

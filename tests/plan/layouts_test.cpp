@@ -31,7 +31,7 @@ nodes wrapped(nodes middle) {
 }
 
 int copies(const nodes& graph, strategy choice = strategy::explicit_layout) {
-  return planned(graph, choice).transposes();
+  return planned(graph, choice).copy_count();
 }
 
 /// The cost, and then the number of copies.
@@ -78,12 +78,12 @@ struct priced_graph {
 };
 
 constexpr network_plan firmware(one_conv, {strategy::nhwc_io});
-static_assert(firmware.transposes() == 0 && firmware.arena_bytes() <= 65536);
-static_assert(network_plan(one_conv, {strategy::legacy}).transposes() == 1);
+static_assert(firmware.copy_count() == 0 && firmware.arena_bytes() <= 65536);
+static_assert(network_plan(one_conv, {strategy::legacy}).copy_count() == 1);
 static_assert(network_plan(one_conv, {strategy::explicit_layout}).bytes_moved() == 192 + 256);
-static_assert(network_plan(one_conv).transposes() == 0);
-static_assert(network_plan(branches, {strategy::nhwc_io}).transposes() == 0);
-static_assert(network_plan(with_max_pool, {strategy::nhwc_io}).transposes() == 0);
+static_assert(network_plan(one_conv).copy_count() == 0);
+static_assert(network_plan(branches, {strategy::nhwc_io}).copy_count() == 0);
+static_assert(network_plan(with_max_pool, {strategy::nhwc_io}).copy_count() == 0);
 static_assert(network_plan<4>(one_conv).status().code() == tenlay::errc::short_buffer);
 static_assert(*strategy_for(true, true) == strategy::nhwc_io && *strategy_for(false, false) == strategy::legacy);
 
@@ -119,7 +119,7 @@ TEST_CASE("a model's own permute takes in the change of layout, and may become a
                     permute("y", "a", {0, 2, 3, 1}), returned};
   for (const strategy choice : all_strategies) {
     const network_plan made = planned(graph, choice);
-    CHECK((made.transposes() == 0 && !made.inputs()[0].absorbed()));
+    CHECK((made.copy_count() == 0 && !made.inputs()[0].absorbed()));
     if (choice != strategy::legacy) CHECK(made.steps().size() == 1);
   }
 }
@@ -150,7 +150,7 @@ TEST_CASE("absorption walks only through per-tensor conversions, and decides eac
     std::string flags;
     for (const boundary& side : made.inputs()) flags += side.absorbed() ? 'I' : 'i';
     for (const boundary& side : made.outputs()) flags += side.absorbed() ? 'O' : 'o';
-    return flags + std::to_string(made.transposes());
+    return flags + std::to_string(made.copy_count());
   };
   const node only = conv3("last", "q", 3, 4);
   CHECK(absorbed({x, q.with_channel_scales(), only, y, returned}) == "iO1");
@@ -200,7 +200,7 @@ TEST_CASE("no choice of layouts copies less than the planner's") {
       best = std::min(best, priced.price_of(choice));
 
     const network_plan made = planned(priced.graph, strategy::explicit_layout);
-    price found{0, made.transposes()};
+    price found{0, made.copy_count()};
     for (const step& next : made.steps()) {
       if (next.kind == op::layout_copy) found.first += priced.graph[static_cast<std::size_t>(next.node)].copy_cost;
     }

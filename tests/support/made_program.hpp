@@ -8,11 +8,11 @@ namespace testing {
 
 inline tenlay::slot_info tensor_slot(tenlay::dtype type, const tenlay::dims& sizes, const tenlay::dims& order,
                                      tenlay::dynamism shape = tenlay::dynamism::fixed) {
-  return {tenlay::value_kind::tensor, type, sizes, order, order.size() == sizes.size(), shape};
+  return {tenlay::value_kind::tensor, type, sizes, order, shape};
 }
 
 inline tenlay::slot_info scalar_slot(tenlay::value_kind kind, std::int64_t integer, double real = 0) {
-  return {kind, {}, {}, {}, true, {}, integer, real};
+  return {kind, {}, {}, {}, {}, integer, real};
 }
 
 /// Can also leave fields out, as other writers of FlatBuffers do.
@@ -47,9 +47,9 @@ inline void write_slot(sparse_writer& out, std::int64_t reference, const tenlay:
   const auto fields =
       out.table(member, {static_cast<int>(slot.type), 0, 0, 0, 0, 0, 0, 0, static_cast<int>(slot.dynamism)});
   out.omit(fields, 6);
-  if (!slot.has_order) out.omit(fields, 3);
+  if (!slot.has_dim_order()) out.omit(fields, 3);
   out.numbers(fields[2], slot.sizes, 4);
-  if (slot.has_order) out.numbers(fields[3], slot.order, 1);
+  if (slot.has_dim_order()) out.numbers(fields[3], slot.order, 1);
 }
 
 /// @param repeats How many times each input is listed, all sharing one value.

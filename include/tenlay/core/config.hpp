@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "tenlay/core/isa_key.hpp"
+#include "tenlay/core/detail/isa_key.hpp"
 
 #define TENLAY_VERSION_MAJOR 0
 #define TENLAY_VERSION_MINOR 1

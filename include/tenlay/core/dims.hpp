@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/core/status.hpp"
 
 namespace tenlay {

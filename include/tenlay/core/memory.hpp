@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/core/result.hpp"
 
 namespace tenlay {

@@ -25,7 +25,7 @@ struct weighted_spec {
   TENLAY_KEYED constexpr weighted_spec(const tensor_spec& x, const tensor_spec& w) noexcept
       : input(x),
         weights(w),
-        output_type(x.scales == scaling::per_run ? dtype::f32 : x.type),
+        output_type(x.scales == granularity::per_inference ? dtype::f32 : x.type),
         bias_type(output_type == dtype::i8 || output_type == dtype::u8 || output_type == dtype::i16 ? dtype::i32
                                                                                                     : dtype::f32) {}
 
@@ -102,8 +102,6 @@ struct conv_spec : detail::weighted_spec<conv_spec> {
     return changed;
   }
 };
-
-enum class pool_kind : std::uint8_t { average, maximum };
 
 /// The input is N,C,H,W.
 struct pool_spec {

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/core/result.hpp"
+#include "tenlay/core/rounding.hpp"
 
 namespace tenlay {
 
@@ -80,6 +81,28 @@ struct pool2d_params {
   bool ceil_mode = false;
   bool count_padding = false;
   std::int32_t zero_point = 0;
+};
+
+enum class pool_kind : std::uint8_t { average, maximum };
+
+/// A stored integer q stands for scale * (q - zero_point).
+struct add_params {
+  double a_scale = 1;
+  std::int32_t a_zero_point = 0;
+  double b_scale = 1;
+  std::int32_t b_zero_point = 0;
+  double output_scale = 1;
+  std::int32_t output_zero_point = 0;
+  /// The fixed-point rules give CMSIS-NN's sum, and `fp32` gives XNNPACK's.
+  rounding rule = rounding::double_rounding;
+  int8_range clamp{-128, 127};
+};
+
+/// The input's zero point makes no difference to a softmax.
+struct softmax_params {
+  double input_scale = 1;
+  /// A negative one counts from the end.
+  int axis = -1;
 };
 
 }  // namespace tenlay

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 
 namespace tenlay {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tenlay/core/detail/text_writer.hpp"
 #include "tenlay/core/dtype.hpp"
-#include "tenlay/core/text_writer.hpp"
 
 namespace tenlay {
 

@@ -10,11 +10,11 @@
 namespace tenlay {
 
 /// What shares one scale in a quantized tensor.
-enum class scaling : std::uint8_t {
+enum class granularity : std::uint8_t {
   per_tensor,
   per_channel,
-  per_block,  ///< A run of the last axis.
-  per_run,    ///< Dynamic quantization: chosen at run time, from the values.
+  per_block,      ///< A run of the last axis.
+  per_inference,  ///< Dynamic quantization: chosen at run time, from the values.
 };
 
 /// A tensor without its data. Making one cannot fail; each `with_` function returns a changed copy.
@@ -26,7 +26,7 @@ struct tensor_spec {
 
   // For integer types only.
   int packed_bits = 0;  ///< 2 or 4 when several elements share a byte, else 0.
-  scaling scales = scaling::per_tensor;
+  granularity scales = granularity::per_tensor;
   int scale_axis = 0;           ///< Under `per_channel`.
   std::int64_t block_size = 0;  ///< Under `per_block`: how many elements share a scale.
   float smallest_scale = 1.0F;
@@ -72,21 +72,21 @@ struct tensor_spec {
 
   TENLAY_KEYED constexpr tensor_spec with_channel_scales(int axis = 0) const noexcept {
     tensor_spec changed = *this;
-    changed.scales = scaling::per_channel;
+    changed.scales = granularity::per_channel;
     changed.scale_axis = axis;
     return changed;
   }
 
   TENLAY_KEYED constexpr tensor_spec with_block_scales(std::int64_t size) const noexcept {
     tensor_spec changed = *this;
-    changed.scales = scaling::per_block;
+    changed.scales = granularity::per_block;
     changed.block_size = size;
     return changed;
   }
 
   TENLAY_KEYED constexpr tensor_spec with_dynamic_scales() const noexcept {
     tensor_spec changed = *this;
-    changed.scales = scaling::per_run;
+    changed.scales = granularity::per_inference;
     return changed;
   }
 };

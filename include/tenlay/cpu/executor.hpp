@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 
 namespace tenlay {
 

@@ -40,7 +40,7 @@ constexpr verdict check_arm_conv(const conv_spec& conv) noexcept {
   return verdict::equal(arm_backend::rule::tconv, conv.input.sizes.size(), 4) & check_axis(rows_of(conv)) &
          check_axis(columns_of(conv)) &
          verdict::require(arm_backend::rule::tconv,
-                          conv.params.groups == 1 || conv.weights.scales != scaling::per_channel);
+                          conv.params.groups == 1 || conv.weights.scales != granularity::per_channel);
 }
 
 constexpr verdict check_arm_pool(const pool_spec& pool) noexcept {

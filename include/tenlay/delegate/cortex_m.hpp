@@ -61,13 +61,6 @@ inline constexpr delegate_rule transpose_identity{
 
 }  // namespace rule
 
-inline constexpr window_limit conv_limits[] = {
-    {&rule::conv_uint16, &window_measures::input_size, UINT16_MAX},
-    {&rule::conv_uint16, &window_measures::kernel_side, UINT16_MAX},
-    {&rule::conv_uint16, &window_measures::padding, UINT16_MAX},
-    {&rule::conv_uint16, &window_measures::stride, UINT16_MAX},
-};
-
 }  // namespace tenlay::cortex_m
 
 namespace tenlay::detail {
@@ -76,9 +69,16 @@ namespace cm {
 
 namespace rule = cortex_m::rule;
 
+inline constexpr window_limit conv_limits[] = {
+    {&rule::conv_uint16, &window_measures::input_size, UINT16_MAX},
+    {&rule::conv_uint16, &window_measures::kernel_side, UINT16_MAX},
+    {&rule::conv_uint16, &window_measures::padding, UINT16_MAX},
+    {&rule::conv_uint16, &window_measures::stride, UINT16_MAX},
+};
+
 constexpr verdict check_activations(const tensor_spec& tensor) noexcept {
-  return verdict::require(rule::dtype,
-                          tensor.type == dtype::i8 && tensor.packed_bits == 0 && tensor.scales == scaling::per_tensor);
+  return verdict::require(
+      rule::dtype, tensor.type == dtype::i8 && tensor.packed_bits == 0 && tensor.scales == granularity::per_tensor);
 }
 
 /// @pre `tensor` is well formed, with sizes N,C,H,W.
@@ -124,8 +124,8 @@ constexpr verdict check_conv(const conv_spec& conv, layout contract = layout::le
   TENLAY_RETURN_UNLESS_ACCEPTED(form);
   const window_measures window = measure_window(conv);
   const bool scales_fit =
-      conv.weights.scales == scaling::per_tensor ||
-      (conv.weights.scales == scaling::per_channel && conv.weights.scale_axis == (conv.transposed ? 1 : 0));
+      conv.weights.scales == granularity::per_tensor ||
+      (conv.weights.scales == granularity::per_channel && conv.weights.scale_axis == (conv.transposed ? 1 : 0));
   const verdict common =
       detail::cm::check_weighted(rule::conv, conv, scales_fit) & detail::cm::check_image_layout(conv.input, contract);
   if (conv.transposed) {
@@ -134,7 +134,7 @@ constexpr verdict check_conv(const conv_spec& conv, layout contract = layout::le
            verdict::at_most(rule::tconv, detail::larger(conv.output_padding.height, conv.output_padding.width), 0);
   }
   const dims output = detail::output_sizes(conv);
-  return common & check_limits(conv_limits, window) &
+  return common & check_limits(detail::cm::conv_limits, window) &
          verdict::at_most(rule::conv_uint16, detail::larger(output[1], detail::larger(output[2], output[3])),
                           UINT16_MAX);
 }
@@ -146,7 +146,7 @@ constexpr bool uses_depthwise_kernel(const conv_spec& conv) noexcept {
 
 constexpr verdict check_linear(const linear_spec& linear) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(linear));
-  return detail::cm::check_weighted(rule::linear, linear, linear.weights.scales == scaling::per_tensor);
+  return detail::cm::check_weighted(rule::linear, linear, linear.weights.scales == granularity::per_tensor);
 }
 
 constexpr verdict check_pool(const pool_spec& pool) noexcept {

@@ -31,6 +31,11 @@ inline constexpr delegate_rule pool{"u85.pool",
                                     rule_source::vela_4_2};
 
 }  // namespace rule
+}  // namespace tenlay::ethos_u85
+
+namespace tenlay::detail::u85 {
+
+namespace rule = ethos_u85::rule;
 
 inline constexpr std::int64_t channel_limit = 65536;
 inline constexpr dtype_set tensor_types{dtype::boolean, dtype::i8, dtype::u8, dtype::i16, dtype::i32, dtype::i64};
@@ -50,12 +55,16 @@ inline constexpr window_limit pool_limits[] = {
     {&rule::pool, &window_measures::dilated_area, 65536, outcome::needs_rewriting},
 };
 
+}  // namespace tenlay::detail::u85
+
+namespace tenlay::ethos_u85 {
 inline namespace TENLAY_ISA_KEY {
 
 /// What any operator asks of each of its tensors.
 constexpr verdict check_tensor(const tensor_spec& tensor) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(tensor));
-  return detail::check_arm_rank(tensor.sizes) & verdict::require(rule::dtype, tensor_types.contains(tensor.type)) &
+  return detail::check_arm_rank(tensor.sizes) &
+         verdict::require(rule::dtype, detail::u85::tensor_types.contains(tensor.type)) &
          detail::tosa::check_level(tensor.sizes, tensor.type);
 }
 
@@ -71,10 +80,10 @@ constexpr verdict check_conv(const conv_spec& conv) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv));
   const std::int64_t inputs = conv.input.sizes[1];
   const bool multiplies = detail::is_depthwise(conv) && detail::output_channels(conv) > inputs;
-  const bool types_fit =
-      window_types.contains(conv.input.type) && conv.input.scales != scaling::per_run && conv.weights.type == dtype::i8;
+  const bool types_fit = detail::u85::window_types.contains(conv.input.type) &&
+                         conv.input.scales != granularity::per_inference && conv.weights.type == dtype::i8;
   return verdict::require(rule::window_dtype, types_fit) & detail::check_arm_conv(conv) &
-         check_limits(conv_limits, measure_window(conv)) &
+         check_limits(detail::u85::conv_limits, measure_window(conv)) &
          verdict::require(rule::conv, conv.constant_weights,
                           conv.transposed ? outcome::rejected : outcome::needs_rewriting) &
          verdict::at_most(rule::depthwise, multiplies ? inputs : 1, 1, outcome::needs_rewriting) &
@@ -89,8 +98,8 @@ constexpr verdict check_linear(const linear_spec& linear) noexcept {
 constexpr verdict check_pool(const pool_spec& pool) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(pool));
   const window_measures window = measure_window(pool);
-  return verdict::require(rule::window_dtype, window_types.contains(pool.input.type)) & detail::check_arm_pool(pool) &
-         check_limits(pool_limits, window) &
+  return verdict::require(rule::window_dtype, detail::u85::window_types.contains(pool.input.type)) &
+         detail::check_arm_pool(pool) & check_limits(detail::u85::pool_limits, window) &
          verdict::at_most(rule::pool, detail::skips_padding(pool) ? window.kernel_side : 1, 8,
                           outcome::needs_rewriting) &
          detail::tosa::check_level(pool);

@@ -27,9 +27,6 @@ inline constexpr delegate_rule avgpool_pad{
 
 }  // namespace rule
 
-/// The limit on a dilated kernel's side, and on a stride.
-inline constexpr std::int64_t longest_window = 8192;
-
 }  // namespace tenlay::tosa_8k
 
 namespace tenlay::detail {
@@ -37,6 +34,9 @@ inline namespace TENLAY_ISA_KEY {
 namespace tosa {
 
 namespace rule = tosa_8k::rule;
+
+/// The limit on a dilated kernel's side, and on a stride.
+inline constexpr std::int64_t longest_window = 8192;
 
 constexpr verdict check_level(const dims& sizes, dtype type) noexcept {
   const std::int64_t bytes = saturating_product(saturating_count(sizes), size_of(type));
@@ -46,8 +46,8 @@ constexpr verdict check_level(const dims& sizes, dtype type) noexcept {
 
 constexpr verdict check_level(const sliding_axis& axis) noexcept {
   const std::int64_t reach = larger(saturating_product(axis.kernel, axis.dilation), larger(axis.before, axis.after));
-  return verdict::at_most(rule::kernel, reach, tosa_8k::longest_window) &
-         verdict::at_most(rule::stride, axis.stride, tosa_8k::longest_window);
+  return verdict::at_most(rule::kernel, reach, longest_window) &
+         verdict::at_most(rule::stride, axis.stride, longest_window);
 }
 
 /// A convolution's output is its accumulators, before they are rescaled.
@@ -58,7 +58,7 @@ constexpr verdict check_level(const conv_spec& conv) noexcept {
   const std::int64_t depth = conv.input.sizes.size() == 5 ? conv.weights.sizes[2] : 1;
   return check_level(conv.input.sizes, conv.input.type) & check_level(conv.weights.sizes, conv.weights.type) &
          check_level(rows_of(conv)) & check_level(columns_of(conv)) &
-         verdict::at_most(rule::kernel, depth, tosa_8k::longest_window) & check_level(output_sizes(conv), sums);
+         verdict::at_most(rule::kernel, depth, longest_window) & check_level(output_sizes(conv), sums);
 }
 
 constexpr verdict check_level(const pool_spec& pool) noexcept {

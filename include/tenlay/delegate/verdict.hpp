@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tenlay/core/text_writer.hpp"
+#include "tenlay/core/detail/text_writer.hpp"
 
 namespace tenlay {
 

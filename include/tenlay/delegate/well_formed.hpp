@@ -124,8 +124,9 @@ constexpr verdict check_well_formed(const tensor_spec& tensor) noexcept {
   return detail::well_formed_shape(tensor.sizes) & verdict::require(malformed::strided, tensor.dense) &
          verdict::require(malformed::type, size_of(tensor.type) != 0 && bits_fit) &
          (has_order ? detail::well_formed_permutation(tensor.order, rank) : verdict()) &
-         (tensor.scales == scaling::per_channel ? detail::well_formed_axes({tensor.scale_axis}, rank, malformed::axis)
-                                                : verdict());
+         (tensor.scales == granularity::per_channel
+              ? detail::well_formed_axes({tensor.scale_axis}, rank, malformed::axis)
+              : verdict());
 }
 
 constexpr verdict check_well_formed(const linear_spec& linear) noexcept {

@@ -99,7 +99,7 @@ constexpr bool has_normal_scales(const tensor_spec& tensor) noexcept {
 }
 
 constexpr verdict check_blocks(const tensor_spec& weights) noexcept {
-  if (weights.scales != scaling::per_block) return {};
+  if (weights.scales != granularity::per_block) return {};
   TENLAY_RETURN_UNLESS_ACCEPTED(verdict::at_least(rule::fc_block, weights.block_size, 32));
   return verdict::multiple_of(rule::fc_block, weights.block_size, 32) &
          verdict::multiple_of(rule::fc_block, weights.sizes[1], weights.block_size) &
@@ -126,8 +126,8 @@ template <class Spec>
 constexpr verdict check_weighted(const Spec& spec, const xnnpack::options& switches) noexcept {
   return check_operand(spec.weights, switches) & check_type(spec.output_type, switches) &
          verdict::require(rule::inputs, spec.weights.type == spec.input.type) &
-         verdict::require(rule::fc_static,
-                          spec.input.scales != scaling::per_run || spec.weights.scales != scaling::per_tensor);
+         verdict::require(rule::fc_static, spec.input.scales != granularity::per_inference ||
+                                               spec.weights.scales != granularity::per_tensor);
 }
 
 }  // namespace xnn
@@ -213,7 +213,7 @@ constexpr verdict check_linear(const linear_spec& linear, const options& switche
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(linear));
   const bool may_vary = switches.variable_float_weights && linear.weights.type != dtype::i8;
   const tensor_spec& weights = linear.weights;
-  const bool in_blocks = weights.scales == scaling::per_block;
+  const bool in_blocks = weights.scales == granularity::per_block;
   // The partitioner reads int8 weights with one block in a row as scaled by channel.
   linear_spec lowered = linear;
   if (in_blocks && weights.packed_bits == 0 && weights.block_size == weights.sizes[1])
@@ -227,17 +227,18 @@ constexpr verdict check_conv(const conv_spec& conv, const options& switches = {}
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv));
   const tensor_spec& weights = conv.weights;
   const int rank = weights.sizes.size();
-  const bool plain_weights =
-      weights.packed_bits == 0 && (weights.scales == scaling::per_tensor || weights.scales == scaling::per_channel);
-  const bool by_channel = weights.scales == scaling::per_channel;
-  const bool output_fits = conv.input.scales == scaling::per_run
+  const bool plain_weights = weights.packed_bits == 0 &&
+                             (weights.scales == granularity::per_tensor || weights.scales == granularity::per_channel);
+  const bool by_channel = weights.scales == granularity::per_channel;
+  const bool output_fits = conv.input.scales == granularity::per_inference
                                ? conv.output_type == dtype::f32 || conv.output_type == dtype::f16
                                : conv.output_type == conv.input.type;
   const bool depthwise = conv.params.groups == conv.input.sizes[1];
   return check_tensor(conv.input, switches) & verdict::require(rule::bf16, conv.input.type != dtype::bf16) &
          detail::xnn::check_weighted(conv, switches) & verdict::at_most(rule::conv, rank - 2, 2) &
          verdict::require(rule::conv, conv.constant_weights && plain_weights && output_fits) &
-         verdict::require(rule::conv_dynamic, conv.input.scales != scaling::per_run || (rank == 4 && !depthwise)) &
+         verdict::require(rule::conv_dynamic,
+                          conv.input.scales != granularity::per_inference || (rank == 4 && !depthwise)) &
          verdict::require(rule::tconv,
                           !conv.transposed || !by_channel || (conv.params.groups == 1 && weights.scale_axis == 1)) &
          detail::xnn::check_requantization(conv);

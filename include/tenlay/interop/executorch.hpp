@@ -11,7 +11,7 @@
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/layout/any_view.hpp"
-#include "tenlay/ops/no_bias.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 #ifdef USE_ATEN_LIB
 #error "tenlay: in ATen mode a tensor has no dim order. Pass it by DLPack."
@@ -29,8 +29,9 @@ result<basic_any_view<Void>> view_of_executorch(const ::executorch::aten::Tensor
   if (size_of(type) == 0) return status(errc::unsupported, "no dtype has this ScalarType").got(static_cast<int>(type));
   const dims sizes(tensor.sizes().data(), tensor.dim());
   const std::uint8_t* const order = tensor.dim_order().data();
-  return basic_any_view<Void>::from_dim_order(tensor.mutable_data_ptr(), type, sizes,
-                                              order == nullptr ? contiguous_order(sizes.size()) : dims(order, tensor.dim()));
+  return basic_any_view<Void>::from_dim_order(
+      tensor.mutable_data_ptr(), type, sizes,
+      order == nullptr ? contiguous_order(sizes.size()) : dims(order, tensor.dim()));
 }
 
 /// ExecuTorch keeps sizes and strides in 32 bits.

@@ -8,15 +8,16 @@
 
 namespace tenlay {
 
-/// What `bind` does with a view that does not lie as the slot declares.
+/// What `bind_slot` does with a view that does not lie as the slot declares.
 enum class other_layout : std::uint8_t { refuse, convert };
 
-/// What `bind` gives: a view that the program can take.
+/// What `bind_slot` gives: a view that the program can take.
 struct bound_tensor {
   /// In the slot's order, with the very strides that this implies, on size-1 axes too.
   any_const_view view;
-  bool converted = false;
   any_tensor copy;  ///< Holds the elements if it was converted. If not, they are still the caller's.
+
+  TENLAY_KEYED bool converted() const noexcept { return copy.view().data() != nullptr; }
 };
 
 inline namespace TENLAY_ISA_KEY {
@@ -27,7 +28,7 @@ inline status check_fits(const slot_info& slot, const any_const_view& tensor) no
   if (size_of(slot.type) == 0)
     return status(errc::unsupported, "the program declares a dtype code that tenlay lacks")
         .got(static_cast<int>(slot.type));
-  if (!slot.has_order) return {errc::bad_format, "the program declares no dim order here, so export it again"};
+  if (!slot.has_dim_order()) return {errc::bad_format, "the program declares no dim order here, so export it again"};
   TENLAY_TRY(check_dim_order(slot.order, slot.sizes.size()).about("the declared dim order"));
   TENLAY_TRY(detail::check_tensor(tensor, slot.type, slot.sizes.size()));
   if (slot.dynamism == dynamism::fixed) return detail::check_shape(tensor.sizes(), slot.sizes);
@@ -47,18 +48,18 @@ inline status check_fits(const slot_info& slot, const any_const_view& tensor) no
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// @param create Gives the tensor to convert into, or the reason not to.
+/// @param create Given why the layout will not do, gives the tensor to convert into, or the reason not to.
 template <class Create>
 result<bound_tensor> bind_with(const slot_info& slot, const any_const_view& tensor, Create create) noexcept {
   TENLAY_TRY(check_fits(slot, tensor));
-  if (check_dense_in(tensor.sizes(), tensor.strides(), slot.order).ok()) {
-    return bound_tensor{
-        *any_const_view::from_dim_order(tensor.data(), slot.type, tensor.sizes(), slot.order), false, {}};
+  const status in_order = check_dense_in(tensor.sizes(), tensor.strides(), slot.order);
+  if (in_order.ok()) {
+    return bound_tensor{*any_const_view::from_dim_order(tensor.data(), slot.type, tensor.sizes(), slot.order), {}};
   }
-  result<any_tensor> converted = create();
+  result<any_tensor> converted = create(in_order);
   TENLAY_TRY(converted.status());
   TENLAY_TRY(copy(tensor, converted->view()));
-  return bound_tensor{converted->view(), true, static_cast<any_tensor&&>(*converted)};
+  return bound_tensor{converted->view(), static_cast<any_tensor&&>(*converted)};
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -68,18 +69,19 @@ inline namespace TENLAY_ISA_KEY {
 
 /// Passes a view as it is if its layout is equivalent to the slot's. Converting allocates.
 /// @return What `check_fits` does, or `errc::layout_mismatch`.
-inline result<bound_tensor> bind(const slot_info& slot, const any_const_view& tensor,
-                                 other_layout otherwise = other_layout::refuse) noexcept {
-  return detail::bind_with(slot, tensor, [&]() -> result<any_tensor> {
+inline result<bound_tensor> bind_slot(const slot_info& slot, const any_const_view& tensor,
+                                      other_layout otherwise = other_layout::refuse) noexcept {
+  return detail::bind_with(slot, tensor, [&](const status& mismatch) -> result<any_tensor> {
     if (otherwise == other_layout::convert) return any_tensor::create(slot.type, tensor.sizes(), slot.order);
-    return detail::check_dense_in(tensor.sizes(), tensor.strides(), slot.order).about("not in the declared dim order");
+    return mismatch.about("not in the declared dim order");
   });
 }
 
 /// Converts, if need be, into the caller's memory: `any_tensor::storage_bytes` says how much.
-inline result<bound_tensor> bind(const slot_info& slot, const any_const_view& tensor, storage memory) noexcept {
-  return detail::bind_with(slot, tensor,
-                           [&] { return any_tensor::create(slot.type, tensor.sizes(), slot.order, memory); });
+inline result<bound_tensor> bind_slot(const slot_info& slot, const any_const_view& tensor, storage memory) noexcept {
+  return detail::bind_with(slot, tensor, [&](const status& /*mismatch*/) {
+    return any_tensor::create(slot.type, tensor.sizes(), slot.order, memory);
+  });
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/io/detail/bundle_format.hpp"
+#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/program_read.hpp"
 #include "tenlay/io/test_suite.hpp"
 #include "tenlay/layout/any_tensor.hpp"
@@ -71,47 +72,51 @@ inline namespace TENLAY_ISA_KEY {
 /// It does not compare the cases with the program; `check_suites` does.
 /// @return `errc::bad_format` or another cause if it is damaged, or `unsupported` if it would take over 64 MiB to
 /// describe.
-inline result<bundle> read_bundle(const void* data, std::size_t size) {
-  using detail::flat_table;
-  detail::byte_source source;
-  TENLAY_TRY(source.open(data, size));
-  detail::flat_reader in(source, detail::bundle_budget);
-  TENLAY_TRY(detail::check_bundle_start(in, source.size()));
+inline result<bundle> read_bundle(const void* data, std::size_t size) noexcept {
+  return detail::guarding_heap([&]() -> result<bundle> {
+    using detail::flat_table;
+    detail::byte_source source;
+    TENLAY_TRY(source.open(data, size));
+    detail::flat_reader in(source, detail::bundle_budget);
+    TENLAY_TRY(detail::check_bundle_start(in, source.size()));
 
-  const auto* const file = static_cast<const char*>(data);
-  const auto read_value = [&](const flat_table& value) { return detail::read_bundled_value(in, value, file); };
-  const auto read_case = [&](const flat_table& sides) {
-    return test_case{in.tables(sides, 0, read_value), in.tables(sides, 1, read_value)};
-  };
-  const flat_table root = in.root();
-  bundle made;
-  made.suites = in.tables(root, 1, [&](const flat_table& suite) {
-    return test_suite{in.string(suite, 0), in.tables(suite, 1, read_case)};
+    const auto* const file = static_cast<const char*>(data);
+    const auto read_value = [&](const flat_table& value) { return detail::read_bundled_value(in, value, file); };
+    const auto read_case = [&](const flat_table& sides) {
+      return test_case{in.tables(sides, 0, read_value), in.tables(sides, 1, read_value)};
+    };
+    const flat_table root = in.root();
+    bundle made;
+    made.suites = in.tables(root, 1, [&](const flat_table& suite) {
+      return test_suite{in.string(suite, 0), in.tables(suite, 1, read_case)};
+    });
+    const detail::flat_vector stored = in.vector(root, 2, 1);
+    TENLAY_TRY(in.failure());
+
+    made.program_data = file + stored.first;
+    made.program_bytes = static_cast<std::size_t>(stored.count);
+    result<program_info> program = read_program(made.program_data, made.program_bytes);
+    TENLAY_TRY(program.status().about("its program"));
+    made.program = static_cast<program_info&&>(*program);
+    return made;
   });
-  const detail::flat_vector stored = in.vector(root, 2, 1);
-  TENLAY_TRY(in.failure());
-
-  made.program_data = file + stored.first;
-  made.program_bytes = static_cast<std::size_t>(stored.count);
-  result<program_info> program = read_program(made.program_data, made.program_bytes);
-  TENLAY_TRY(program.status().about("its program"));
-  made.program = static_cast<program_info&&>(*program);
-  return made;
 }
 
 /// The same from a file, all of which the result then holds.
-inline result<bundle> read_bundle(const char* path) {
-  detail::byte_source source;
-  TENLAY_TRY(source.open(path));
-  detail::flat_reader in(source, detail::bundle_budget);
-  TENLAY_TRY(detail::check_bundle_start(in, source.size()));
-  result<any_tensor> file = any_tensor::create(dtype::u8, {source.size()}, {0});
-  TENLAY_TRY(file.status());
-  const auto size = static_cast<std::size_t>(source.size());
-  TENLAY_TRY(source.read(0, file->view().data(), size));
-  result<bundle> made = read_bundle(file->view().data(), size);
-  if (made.ok()) made->file = static_cast<any_tensor&&>(*file);
-  return made;
+inline result<bundle> read_bundle(const char* path) noexcept {
+  return detail::guarding_heap([&]() -> result<bundle> {
+    detail::byte_source source;
+    TENLAY_TRY(source.open(path));
+    detail::flat_reader in(source, detail::bundle_budget);
+    TENLAY_TRY(detail::check_bundle_start(in, source.size()));
+    result<any_tensor> file = any_tensor::create(dtype::u8, {source.size()}, {0});
+    TENLAY_TRY(file.status());
+    const auto size = static_cast<std::size_t>(source.size());
+    TENLAY_TRY(source.read(0, file->view().data(), size));
+    result<bundle> made = read_bundle(file->view().data(), size);
+    if (made.ok()) made->file = static_cast<any_tensor&&>(*file);
+    return made;
+  });
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -5,6 +5,7 @@
 
 #include "tenlay/io/detail/bundle_format.hpp"
 #include "tenlay/io/detail/flat_writer.hpp"
+#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/detail/row_major.hpp"
 #include "tenlay/io/program_read.hpp"
 #include "tenlay/io/suite_check.hpp"
@@ -116,16 +117,21 @@ inline namespace TENLAY_ISA_KEY {
 /// Stores each tensor in the dim order that its slot declares, whatever view it comes from.
 ///
 /// It first does `check_suites`. The file appears whole or not at all, and the program is copied a piece at a time.
-inline bundle_status write_bundle(const char* path, const char* program_path, const std::vector<test_suite>& suites) {
-  detail::byte_source source;
-  return detail::write_bundle(path, source.open(program_path), source, suites);
+inline bundle_status write_bundle(const char* path, const char* program_path,
+                                  const std::vector<test_suite>& suites) noexcept {
+  return detail::guarding_heap([&]() -> bundle_status {
+    detail::byte_source source;
+    return detail::write_bundle(path, source.open(program_path), source, suites);
+  });
 }
 
 /// The same for a program in memory.
 inline bundle_status write_bundle(const char* path, const void* program, std::size_t program_bytes,
-                                  const std::vector<test_suite>& suites) {
-  detail::byte_source source;
-  return detail::write_bundle(path, source.open(program, program_bytes), source, suites);
+                                  const std::vector<test_suite>& suites) noexcept {
+  return detail::guarding_heap([&]() -> bundle_status {
+    detail::byte_source source;
+    return detail::write_bundle(path, source.open(program, program_bytes), source, suites);
+  });
 }
 
 }  // namespace TENLAY_ISA_KEY

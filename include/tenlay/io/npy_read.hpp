@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "tenlay/core/memory.hpp"
-#include "tenlay/io/file.hpp"
-#include "tenlay/io/npy_header.hpp"
+#include "tenlay/io/detail/file.hpp"
+#include "tenlay/io/detail/npy_header.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 
 namespace tenlay {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "tenlay/io/detail/npy_header.hpp"
 #include "tenlay/io/detail/row_major.hpp"
-#include "tenlay/io/npy_header.hpp"
 
 namespace tenlay {
 namespace detail {

@@ -39,12 +39,14 @@ struct slot_info {
   dtype type = dtype::u8;  ///< May be a code that tenlay has no name for, whose `size_of` is 0.
   dims sizes;              ///< Logical.
   dims order;
-  bool has_order = true;  ///< False if the file declares none. `bind` then refuses the slot.
   tenlay::dynamism dynamism = tenlay::dynamism::fixed;
 
   /// The value that a scalar was exported with. A boolean is 0 or 1.
   std::int64_t integer = 0;
   double real = 0;
+
+  /// False if the file declares none. `bind_slot` then refuses the slot.
+  TENLAY_KEYED bool has_dim_order() const noexcept { return !order.empty() || sizes.empty(); }
 
   /// Whether contiguous and channels-last put its elements alike, so that strides cannot say which was meant.
   TENLAY_KEYED bool order_is_ambiguous() const noexcept {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/io/detail/flat_reader.hpp"
+#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/program.hpp"
 
 namespace tenlay {
@@ -112,10 +113,9 @@ class program_parser {
     slot.type = static_cast<dtype>(in_.scalar<std::uint8_t>(member, 0));
     slot.sizes = in_.numbers<std::int32_t>(sizes);
     slot.order = in_.numbers<std::uint8_t>(in_.vector(member, 3, 1));
-    slot.has_order = !slot.order.empty() || slot.sizes.empty();
     slot.dynamism = static_cast<dynamism>(in_.scalar<std::uint8_t>(member, 8));
     in_.require(slot.dynamism <= dynamism::unbounded, "a tensor's dynamism is unknown");
-    check_stored_tensor(in_, slot.sizes, slot.order, slot.has_order);
+    check_stored_tensor(in_, slot.sizes, slot.order, slot.has_dim_order());
     return slot;
   }
 
@@ -131,17 +131,21 @@ inline namespace TENLAY_ISA_KEY {
 /// Reads what a .pte file declares. It touches no weights, so the file's size makes no difference.
 /// @return `errc::bad_format` or another cause if it is damaged, or `unsupported` if it would take over 12 MiB to
 /// describe.
-inline result<program_info> read_program(const char* path) {
-  detail::byte_source source;
-  TENLAY_TRY(source.open(path));
-  return detail::program_parser(source).parse();
+inline result<program_info> read_program(const char* path) noexcept {
+  return detail::guarding_heap([&]() -> result<program_info> {
+    detail::byte_source source;
+    TENLAY_TRY(source.open(path));
+    return detail::program_parser(source).parse();
+  });
 }
 
 /// The same from memory, at any alignment. The result does not point into it.
-inline result<program_info> read_program(const void* data, std::size_t size) {
-  detail::byte_source source;
-  TENLAY_TRY(source.open(data, size));
-  return detail::program_parser(source).parse();
+inline result<program_info> read_program(const void* data, std::size_t size) noexcept {
+  return detail::guarding_heap([&]() -> result<program_info> {
+    detail::byte_source source;
+    TENLAY_TRY(source.open(data, size));
+    return detail::program_parser(source).parse();
+  });
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tenlay/io/bind.hpp"
+#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/test_suite.hpp"
 
 namespace tenlay {
@@ -75,22 +76,24 @@ inline bundle_status check_side(const std::vector<slot_info>& slots, const std::
 inline namespace TENLAY_ISA_KEY {
 
 /// Checks the methods' names, and each case's counts, kinds, dtypes, ranks and sizes. Layouts do not matter.
-inline bundle_status check_suites(const program_info& program, const std::vector<test_suite>& suites) {
-  std::set<std::string_view> seen;
-  for (const test_suite& suite : suites) {
-    const std::string place = "method '" + suite.method + "'";
-    const method_info* const method = program.find(suite.method);
-    if (method == nullptr) return {{errc::invalid_argument, "the program has no such method"}, place};
-    if (!seen.insert(suite.method).second)
-      return {{errc::invalid_argument, "has two suites, and ExecuTorch would run only one"}, place};
-    for (std::size_t i = 0; i < suite.cases.size(); ++i) {
-      const std::string where = place + ", case " + std::to_string(i);
-      bundle_status checked = detail::check_side(method->inputs, suite.cases[i].inputs, true, where);
-      if (checked.ok()) checked = detail::check_side(method->outputs, suite.cases[i].expected_outputs, false, where);
-      if (!checked.ok()) return checked;
+inline bundle_status check_suites(const program_info& program, const std::vector<test_suite>& suites) noexcept {
+  return detail::guarding_heap([&]() -> bundle_status {
+    std::set<std::string_view> seen;
+    for (const test_suite& suite : suites) {
+      const std::string place = "method '" + suite.method + "'";
+      const method_info* const method = program.find(suite.method);
+      if (method == nullptr) return {{errc::invalid_argument, "the program has no such method"}, place};
+      if (!seen.insert(suite.method).second)
+        return {{errc::invalid_argument, "has two suites, and ExecuTorch would run only one"}, place};
+      for (std::size_t i = 0; i < suite.cases.size(); ++i) {
+        const std::string where = place + ", case " + std::to_string(i);
+        bundle_status checked = detail::check_side(method->inputs, suite.cases[i].inputs, true, where);
+        if (checked.ok()) checked = detail::check_side(method->outputs, suite.cases[i].expected_outputs, false, where);
+        if (!checked.ok()) return checked;
+      }
     }
-  }
-  return {};
+    return {};
+  });
 }
 
 }  // namespace TENLAY_ISA_KEY

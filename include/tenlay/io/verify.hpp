@@ -17,7 +17,7 @@ struct tolerance {
 };
 
 /// What `verify` found.
-struct comparison {
+struct verify_report {
   std::int64_t elements = 0;
   std::int64_t mismatches = 0;
 
@@ -57,7 +57,7 @@ inline namespace TENLAY_ISA_KEY {
 class order_search {
  public:
   order_search(const any_const_view& actual, const any_const_view& expected, const element_matcher& match,
-               comparison& found) noexcept
+               verify_report& found) noexcept
       : actual_(actual),
         expected_(expected),
         match_(match),
@@ -108,7 +108,7 @@ class order_search {
   const any_const_view& actual_;
   const any_const_view& expected_;
   const element_matcher& match_;
-  comparison& found_;
+  verify_report& found_;
   std::int64_t effort_left_;
   bool actual_is_dense_ = is_dense(actual_);
   bool expected_is_dense_ = is_dense(expected_);
@@ -123,8 +123,8 @@ inline namespace TENLAY_ISA_KEY {
 ///
 /// A mismatch of values is no failure: ask the result whether it `matches`.
 /// @return `errc::dtype_mismatch`, `rank_mismatch` or `shape_mismatch` if the two cannot be compared.
-inline result<comparison> verify(const any_const_view& actual, const any_const_view& expected,
-                                 const tolerance& allowed = {}) noexcept {
+inline result<verify_report> verify(const any_const_view& actual, const any_const_view& expected,
+                                    const tolerance& allowed = {}) noexcept {
   TENLAY_TRY(actual.check().about("actual"));
   TENLAY_TRY(expected.check().about("expected"));
   TENLAY_TRY(detail::check_dtype(actual.dtype(), expected.dtype()).about("actual"));
@@ -134,7 +134,7 @@ inline result<comparison> verify(const any_const_view& actual, const any_const_v
       return status(errc::invalid_argument, "must be finite and not negative").about("tolerance");
   }
 
-  comparison found;
+  verify_report found;
   found.elements = actual.element_count();
   if (found.elements == 0) return found;
   const detail::element_matcher match(actual.dtype(), allowed.rtol, allowed.atol);

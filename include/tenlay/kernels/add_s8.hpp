@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "tenlay/core/rounding.hpp"
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 
 namespace tenlay::detail {
 

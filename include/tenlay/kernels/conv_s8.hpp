@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "tenlay/core/params.hpp"
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 #include "tenlay/kernels/requantize.hpp"
 
 namespace tenlay::detail {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "tenlay/core/dtype.hpp"
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 
 namespace tenlay::detail {
 

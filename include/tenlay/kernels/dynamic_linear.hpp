@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "tenlay/core/params.hpp"
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 #include "tenlay/kernels/gemm_bf16.hpp"
 
 namespace tenlay::detail {

@@ -7,7 +7,7 @@
 
 #include "tenlay/core/bf16.hpp"
 #include "tenlay/core/params.hpp"
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 
 namespace tenlay::detail {
 

@@ -4,11 +4,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/core/params.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 
 namespace tenlay::detail {
-
-enum class pooling : std::uint8_t { average, maximum };
 
 /// Windows of one size, side by side. Channels are adjacent in the input and in the output.
 struct pool_block {
@@ -26,7 +25,7 @@ struct pool_block {
 struct pool_kernel {
   std::string_view name;
   isa needs;
-  pooling kind;
+  pool_kind kind;
   void (*run)(const pool_block& block) noexcept;
 };
 

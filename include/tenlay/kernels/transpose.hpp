@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "tenlay/cpu/dispatch.hpp"
+#include "tenlay/cpu/detail/dispatch.hpp"
 
 namespace tenlay::detail {
 

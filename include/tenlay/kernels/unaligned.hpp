@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "tenlay/core/config.hpp"
-#include "tenlay/core/read.hpp"
+#include "tenlay/core/detail/read.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -12,7 +12,7 @@
 namespace tenlay {
 
 /// Whose algorithm `dim_order_from_strides` follows.
-enum class convention : std::uint8_t {
+enum class order_convention : std::uint8_t {
   executorch_export,   ///< The order that is written into a .pte file.
   executorch_runtime,  ///< The runtime's own, in ATen-mode builds.
   pytorch,             ///< torch.Tensor.dim_order().
@@ -108,13 +108,15 @@ inline namespace TENLAY_ISA_KEY {
 
 /// The order that the named tool reports. Like the tool, it does not notice gaps or overlap.
 /// @return `errc::layout_mismatch` for a stride of 0 under `executorch_export`, which refuses one.
-constexpr result<dims> dim_order_from_strides(const dims& sizes, const dims& strides, convention tool) noexcept {
+constexpr result<dims> dim_order_from_strides(const dims& sizes, const dims& strides, order_convention tool) noexcept {
   TENLAY_TRY(detail::check_strides(sizes, strides));
   dims order = contiguous_order(sizes.size());
   switch (tool) {
-    case convention::pytorch: return detail::guess_as_pytorch(sizes, strides).order;
-    case convention::executorch_runtime: detail::quicksort_by_stride(order, strides, 0, order.size() - 1); return order;
-    case convention::executorch_export:
+    case order_convention::pytorch: return detail::guess_as_pytorch(sizes, strides).order;
+    case order_convention::executorch_runtime:
+      detail::quicksort_by_stride(order, strides, 0, order.size() - 1);
+      return order;
+    case order_convention::executorch_export:
       for (int axis = 0; axis < strides.size(); ++axis) {
         if (strides[axis] == 0)
           return status(errc::layout_mismatch, "ExecuTorch cannot export a stride of 0").at_axis(axis);

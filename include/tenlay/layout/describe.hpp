@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/core/text_writer.hpp"
+#include "tenlay/core/detail/text_writer.hpp"
 #include "tenlay/layout/any_view.hpp"
 
 namespace tenlay {

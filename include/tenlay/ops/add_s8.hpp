@@ -7,24 +7,12 @@
 
 namespace tenlay {
 
-/// A stored integer q stands for scale * (q - zero_point).
-struct add_params {
-  double a_scale = 1;
-  std::int32_t a_zero_point = 0;
-  double b_scale = 1;
-  std::int32_t b_zero_point = 0;
-  double output_scale = 1;
-  std::int32_t output_zero_point = 0;
-  /// The fixed-point rules give CMSIS-NN's sum, and `fp32` gives XNNPACK's.
-  rounding rule = rounding::double_rounding;
-  int8_range clamp{-128, 127};
-};
-
-/// The sum of two int8 tensors of any rank and layout, which broadcast as in NumPy. It needs no storage or scratch.
+/// The sum of two int8 tensors of any rank and layout, which broadcast as in NumPy. It needs no storage or scratch; the
+/// members that take them exist so that code can treat all operators alike.
 class add_s8 {
  public:
   /// Refuses scales that the rule cannot express, and a zero point or a clamp outside int8.
-  TENLAY_KEYED static constexpr result<add_s8> create(const add_params& params) noexcept {
+  TENLAY_KEYED static constexpr result<add_s8> create(const add_params& params, storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_scale(params.a_scale).about("a_scale"));
     TENLAY_TRY(detail::check_scale(params.b_scale).about("b_scale"));
     TENLAY_TRY(detail::check_scale(params.output_scale).about("output_scale"));
@@ -44,9 +32,19 @@ class add_s8 {
     return add;
   }
 
+  TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(const add_params& params) noexcept {
+    TENLAY_TRY(create(params).status());
+    return std::size_t{0};
+  }
+
   TENLAY_KEYED constexpr result<dims> output_sizes(const dims& a_sizes, const dims& b_sizes) const noexcept {
     if (!created_) return detail::not_created;
     return detail::broadcast_sizes(a_sizes, b_sizes);
+  }
+
+  TENLAY_KEYED static std::size_t scratch_bytes(const any_const_view& /*a*/, const any_const_view& /*b*/,
+                                                const any_view& /*output*/, const executor& /*threads*/ = {}) noexcept {
+    return 0;
   }
 
   /// The output may be the same view as an input. Never allocates. A call that fails writes nothing.
@@ -65,6 +63,11 @@ class add_s8 {
     TENLAY_TRY(detail::check_part(second, output, output).about("output"));
     detail::run_add(factors_, first, second, output, threads);
     return {};
+  }
+
+  TENLAY_KEYED status run(const any_const_view& a, const any_const_view& b, const any_view& output, scratch /*memory*/,
+                          const executor& threads = {}) const noexcept {
+    return run(a, b, output, threads);
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept {

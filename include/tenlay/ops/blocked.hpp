@@ -64,7 +64,7 @@ inline namespace TENLAY_ISA_KEY {
 /// Copies into blocks, and fills the last one up. Never allocates, and on failure writes nothing.
 /// @param padding A view of rank 0, such as one of the zero point. With none, the padding is zeros.
 inline status to_blocked(const any_const_view& plain, const any_view& blocked, int axis = 1,
-                         const any_const_view& padding = detail::absent, const executor& threads = {}) noexcept {
+                         const any_const_view& padding = no_tensor, const executor& threads = {}) noexcept {
   TENLAY_TRY(detail::check_blocked(plain, blocked, axis));
   TENLAY_TRY(detail::check_separate(plain, blocked).about("the blocked view"));
   detail::filler filler;

@@ -9,9 +9,9 @@
 
 namespace tenlay {
 
-/// y = clamp(x * transpose(weights) + bias). Use it as `linear_8da4w` or `linear_8da8w`.
+/// output = clamp(input * transpose(weights) + bias). Use it as `linear_8da4w` or `linear_8da8w`.
 ///
-/// `x` has sizes ...,in and `y` has sizes ...,out; each is f32 or bf16, in any layout.
+/// `input` has sizes ...,in and `output` has sizes ...,out; each is f32 or bf16, in any layout.
 /// A created one is immutable, so threads may share it. A call that fails writes nothing.
 template <int WeightBits>
 class dynamic_linear {
@@ -30,8 +30,8 @@ class dynamic_linear {
   /// Packs the weights into `memory`. The views are not read afterwards.
   /// @param scales Positive, finite and normal. @param bias f32 or bf16, one for each output, or `no_bias`.
   TENLAY_KEYED static result<dynamic_linear> create(const any_const_view& weights, const any_const_view& scales,
-                                                    const any_const_view& bias, storage memory,
-                                                    float_range clamp = no_clamp) noexcept {
+                                                    const any_const_view& bias, float_range clamp,
+                                                    storage memory) noexcept {
     return create_in(weights, scales, bias, clamp, memory);
   }
 
@@ -65,13 +65,13 @@ class dynamic_linear {
   }
 
   /// How much `scratch` a run with these views and threads needs. 0 if `run` would refuse the shapes.
-  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
+  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
-    return plan(x, y, threads)->scratch_bytes;
+    return plan(input, output, threads)->scratch_bytes;
   }
 
   /// Enough `scratch` for any layouts, before the operator or its tensors exist.
-  /// @param rows The product of x's sizes but the last.
+  /// @param rows The product of input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
                                                                                 const dims& scale_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
@@ -84,14 +84,15 @@ class dynamic_linear {
   }
 
   /// Never allocates.
-  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, scratch memory,
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
                           const executor& threads = {}) const noexcept {
-    return run_in(x, y, memory, threads);
+    return run_in(input, output, memory, threads);
   }
 
   /// The same, with scratch that it allocates for the call.
-  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, const executor& threads = {}) const noexcept {
-    return run_in(x, y, detail::buffer::heap{}, threads);
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    return run_in(input, output, detail::buffer::heap{}, threads);
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? weights_.kernel->name : ""; }
@@ -136,23 +137,23 @@ class dynamic_linear {
     return linear;
   }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 
-  TENLAY_KEYED result<detail::dynamic_blocking> plan(const any_const_view& x, const any_view& y,
+  TENLAY_KEYED result<detail::dynamic_blocking> plan(const any_const_view& input, const any_view& output,
                                                      const executor& threads) const noexcept {
     if (!created()) return detail::not_created;
-    TENLAY_TRY(detail::check_layer_views(x, weights_.depth, y, weights_.columns));
-    return detail::block_dynamic(weights_, detail::rows_sharing(no_bias, y), threads.concurrency());
+    TENLAY_TRY(detail::check_layer_views(input, weights_.depth, output, weights_.columns));
+    return detail::block_dynamic(weights_, detail::rows_sharing(no_bias, output), threads.concurrency());
   }
 
   template <class Memory>
-  TENLAY_KEYED status run_in(const any_const_view& x, const any_view& y, Memory memory,
+  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
                              const executor& threads) const noexcept {
-    const result<detail::dynamic_blocking> blocking = plan(x, y, threads);
+    const result<detail::dynamic_blocking> blocking = plan(input, output, threads);
     TENLAY_TRY(blocking.status());
-    if (detail::has_no_elements(y.sizes())) return {};
+    if (detail::has_no_elements(output.sizes())) return {};
     detail::buffer working;
-    TENLAY_TRY(detail::prepare_layer_run(x, y, memory, blocking->scratch_bytes, packed_.held(), working));
+    TENLAY_TRY(detail::prepare_layer_run(input, output, memory, blocking->scratch_bytes, packed_.held(), working));
     detail::product_batch batch;
-    detail::batch_of(x, no_bias, no_bias, y, batch);
+    detail::batch_of(input, no_bias, no_bias, output, batch);
     detail::run_dynamic(weights_, *blocking, batch, packed_.bytes(), clamp_, working.aligned(), threads);
     return {};
   }

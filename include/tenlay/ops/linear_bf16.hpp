@@ -8,10 +8,10 @@
 
 namespace tenlay {
 
-/// y = clamp(x * transpose(weights) + bias), summed in fp32 and narrowed at most once.
+/// output = clamp(input * transpose(weights) + bias), summed in fp32 and narrowed at most once.
 ///
-/// `weights` has sizes out,in; `x` is bf16 of sizes ...,in; `y` is f32 or bf16 of sizes ...,out; each in any layout.
-/// A created one is immutable, so threads may share it. A call that fails writes nothing.
+/// `weights` has sizes out,in; `input` is bf16 of sizes ...,in; `output` is f32 or bf16 of sizes ...,out; each in any
+/// layout. A created one is immutable, so threads may share it. A call that fails writes nothing.
 class linear_bf16 {
   using method = detail::gemm_method;
 
@@ -26,7 +26,7 @@ class linear_bf16 {
   /// Packs the weights into `memory`. The views are not read afterwards.
   /// @param weights bf16. @param bias f32 or bf16, one for each output, or `no_bias`.
   TENLAY_KEYED static result<linear_bf16> create(const any_const_view& weights, const any_const_view& bias,
-                                                 storage memory, float_range clamp = no_clamp) noexcept {
+                                                 float_range clamp, storage memory) noexcept {
     return create_in(weights, bias, clamp, memory);
   }
 
@@ -70,13 +70,13 @@ class linear_bf16 {
   }
 
   /// How much `scratch` a run with these views and threads needs. 0 if `run` would refuse the shapes.
-  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
+  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
-    return plan(x, y, threads)->scratch_bytes;
+    return plan(input, output, threads)->scratch_bytes;
   }
 
   /// Enough `scratch` for any layouts, before the operator or its tensors exist.
-  /// @param rows The product of x's sizes but the last.
+  /// @param rows The product of input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
     return scratch_for(method::packed, weight_sizes, rows, concurrency);
@@ -94,14 +94,15 @@ class linear_bf16 {
   }
 
   /// Never allocates.
-  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, scratch memory,
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
                           const executor& threads = {}) const noexcept {
-    return run_in(x, y, memory, threads);
+    return run_in(input, output, memory, threads);
   }
 
   /// The same, with scratch that it allocates for the call.
-  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, const executor& threads = {}) const noexcept {
-    return run_in(x, y, detail::buffer::heap{}, threads);
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    return run_in(input, output, detail::buffer::heap{}, threads);
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? weights_.kernel->name : ""; }
@@ -153,33 +154,33 @@ class linear_bf16 {
     return linear;
   }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 
-  TENLAY_KEYED result<detail::gemm_blocking> plan(const any_const_view& x, const any_view& y,
+  TENLAY_KEYED result<detail::gemm_blocking> plan(const any_const_view& input, const any_view& output,
                                                   const executor& threads) const noexcept {
     if (!created()) return detail::not_created;
-    TENLAY_TRY(detail::check_layer_views(x, weights_.depth, y, weights_.columns));
-    TENLAY_TRY(detail::check_dtype(x.dtype(), dtype::bf16).about("input"));
-    const index_t rows = detail::rows_sharing(no_bias, y);
+    TENLAY_TRY(detail::check_layer_views(input, weights_.depth, output, weights_.columns));
+    TENLAY_TRY(detail::check_dtype(input.dtype(), dtype::bf16).about("input"));
+    const index_t rows = detail::rows_sharing(no_bias, output);
     const method way =
         in_place() ? detail::unpacked_method(detail::stride_from_end(lent_weights_, 1), rows) : method::packed;
     return detail::block_gemm(weights_, rows, way, threads.concurrency());
   }
 
   template <class Memory>
-  TENLAY_KEYED status run_in(const any_const_view& x, const any_view& y, Memory memory,
+  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
                              const executor& threads) const noexcept {
-    const result<detail::gemm_blocking> blocking = plan(x, y, threads);
+    const result<detail::gemm_blocking> blocking = plan(input, output, threads);
     TENLAY_TRY(blocking.status());
-    if (detail::has_no_elements(y.sizes())) return {};
+    if (detail::has_no_elements(output.sizes())) return {};
     detail::buffer working;
-    TENLAY_TRY(detail::prepare_layer_run(x, y, memory, blocking->scratch_bytes, packed_.held(), working));
+    TENLAY_TRY(detail::prepare_layer_run(input, output, memory, blocking->scratch_bytes, packed_.held(), working));
 
     detail::gemm_call call{};
-    detail::batch_of(x, no_bias, lent_bias_, y, call.batch);
+    detail::batch_of(input, no_bias, lent_bias_, output, call.batch);
     call.packed = packed_.bytes();
     call.params.clamp = clamp_;
     if (in_place()) {
       for (const any_const_view* lent : {&lent_weights_, &lent_bias_}) {
-        TENLAY_TRY(detail::check_separate(*lent, y).about("output"));
+        TENLAY_TRY(detail::check_separate(*lent, output).about("output"));
         TENLAY_TRY(detail::check_outside(*lent, working).about("weights or bias"));
       }
       call.batch.first.b = detail::transposed(detail::matrix_of(lent_weights_));

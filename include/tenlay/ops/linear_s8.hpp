@@ -6,10 +6,10 @@
 
 namespace tenlay {
 
-/// y = requantize((x - zero point) * transpose(weights) + bias), exact on every kernel.
+/// output = requantize((input - zero point) * transpose(weights) + bias), exact on every kernel.
 ///
-/// `weights` has sizes out,in; `x` has rows,in and `y` rows,out, each in any layout. It is a 1x1 convolution along
-/// the rows, and every member means what it does in `conv2d_s8`.
+/// `weights` has sizes out,in; `input` has rows,in and `output` rows,out, each in any layout. It is a 1x1 convolution
+/// along the rows, and every member means what it does in `conv2d_s8`.
 class linear_s8 {
  public:
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes) noexcept {
@@ -47,9 +47,9 @@ class linear_s8 {
     return dims{input_sizes[0], (*image)[1]};
   }
 
-  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& x, const any_view& y,
+  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
-    return check(x, y).ok() ? conv_.scratch_bytes(as_image(x), as_image(y), threads) : 0;
+    return check(input, output).ok() ? conv_.scratch_bytes(as_image(input), as_image(output), threads) : 0;
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
@@ -67,15 +67,16 @@ class linear_s8 {
                                              image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
-  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, scratch memory,
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
                           const executor& threads = {}) const noexcept {
-    TENLAY_TRY(check(x, y));
-    return conv_.run(as_image(x), as_image(y), memory, threads);
+    TENLAY_TRY(check(input, output));
+    return conv_.run(as_image(input), as_image(output), memory, threads);
   }
 
-  TENLAY_KEYED status run(const any_const_view& x, const any_view& y, const executor& threads = {}) const noexcept {
-    TENLAY_TRY(check(x, y));
-    return conv_.run(as_image(x), as_image(y), threads);
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    TENLAY_TRY(check(input, output));
+    return conv_.run(as_image(input), as_image(output), threads);
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return conv_.kernel_name(); }
@@ -104,10 +105,10 @@ class linear_s8 {
   }
 
   /// The rest is checked by the convolution, in which the features are axis 1 too.
-  TENLAY_KEYED static status check(const any_const_view& x, const any_view& y) noexcept {
-    TENLAY_TRY(detail::check_tensor(x, dtype::i8, 2).about("input"));
-    TENLAY_TRY(detail::check_tensor(y, dtype::i8, 2).about("output"));
-    return detail::check_size(0, y.size(0), x.size(0)).about("output");
+  TENLAY_KEYED static status check(const any_const_view& input, const any_view& output) noexcept {
+    TENLAY_TRY(detail::check_tensor(input, dtype::i8, 2).about("input"));
+    TENLAY_TRY(detail::check_tensor(output, dtype::i8, 2).about("output"));
+    return detail::check_size(0, output.size(0), input.size(0)).about("output");
   }
 
   /// No rows is an empty batch, since an image must be as wide as the kernel.

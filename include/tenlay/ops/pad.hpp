@@ -30,7 +30,7 @@ constexpr result<dims> padded_sizes(dims sizes, const dims& before, const dims& 
 /// output's middle stays there. Never allocates, and on failure writes nothing.
 /// @param value A view of rank 0, such as one of the zero point. With none, the border is zeros.
 inline status pad(const any_const_view& input, const dims& before, const dims& after, const any_view& output,
-                  const any_const_view& value = detail::absent, const executor& threads = {}) noexcept {
+                  const any_const_view& value = no_tensor, const executor& threads = {}) noexcept {
   TENLAY_TRY(input.check().about("input"));
   TENLAY_TRY(detail::check_tensor(output, input.dtype(), input.rank()).about("output"));
   const result<dims> sizes = padded_sizes(input.sizes(), before, after);

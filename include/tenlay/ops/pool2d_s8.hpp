@@ -13,7 +13,7 @@ namespace tenlay {
 ///
 /// Input and output are logical N,C,H,W in any layout, and share a scale and a zero point. It needs no storage and no
 /// scratch; the members that take them exist so that code can treat all operators alike.
-template <detail::pooling Kind>
+template <pool_kind Kind>
 class basic_pool2d_s8 {
  public:
   /// @return `errc::invalid_argument` if padding is as large as the kernel, which would leave a window empty.
@@ -73,9 +73,9 @@ class basic_pool2d_s8 {
 };
 
 /// The mean of the values in each window, rounded half away from zero, as CMSIS-NN does it.
-using avg_pool2d_s8 = basic_pool2d_s8<detail::pooling::average>;
+using avg_pool2d_s8 = basic_pool2d_s8<pool_kind::average>;
 /// The largest value in each window.
-using max_pool2d_s8 = basic_pool2d_s8<detail::pooling::maximum>;
+using max_pool2d_s8 = basic_pool2d_s8<pool_kind::maximum>;
 
 inline namespace TENLAY_ISA_KEY {
 

@@ -18,7 +18,7 @@ struct quantization {
   /// @param axis Logical; a negative one counts from the end.
   /// @param scales float, one for each index of the axis. @param zero_points int32, likewise. With none, they are 0.
   TENLAY_KEYED static constexpr quantization per_channel(int axis, const any_const_view& scales,
-                                                         const any_const_view& zero_points = detail::absent) noexcept {
+                                                         const any_const_view& zero_points = no_tensor) noexcept {
     quantization made;
     made.has_axis = true;
     made.axis = axis;
@@ -42,7 +42,7 @@ struct quantization {
   bool has_axis = false;  ///< Whether `axis`, `scales` and `zero_points` apply in place of the two above.
   int axis = 0;
   any_const_view scales;
-  any_const_view zero_points = detail::absent;
+  any_const_view zero_points = no_tensor;
   std::int32_t low = INT32_MIN, high = INT32_MAX;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tenlay/core/rounding.hpp"
-#include "tenlay/ops/no_bias.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 
@@ -25,7 +25,7 @@ class requantization {
 
   /// @param scales float, at least 2^-32 and below 256: input scale * weight scale / output scale.
   TENLAY_KEYED static constexpr requantization fp32(const any_const_view& scales) noexcept {
-    return {rounding::fp32, scales, detail::absent};
+    return {rounding::fp32, scales, no_tensor};
   }
 
   TENLAY_KEYED constexpr rounding rule() const noexcept { return rule_; }

@@ -1,22 +1,19 @@
 #pragma once
 
+#include <string_view>
+
 #include "tenlay/ops/detail/softmax.hpp"
 
 namespace tenlay {
 
-/// The input's zero point makes no difference to a softmax.
-struct softmax_params {
-  double input_scale = 1;
-  /// A negative one counts from the end.
-  int axis = -1;
-};
-
 /// An int8 softmax along one axis, for any rank and layout. Each result is within 1 of the real one, and the same on
-/// every CPU. The output has a scale of 1/256 and a zero point of -128. It needs no storage or scratch.
+/// every CPU. The output has a scale of 1/256 and a zero point of -128. It needs no storage or scratch; the members
+/// that take them exist so that code can treat all operators alike.
 class softmax_s8 {
  public:
   /// Builds the table of exponentials, in the object itself. The axis is checked by `run`.
-  TENLAY_KEYED static constexpr result<softmax_s8> create(const softmax_params& params) noexcept {
+  TENLAY_KEYED static constexpr result<softmax_s8> create(const softmax_params& params,
+                                                          storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_scale(params.input_scale).about("input_scale"));
     softmax_s8 softmax;
     softmax.table_ = detail::make_softmax_table(params.input_scale);
@@ -24,10 +21,26 @@ class softmax_s8 {
     return softmax;
   }
 
+  TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(const softmax_params& params) noexcept {
+    TENLAY_TRY(detail::check_scale(params.input_scale).about("input_scale"));
+    return std::size_t{0};
+  }
+
+  TENLAY_KEYED constexpr result<dims> output_sizes(const dims& input_sizes) const noexcept {
+    if (!created()) return detail::not_created;
+    TENLAY_TRY(detail::check_sizes(input_sizes).about("input"));
+    return input_sizes;
+  }
+
+  TENLAY_KEYED static std::size_t scratch_bytes(const any_const_view& /*input*/, const any_view& /*output*/,
+                                                const executor& /*threads*/ = {}) noexcept {
+    return 0;
+  }
+
   /// The output may be the same view as the input. Never allocates. A call that fails writes nothing.
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
                           const executor& threads = {}) const noexcept {
-    if (table_.weights[0] == 0) return detail::not_created;
+    if (!created()) return detail::not_created;
     TENLAY_TRY(detail::check_tensor(input, dtype::i8, input.rank()).about("input"));
     TENLAY_TRY(detail::check_tensor(output, dtype::i8, input.rank()).about("output"));
     TENLAY_TRY(detail::check_shape(output.sizes(), input.sizes()).about("output"));
@@ -45,10 +58,19 @@ class softmax_s8 {
     return {};
   }
 
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch /*memory*/,
+                          const executor& threads = {}) const noexcept {
+    return run(input, output, threads);
+  }
+
+  TENLAY_KEYED constexpr std::string_view kernel_name() const noexcept { return created() ? "softmax_s8_scalar" : ""; }
+
   /// An operator that refuses to run.
   TENLAY_KEYED constexpr softmax_s8() noexcept = default;
 
  private:
+  TENLAY_KEYED constexpr bool created() const noexcept { return table_.weights[0] != 0; }
+
   detail::softmax_table table_{};
   int axis_ = -1;
 };

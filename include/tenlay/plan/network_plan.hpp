@@ -56,7 +56,7 @@ class [[nodiscard]] network_plan {
 
   /// How many layout copies there are, and their bytes. A failed plan gives the largest number, here and for the arena,
   /// so that it passes no budget.
-  TENLAY_KEYED constexpr int transposes() const noexcept { return ok() ? transposes_ : INT32_MAX; }
+  TENLAY_KEYED constexpr int copy_count() const noexcept { return ok() ? copy_count_ : INT32_MAX; }
   TENLAY_KEYED constexpr std::int64_t bytes_moved() const noexcept { return ok() ? bytes_moved_ : INT64_MAX; }
   TENLAY_KEYED constexpr std::int64_t arena_bytes() const noexcept { return ok() ? arena_.bytes : INT64_MAX; }
   TENLAY_KEYED constexpr std::int64_t peak_live_bytes() const noexcept {
@@ -84,7 +84,7 @@ class [[nodiscard]] network_plan {
     }
     for (const step& next : made_.steps) {
       if (next.kind != op::layout_copy) continue;
-      ++transposes_;
+      ++copy_count_;
       bytes_moved_ += made_.buffers[made_.tensors[next.output].buffer].bytes;
     }
     return check_placement<3 * Capacity>(made_.buffers.data(), count, arena_.bytes);
@@ -92,7 +92,7 @@ class [[nodiscard]] network_plan {
 
   detail::schedule<Capacity> made_;
   arena_size arena_;
-  int transposes_ = 0;
+  int copy_count_ = 0;
   std::int64_t bytes_moved_ = 0;
   tenlay::status status_;
   int culprit_ = none;

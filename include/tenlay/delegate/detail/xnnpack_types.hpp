@@ -41,22 +41,23 @@ inline constexpr fully_connected_kernel fully_connected_kernels[] = {
 
 constexpr operand activations_of(const tensor_spec& tensor) noexcept {
   if (tensor.packed_bits != 0) return operand::other;
-  const bool one_scale = tensor.scales == scaling::per_tensor;
+  const bool one_scale = tensor.scales == granularity::per_tensor;
   switch (tensor.type) {
     case dtype::f32: return operand::f32;
     case dtype::f16: return operand::f16;
     case dtype::bf16: return operand::bf16;
     case dtype::u8: return one_scale ? operand::qu8 : operand::other;
-    case dtype::i8: return tensor.scales == scaling::per_run ? operand::qd8 : one_scale ? operand::qs8 : operand::other;
+    case dtype::i8:
+      return tensor.scales == granularity::per_inference ? operand::qd8 : one_scale ? operand::qs8 : operand::other;
     default: return operand::other;
   }
 }
 
 constexpr operand weights_of(const tensor_spec& tensor) noexcept {
-  if (tensor.type == dtype::i8 && tensor.scales == scaling::per_channel && tensor.scale_axis == 0) {
+  if (tensor.type == dtype::i8 && tensor.scales == granularity::per_channel && tensor.scale_axis == 0) {
     return tensor.packed_bits == 2 ? operand::qc2 : tensor.packed_bits == 4 ? operand::qc4 : operand::qc8;
   }
-  return tensor.scales == scaling::per_block && tensor.packed_bits == 4 ? operand::qb4 : activations_of(tensor);
+  return tensor.scales == granularity::per_block && tensor.packed_bits == 4 ? operand::qb4 : activations_of(tensor);
 }
 
 constexpr bool has_fully_connected(operand input, operand weights, dtype bias, dtype output) noexcept {

@@ -21,7 +21,7 @@ constexpr verdict check_matmul(const tensor_spec& a, const tensor_spec& b, rules
   const std::int64_t largest = detail::larger(a.sizes[last - 1], detail::larger(a.sizes[last], b.sizes[last]));
   return verdict::require(rule::dtype_matmul, a.type == dtype::i8 && b.type == dtype::i8) & check_tensor(a, set) &
          check_tensor(b, set) &
-         (set == rules::vela ? verdict::at_most(rule::vela_matmul, largest, axis_limit) : verdict());
+         (set == rules::vela ? verdict::at_most(rule::vela_matmul, largest, detail::u55_axis_limit) : verdict());
 }
 
 /// A sum over `axes`, or over all if there are none. Vela sums the last axis whatever the other sizes.
@@ -35,7 +35,8 @@ constexpr verdict check_sum(const tensor_spec& input, const dims& axes, rules se
     const std::int64_t others =
         detail::larger(detail::saturating_count(sizes, 0, axis), detail::saturating_count(sizes, axis + 1, rank));
     const bool native = set == rules::vela && axis == rank - 1;
-    worst = worst & verdict::at_most(rule::sum, native ? sizes[axis] : detail::larger(sizes[axis], others), axis_limit);
+    worst = worst & verdict::at_most(rule::sum, native ? sizes[axis] : detail::larger(sizes[axis], others),
+                                     detail::u55_axis_limit);
   }
   return worst;
 }

@@ -6,6 +6,10 @@
 #include "tenlay/delegate/sources.hpp"
 #include "tenlay/delegate/verdict.hpp"
 
+namespace tenlay::detail {
+inline constexpr std::int64_t u55_axis_limit = 65536;
+}  // namespace tenlay::detail
+
 namespace tenlay::ethos_u55 {
 
 /// Whom to answer for. The first three reproduce ExecuTorch's partitioner, defects included.
@@ -15,8 +19,6 @@ enum class rules : std::uint8_t {
   executorch_1_5,  ///< ExecuTorch cff6f4d.
   vela,            ///< What Arm's compiler places on the NPU.
 };
-
-inline constexpr std::int64_t axis_limit = 65536;
 
 namespace rule {
 

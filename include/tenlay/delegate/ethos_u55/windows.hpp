@@ -14,18 +14,17 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace u55 {
 
-using ethos_u55::axis_limit;
 namespace rule = ethos_u55::rule;
 
 inline constexpr window_limit transposed_conv_limits[] = {
-    {&rule::tconv, &window_measures::input_size, axis_limit},
+    {&rule::tconv, &window_measures::input_size, u55_axis_limit},
     {&rule::tconv, &window_measures::kernel_height, 64},
     {&rule::tconv, &window_measures::kernel_area, 4096},
     {&rule::tconv, &window_measures::stride, 2},
 };
 
 inline constexpr window_limit vela_conv_limits[] = {
-    {&rule::vela_channels, &window_measures::channels, axis_limit},
+    {&rule::vela_channels, &window_measures::channels, u55_axis_limit},
     {&rule::vela_kernel, &window_measures::dilated_height, 64, outcome::needs_rewriting},
     {&rule::vela_kernel, &window_measures::dilated_area, 4096, outcome::needs_rewriting},
     {&rule::vela_stride, &window_measures::stride, 3, outcome::needs_rewriting},
@@ -33,15 +32,15 @@ inline constexpr window_limit vela_conv_limits[] = {
 
 inline constexpr window_limit upstream_pool_limits[] = {
     {&rule::pool_kernel, &window_measures::kernel_width, 256},
-    {&rule::pool_kernel, &window_measures::kernel_area, axis_limit},
-    {&rule::pool_shape, &window_measures::input_size, axis_limit},
+    {&rule::pool_kernel, &window_measures::kernel_area, u55_axis_limit},
+    {&rule::pool_shape, &window_measures::input_size, u55_axis_limit},
 };
 
 inline constexpr window_limit vela_pool_limits[] = {
-    {&rule::vela_channels, &window_measures::channels, axis_limit},
-    {&rule::pool_shape, &window_measures::input_size, axis_limit, outcome::needs_rewriting},
+    {&rule::vela_channels, &window_measures::channels, u55_axis_limit},
+    {&rule::pool_shape, &window_measures::input_size, u55_axis_limit, outcome::needs_rewriting},
     {&rule::vela_kernel, &window_measures::dilated_height, 256, outcome::needs_rewriting},
-    {&rule::vela_kernel, &window_measures::dilated_area, axis_limit, outcome::needs_rewriting},
+    {&rule::vela_kernel, &window_measures::dilated_area, u55_axis_limit, outcome::needs_rewriting},
     {&rule::vela_stride, &window_measures::stride, 3, outcome::needs_rewriting},
 };
 
@@ -62,7 +61,7 @@ constexpr verdict check_upstream_conv(const conv_spec& conv) noexcept {
     return window.padding == 0 && axis.dilation == 1 ? verdict() : verdict::at_most(rule::conv_stride, axis.stride, 3);
   };
   return verdict::at_most(rule::conv_channels, is_depthwise(conv) && rank <= 4 ? window.input_size : window.channels,
-                          axis_limit) &
+                          u55_axis_limit) &
          verdict::at_most(rule::conv_kernel, second, 64) &
          verdict::at_most(rule::conv_kernel, saturating_product(kernel[2], second), 4096) &
          verdict::at_most(rule::conv_kernel, rank == 5 ? larger(window.kernel_width, columns_of(conv).stride) : 1, 1) &
@@ -91,7 +90,7 @@ constexpr bool tiles_its_input(const pool_spec& pool, const window_measures& win
   const sliding_axis x = columns_of(pool);
   return y.kernel == y.stride && x.kernel == x.stride && window.kernel_side <= 256 && window.padding == 0 &&
          window.dilation == 1 && !pool.params.ceil_mode &&
-         saturating_product(saturating_product(y.output(), x.output()), y.kernel) <= axis_limit;
+         saturating_product(saturating_product(y.output(), x.output()), y.kernel) <= u55_axis_limit;
 }
 
 constexpr verdict check_upstream_pool(const pool_spec& pool, const window_measures& window) noexcept {
@@ -119,8 +118,9 @@ inline namespace TENLAY_ISA_KEY {
 constexpr verdict check_conv(const conv_spec& conv, rules set = rules::vela) noexcept {
   namespace u55 = detail::u55;
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv));
-  const bool types_fit = u55::narrow_types.contains(conv.input.type) && conv.input.scales != scaling::per_run &&
-                         conv.weights.type == dtype::i8 && conv.bias_type == dtype::i32;
+  const bool types_fit = u55::narrow_types.contains(conv.input.type) &&
+                         conv.input.scales != granularity::per_inference && conv.weights.type == dtype::i8 &&
+                         conv.bias_type == dtype::i32;
   const verdict common = verdict::require(rule::dtype_conv, types_fit) & detail::check_arm_conv(conv) &
                          (conv.transposed ? u55::check_transposed_conv(conv) : verdict());
   if (set == rules::vela) return common & u55::check_vela_conv(conv);

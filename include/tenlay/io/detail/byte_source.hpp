@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
-#include "tenlay/core/arithmetic.hpp"
-#include "tenlay/io/file.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/io/detail/file.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

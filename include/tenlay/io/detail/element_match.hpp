@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "tenlay/core/read.hpp"
+#include "tenlay/core/detail/read.hpp"
 #include "tenlay/layout/any_view.hpp"
 
 namespace tenlay::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/io/file.hpp"
+#include "tenlay/io/detail/file.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/ops/copy.hpp"

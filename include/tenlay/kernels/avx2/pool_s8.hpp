@@ -61,8 +61,8 @@ class wide_average {
 
 #include "tenlay/kernels/generic/pool_s8.inl"
 
-inline constexpr pool_kernel average_pool{"avg_pool_s8_avx2", isa::avx2, pooling::average, pool_average};
-inline constexpr pool_kernel max_pool{"max_pool_s8_avx2", isa::avx2, pooling::maximum, pool_maximum};
+inline constexpr pool_kernel average_pool{"avg_pool_s8_avx2", isa::avx2, pool_kind::average, pool_average};
+inline constexpr pool_kernel max_pool{"max_pool_s8_avx2", isa::avx2, pool_kind::maximum, pool_maximum};
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

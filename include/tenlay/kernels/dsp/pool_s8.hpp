@@ -45,8 +45,8 @@ class wide_average {
 
 #include "tenlay/kernels/generic/pool_s8.inl"
 
-inline constexpr pool_kernel average_pool{"avg_pool_s8_dsp", isa::dsp, pooling::average, pool_average};
-inline constexpr pool_kernel max_pool{"max_pool_s8_dsp", isa::dsp, pooling::maximum, pool_maximum};
+inline constexpr pool_kernel average_pool{"avg_pool_s8_dsp", isa::dsp, pool_kind::average, pool_average};
+inline constexpr pool_kernel max_pool{"max_pool_s8_dsp", isa::dsp, pool_kind::maximum, pool_maximum};
 
 }  // namespace dsp
 }  // namespace TENLAY_ISA_KEY

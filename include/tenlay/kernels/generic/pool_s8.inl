@@ -42,11 +42,11 @@ class double_maximum {
 
 inline void pool_average(const pool_block& block) noexcept {
   const bool suits = block.channels >= wide_average::channels && wide_average::suits(block);
-  return suits ? pool_with<wide_average>(block) : scalar::pool<pooling::average>(block);
+  return suits ? pool_with<wide_average>(block) : scalar::pool<pool_kind::average>(block);
 }
 
 inline void pool_maximum(const pool_block& block) noexcept {
   if (block.channels >= double_maximum::channels) return pool_with<double_maximum>(block);
   return block.channels >= wide_maximum::channels ? pool_with<wide_maximum>(block)
-                                                  : scalar::pool<pooling::maximum>(block);
+                                                  : scalar::pool<pool_kind::maximum>(block);
 }

@@ -44,8 +44,8 @@ class wide_average {
 
 #include "tenlay/kernels/generic/pool_s8.inl"
 
-inline constexpr pool_kernel average_pool{"avg_pool_s8_mve", isa::mve, pooling::average, pool_average};
-inline constexpr pool_kernel max_pool{"max_pool_s8_mve", isa::mve, pooling::maximum, pool_maximum};
+inline constexpr pool_kernel average_pool{"avg_pool_s8_mve", isa::mve, pool_kind::average, pool_average};
+inline constexpr pool_kernel max_pool{"max_pool_s8_mve", isa::mve, pool_kind::maximum, pool_maximum};
 
 }  // namespace mve
 }  // namespace TENLAY_ISA_KEY

@@ -57,8 +57,8 @@ class wide_average {
 
 #include "tenlay/kernels/generic/pool_s8.inl"
 
-inline constexpr pool_kernel average_pool{"avg_pool_s8_neon", isa::neon, pooling::average, pool_average};
-inline constexpr pool_kernel max_pool{"max_pool_s8_neon", isa::neon, pooling::maximum, pool_maximum};
+inline constexpr pool_kernel average_pool{"avg_pool_s8_neon", isa::neon, pool_kind::average, pool_average};
+inline constexpr pool_kernel max_pool{"max_pool_s8_neon", isa::neon, pool_kind::maximum, pool_maximum};
 
 }  // namespace neon
 }  // namespace TENLAY_ISA_KEY

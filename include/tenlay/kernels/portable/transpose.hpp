@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/kernels/portable/vector.hpp"
 #include "tenlay/kernels/scalar/transpose.hpp"
 

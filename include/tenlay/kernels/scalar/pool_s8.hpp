@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/kernels/pool_s8.hpp"
 
 namespace tenlay::detail {
@@ -15,27 +15,27 @@ constexpr std::int8_t average_of(std::int32_t total, const pool_block& block) no
 }
 
 /// One window. The constant number of channels lets compilers vectorise it at -O2.
-template <pooling Kind, int Channels>
+template <pool_kind Kind, int Channels>
 void pool_window(const pool_block& block, const std::int8_t* window, std::int8_t* out) noexcept {
-  using total = std::conditional_t<Kind == pooling::average, std::int32_t, std::int8_t>;
+  using total = std::conditional_t<Kind == pool_kind::average, std::int32_t, std::int8_t>;
   total totals[Channels];
-  for (total& each : totals) each = static_cast<total>(Kind == pooling::average ? block.start : block.low);
+  for (total& each : totals) each = static_cast<total>(Kind == pool_kind::average ? block.start : block.low);
   for (index_t y = 0; y < block.rows; ++y) {
     for (index_t x = 0; x < block.columns; ++x) {
       const std::int8_t* const tap = window + y * block.row_stride + x * block.column_stride;
       for (int c = 0; c < Channels; ++c) {
         totals[c] =
-            static_cast<total>(Kind == pooling::average ? totals[c] + tap[c] : larger<total>(totals[c], tap[c]));
+            static_cast<total>(Kind == pool_kind::average ? totals[c] + tap[c] : larger<total>(totals[c], tap[c]));
       }
     }
   }
   for (int c = 0; c < Channels; ++c) {
-    out[c] = Kind == pooling::average ? average_of(totals[c], block)
-                                      : static_cast<std::int8_t>(smaller<std::int32_t>(totals[c], block.high));
+    out[c] = Kind == pool_kind::average ? average_of(totals[c], block)
+                                        : static_cast<std::int8_t>(smaller<std::int32_t>(totals[c], block.high));
   }
 }
 
-template <pooling Kind>
+template <pool_kind Kind>
 void pool(const pool_block& given) noexcept {
   constexpr int together = small_core ? 1 : 16;
   const pool_block block = given;  // Stores of bytes could alias the original.
@@ -48,8 +48,9 @@ void pool(const pool_block& given) noexcept {
   }
 }
 
-inline constexpr pool_kernel average_pool{"avg_pool_s8_scalar", isa::scalar, pooling::average, pool<pooling::average>};
-inline constexpr pool_kernel max_pool{"max_pool_s8_scalar", isa::scalar, pooling::maximum, pool<pooling::maximum>};
+inline constexpr pool_kernel average_pool{"avg_pool_s8_scalar", isa::scalar, pool_kind::average,
+                                          pool<pool_kind::average>};
+inline constexpr pool_kernel max_pool{"max_pool_s8_scalar", isa::scalar, pool_kind::maximum, pool<pool_kind::maximum>};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

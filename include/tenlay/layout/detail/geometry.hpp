@@ -1,7 +1,7 @@
 // What each view operation does to sizes, strides and the starting point. Typed and run-time views both use it.
 #pragma once
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/core/status.hpp"
 
 namespace tenlay::detail {

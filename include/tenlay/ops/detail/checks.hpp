@@ -5,9 +5,9 @@
 #include "tenlay/core/params.hpp"
 #include "tenlay/core/rounding.hpp"
 #include "tenlay/layout/any_view.hpp"
+#include "tenlay/layout/detail/overlap.hpp"
 #include "tenlay/layout/detail/size_checks.hpp"
-#include "tenlay/layout/overlap.hpp"
-#include "tenlay/ops/no_bias.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay::detail {
 

@@ -1,7 +1,7 @@
 // How a convolution's output is cut into independent tiles, and the scratch that one tile needs.
 #pragma once
 
-#include "tenlay/cpu/caches.hpp"
+#include "tenlay/cpu/detail/caches.hpp"
 #include "tenlay/ops/detail/conv_weights.hpp"
 
 namespace tenlay::detail {

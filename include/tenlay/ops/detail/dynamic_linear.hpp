@@ -1,7 +1,7 @@
 // How a layer with int4 or int8 weights is packed and cut into blocks, and the entries that run it.
 #pragma once
 
-#include "tenlay/cpu/caches.hpp"
+#include "tenlay/cpu/detail/caches.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/kernels/dynamic_linear.hpp"
 #include "tenlay/ops/detail/packed.hpp"

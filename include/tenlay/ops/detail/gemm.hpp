@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenlay/core/memory.hpp"
-#include "tenlay/cpu/caches.hpp"
+#include "tenlay/cpu/detail/caches.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/kernels/gemm_bf16.hpp"
 #include "tenlay/ops/detail/packed.hpp"

@@ -8,7 +8,7 @@
 
 namespace tenlay::detail {
 
-TENLAY_ENTRY void run_pool(pooling kind, const pool2d_params& params, const any_const_view& input,
+TENLAY_ENTRY void run_pool(pool_kind kind, const pool2d_params& params, const any_const_view& input,
                            const any_view& output, const executor& threads) noexcept;
 
 }  // namespace tenlay::detail

@@ -30,7 +30,7 @@ class pooler {
   static constexpr index_t tile_pixels = 256;
   static constexpr index_t tile_channels = 32;
 
-  pooler(pooling kind, const pool2d_params& params, const image<const std::int8_t>& input,
+  pooler(pool_kind kind, const pool2d_params& params, const image<const std::int8_t>& input,
          const image<std::int8_t>& output) noexcept
       : kernel_(choose(pool_kernels(), kind)),
         params_(params),
@@ -120,7 +120,7 @@ class pooler {
 
 }  // namespace TENLAY_ISA_KEY
 
-TENLAY_ENTRY void run_pool(pooling kind, const pool2d_params& params, const any_const_view& input,
+TENLAY_ENTRY void run_pool(pool_kind kind, const pool2d_params& params, const any_const_view& input,
                            const any_view& output, const executor& threads) noexcept {
   if (has_no_elements(output.sizes())) return;
   // Bands are low enough for a tile to be as wide as a register transpose wants.

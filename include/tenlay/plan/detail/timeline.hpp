@@ -1,7 +1,7 @@
 // Finds the buffers that are in use at the same time.
 #pragma once
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/plan/buffer.hpp"
 #include "tenlay/plan/detail/shapes.hpp"
 #include "tenlay/plan/detail/table.hpp"

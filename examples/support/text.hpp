@@ -1,23 +1,22 @@
 // Text files, however an editor or a spreadsheet saved them.
 #pragma once
 
+#include <tenlay/core.hpp>
+#include <tenlay/io/detail/file.hpp>
+
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "tenlay/core/result.hpp"
-#include "tenlay/io/file.hpp"
-
-namespace tenlay::detail {
+namespace support {
 
 struct text_line {
   int number;  // From 1.
   std::string text;
 };
-
-inline namespace TENLAY_ISA_KEY {
 
 inline std::string_view trimmed(std::string_view text) noexcept {
   constexpr std::string_view space = " \t\f\v\x1A";
@@ -26,13 +25,13 @@ inline std::string_view trimmed(std::string_view text) noexcept {
   return {text.data() + first, text.find_last_not_of(space) - first + 1};
 }
 
-inline result<std::int64_t> parse_integer(std::string_view text) noexcept {
+inline tenlay::result<std::int64_t> parse_integer(std::string_view text) noexcept {
   std::int64_t value = 0;
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
   const std::from_chars_result parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (parsed.ec == std::errc::result_out_of_range) return status(errc::overflow, "is too large");
+  if (parsed.ec == std::errc::result_out_of_range) return tenlay::status(tenlay::errc::overflow, "is too large");
   if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) {
-    return status(errc::bad_format, "is not a whole number");
+    return tenlay::status(tenlay::errc::bad_format, "is not a whole number");
   }
   return value;
 }
@@ -66,26 +65,27 @@ inline std::string as_utf8(const std::string& bytes) {
 }
 
 /// The lines that are neither blank nor a # comment. Takes UTF-8 or UTF-16, a byte-order mark and any line ending.
-inline result<std::vector<text_line>> read_text_lines(const char* path) {
+inline tenlay::result<std::vector<text_line>> read_text_lines(const char* path) {
   constexpr std::size_t longest_file = std::size_t{16} << 20U;
-  input_file file;
+  tenlay::detail::input_file file;
   TENLAY_TRY(file.open(path));
   std::string bytes;
   char piece[4096];
   while (const std::size_t got = file.read(piece, sizeof(piece))) {
     bytes.append(piece, got);
-    if (bytes.size() > longest_file) return status(errc::unsupported, "a text file may be at most 16 MiB");
+    if (bytes.size() > longest_file)
+      return tenlay::status(tenlay::errc::unsupported, "a text file may be at most 16 MiB");
   }
   TENLAY_TRY(file.failure());
 
   std::string text = as_utf8(bytes);
-  if (text.find('\0') != std::string::npos) return status(errc::bad_format, "this is not a text file");
+  if (text.find('\0') != std::string::npos) return tenlay::status(tenlay::errc::bad_format, "this is not a text file");
   if (text.rfind("\xEF\xBB\xBF", 0) == 0) text.erase(0, 3);
 
   std::vector<text_line> lines;
   int number = 1;
   for (std::size_t start = 0; start < text.size(); ++number) {
-    const std::size_t end = smaller(text.find_first_of("\r\n", start), text.size());
+    const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string_view line(text.data() + start, end - start);
     // A spreadsheet puts quotes around a comment that has a comma.
     const std::size_t first = line.find_first_not_of(" \t\"");
@@ -97,5 +97,4 @@ inline result<std::vector<text_line>> read_text_lines(const char* path) {
   return lines;
 }
 
-}  // namespace TENLAY_ISA_KEY
-}  // namespace tenlay::detail
+}  // namespace support

@@ -11,8 +11,17 @@
 #include <sys/stat.h>
 #endif
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+
+// As <windows.h> declares it, which would bring its macros into the user's file.
+extern "C" __declspec(dllimport) int __stdcall MoveFileExA(const char*, const char*, unsigned long);
+#endif
+
+#include "tenlay/core/detail/text_writer.hpp"
 #include "tenlay/core/status.hpp"
-#include "tenlay/core/text_writer.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -25,10 +34,43 @@ constexpr status io_failure(int error) noexcept {
     case EISDIR: return {errc::io_error, "this is a folder, not a file"};
     case ENOTDIR: return {errc::io_error, "a part of the path is not a folder"};
     case EFBIG: return {errc::io_error, "the file would pass a size limit"};
+    case ENOMEM: return {errc::out_of_memory, "no memory to open the file"};
     case ENOSPC: return {errc::io_error, "the disk is full"};
     default: return status(errc::io_error, "the system reported this errno").got(error);
   }
 }
+
+#ifdef _WIN32
+
+/// Fails with EEXIST if there is such a file. msvcrt's fopen has no "x".
+inline std::FILE* create_new_file(const char* path) noexcept {
+  const int descriptor = ::_open(path, _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+  if (descriptor < 0) return nullptr;
+  std::FILE* const file = ::_fdopen(descriptor, "wb");
+  if (file != nullptr) return file;
+  ::_close(descriptor);
+  static_cast<void>(std::remove(path));
+  errno = EMFILE;
+  return nullptr;
+}
+
+/// There, rename does not replace a file.
+inline status replace_file(const char* from, const char* to) noexcept {
+  constexpr unsigned long replace_existing = 1;
+  if (::MoveFileExA(from, to, replace_existing) != 0) return {};
+  return {errc::io_error, "cannot replace it: it may be open, read-only or a folder"};
+}
+
+#else
+
+/// Fails with EEXIST if there is such a file.
+inline std::FILE* create_new_file(const char* path) noexcept { return std::fopen(path, "wbx"); }
+
+inline status replace_file(const char* from, const char* to) noexcept {
+  return std::rename(from, to) == 0 ? status() : io_failure(errno);
+}
+
+#endif
 
 class input_file {
  public:
@@ -116,7 +158,8 @@ class output_file {
     TENLAY_TRY(failure_);
     const bool closed = std::fclose(file_) == 0;
     file_ = nullptr;
-    if (!closed || (has_draft_ && std::rename(draft_, target_) != 0)) return io_failure(errno);
+    if (!closed) return io_failure(errno);
+    if (has_draft_) TENLAY_TRY(replace_file(draft_, target_));
     has_draft_ = false;
     return {};
   }
@@ -127,7 +170,7 @@ class output_file {
   status open_draft() noexcept {
     for (std::int64_t attempt = 0; attempt < 1000; ++attempt) {
       text_writer(draft_, sizeof(draft_)) << target_ << ".part" << attempt;
-      file_ = std::fopen(draft_, "wbx");
+      file_ = create_new_file(draft_);
       has_draft_ = file_ != nullptr;
       if (has_draft_ || errno != EEXIST) break;
     }

@@ -1,5 +1,4 @@
-#include <tenlay/io/text.hpp>
-
+#include "examples/support/text.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -9,7 +8,7 @@ using namespace std::string_literals;
 namespace {
 
 auto lines_of(const std::string& bytes) {
-  return tenlay::detail::read_text_lines(temp_folder().write("a.txt", bytes).c_str());
+  return support::read_text_lines(temp_folder().write("a.txt", bytes).c_str());
 }
 
 std::string utf16(const std::u16string& text, bool little) {
@@ -42,7 +41,7 @@ TEST_CASE("what is not a text file is refused") {
 }
 
 TEST_CASE("a whole number is all digits") {
-  using tenlay::detail::parse_integer;
+  using support::parse_integer;
   CHECK(must(parse_integer("+12")) == 12);
   CHECK(must(parse_integer("-12")) == -12);
   for (const char* const text : {"", "1.5", "12px", "+-1", "0x10"})

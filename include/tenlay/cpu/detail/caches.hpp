@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tenlay/core/arithmetic.hpp"
+#include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/cpu/isa.hpp"
 
 namespace tenlay::detail {

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# What tenlay adds to a build at -O2: seconds of processor time, the best of three, and KiB of code and constants.
+# usage: [CXX=clang++] compile_cost.sh [FLAG...], such as -I with xsimd's folder.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+compile=("${CXX:-g++}" -std=c++17 -O2 -I"$root/include" "$@" -c -o "$work/object.o")
+TIMEFORMAT='%U %S'
+
+# Prints two cells of a table.
+cost() {
+  : >"$work/times"
+  for _ in 1 2 3; do { time "${compile[@]}" "$@" 2>&3; } 3>&2 2>>"$work/times"; done
+  awk 'NR == 1 || $1 + $2 < best { best = $1 + $2 } END { printf " %.2f |", best }' "$work/times"
+  size "$work/object.o" | awk 'NR == 2 { printf " %.0f |", $4 / 1024 }'
+}
+
+row() {
+  printf '| %s |' "$1"
+  cost "${@:2}"
+  cost -DTENLAY_SEPARATE_KERNELS "${@:2}"
+  echo
+}
+
+"${compile[0]}" --version | sed -n 1p
+printf '\n| A file that | header-only, s | KiB | separate kernels, s | KiB |\n|---|---:|---:|---:|---:|\n'
+for header in core layout tensor cpu delegate plan io ops tenlay; do
+  row "includes $header.hpp" -include "tenlay/$header.hpp" -x c++ /dev/null
+done
+while read -r name; do
+  row "and uses $name" -DUSE_"$name" "$root/bench/compile_cost.cpp"
+done < <(grep -oP '(?<=USE_)\w+' "$root/bench/compile_cost.cpp")
+printf '| compiles the kernels | - | - |'
+cost -DTENLAY_SEPARATE_KERNELS "$root/examples/support/kernels.cpp"
+echo

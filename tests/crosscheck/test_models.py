@@ -1,0 +1,83 @@
+"""Pretrained models, from Hugging Face."""
+
+import copy
+
+import pytest
+import torch
+import transformers
+from torch import nn
+
+from examples.pytorch import classify, int8_export, language_model
+
+LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="module")
+def resnet():
+    return classify.Classifier("timm/resnet18.a1_in1k", [classify.SHIPPED / name for name in classify.CALIBRATION])
+
+
+@pytest.mark.parametrize("name", classify.PHOTOGRAPHS)
+def test_resnet_in_int8_has_the_top_class_of_float(resnet, name):
+    pixels = resnet.read(classify.SHIPPED / name)
+    real, ours = resnet.float_scores(pixels), resnet.int8_scores(pixels)
+    assert torch.corrcoef(torch.stack([real, ours]))[0, 1] > 0.95
+    assert torch.equal(ours, resnet.int8_scores(pixels, threads=3))
+    # Where float itself has a near tie, either of the two will do.
+    best = real.topk(2)
+    assert ours.argmax() in best.indices[best.values > best.values[0] - 0.1]
+
+
+def test_the_network_names_a_bad_image_or_layer(resnet):
+    with pytest.raises(RuntimeError, match="wrong size"):
+        resnet.int8_scores(torch.zeros(100, 224, 3, dtype=torch.uint8))
+    with pytest.raises(RuntimeError, match="pixels: wrong dtype"):
+        resnet.int8_scores(torch.zeros(224, 224, 3))
+    with pytest.raises(ValueError, match="GELU.* has no int8 operator"):
+        int8_export.export_int8(nn.Sequential(nn.Conv2d(3, 4, 1), nn.GELU()), [0] * 3, [1] * 3, torch.rand(1, 3, 4, 4))
+
+
+def with_rounded_weights(model):
+    """What 4-bit weights alone cost, by PyTorch's arithmetic."""
+    model = copy.deepcopy(model)
+    for layer in model.modules():
+        if isinstance(layer, nn.Linear):
+            groups = layer.weight.unflatten(1, (-1, language_model.GROUP))
+            scales = (groups.abs().amax(2, keepdim=True) / 7.5).bfloat16().float()
+            layer.weight = nn.Parameter(((groups / scales).round().clamp(-8, 7) * scales).flatten(1))
+    return model
+
+
+def test_a_language_model_keeps_its_top_tokens():
+    models = language_model.variants_of(LANGUAGE_MODEL)
+    del models["PyTorch bf16"]
+    for name in ("tenlay bf16", "tenlay 8da4w"):
+        assert not any(isinstance(module, nn.Linear) for module in models[name].modules())
+    models["rounded"] = with_rounded_weights(models["PyTorch fp32"])
+    tokens = language_model.tokens_of(LANGUAGE_MODEL, language_model.read_text(language_model.TEXT))
+    found = language_model.qualities_of(models, tokens)
+    print(found)
+    assert all(quality.finite for quality in found.values())
+    assert found["tenlay bf16"].agreement >= 0.95
+    assert found["tenlay 8da4w"].perplexity == pytest.approx(found["rounded"].perplexity, rel=0.1)
+
+
+def test_a_folder_with_transposed_weights_and_biases(tmp_path):
+    """GPT-2's layers are Conv1D, and here some have rows that are not whole groups."""
+    torch.manual_seed(0)
+    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=99, n_embd=48, n_layer=1, n_head=2))
+    nn.init.normal_(model.transformer.h[0].mlp.c_proj.bias)
+    model.save_pretrained(tmp_path)
+    models = language_model.variants_of(str(tmp_path))
+    tokens = torch.randint(99, (1, 20))
+    expected = models["PyTorch fp32"](tokens).logits
+    assert sum(isinstance(module, language_model.Linear) for module in models["tenlay 8da4w"].modules()) == 5
+    for name in ("tenlay bf16", "tenlay 8da4w"):
+        torch.testing.assert_close(models[name](tokens).logits, expected, rtol=0, atol=0.01)
+    assert all(min(speeds) > 0 for speeds in language_model.speeds_of({"": models["tenlay bf16"]}, tokens, 1).values())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_reads_alike_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "text").write_bytes("Café\r\n\r\nNext\r\n".encode(encoding))
+    assert language_model.read_text(tmp_path / "text") == "Café\n\nNext"
