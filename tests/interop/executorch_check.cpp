@@ -46,7 +46,7 @@ TEST_CASE("what one side cannot describe is refused") {
   TensorImpl float8(ScalarType::Float8_e4m3fn, 1, &size, values);
   CHECK(from_executorch(Tensor(&float8)).status().code() == errc::unsupported);
   TensorImpl orderless(ScalarType::Float, 1, &size, values);
-  CHECK(must(from_executorch(Tensor(&orderless))).dim_order() == dims{0});
+  CHECK(from_executorch(Tensor(&orderless)).status().code() == errc::layout_mismatch);
   CHECK(detail::is_absent(must(from_executorch_const(std::optional<Tensor>()))));
 }
 

@@ -122,6 +122,27 @@ TEST_CASE("transposes are exact at pitches that collide, and when streamed at an
   });
 }
 
+TEST_CASE("a transpose is exact wherever in a cache line its long rows start") {
+  thread_pool pool(3);
+  for_each_tier(family::transpose, [&](const tier& /*current*/) {
+    random_source random(4);
+    for (int trial = 0; trial < 60; ++trial) {
+      const dtype type = random.pick({dtype::u8, dtype::bf16, dtype::f32, dtype::i64});
+      const int line = 64 / static_cast<int>(size_of(type));
+      const int length = random.between(8 * line, (trial % 20 == 0 ? 200 : 12) * line);
+      const int pitch = (length / line + 1) * line;
+      const shape sizes{2, random.pick({3, 20, 40}), length};
+      const test_tensor source(type, dense(sizes, {0, 2, 1}));
+      // It ends at a page, so its length decides where it starts. The second plane starts elsewhere.
+      const test_tensor destination(type, {sizes, {sizes[1] * pitch + 1, pitch, 1}});
+      source.fill_with_noise(random);
+      must(copy(source, destination, pool));
+      REQUIRE((destination.values<std::uint8_t>() == source.values<std::uint8_t>()));
+      REQUIRE(destination.gaps_untouched());
+    }
+  });
+}
+
 TEST_CASE("the channels of pixels can be reversed") {
   for_each_tier(family::transpose, [](const tier& /*current*/) {
     random_source random(6);

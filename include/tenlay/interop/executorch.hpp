@@ -5,6 +5,7 @@
 #include <executorch/runtime/kernel/kernel_runtime_context.h>
 #include <executorch/runtime/kernel/thread_parallel_interface.h>
 
+#include <atomic>
 #include <cstdint>
 #include <optional>
 
@@ -27,11 +28,10 @@ result<basic_any_view<Void>> view_of_executorch(const ::executorch::aten::Tensor
     return status(errc::unsupported, "the tensor is on a device other than the CPU");
   const auto type = static_cast<dtype>(tensor.scalar_type());
   if (size_of(type) == 0) return status(errc::unsupported, "no dtype has this ScalarType").got(static_cast<int>(type));
-  const dims sizes(tensor.sizes().data(), tensor.dim());
-  const std::uint8_t* const order = tensor.dim_order().data();
-  return basic_any_view<Void>::from_dim_order(
-      tensor.mutable_data_ptr(), type, sizes,
-      order == nullptr ? contiguous_order(sizes.size()) : dims(order, tensor.dim()));
+  if (!tensor.unsafeGetTensorImpl()->has_layout_metadata())
+    return status(errc::layout_mismatch, "the tensor was made with no dim order or no strides");
+  return basic_any_view<Void>::from_dim_order(tensor.mutable_data_ptr(), type, {tensor.sizes().data(), tensor.dim()},
+                                              {tensor.dim_order().data(), tensor.dim()});
 }
 
 /// ExecuTorch keeps sizes and strides in 32 bits.
@@ -87,14 +87,11 @@ class executorch_pool {
  public:
   TENLAY_KEYED int concurrency() const noexcept { return workers_; }
 
-  /// Each worker takes an even share, so its number is right however `parallel_for` deals the shares out.
+  /// Workers take indices as they become free, since the pool's threads sleep between calls and start late.
   TENLAY_KEYED void run(index_t count, task work) const noexcept {
-    const auto start_of = [&](std::int64_t share) {
-      return static_cast<index_t>(count / workers_ * share + detail::smaller<std::int64_t>(share, count % workers_));
-    };
-    ::executorch::extension::parallel_for(0, workers_, 1, [&](std::int64_t first, std::int64_t end) {
-      for (index_t index = start_of(first), stop = start_of(end); index < stop; ++index)
-        work(static_cast<int>(first), index);
+    std::atomic<index_t> next{0};
+    ::executorch::extension::parallel_for(0, workers_, 1, [&](std::int64_t worker, std::int64_t /*end*/) {
+      for (index_t index = next++; index < count; index = next++) work(static_cast<int>(worker), index);
     });
   }
 
@@ -105,7 +102,8 @@ class executorch_pool {
 inline namespace TENLAY_ISA_KEY {
 
 /// A view of a tensor's elements, with its dim order.
-/// @return `errc::unsupported` for another device, or a ScalarType that has no dtype.
+/// @return `errc::unsupported` for another device, or a ScalarType that has no dtype; `layout_mismatch` if it has no
+/// dim order.
 inline result<any_view> from_executorch(const ::executorch::aten::Tensor& tensor) noexcept {
   return detail::view_of_executorch<void>(tensor);
 }

@@ -113,6 +113,30 @@ TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t ro
   }
 }
 
+/// How many elements lie before the first line boundary of each of the destination's rows, or 0 if that differs between
+/// them or they are too short for it to matter. malloc starts a large block 16 bytes into a line.
+inline index_t elements_before_line(const copy_nest& nest, const std::byte* dst) noexcept {
+  const auto bytes = static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(dst)) % cache_line);
+  if (small_core || bytes == 0 || nest.columns.dst_stride % cache_line != 0) return 0;
+  return nest.rows.size * nest.element < 8 * cache_line ? 0 : bytes / nest.element;
+}
+
+/// A store that straddles two lines costs as much as two, so blocks move along by `lead` rows to start on one. The
+/// first block also takes what that leaves.
+inline void transpose_on_lines(const copy_nest& nest, index_t row, index_t lead, copy_axis columns,
+                               const std::byte* src, std::byte* dst) noexcept {
+  const index_t src_stride = nest.rows.src_stride;
+  const index_t rows = smaller(nest.block_rows, nest.rows.size - row - lead);
+  if (row == 0) {
+    const index_t whole_line = smaller(cache_line / nest.element, lead + rows);
+    nest.kernel->run(whole_line, columns.size, src, src_stride, dst, columns.dst_stride);
+  }
+  if (rows > 0) {
+    nest.kernel->run(rows, columns.size, src + lead * src_stride, src_stride, dst + lead * nest.element,
+                     columns.dst_stride);
+  }
+}
+
 TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t column, const std::byte* src,
                                      std::byte* dst) noexcept {
   copy_axis rows = nest.rows;
@@ -123,6 +147,8 @@ TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t
   dst += row * rows.dst_stride + column * columns.dst_stride;
   if (nest.method == copy_method::transpose) {
     if (nest.prefetches) prefetch_rows(dst, rows.size * nest.element, columns, rows.size * nest.element);
+    const index_t lead = elements_before_line(nest, dst - row * rows.dst_stride);
+    if (lead > 0) return transpose_on_lines(nest, row, lead, columns, src, dst);
     return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
   }
   if constexpr (has_roomy_stack) {
