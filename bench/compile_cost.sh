@@ -25,12 +25,13 @@ row() {
 
 "${compile[0]}" --version | sed -n 1p
 printf '\n| A file that | header-only, s | KiB | separate kernels, s | KiB |\n|---|---:|---:|---:|---:|\n'
-for header in core layout tensor cpu delegate plan io ops tenlay; do
+for header in core layout cpu delegate plan io ops tenlay; do
   row "includes $header.hpp" -include "tenlay/$header.hpp" -x c++ /dev/null
 done
-while read -r name; do
-  row "and uses $name" -DUSE_"$name" "$root/bench/compile_cost.cpp"
-done < <(grep -oP '(?<=USE_)\w+' "$root/bench/compile_cost.cpp")
+while read -r name header; do
+  row "uses $name" -DUSE_"$name" -DHEADER="<tenlay/$header.hpp>" "$root/bench/compile_cost.cpp"
+done < <(sed -nE 's|.*\(USE_(\w+)\) +// |\1 |p' "$root/bench/compile_cost.cpp")
+row "uses conv2d_s8, by tenlay.hpp" -DUSE_conv2d_s8 -DHEADER='<tenlay/tenlay.hpp>' "$root/bench/compile_cost.cpp"
 printf '| compiles the kernels | - | - |'
 cost -DTENLAY_SEPARATE_KERNELS "$root/examples/support/kernels.cpp"
 echo

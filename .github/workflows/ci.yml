@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # The formatting and the lint rules are set for this release's clang tools.
     container: debian:12
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates bzip2
       - uses: actions/checkout@v4

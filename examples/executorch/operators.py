@@ -28,7 +28,9 @@ def _copied(x: torch.Tensor, order: list[int]) -> torch.Tensor:
 
 
 @torch.library.register_fake("tenlay::conv2d_s8")
-def _convolved(x: torch.Tensor, weights: torch.Tensor, _bias: object, _scales: object, stride: int, padding: int, *_: int) -> torch.Tensor:
+def _convolved(
+    x: torch.Tensor, weights: torch.Tensor, _bias: object, _scales: object, stride: int, padding: int, *_: int
+) -> torch.Tensor:
     sides = [(x.shape[axis] + 2 * padding - weights.shape[axis]) // stride + 1 for axis in (2, 3)]
     sizes = (x.shape[0], weights.shape[0], *sides)
     return torch.empty(sizes, dtype=torch.int8, device=x.device, memory_format=torch.channels_last)

@@ -20,8 +20,18 @@ from examples.support.stopwatch import cpu_name, median_seconds
 
 SHIPPED = Path(skimage.data.__file__).parent
 PHOTOGRAPHS = ["chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png", "camera.png", "astronaut.png"]
-CALIBRATION = ["brick.png", "coins.png", "grass.png", "hubble_deep_field.jpg", "ihc.png", "moon.png", "retina.jpg",
-               "clock_motion.png", "page.png", "color.png"]
+CALIBRATION = [
+    "brick.png",
+    "coins.png",
+    "grass.png",
+    "hubble_deep_field.jpg",
+    "ihc.png",
+    "moon.png",
+    "retina.jpg",
+    "clock_motion.png",
+    "page.png",
+    "color.png",
+]
 
 
 class Classifier:
@@ -73,8 +83,12 @@ def print_times(classifier: Classifier, photographs: list[torch.Tensor], passes:
     for threads in (1, 2):
         loaded = {name: load(threads) for name, load in peers.items()}
         image = classifier.normalized(photographs[0])
-        contenders: dict[str, Callable[[], object]] = {name: functools.partial(run, image) for name, run in loaded.items()}
-        seconds = median_seconds({"tenlay": functools.partial(classifier.int8_scores, photographs[0], threads), **contenders}, passes)
+        contenders: dict[str, Callable[[], object]] = {
+            name: functools.partial(run, image) for name, run in loaded.items()
+        }
+        seconds = median_seconds(
+            {"tenlay": functools.partial(classifier.int8_scores, photographs[0], threads), **contenders}, passes
+        )
         cells = " | ".join(f"{1e3 * value:.2f}" for value in seconds.values())
         print(f"| {threads} | {cells} | {min(seconds[name] for name in peers) / seconds['tenlay']:.2f} |")
     print()
@@ -98,7 +112,9 @@ def main() -> None:
         photographs = [classifier.read(path) for path in arguments.photographs]
     except (OSError, RuntimeError, ValueError) as error:
         sys.exit(f"classify: {error}")
-    print_classes(classifier, {path.name: pixels for path, pixels in zip(arguments.photographs, photographs, strict=True)})
+    print_classes(
+        classifier, {path.name: pixels for path, pixels in zip(arguments.photographs, photographs, strict=True)}
+    )
     if arguments.passes > 0:
         print_times(classifier, photographs, arguments.passes)
 

@@ -69,7 +69,9 @@ class Builder:
         scale, zero_point = self.output_scheme(node)
         if node.target in (operator.add, operator.iadd) and len(inputs) == 2:
             a, b = inputs
-            sum_ = self.network.add(a.number, b.number, (a.scale, b.scale, scale), (a.zero_point, b.zero_point, zero_point))
+            sum_ = self.network.add(
+                a.number, b.number, (a.scale, b.scale, scale), (a.zero_point, b.zero_point, zero_point)
+            )
             return Quantized(sum_, scale, zero_point)
         if isinstance(module, nn.Conv2d):
             return self.conv(module, x, scale, zero_point)
@@ -83,7 +85,9 @@ class Builder:
         if isinstance(module, nn.Linear) and next(iter(node.users)).op == "output":
             bias = torch.zeros(module.out_features) if module.bias is None else module.bias.detach()
             features = self.network.dequantize(x.number, x.scale, x.zero_point)
-            return Quantized(self.network.classifier(features, *map(to_dlpack, (*quantize_rows(module.weight), bias))), 1, 0)
+            return Quantized(
+                self.network.classifier(features, *map(to_dlpack, (*quantize_rows(module.weight), bias))), 1, 0
+            )
         raise ValueError(f"{node.name}: {module or node.target} has no int8 operator here")
 
 

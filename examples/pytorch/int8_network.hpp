@@ -23,9 +23,10 @@ class int8_network {
 
   int conv(int input, tenlay::conv2d_s8 created) {
     const auto conv = std::make_shared<tenlay::conv2d_s8>(std::move(created));
-    return add_layer({input}, must(conv->output_sizes(sizes(input))), tenlay::dtype::i8,
-                     [conv](const call& with) { return conv->run(with.a, with.output, with.memory, with.threads); },
-                     [conv](const call& with) { return conv->scratch_bytes(with.a, with.output, with.threads); });
+    return add_layer(
+        {input}, must(conv->output_sizes(sizes(input))), tenlay::dtype::i8,
+        [conv](const call& with) { return conv->run(with.a, with.output, with.memory, with.threads); },
+        [conv](const call& with) { return conv->scratch_bytes(with.a, with.output, with.threads); });
   }
 
   int max_pool(int input, const tenlay::max_pool2d_s8& pool) {
@@ -106,8 +107,8 @@ class int8_network {
 
   void prepare(const tenlay::executor& threads) {
     constexpr std::int64_t cache_line = 64;
-    const tenlay::plan::arena_size placed = must(
-        tenlay::plan::place_buffers(buffers_.data(), buffers_.size(), tenlay::plan::memory_planner::search, cache_line));
+    const tenlay::plan::arena_size placed = must(tenlay::plan::place_buffers(
+        buffers_.data(), buffers_.size(), tenlay::plan::memory_planner::search, cache_line));
     arena_ = must(tenlay::any_tensor::create(tenlay::dtype::u8, {placed.bytes}, {0}));
     tensors_.clear();
     for (std::size_t i = 0; i < specs_.size(); ++i) {

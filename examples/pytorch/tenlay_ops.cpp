@@ -88,8 +88,8 @@ void bind_network(nb::module_& module) {
            })
       .def("classifier",
            [](int8_network& self, int input, tensor weights, tensor scales, tensor bias) {
-             return self.classifier(input,
-                                    must(tenlay::linear_8da8w::create(view_of(weights), view_of(scales), view_of(bias))));
+             return self.classifier(
+                 input, must(tenlay::linear_8da8w::create(view_of(weights), view_of(scales), view_of(bias))));
            })
       .def("run", [](int8_network& self, tensor pixels, tensor scores, int threads) {
         using rows = tenlay::view<const std::uint8_t, tenlay::dextents<3>, tenlay::contiguous<3>>;

@@ -99,6 +99,7 @@ namespace tenlay::detail {
 kernel_list<transpose_kernel> transpose_kernels() noexcept {
   return testing::as_list(testing::active_rows().transpose);
 }
+kernel_list<transpose_kernel> byte_transpose_kernels() noexcept { return transpose_kernels(); }
 kernel_list<conv_kernel> conv_kernels() noexcept { return testing::as_list(testing::active_rows().conv); }
 kernel_list<small_conv_kernel> small_conv_kernels() noexcept {
   return testing::as_list(testing::active_rows().small_conv);

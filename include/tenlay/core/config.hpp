@@ -1,4 +1,4 @@
-// Build-time settings. Define them alike for every file of a program; docs/integration.md describes each.
+// Build-time settings. Define them alike for every file of a program; docs/guide_runtime.md describes each.
 #pragma once
 
 #include <cstddef>

@@ -1,8 +1,6 @@
 // Writes a .bpte file: a program with test cases.
 #pragma once
 
-#include <map>
-
 #include "tenlay/io/detail/bundle_format.hpp"
 #include "tenlay/io/detail/flat_writer.hpp"
 #include "tenlay/io/detail/heap_guard.hpp"
@@ -21,11 +19,12 @@ class bundle_writer {
   bundle_writer(const program_info& program, const std::vector<test_suite>& suites) {
     const flat_writer::places root = out_.table(0, {2, 0, 0});
     program_reference_ = root[2];
-    std::map<std::string_view, const test_suite*> by_name;
-    for (const test_suite& suite : suites) by_name[suite.method] = &suite;
     const flat_writer::places listed = out_.references(root[1], suites.size());
-    std::size_t next = 0;
-    for (const auto& [name, suite] : by_name) add_suite(listed[next++], *program.find(name), *suite);
+    for (const test_suite& suite : suites) {
+      std::size_t place_by_name = 0;
+      for (const test_suite& other : suites) place_by_name += other.method < suite.method ? 1U : 0U;
+      add_suite(listed[place_by_name], *program.find(suite.method), suite);
+    }
   }
 
   status write(const char* path, byte_source& program) {

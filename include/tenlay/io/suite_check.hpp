@@ -1,8 +1,6 @@
 // Checks test cases against a program.
 #pragma once
 
-#include <set>
-
 #include "tenlay/io/bind.hpp"
 #include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/test_suite.hpp"
@@ -78,12 +76,12 @@ inline namespace TENLAY_ISA_KEY {
 /// Checks the methods' names, and each case's counts, kinds, dtypes, ranks and sizes. Layouts do not matter.
 inline bundle_status check_suites(const program_info& program, const std::vector<test_suite>& suites) noexcept {
   return detail::guarding_heap([&]() -> bundle_status {
-    std::set<std::string_view> seen;
+    std::string seen(program.methods.size(), 0);  // A count for each method.
     for (const test_suite& suite : suites) {
       const std::string place = "method '" + suite.method + "'";
       const method_info* const method = program.find(suite.method);
       if (method == nullptr) return {{errc::invalid_argument, "the program has no such method"}, place};
-      if (!seen.insert(suite.method).second)
+      if (seen[static_cast<std::size_t>(method - program.methods.data())]++ != 0)
         return {{errc::invalid_argument, "has two suites, and ExecuTorch would run only one"}, place};
       for (std::size_t i = 0; i < suite.cases.size(); ++i) {
         const std::string where = place + ", case " + std::to_string(i);

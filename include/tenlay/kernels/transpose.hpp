@@ -29,6 +29,8 @@ struct transpose_kernel {
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<transpose_kernel> transpose_kernels() noexcept;
+/// Only those for bytes, so that a file with int8 operators alone compiles no others.
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<transpose_kernel> byte_transpose_kernels() noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 

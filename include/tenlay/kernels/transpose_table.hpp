@@ -39,4 +39,8 @@ TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<transpose_kernel> transpose_ker
   return list_of<transpose_table>;
 }
 
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<transpose_kernel> byte_transpose_kernels() noexcept {
+  return list_of<transpose_table, 1>;
+}
+
 }  // namespace tenlay::detail

@@ -36,38 +36,34 @@ constexpr const Kernel& choose(kernel_list<Kernel> kernels, Kind kind) noexcept 
   return *row;
 }
 
-#if TENLAY_FIXED_TARGET
-
-/// The rows of `Table` that `choose` can return. Nothing refers to the others, so they are never linked.
 template <const auto& Table>
-struct chosen_rows {
-  using kernel = std::remove_cv_t<std::remove_reference_t<decltype(Table[0])>>;
-  static constexpr std::size_t capacity = sizeof(Table) / sizeof(kernel);
+using table_row = std::remove_cv_t<std::remove_reference_t<decltype(Table[0])>>;
 
-  constexpr chosen_rows() noexcept {
-    for (const kernel& row : Table) {
-      if (&choose(kernel_list<kernel>{Table, capacity}, row.kind) == &row) rows[count++] = row;
+/// The rows of `Table` that `choose` can return, for one kind or with no `Kinds` for any. Nothing refers to the others,
+/// so they are neither compiled nor linked.
+template <const auto& Table, auto... Kinds>
+struct kept_rows {
+  static constexpr std::size_t capacity = sizeof(Table) / sizeof(Table[0]);
+
+  constexpr kept_rows() noexcept {
+    for (const table_row<Table>& row : Table) {
+#if TENLAY_FIXED_TARGET
+      if (&choose(kernel_list<table_row<Table>>{Table, capacity}, row.kind) != &row) continue;
+#endif
+      if (((row.kind == Kinds) && ...)) rows[count++] = row;
     }
   }
 
-  kernel rows[capacity] = {};
+  table_row<Table> rows[capacity] = {};
   std::size_t count = 0;
 };
 
-template <const auto& Table>
-inline constexpr chosen_rows<Table> chosen_rows_of{};
+template <const auto& Table, auto... Kinds>
+inline constexpr kept_rows<Table, Kinds...> kept_rows_of{};
 
-template <const auto& Table>
-inline constexpr kernel_list<typename chosen_rows<Table>::kernel> list_of{chosen_rows_of<Table>.rows,
-                                                                          chosen_rows_of<Table>.count};
-
-#else
-
-template <const auto& Table>
-inline constexpr kernel_list<std::remove_cv_t<std::remove_reference_t<decltype(Table[0])>>> list_of{
-    Table, sizeof(Table) / sizeof(Table[0])};
-
-#endif
+template <const auto& Table, auto... Kinds>
+inline constexpr kernel_list<table_row<Table>> list_of{kept_rows_of<Table, Kinds...>.rows,
+                                                       kept_rows_of<Table, Kinds...>.count};
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -88,7 +88,7 @@ TENLAY_NOINLINE void accumulate_dense(const conv_block& block, const conv_target
   }
   const conv_writer<V, Finish, Vectors> writer(target);
   index_t pixel = 0;
-  if constexpr (waits_on_weights<V, Vectors>) {
+  if constexpr (waits_on_weights<V, Vectors> && Pixels > 2) {
     // A tail of two pixels would wait, so a few tiles are one short instead.
     const index_t in_short_tiles = (Pixels - block.pixel_count % Pixels) % Pixels * (Pixels - 1);
     for (; pixel < in_short_tiles && in_short_tiles <= block.pixel_count; pixel += Pixels - 1)
@@ -104,7 +104,9 @@ template <class V, int Pixels, int Vectors>
 constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   conv_kernel kernel{name, needs, conv_kind::dense, V::format, lanes, Vectors * lanes, stage_conv_input<V>, {}};
-  kernel.loops[0].accumulate = accumulate_dense<V, conv_finish::sums, Pixels, Vectors>;
+  // Unless Winograd's method needs them, a kernel that can requantize gives sums too rarely to earn a large tile.
+  constexpr bool sums_are_rare = V::requantizes && V::format == conv_format::offset_u8;
+  kernel.loops[0].accumulate = accumulate_dense < V, conv_finish::sums, sums_are_rare ? 2 : Pixels, Vectors > ;
   if constexpr (V::requantizes) {
     kernel.masks_stores = V::masks_stores;
     kernel.loops[1].accumulate = accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>;

@@ -94,13 +94,25 @@ TENLAY_NOINLINE void finish_patches(const winograd_output& given, const conv_tar
   }
 }
 
+/// Sums are rare, so one register's code serves for the whole panel.
+template <class V, int Vectors>
+void finish_patch_sums(const winograd_output& given, const conv_target& whole) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  winograd_output block = given;
+  conv_target target = whole;
+  for (index_t first = 0; first < whole.channels; first += lanes, block.products += lanes, block.biases += V::bytes) {
+    target.data = static_cast<std::int32_t*>(whole.data) + first;
+    finish_patches<V, conv_finish::sums, 1, Vectors * lanes>(block, target);
+  }
+}
+
 /// A dense kernel of 16-bit values, with these transforms added.
 template <class V, int Pixels, int Vectors>
 constexpr conv_kernel winograd_kernel(std::string_view name, std::string_view winograd_name, isa needs) noexcept {
   conv_kernel kernel = dense_kernel<V, Pixels, Vectors>(name, needs);
   kernel.winograd_name = winograd_name;
   kernel.transform_patches = transform_patches<V>;
-  kernel.loops[0].finish_patches = finish_patches<V, conv_finish::sums, Vectors>;
+  kernel.loops[0].finish_patches = finish_patch_sums<V, Vectors>;
   kernel.loops[1].finish_patches = finish_patches<V, conv_finish::fp32, Vectors>;
   kernel.loops[2].finish_patches = finish_patches<V, conv_finish::fixed_point, Vectors>;
   return kernel;

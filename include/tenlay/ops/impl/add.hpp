@@ -79,8 +79,8 @@ TENLAY_NOINLINE inline void add_through_buffers(const add_kernel& kernel, const 
       for (index_t y = 0; y < block.rows; ++y)
         fill_bytes(buffers[which] + y * block.columns, from[y * row_stride], block.columns);
     } else {
-      copy_strided({{block.rows, row_stride, block.columns}, {block.columns, steps[which], 1}}, 1, from,
-                   buffers[which]);
+      copy_strided_bytes({{block.rows, row_stride, block.columns}, {block.columns, steps[which], 1}}, from,
+                         buffers[which]);
     }
     runs.inputs[which] = buffers[which];
     runs.input_strides[which] = block.columns;
@@ -89,7 +89,8 @@ TENLAY_NOINLINE inline void add_through_buffers(const add_kernel& kernel, const 
   runs.out = buffers[2];
   runs.out_stride = block.columns;
   kernel.run(factors, runs);
-  copy_strided({{block.rows, block.columns, block.out_stride}, {block.columns, 1, steps[2]}}, 1, buffers[2], block.out);
+  copy_strided_bytes({{block.rows, block.columns, block.out_stride}, {block.columns, 1, steps[2]}}, buffers[2],
+                     block.out);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -92,7 +92,7 @@ class conv_computer {
     }
   }
 
-  void deliver_row(const conv_target& from, index_t y, index_t pixels, conv_target to) const noexcept {
+  TENLAY_NOINLINE void deliver_row(const conv_target& from, index_t y, index_t pixels, conv_target to) const noexcept {
     std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
     if (finish_ != conv_finish::sums) {
       const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;

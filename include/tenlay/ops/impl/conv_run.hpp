@@ -53,10 +53,10 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
                                              : tile_output{corner, output.row_stride, output.column_stride};
   conv_computer(conv, tiling, tile, stager, constants, memory, results).run();
   if (!detours.output) return;
-  copy_strided({{tile.rows, results.row_stride, output.row_stride},
-                {tile.columns, results.pixel_stride, output.column_stride},
-                {tile.channels, 1, output.channel_stride}},
-               1, results.corner, corner);
+  copy_strided_bytes({{tile.rows, results.row_stride, output.row_stride},
+                      {tile.columns, results.pixel_stride, output.column_stride},
+                      {tile.channels, 1, output.channel_stride}},
+                     results.corner, corner);
 }
 
 }  // namespace TENLAY_ISA_KEY

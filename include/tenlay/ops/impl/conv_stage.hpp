@@ -100,10 +100,10 @@ class conv_stager {
     // With a depth multiplier, every multiplier-th channel of the tile makes one plain copy.
     const index_t multiplier = depth_multiplier(conv_.packed);
     for (index_t phase = 0; phase < smaller(multiplier, channels_); ++phase) {
-      copy_strided({{rows.count, row_stride, columns.count * channels_},
-                    {columns.count, column_stride, channels_},
-                    {ceil_div(channels_ - phase, multiplier), input.channel_stride, multiplier}},
-                   1, corner + (first + phase) / multiplier * input.channel_stride, gathered + phase);
+      copy_strided_bytes({{rows.count, row_stride, columns.count * channels_},
+                          {columns.count, column_stride, channels_},
+                          {ceil_div(channels_ - phase, multiplier), input.channel_stride, multiplier}},
+                         corner + (first + phase) / multiplier * input.channel_stride, gathered + phase);
     }
     return {gathered, rows.count, columns.count, 1, columns.count * channels_, channels_};
   }

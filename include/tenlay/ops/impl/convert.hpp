@@ -69,7 +69,8 @@ class tile_converter {
         bytes *= tile_[i].size;
       }
       if (!plan_.buffered[side]) continue;
-      plan_copy(plan_.count > 0 ? axes : nullptr, plan_.count, plan_.element[side], moves_[side]);
+      plan_copy(plan_.count > 0 ? axes : nullptr, plan_.count, plan_.element[side], transpose_kernels(), 8,
+                moves_[side]);
       buffers_[side] = unused;
       unused += bytes;
     }

@@ -55,10 +55,11 @@ inline int innermost_in_source(const copy_nest& nest) noexcept {
   return best;
 }
 
-inline copy_method choose_method(const copy_nest& nest) noexcept {
+inline copy_method choose_method(const copy_nest& nest, index_t widest) noexcept {
   const index_t element = nest.element;
   if (nest.rows.size == 1) return copy_method::memcpy;
-  if (element > 8 || (element & (element - 1)) != 0 || nest.rows.dst_stride != element) return copy_method::elements;
+  if (element > widest || (element & (element - 1)) != 0 || nest.rows.dst_stride != element)
+    return copy_method::elements;
   if (nest.columns.src_stride == element) return copy_method::transpose;
   const index_t pixel = nest.rows.size * element;
   const bool reverses_pixels = nest.rows.size <= 4 && nest.rows.src_stride == -element &&
@@ -153,7 +154,8 @@ inline void choose_blocks(copy_nest& nest) noexcept {
 
 }  // namespace TENLAY_ISA_KEY
 
-TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, copy_nest& nest) noexcept {
+TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, kernel_list<transpose_kernel> kernels,
+                            index_t widest, copy_nest& nest) noexcept {
   nest.outer_count = 0;
   nest.src_offset = nest.dst_offset = 0;
   nest.bytes = nest.element = element;
@@ -179,9 +181,9 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, c
   nest.rows = take_loop(nest, nest.outer_count - 1);
   nest.columns = take_loop(nest, innermost_in_source(nest));
   if (nest.columns.src_stride == -nest.element) nest.columns = reversed(nest, nest.columns);
-  nest.method = choose_method(nest);
+  nest.method = choose_method(nest, widest);
   if (nest.method == copy_method::memcpy) return;
-  nest.kernel = &choose(transpose_kernels(), nest.method == copy_method::elements ? 1 : nest.element);
+  nest.kernel = &choose(kernels, nest.method == copy_method::elements ? 1 : nest.element);
 
   // A loop that stays near on either side goes inside, so that it finishes the cache lines that the plane began.
   // The source counts for more, since a load that misses holds up the work and a store does not.
@@ -219,7 +221,7 @@ TENLAY_ENTRY status plan_copy(const any_const_view& source, const any_view& dest
     if (source.size(axis) == 1) continue;
     axes[count++] = {source.size(axis), source.stride(axis) * element, destination.stride(axis) * element};
   }
-  plan_copy(count == 0 ? nullptr : axes, count, element, nest);
+  plan_copy(count == 0 ? nullptr : axes, count, element, transpose_kernels(), 8, nest);
   return {};
 }
 

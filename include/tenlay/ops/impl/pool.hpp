@@ -70,16 +70,16 @@ class pooler {
     const covered ys = cover(sliding_.height, rows, input_.height);
     const covered xs = cover(sliding_.width, columns, input_.width);
     const index_t depth = channels.count;
-    copy_strided({{ys.count, input_.row_stride, xs.count * depth},
-                  {xs.count, input_.column_stride, depth},
-                  {depth, input_.channel_stride, 1}},
-                 1, part_of(input_, channels.first, ys.first, xs.first).data, gathered);
+    copy_strided_bytes({{ys.count, input_.row_stride, xs.count * depth},
+                        {xs.count, input_.column_stride, depth},
+                        {depth, input_.channel_stride, 1}},
+                       part_of(input_, channels.first, ys.first, xs.first).data, gathered);
     pool({gathered, ys.count, xs.count, 1, xs.count * depth, depth}, {ys.first, xs.first}, rows, columns, depth,
          {results, rows.count, columns.count, 1, columns.count * depth, depth});
-    copy_strided({{rows.count, columns.count * depth, output_.row_stride},
-                  {columns.count, depth, output_.column_stride},
-                  {depth, 1, output_.channel_stride}},
-                 1, results, part_of(output_, channels.first, rows.first, columns.first).data);
+    copy_strided_bytes({{rows.count, columns.count * depth, output_.row_stride},
+                        {columns.count, depth, output_.column_stride},
+                        {depth, 1, output_.channel_stride}},
+                       results, part_of(output_, channels.first, rows.first, columns.first).data);
   }
 
   /// `from` starts at `origin` of the input, and `to` at the first of these outputs.
