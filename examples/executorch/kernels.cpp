@@ -6,6 +6,7 @@
 #include <tenlay/ops/dim_order_ops.hpp>
 #include <tenlay/ops/linear_bf16.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -36,6 +37,11 @@ tenlay::status run_packed(KernelRuntimeContext& context, std::int64_t key, Creat
   return tenlay::run_in_executorch(context, *layer->second, input, out);
 }
 
+/// What does not fit stays out of range, for `create` to refuse.
+std::int32_t narrowed(std::int64_t value) {
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, INT32_MIN, INT32_MAX));
+}
+
 tenlay::status copy_in_order(const Tensor& input, IntArrayRef order, Tensor& out) {
   const auto from = from_executorch_const(input);
   TENLAY_TRY(from.status());
@@ -55,8 +61,8 @@ Tensor& conv2d_s8_out(KernelRuntimeContext& context, const Tensor& input, const 
                       std::int64_t output_zero_point, std::int64_t key, Tensor& out) {
   const auto create = [&] {
     tenlay::conv2d_params params{{stride, stride}, {1, 1}, {padding, padding, padding, padding}, groups};
-    params.input_zero_point = static_cast<std::int32_t>(input_zero_point);
-    params.output_zero_point = static_cast<std::int32_t>(output_zero_point);
+    params.input_zero_point = narrowed(input_zero_point);
+    params.output_zero_point = narrowed(output_zero_point);
     return tenlay::conv2d_s8::create(*from_executorch_const(weights), *from_executorch_const(bias),
                                      tenlay::requantization::fp32(*from_executorch_const(scales)), params);
   };

@@ -36,7 +36,8 @@ CALIBRATION = [
 
 class Classifier:
     def __init__(self, name: str, calibration: list[Path]) -> None:
-        self.model = timm.create_model(f"hf-hub:{name}", pretrained=True).eval().requires_grad_(False)
+        source = "local-dir" if Path(name).is_dir() else "hf-hub"
+        self.model = timm.create_model(f"{source}:{name}", pretrained=True).eval().requires_grad_(False)
         self.config = timm.data.resolve_model_data_config(self.model)
         self.calibration = torch.cat([self.normalized(self.read(path)) for path in calibration])
         self.network = export_int8(self.model, self.config["mean"], self.config["std"], self.calibration)
@@ -100,7 +101,7 @@ def print_times(classifier: Classifier, photographs: list[torch.Tensor], passes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photographs", nargs="*", type=Path, default=[SHIPPED / name for name in PHOTOGRAPHS])
-    parser.add_argument("--model", default="timm/resnet18.a1_in1k", help="a ResNet of timm's, on Hugging Face")
+    parser.add_argument("--model", default="timm/resnet18.a1_in1k", help="a ResNet of timm's: a name or a folder")
     parser.add_argument("--calibration", nargs="+", type=Path, default=[SHIPPED / name for name in CALIBRATION])
     parser.add_argument("--passes", type=int, default=15, help="of timing; 0 leaves it out")
     parser.add_argument("--isa", help="caps tenlay alone")

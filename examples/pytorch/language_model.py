@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import charset_normalizer
 import tenlay_ops
 import torch
 import transformers
@@ -114,9 +115,10 @@ def tokens_of(name: str, text: str) -> torch.Tensor:
 
 
 def read_text(path: Path) -> str:
-    data = path.read_bytes()
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    return "\n".join(text.splitlines()).strip()
+    text = charset_normalizer.from_path(path).best()
+    if text is None:
+        raise ValueError(f"{path}: this is not a text file")
+    return "\n".join(line.rstrip() for line in str(text).splitlines()).strip()
 
 
 def main() -> None:

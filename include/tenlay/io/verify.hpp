@@ -80,8 +80,11 @@ class order_search {
   /// Only then does another order keep to the same memory.
   static bool is_dense(const any_const_view& tensor) noexcept {
     dims order = contiguous_order(tensor.rank());
-    std::sort(order.begin(), order.end(),
-              [&](std::int64_t a, std::int64_t b) { return tensor.strides()[a] > tensor.strides()[b]; });
+    for (std::int64_t* next = order.begin(); next != order.end(); ++next) {
+      std::iter_swap(next, std::max_element(next, order.end(), [&](std::int64_t a, std::int64_t b) {
+                       return tensor.strides()[a] < tensor.strides()[b];
+                     }));
+    }
     return check_dense_in(tensor.sizes(), tensor.strides(), order).ok();
   }
 

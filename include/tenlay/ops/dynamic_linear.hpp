@@ -71,7 +71,7 @@ class dynamic_linear {
   }
 
   /// Enough `scratch` for any layouts, before the operator or its tensors exist.
-  /// @param rows The product of input's sizes but the last.
+  /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
                                                                                 const dims& scale_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {

@@ -76,7 +76,7 @@ class linear_bf16 {
   }
 
   /// Enough `scratch` for any layouts, before the operator or its tensors exist.
-  /// @param rows The product of input's sizes but the last.
+  /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
     return scratch_for(method::packed, weight_sizes, rows, concurrency);

@@ -46,7 +46,7 @@ inline void pool_average(const pool_block& block) noexcept {
 }
 
 inline void pool_maximum(const pool_block& block) noexcept {
-  if (block.channels >= double_maximum::channels) return pool_with<double_maximum>(block);
+  if (!small_core && block.channels >= double_maximum::channels) return pool_with<double_maximum>(block);
   return block.channels >= wide_maximum::channels ? pool_with<wide_maximum>(block)
                                                   : scalar::pool<pool_kind::maximum>(block);
 }

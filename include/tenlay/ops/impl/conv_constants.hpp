@@ -10,7 +10,7 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
 inline channel_words values_in(const any_const_view& values) noexcept {
-  if (is_absent(values)) return {};
+  if (values.data() == nullptr) return {};
   return {static_cast<const std::byte*>(values.data()), values.size(0) == 1 ? 0 : 4 * values.stride(0)};
 }
 
@@ -21,7 +21,9 @@ inline std::int32_t value_of(channel_words values, index_t channel) noexcept {
 /// @pre the views were checked.
 inline conv_constants constants_in(const any_const_view& weights, const any_const_view& bias,
                                    const requantization& scaling) noexcept {
-  const auto span = [](const any_const_view& values) { return is_absent(values) ? byte_range{} : range_of(values); };
+  const auto span = [](const any_const_view& values) {
+    return values.data() == nullptr ? byte_range{} : range_of(values);
+  };
   return {static_cast<const std::int8_t*>(weights.data()),
           {weights.stride(0), weights.stride(1), weights.stride(2), weights.stride(3)},
           values_in(bias),
