@@ -1,8 +1,9 @@
 // A file that uses one operator, chosen by a macro. compile_cost.sh gives it the header that is named beside that.
-#ifndef HEADER
-#define HEADER <tenlay/ops/copy.hpp>
-#endif
+#ifdef HEADER
 #include HEADER
+#else
+#include <tenlay/ops/copy.hpp>
+#endif
 #include <tenlay/layout.hpp>
 
 using namespace tenlay;

@@ -21,7 +21,7 @@ using support::must;
 
 TEST_CASE("a view keeps its dim order through ExecuTorch, even where strides cannot tell") {
   float values[2 * 3 * 4] = {};
-  for (const int channels : {3, 1}) {
+  for (const index_t channels : {3, 1}) {
     const any_view image = make_view<nhwc>(values, 1, channels, 2, 4);
     executorch_tensor lent = must(to_executorch(image));
     const Tensor tensor = lent.handle();

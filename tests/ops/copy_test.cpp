@@ -130,7 +130,7 @@ TEST_CASE("a transpose is exact wherever in a cache line its long rows start") {
       const dtype type = random.pick({dtype::u8, dtype::bf16, dtype::f32, dtype::i64});
       const int line = 64 / static_cast<int>(size_of(type));
       const int length = random.between(8 * line, (trial % 20 == 0 ? 200 : 12) * line);
-      const int pitch = (length / line + 1) * line;
+      const std::int64_t pitch = std::int64_t{length / line + 1} * line;
       const shape sizes{2, random.pick({3, 20, 40}), length};
       const test_tensor source(type, dense(sizes, {0, 2, 1}));
       // It ends at a page, so its length decides where it starts. The second plane starts elsewhere.

@@ -106,7 +106,8 @@ constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
   conv_kernel kernel{name, needs, conv_kind::dense, V::format, lanes, Vectors * lanes, stage_conv_input<V>, {}};
   // Unless Winograd's method needs them, a kernel that can requantize gives sums too rarely to earn a large tile.
   constexpr bool sums_are_rare = V::requantizes && V::format == conv_format::offset_u8;
-  kernel.loops[0].accumulate = accumulate_dense < V, conv_finish::sums, sums_are_rare ? 2 : Pixels, Vectors > ;
+  constexpr int sum_pixels = sums_are_rare ? 2 : Pixels;  // NOLINT(bugprone-branch-clone): Pixels may be 2.
+  kernel.loops[0].accumulate = accumulate_dense<V, conv_finish::sums, sum_pixels, Vectors>;
   if constexpr (V::requantizes) {
     kernel.masks_stores = V::masks_stores;
     kernel.loops[1].accumulate = accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>;

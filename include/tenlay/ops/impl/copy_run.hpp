@@ -55,6 +55,10 @@ TENLAY_NOINLINE inline void reverse_channels(const copy_nest& nest, index_t pixe
   nest.kernel->run(channels, pixels, planes + (channels - 1) * pitch, -pitch, dst, nest.columns.dst_stride);
 }
 
+inline index_t bytes_before_line(const std::byte* address) noexcept {
+  return static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(address)) % cache_line);
+}
+
 /// Streams one block's part of each destination row. So that no cache line is split between two blocks, each part
 /// runs from the first line boundary in it to the first one after it, which `rows` was extended to reach.
 inline void stream_block(const copy_nest& nest, index_t row, index_t rows, index_t columns, const std::byte* from,
@@ -64,7 +68,7 @@ inline void stream_block(const copy_nest& nest, index_t row, index_t rows, index
     return nest.kernel->stream_rows(1, columns * pitch, from, 0, dst, 0);
   for (index_t c = 0; c < columns; ++c) {
     std::byte* const to = dst + c * nest.columns.dst_stride;
-    const auto to_boundary = static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
+    const index_t to_boundary = bytes_before_line(to);
     const index_t begin = row == 0 ? 0 : to_boundary;
     const index_t end = smaller(nest.block_rows * nest.element + to_boundary, pitch);
     if (begin < end) nest.kernel->stream_rows(1, end - begin, from + c * pitch + begin, 0, to + begin, 0);
@@ -116,9 +120,8 @@ TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t ro
 /// How many elements lie before the first line boundary of each of the destination's rows, or 0 if that differs between
 /// them or they are too short for it to matter. malloc starts a large block 16 bytes into a line.
 inline index_t elements_before_line(const copy_nest& nest, const std::byte* dst) noexcept {
-  const auto bytes = static_cast<index_t>((0 - reinterpret_cast<std::uintptr_t>(dst)) % cache_line);
-  if (small_core || bytes == 0 || nest.columns.dst_stride % cache_line != 0) return 0;
-  return nest.rows.size * nest.element < 8 * cache_line ? 0 : bytes / nest.element;
+  if (small_core || bytes_before_line(dst) == 0 || nest.columns.dst_stride % cache_line != 0) return 0;
+  return nest.rows.size * nest.element < 8 * cache_line ? 0 : bytes_before_line(dst) / nest.element;
 }
 
 /// A store that straddles two lines costs as much as two, so blocks move along by `lead` rows to start on one. The
