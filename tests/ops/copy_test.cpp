@@ -129,7 +129,7 @@ TEST_CASE("a transpose is exact wherever in a cache line its long rows start") {
     for (int trial = 0; trial < 60; ++trial) {
       const dtype type = random.pick({dtype::u8, dtype::bf16, dtype::f32, dtype::i64});
       const int line = 64 / static_cast<int>(size_of(type));
-      const int length = random.between(8 * line, (trial % 20 == 0 ? 200 : 12) * line);
+      const int length = random.between(8, trial % 20 == 0 ? 200 : 12) * line + random.between(0, line - 1);
       const std::int64_t pitch = std::int64_t{length / line + 1} * line;
       const shape sizes{2, random.pick({3, 20, 40}), length};
       const test_tensor source(type, dense(sizes, {0, 2, 1}));
