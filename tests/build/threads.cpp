@@ -50,7 +50,9 @@ class operators {
            gives(convert(*slice(*select(*select(image_.view(), 0, 0), 1, 0), 1, 0, 4), *transpose(sums.view(), 0, 1)),
                  sums, 2.0F) &&
            gives(bf16_linear_.run(rows_, sums, memory, pool), sums, 64.0F) &&
-           gives(int4_linear_.run(rows_, sums, memory, pool), sums, 64.0F);
+           gives(int4_linear_.run(rows_, sums, memory, pool), sums, 64.0F) &&
+           gives(int8_linear_.run(rows_, sums, memory, pool), sums, 16.0F) &&
+           gives(gemm(rows_, weights_, sums, memory, pool), sums, 64.0F);
   }
 
  private:
@@ -61,6 +63,8 @@ class operators {
   any_tensor weights_ = filled({64, 64}, bf16(1.0F));
   any_tensor nibbles_ = filled<std::uint8_t>({64, 32}, 0x99);
   any_tensor scales_ = filled({64, 2}, bf16(1.0F));
+  any_tensor bytes_ = filled<std::int8_t>({64, 64}, 1);
+  any_tensor quarters_ = filled({64}, 0.25F);
   any_tensor interleaved_ = must(any_tensor::create(dtype::i8, image_.view().sizes(), nhwc::axes));
 
   copy_plan copier_ = must(copy_plan::create(image_, interleaved_));
@@ -71,6 +75,7 @@ class operators {
   softmax_s8 softmax_ = must(softmax_s8::create({1, 1}));
   linear_bf16 bf16_linear_ = must(linear_bf16::create(weights_));
   linear_8da4w int4_linear_ = must(linear_8da4w::create(nibbles_, scales_));
+  linear_8da8w int8_linear_ = must(linear_8da8w::create(bytes_, quarters_));
 };
 
 /// Nothing orders one thread's work before another's, since they are released by a relaxed flag.

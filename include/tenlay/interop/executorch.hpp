@@ -20,6 +20,16 @@
 
 namespace tenlay {
 namespace detail {
+
+/// What ExecuTorch's `TensorImpl` points to.
+struct executorch_fields {
+  std::int32_t sizes[max_rank], strides[max_rank];
+  std::uint8_t order[max_rank];
+  void* data;
+  int rank;
+  ::executorch::aten::ScalarType type;
+};
+
 inline namespace TENLAY_ISA_KEY {
 
 template <class Void>
@@ -50,35 +60,17 @@ inline status narrow_to_int32(const dims& numbers, std::int32_t* narrowed) noexc
 /// An ExecuTorch tensor over a view's elements, which it borrows. `to_executorch` makes one.
 class executorch_tensor {
  public:
-  /// @return `errc::layout_mismatch` if the view has no dim order or is not dense in it, as ExecuTorch's tensors are.
-  TENLAY_KEYED static result<executorch_tensor> create(const any_view& elements) noexcept {
-    TENLAY_TRY(elements.check());
-    if (!elements.has_dim_order()) return status(errc::layout_mismatch, "has no dim order: declare one by with_order");
-    const dims order = elements.dim_order();
-    TENLAY_TRY(detail::check_dense_in(elements.sizes(), elements.strides(), order));
-    executorch_tensor made;
-    TENLAY_TRY(detail::narrow_to_int32(elements.sizes(), made.sizes_).about("size"));
-    TENLAY_TRY(detail::narrow_to_int32(detail::dense_strides(elements.sizes(), order), made.strides_).about("stride"));
-    for (int i = 0; i < order.size(); ++i) made.order_[i] = static_cast<std::uint8_t>(order[i]);
-    made.data_ = elements.data();
-    made.rank_ = elements.rank();
-    made.type_ = elements.dtype();
-    return made;
-  }
+  executorch_tensor() = default;
+  TENLAY_KEYED explicit executorch_tensor(detail::executorch_fields fields) noexcept : fields_(fields) {}
 
   /// The handle that kernels and `EValue` take. It points into this object, so take it after any move or copy.
   TENLAY_KEYED ::executorch::aten::Tensor handle() & noexcept {
     return ::executorch::aten::Tensor(
-        &impl_.emplace(static_cast<::executorch::aten::ScalarType>(type_), rank_, sizes_, data_, order_, strides_));
+        &impl_.emplace(fields_.type, fields_.rank, fields_.sizes, fields_.data, fields_.order, fields_.strides));
   }
 
  private:
-  std::int32_t sizes_[max_rank] = {};
-  std::int32_t strides_[max_rank] = {};
-  std::uint8_t order_[max_rank] = {};
-  void* data_ = nullptr;
-  int rank_ = 0;
-  dtype type_ = dtype::u8;
+  detail::executorch_fields fields_{};
   std::optional<::executorch::aten::TensorImpl> impl_;
 };
 
@@ -133,8 +125,20 @@ inline result<any_view> resize_in_executorch(::executorch::aten::Tensor& out, co
 }
 
 /// Describes a view to ExecuTorch, with its dim order.
+/// @return `errc::layout_mismatch` if the view has no dim order or is not dense in it, as ExecuTorch's tensors are.
 inline result<executorch_tensor> to_executorch(const any_view& elements) noexcept {
-  return executorch_tensor::create(elements);
+  TENLAY_TRY(elements.check());
+  if (!elements.has_dim_order()) return status(errc::layout_mismatch, "has no dim order: declare one by with_order");
+  const dims order = elements.dim_order();
+  TENLAY_TRY(detail::check_dense_in(elements.sizes(), elements.strides(), order));
+  detail::executorch_fields fields{};
+  TENLAY_TRY(detail::narrow_to_int32(elements.sizes(), fields.sizes).about("size"));
+  TENLAY_TRY(detail::narrow_to_int32(detail::dense_strides(elements.sizes(), order), fields.strides).about("stride"));
+  for (int i = 0; i < order.size(); ++i) fields.order[i] = static_cast<std::uint8_t>(order[i]);
+  fields.data = elements.data();
+  fields.rank = elements.rank();
+  fields.type = static_cast<::executorch::aten::ScalarType>(elements.dtype());
+  return executorch_tensor(fields);
 }
 
 /// The nearest of ExecuTorch's error codes.

@@ -1,7 +1,57 @@
 // Adds rows, a register of bytes at a time. Included once in each tier's namespace and target region.
 //
-// The tier first defines `vector`, `byte_packer`, and for registers of widened values `fixed_point_adder` and
-// `weighted_adder`.
+// The tier first defines `vector`, `fixed_point_scaler` and `byte_packer`.
+
+using int32_lanes = std::int32_t __attribute__((vector_size(vector::bytes)));
+
+TENLAY_ALWAYS_INLINE int32_lanes as_lanes(vector::ints values) noexcept {
+  return reinterpret_cast<int32_lanes>(values);
+}
+TENLAY_ALWAYS_INLINE vector::ints as_ints(int32_lanes values) noexcept {
+  return reinterpret_cast<vector::ints>(values);
+}
+TENLAY_ALWAYS_INLINE int32_lanes in_each_lane(std::int32_t value) noexcept { return int32_lanes{} + value; }
+
+/// Each value is scaled twice, which puts the lanes that a scaler exchanges back in order.
+class fixed_point_adder {
+ public:
+  TENLAY_ALWAYS_INLINE explicit fixed_point_adder(const add_factors& given) noexcept
+      : zero_points_{in_each_lane(given.zero_points[0]), in_each_lane(given.zero_points[1])},
+        scalers_{scaler(given, 0), scaler(given, 1), scaler(given, 2)} {}
+
+  TENLAY_ALWAYS_INLINE vector::ints operator()(int32_lanes a, int32_lanes b) const noexcept {
+    return scalers_[2](as_ints(term(a, 0) + term(b, 1)));
+  }
+
+ private:
+  static TENLAY_ALWAYS_INLINE fixed_point_scaler scaler(const add_factors& given, int which) noexcept {
+    return {as_ints(in_each_lane(given.factors[which].multiplier)), as_ints(in_each_lane(given.factors[which].shift)),
+            given.rule};
+  }
+  TENLAY_ALWAYS_INLINE int32_lanes term(int32_lanes values, int which) const noexcept {
+    return as_lanes(scalers_[which](as_ints((values - zero_points_[which]) * (1 << add_headroom))));
+  }
+
+  int32_lanes zero_points_[2];
+  fixed_point_scaler scalers_[3];
+};
+
+/// The zero points are folded into the rounding term.
+class weighted_adder {
+ public:
+  TENLAY_ALWAYS_INLINE explicit weighted_adder(const add_factors& given) noexcept
+      : first_(in_each_lane(given.factors[0].multiplier)),
+        second_(in_each_lane(given.factors[1].multiplier)),
+        term_((1 << (-given.factors[2].shift - 1)) - first_ * given.zero_points[0] - second_ * given.zero_points[1]),
+        right_shift_(in_each_lane(-given.factors[2].shift)) {}
+
+  TENLAY_ALWAYS_INLINE vector::ints operator()(int32_lanes a, int32_lanes b) const noexcept {
+    return as_ints((term_ + a * first_ + b * second_) >> right_shift_);
+  }
+
+ private:
+  int32_lanes first_, second_, term_, right_shift_;
+};
 
 template <class Adder>
 TENLAY_LEAF void add_with(const add_factors& factors, const add_block& given) noexcept {
@@ -11,7 +61,7 @@ TENLAY_LEAF void add_with(const add_factors& factors, const add_block& given) no
   const auto add_register = [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     const auto quarter = [&](index_t i) {
       const index_t at = i * vector::bytes / 4;
-      return sum(vector::load_widened(a + at), vector::load_widened(b + at));
+      return sum(as_lanes(vector::load_widened(a + at)), as_lanes(vector::load_widened(b + at)));
     };
     vector::store(out, pack.bytes(pack.words(quarter(0), quarter(1)), pack.words(quarter(2), quarter(3))));
   };

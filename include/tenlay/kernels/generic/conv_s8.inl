@@ -23,7 +23,7 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
 
 /// The widest tile of 512-bit dot products takes weights about as fast as L2 gives them, and faster than L3 does.
 template <class V, int Vectors>
-inline constexpr bool waits_on_weights = V::bytes == 64 && V::format == conv_format::offset_u8&& Vectors == 4;
+inline constexpr bool waits_on_weights = Vectors == 4 && V::bytes == 64 && V::format == conv_format::offset_u8;
 
 /// Keeps Pixels x Vectors sums in registers for a whole window.
 /// @param ahead From each step's weights to a line that a later tile needs.

@@ -47,10 +47,10 @@ struct copy_nest {
   bool stages_source, stages_destination, streams, prefetches;
 };
 
-/// @param kernels Those for elements of up to `widest` bytes. Wider ones move one at a time.
+/// @param kernels The last is for the widest element. Wider ones move one at a time.
 /// @pre the axes describe addressable memory, and the destination does not overlap itself.
 TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, kernel_list<transpose_kernel> kernels,
-                            index_t widest, copy_nest& nest) noexcept;
+                            copy_nest& nest) noexcept;
 TENLAY_ENTRY void run_copy(const copy_nest& nest, const void* src, void* dst, const executor& threads) noexcept;
 
 /// Checks the two views and plans the copy between them.
@@ -69,17 +69,16 @@ void share_copy(const executor& threads, index_t count, index_t bytes, const Bod
 }
 
 template <std::size_t Count>
-void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst) noexcept {
+void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst,
+                  kernel_list<transpose_kernel> kernels = transpose_kernels()) noexcept {
   copy_nest nest;
-  plan_copy(axes, static_cast<int>(Count), element, transpose_kernels(), 8, nest);
+  plan_copy(axes, static_cast<int>(Count), element, kernels, nest);
   run_copy(nest, src, dst, {});
 }
 
 template <std::size_t Count>
 void copy_strided_bytes(const copy_axis (&axes)[Count], const void* src, void* dst) noexcept {
-  copy_nest nest;
-  plan_copy(axes, static_cast<int>(Count), 1, byte_transpose_kernels(), 1, nest);
-  run_copy(nest, src, dst, {});
+  copy_strided(axes, 1, src, dst, byte_transpose_kernels());
 }
 
 }  // namespace TENLAY_ISA_KEY

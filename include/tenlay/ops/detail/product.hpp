@@ -147,15 +147,10 @@ constexpr result<dims> layer_output_sizes(dims sizes, index_t inputs, index_t ou
 /// A linear layer's x of sizes ...,inputs and y of sizes ...,outputs.
 inline status check_layer_views(const any_const_view& x, index_t inputs, const any_view& y, index_t outputs) noexcept {
   TENLAY_TRY(check_floats(x).about("input"));
-  TENLAY_TRY(check_least_rank(x.rank(), 1).about("input"));
-  const int last = x.rank() - 1;
-  TENLAY_TRY(check_size(last, x.size(last), inputs).about("input"));
+  const result<dims> sizes = layer_output_sizes(x.sizes(), inputs, outputs);
+  TENLAY_TRY(sizes.status());
   TENLAY_TRY(check_floats(y).about("output"));
-  TENLAY_TRY(check_rank(y.rank(), x.rank()).about("output"));
-  for (int axis = 0; axis <= last; ++axis) {
-    TENLAY_TRY(check_size(axis, y.size(axis), axis == last ? outputs : x.size(axis)).about("output"));
-  }
-  return {};
+  return check_shape(y.sizes(), *sizes).about("output");
 }
 
 /// Gets a layer's scratch, and checks that nothing that it writes lies where it reads.

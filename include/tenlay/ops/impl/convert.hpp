@@ -69,8 +69,7 @@ class tile_converter {
         bytes *= tile_[i].size;
       }
       if (!plan_.buffered[side]) continue;
-      plan_copy(plan_.count > 0 ? axes : nullptr, plan_.count, plan_.element[side], transpose_kernels(), 8,
-                moves_[side]);
+      plan_copy(plan_.count > 0 ? axes : nullptr, plan_.count, plan_.element[side], transpose_kernels(), moves_[side]);
       buffers_[side] = unused;
       unused += bytes;
     }

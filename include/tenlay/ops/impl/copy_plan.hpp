@@ -155,7 +155,7 @@ inline void choose_blocks(copy_nest& nest) noexcept {
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, kernel_list<transpose_kernel> kernels,
-                            index_t widest, copy_nest& nest) noexcept {
+                            copy_nest& nest) noexcept {
   nest.outer_count = 0;
   nest.src_offset = nest.dst_offset = 0;
   nest.bytes = nest.element = element;
@@ -181,7 +181,7 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, k
   nest.rows = take_loop(nest, nest.outer_count - 1);
   nest.columns = take_loop(nest, innermost_in_source(nest));
   if (nest.columns.src_stride == -nest.element) nest.columns = reversed(nest, nest.columns);
-  nest.method = choose_method(nest, widest);
+  nest.method = choose_method(nest, kernels.end()[-1].kind);
   if (nest.method == copy_method::memcpy) return;
   nest.kernel = &choose(kernels, nest.method == copy_method::elements ? 1 : nest.element);
 
@@ -221,7 +221,7 @@ TENLAY_ENTRY status plan_copy(const any_const_view& source, const any_view& dest
     if (source.size(axis) == 1) continue;
     axes[count++] = {source.size(axis), source.stride(axis) * element, destination.stride(axis) * element};
   }
-  plan_copy(count == 0 ? nullptr : axes, count, element, transpose_kernels(), 8, nest);
+  plan_copy(count == 0 ? nullptr : axes, count, element, transpose_kernels(), nest);
   return {};
 }
 
