@@ -23,11 +23,25 @@ row() {
   echo
 }
 
+# No two are alike, so the compiler can reuse no result.
+thousand_assertions() {
+  local sets=(element_count axis_product executorch_1_5 vela) size set
+  echo '#include <tenlay/delegate.hpp>'
+  echo 'using namespace tenlay::ethos_u55;'
+  for size in {1..500}; do
+    set=rules::${sets[size % 4]}
+    echo "static_assert(check_view({1, 3, $size, 8}, {3, $size, 8}, tenlay::dtype::i8, $set).accepted());"
+    echo "static_assert(check_permute({2, 3, $size, 8}, {0, 2, 3, 1}, tenlay::dtype::i8, $set).accepted());"
+  done
+}
+
 "${compile[0]}" --version | sed -n 1p
 printf '\n| A file that | header-only, s | KiB | separate kernels, s | KiB |\n|---|---:|---:|---:|---:|\n'
 for header in core layout cpu delegate plan io ops tenlay; do
   row "includes $header.hpp" -include "tenlay/$header.hpp" -x c++ /dev/null
 done
+thousand_assertions >"$work/assertions.cpp"
+row "makes 1,000 delegate assertions" "$work/assertions.cpp"
 while read -r name header; do
   row "uses $name" -DUSE_"$name" -DHEADER="<tenlay/$header.hpp>" "$root/bench/compile_cost.cpp"
 done < <(sed -nE 's|.*\(USE_(\w+)\) +// |\1 |p' "$root/bench/compile_cost.cpp")

@@ -3,37 +3,23 @@ tenlay_require(dlpack)
 tenlay_require(simde)
 include(${Catch2_DIR}/Catch.cmake)
 
-# The slowest files come first, so that they do not hold up the end of a parallel build.
-add_executable(tenlay_tests
+include(${CMAKE_CURRENT_SOURCE_DIR}/by_folder.cmake)
+
+add_library(test_settings INTERFACE)
+target_link_libraries(test_settings INTERFACE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
+target_compile_definitions(test_settings INTERFACE
+  TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+# As libraries of their own, these compile while the programs that some tests run do.
+# The kernels are optimized as a user's are. The tests are optimized only as far as their plain loops repay.
+add_library(tested_kernels OBJECT
   support/emulated_rows.cpp
   support/shipped_rows.cpp
   support/tiers.cpp
-  support/emulated_avx_vnni.cpp
-  support/conv_case.cpp
-  support/expect.cpp
-  support/fenced.cpp
-  support/test_tensor.cpp
-  core/values_test.cpp
-  cpu/dispatch_test.cpp
-  delegate/cortex_m_rules.cpp
-  delegate/ethos_u55_rules.cpp
-  delegate/ethos_u55_test.cpp
-  delegate/ethos_u85_rules.cpp
-  delegate/plans_test.cpp
-  delegate/tosa_rules.cpp
-  delegate/well_formed_rules.cpp
-  delegate/xnnpack_rules.cpp
-  interop/dlpack_test.cpp
-  io/bundle_test.cpp
-  io/npy_test.cpp
-  io/program_test.cpp
-  io/verify_test.cpp
-  kernels/transpose_test.cpp
-  layout/algebra_test.cpp
-  layout/any_algebra_test.cpp
-  layout/orders_test.cpp
-  layout/tensor_test.cpp
-  layout/view_test.cpp
+  support/emulated_avx_vnni.cpp)
+set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+
+add_library(looping_tests OBJECT
   ops/add_s8_test.cpp
   ops/blocked_test.cpp
   ops/conv2d_s8_refusal_test.cpp
@@ -54,31 +40,64 @@ add_executable(tenlay_tests
   ops/quantize_test.cpp
   ops/quantize_weights_test.cpp
   ops/softmax_s8_test.cpp
+  delegate/plans_test.cpp
+  kernels/transpose_test.cpp
   plan/arena_test.cpp
   plan/graph_test.cpp
   plan/layouts_test.cpp
-  programs/text_test.cpp)
-target_link_libraries(tenlay_tests PRIVATE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
-target_compile_definitions(tenlay_tests PRIVATE
-  TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="$<TARGET_FILE_DIR:tenlay_tests>")
-set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+  support/conv_case.cpp
+  support/expect.cpp
+  support/fenced.cpp
+  support/test_tensor.cpp)
+target_compile_options(looping_tests PRIVATE -O1)
 
+add_library(light_tests OBJECT
+  core/values_test.cpp
+  cpu/dispatch_test.cpp
+  delegate/cortex_m_rules.cpp
+  delegate/ethos_u55_rules.cpp
+  delegate/ethos_u55_test.cpp
+  delegate/ethos_u85_rules.cpp
+  delegate/tosa_rules.cpp
+  delegate/well_formed_rules.cpp
+  delegate/xnnpack_rules.cpp
+  interop/dlpack_test.cpp
+  io/bundle_test.cpp
+  io/npy_test.cpp
+  io/program_test.cpp
+  io/verify_test.cpp
+  layout/algebra_test.cpp
+  layout/any_algebra_test.cpp
+  layout/orders_test.cpp
+  layout/tensor_test.cpp
+  layout/view_test.cpp
+  programs/text_test.cpp)
+target_compile_options(light_tests PRIVATE -O0)
+
+add_executable(tenlay_tests)
 if(TARGET tour)
-  target_sources(tenlay_tests PRIVATE programs/bundles_test.cpp programs/examples_test.cpp)
+  target_sources(light_tests PRIVATE programs/bundles_test.cpp programs/examples_test.cpp)
   add_dependencies(tenlay_tests tour keyword_spotting embed_model inspect_program bundle_program)
 endif()
 if(TARGET check_delegates)
-  target_sources(tenlay_tests PRIVATE programs/delegates_test.cpp)
+  target_sources(light_tests PRIVATE programs/delegates_test.cpp)
   add_dependencies(tenlay_tests check_delegates own_target)
 endif()
 if(TARGET layout_lab)
-  target_sources(tenlay_tests PRIVATE programs/lab_test.cpp programs/lab_input_test.cpp)
+  target_sources(light_tests PRIVATE programs/lab_test.cpp programs/lab_input_test.cpp)
   add_dependencies(tenlay_tests layout_lab)
 endif()
 if(TARGET bench_harness)
-  target_sources(tenlay_tests PRIVATE programs/bench_test.cpp)
+  target_sources(light_tests PRIVATE programs/bench_test.cpp)
   add_dependencies(tenlay_tests bench_permute bench_convert bench_conv_s8 bench_gemm_bf16 bench_linear_8da4w)
 endif()
+
+# The linker keeps the first copy of an inline function, so the most optimized come first.
+foreach(part IN ITEMS tested_kernels looping_tests light_tests)
+  target_link_libraries(${part} PUBLIC test_settings)
+  target_link_libraries(tenlay_tests PRIVATE ${part})
+  compile_tests_by_folder(${part})
+endforeach()
 catch_discover_tests(tenlay_tests)
 
 option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and build systems. Needs QEMU and cross compilers." OFF)
@@ -87,7 +106,9 @@ if(TENLAY_BUILD_CHECKS)
   if(TARGET embed_model AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It has a compiler of its own, so once is enough.
     add_subdirectory(firmware)
   endif()
-  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    add_subdirectory(fuzz)
-  endif()
+endif()
+
+option(TENLAY_FUZZ "Also build the fuzzer, and run it briefly. Needs clang." OFF)
+if(TENLAY_FUZZ)
+  add_subdirectory(fuzz)
 endif()

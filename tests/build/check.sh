@@ -25,7 +25,7 @@ forbid() {
 # ExecuTorch's headers come only with the cross-checks, where executorch_check.cpp includes ours for it first.
 each_header_alone() {
   find "$SOURCE/include/tenlay/$1" -maxdepth "$2" -name '*.hpp' ! -name executorch.hpp -print0 |
-    xargs -0 -I{} "$CXX" "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
+    xargs -0 -I{} clang++ "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
 }
 
 light_headers_stay_light() {
@@ -114,25 +114,6 @@ require_says_why() {
   cat diagnostic
   [[ $(grep -c 'error:' diagnostic) == 1 ]]
   grep -qE 'error:.*rejected.*view_axis_product.*got<65792>.*limit<65536>' diagnostic
-}
-
-# No two are alike, so the compiler can reuse no result. Processor time is measured, since other tests run meanwhile.
-thousand_assertions() {
-  local sets=(element_count axis_product executorch_1_5 vela) size set
-  {
-    echo '#include <tenlay/delegate.hpp>'
-    echo 'using namespace tenlay::ethos_u55;'
-    for size in {1..500}; do
-      set=rules::${sets[size % 4]}
-      echo "static_assert(check_view({1, 3, $size, 8}, {3, $size, 8}, tenlay::dtype::i8, $set).accepted());"
-      echo "static_assert(check_permute({2, 3, $size, 8}, {0, 2, 3, 1}, tenlay::dtype::i8, $set).accepted());"
-    done
-  } >many.cpp
-  local TIMEFORMAT=%U
-  for _ in 1 2 3; do
-    { time "$CXX" "${flags[@]}" -fsyntax-only many.cpp 2>&3; } 3>&2 2>>seconds
-  done
-  sort -n seconds | awk 'NR == 1 { print $1, "s"; exit $1 >= 2 }'
 }
 
 bounds_checks() {

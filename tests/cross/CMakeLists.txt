@@ -16,6 +16,8 @@ list(APPEND sources ${operators})
 list(TRANSFORM sources PREPEND ../)
 
 add_executable(cross_tests ${sources})
+include(../by_folder.cmake)
+compile_tests_by_folder(cross_tests)
 target_link_libraries(cross_tests PRIVATE tenlay_develop)
 target_include_directories(cross_tests SYSTEM PRIVATE catch2_v2 ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_compile_definitions(cross_tests PRIVATE TENLAY_CROSS_TESTS CATCH_CONFIG_FAST_COMPILE CATCH_CONFIG_DISABLE_MATCHERS)

@@ -1,7 +1,7 @@
 function(firmware_check name)
   add_test(NAME "firmware: ${name}" COMMAND ${CMAKE_COMMAND} -E env SOURCE=${PROJECT_SOURCE_DIR} VECTORS=${TENLAY_VECTORS}
     EMBED_MODEL=$<TARGET_FILE:embed_model> bash ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${ARGN})
-  set_tests_properties("firmware: ${name}" PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties("firmware: ${name}" PROPERTIES SKIP_RETURN_CODE 77 LABELS quick)
 endfunction()
 
 firmware_check("DS-CNN within its budgets on m55" ds_cnn m55 1200000)

@@ -13,11 +13,11 @@ namespace {
 template <class Order, index_t... Sizes>
 using ints = view<const int, extents<Sizes...>, Order>;
 
-constexpr int data[240] = {};
-constexpr ints<nhwc, 2, 3, 4, 5> batch(data);
-constexpr ints<nhwc, 1, 3, 4, 5> single(data);
-constexpr ints<nhwc, dynamic, 3, dynamic, 5> mixed(data, 2, 4);
-constexpr ints<nchw, dynamic, dynamic, dynamic, dynamic> planar(data, 2, 3, 4, 5);
+constexpr int zeros[240] = {};
+constexpr ints<nhwc, 2, 3, 4, 5> batch(zeros);
+constexpr ints<nhwc, 1, 3, 4, 5> single(zeros);
+constexpr ints<nhwc, dynamic, 3, dynamic, 5> partly_static(zeros, 2, 4);
+constexpr ints<nchw, dynamic, dynamic, dynamic, dynamic> planar(zeros, 2, 3, 4, 5);
 
 template <class Expected, class Actual>
 constexpr bool has_type(const Actual& /*value*/) {
@@ -80,9 +80,9 @@ static_assert(has_type<ints<strided, 2, 4, 5>>(*select<1>(batch, 1)));
 static_assert(has_type<ints<nhwc, 1, 3, 4, 5>>(unsqueeze<0>(*squeeze<0>(single))));
 static_assert(has_type<ints<nhwc, 1, 3, 4, 5>>(flip<0>(single)));
 static_assert(has_type<ints<strided, 2, 3, 4, 5>>(flip<0>(batch)));
-static_assert(has_type<ints<contiguous<4>, dynamic, dynamic, 5, 3>>(physical(mixed)));
-static_assert(has_type<ints<nwc, dynamic, 3, dynamic>>(*flatten<2, 3>(mixed)));
-static_assert(has_type<ints<strided, dynamic, dynamic, 5>>(*flatten<1, 2>(mixed)));
+static_assert(has_type<ints<contiguous<4>, dynamic, dynamic, 5, 3>>(physical(partly_static)));
+static_assert(has_type<ints<nwc, dynamic, 3, dynamic>>(*flatten<2, 3>(partly_static)));
+static_assert(has_type<ints<strided, dynamic, dynamic, 5>>(*flatten<1, 2>(partly_static)));
 static_assert(has_type<ints<contiguous<1>, dynamic>>(*flatten(planar)));
 static_assert(has_type<ints<ndhwc, 2, 3, 2, 2, 5>>(*split<2>(batch, extents<2, 2>())));
 static_assert(has_type<ints<nwc, 2, 3, 20>>(*reshape(batch, extents<2, 3, 20>())));
@@ -90,27 +90,28 @@ static_assert(has_type<ints<contiguous<2>, dynamic, 20>>(*reshape(planar, extent
 static_assert(has_type<ints<strided, 6, 3, 4, 5>>(*broadcast(single, extents<6, 3, 4, 5>())));
 static_assert(has_type<ints<nhwc, 1, 3, 4, 5>>(*broadcast(*select<0>(batch, 0), extents<1, 3, 4, 5>())));
 static_assert(has_type<ints<nhwc, 1, 3, 1, 5>>(unsqueeze<2>(ints<nwc, 1, 3, 5>())));
-static_assert(has_type<ints<nchw, 2, 1, 4, 5>>(*with_order<nchw>(ints<nhwc, 2, 1, 4, 5>(data))));
+static_assert(has_type<ints<nchw, 2, 1, 4, 5>>(*with_order<nchw>(ints<nhwc, 2, 1, 4, 5>(zeros))));
 
 // All of it runs while compiling.
 static_assert(&(*select<0>(flip<3>(batch), 1))(2, 1, 0) == &batch(1, 2, 1, 4));
-static_assert(reshape(mixed, 2, 60).status().axis() == 1 && reshape(mixed, 2, 60).status().other_axis() == 2);
-static_assert(has_type<ints<contiguous<0>>>(*squeeze<0>(unsqueeze<0>(ints<contiguous<0>>(data)))));
+static_assert(reshape(partly_static, 2, 60).status().axis() == 1 &&
+              reshape(partly_static, 2, 60).status().other_axis() == 2);
+static_assert(has_type<ints<contiguous<0>>>(*squeeze<0>(unsqueeze<0>(ints<contiguous<0>>(zeros)))));
 
 TEST_CASE("typed operations agree with the run-time ones") {
   check_every_operation(batch);
   check_every_operation(single);
-  check_every_operation(mixed);
+  check_every_operation(partly_static);
   check_every_operation(planar);
   check_every_operation(decltype(planar)(nullptr, 0, 3, 4, 5));
-  check_every_operation(flip<1>(slice<3>(make_view<nchw>(data, 2, 3, 4, 10), 2, 7)));
+  check_every_operation(flip<1>(slice<3>(make_view<nchw>(zeros, 2, 3, 4, 10), 2, 7)));
 }
 
 TEST_CASE("a reshape that needs a copy says which axes are in the way") {
-  CHECK_REFUSED(reshape(mixed, 2, 60), layout_mismatch,
+  CHECK_REFUSED(reshape(partly_static, 2, 60), layout_mismatch,
                 "needs a copy: it joins axes that are not adjacent in memory (axes 1 and 2)");
-  CHECK_REFUSED((flatten<1, 2>(mixed)), layout_mismatch, "(axes 1 and 2)");
-  CHECK((flatten<1, 2>(decltype(mixed)(data, 2, 1)).ok()));
+  CHECK_REFUSED((flatten<1, 2>(partly_static)), layout_mismatch, "(axes 1 and 2)");
+  CHECK((flatten<1, 2>(decltype(partly_static)(zeros, 2, 1)).ok()));
 }
 
 TEST_CASE("an order can be declared only where the strides admit it") {
@@ -124,5 +125,5 @@ TEST_CASE("an order can be declared only where the strides admit it") {
 TEST_CASE("a view describes itself in one line") {
   CHECK(to_string(single) == "i32[1,3,4,5] order [0,2,3,1] (channels-last) strides [60,1,15,3]");
   CHECK(to_string(physical(single)) == "i32[1,4,5,3] order [0,1,2,3] (contiguous) strides [60,15,3,1]");
-  CHECK(to_string(flip<0>(make_view<contiguous<1>>(data, 3))) == "i32[3] no order, strides [-1]");
+  CHECK(to_string(flip<0>(make_view<contiguous<1>>(zeros, 3))) == "i32[3] no order, strides [-1]");
 }

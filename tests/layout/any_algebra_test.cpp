@@ -17,8 +17,6 @@ namespace {
 using addresses = std::vector<const int*>;
 
 shape sizes_of(const any_view& tensor) { return {tensor.sizes().begin(), tensor.sizes().end()}; }
-dims as_dims(const shape& numbers) { return {numbers.data(), numbers.size()}; }
-
 /// For each index of `sizes`, in row-major sequence, the address in `tensor` of the index that `source_of` gives.
 addresses gather(
     const any_view& tensor, const shape& sizes,

@@ -18,9 +18,7 @@ constexpr dims to_nhwc{0, 2, 3, 1};
 constexpr dims to_nchw{0, 3, 1, 2};
 
 template <index_t Channels, class Order>
-using image = view<float, extents<dynamic, Channels, 4, 4>, Order>;
-
-dims as_dims(const shape& numbers) { return {numbers.data(), numbers.size()}; }
+using square = view<float, extents<dynamic, Channels, 4, 4>, Order>;
 
 /// Where each element lies.
 std::vector<std::int64_t> offsets_in(const layout& where) {
@@ -58,16 +56,16 @@ static_assert(*dim_order_from_strides({1, 3, 1, 2}, {3, 1, 1, 3}, order_conventi
               dims{0, 3, 2, 1});
 static_assert(*dim_order_from_strides({1, 3, 1, 2}, {3, 1, 1, 3}, order_convention::pytorch) == nhwc::axes);
 
-static_assert(is_dense_v<image<3, nhwc>> && !is_dense_v<const image<3, strided>&>);
-static_assert(is_channels_last_v<image<3, nhwc>> && is_channels_last_v<image<1, nchw>> &&
-              !is_channels_last_v<image<dynamic, nchw>>);
-static_assert(is_contiguous_v<image<1, nhwc>> && !is_contiguous_v<image<3, nhwc>> &&
-              !is_contiguous_v<image<3, strided>>);
+static_assert(is_dense_v<square<3, nhwc>> && !is_dense_v<const square<3, strided>&>);
+static_assert(is_channels_last_v<square<3, nhwc>> && is_channels_last_v<square<1, nchw>> &&
+              !is_channels_last_v<square<dynamic, nchw>>);
+static_assert(is_contiguous_v<square<1, nhwc>> && !is_contiguous_v<square<3, nhwc>> &&
+              !is_contiguous_v<square<3, strided>>);
 static_assert(is_in_order_v<tensor<int, dextents<4>, hwio>, hwio>);
-static_assert(is_layout_compatible_v<image<1, nchw>, image<dynamic, nhwc>> &&
-              is_layout_compatible_v<image<3, nhwc>, image<dynamic, nhwc>>);
-static_assert(!is_layout_compatible_v<image<3, nchw>, image<3, nhwc>> &&
-              !is_layout_compatible_v<image<3, nchw>, image<4, nchw>>);
+static_assert(is_layout_compatible_v<square<1, nchw>, square<dynamic, nhwc>> &&
+              is_layout_compatible_v<square<3, nhwc>, square<dynamic, nhwc>>);
+static_assert(!is_layout_compatible_v<square<3, nchw>, square<3, nhwc>> &&
+              !is_layout_compatible_v<square<3, nchw>, square<4, nchw>>);
 
 TEST_CASE("each convention and each contiguity test matches its tool") {
   for (const table_row& row : read_vector_table("dim_order.tsv")) {

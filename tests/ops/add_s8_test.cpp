@@ -43,7 +43,7 @@ int8s plain_sum(const add_params& params, const int8s& a, const int8s& b) {
   return sums;
 }
 
-add_params random_params(random_source& random) {
+add_params random_add_params(random_source& random) {
   // Powers of two make ties common.
   const bool ties = random.one_in(3);
   const auto scale = [&] { return std::ldexp(ties ? 1 : random.between(1000, 1999) / 1000.0, -random.between(0, 3)); };
@@ -84,7 +84,7 @@ TEST_CASE("add_s8 is exact for every pair of values") {
     b.push_back(static_cast<std::int8_t>(pair % 256 - 128));
   }
   for (int trial = 0; trial < 24; ++trial) {
-    const add_params params = random_params(random);
+    const add_params params = random_add_params(random);
     const int8s expected = plain_sum(params, a, b);
     for_each_tier(family::add, [&](const tier& /*current*/) {
       const test_tensor sum = test_tensor::vector(a);
@@ -112,7 +112,7 @@ TEST_CASE("add_s8 broadcasts either input, in any layout") {
     const test_tensor b(dtype::i8, place(swapped ? sizes : smaller));
     a.fill_with_noise(random);
     b.fill_with_noise(random);
-    const add_params params = random_params(random);
+    const add_params params = random_add_params(random);
     const int8s expected = plain_sum(params, stretched(a, sizes), stretched(b, sizes));
     for_each_tier(family::add, [&](const tier& /*current*/) {
       const test_tensor sum(dtype::i8, place(sizes));

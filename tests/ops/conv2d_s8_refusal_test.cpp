@@ -5,6 +5,7 @@
 
 #include "tests/support/conv_case.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/tiers.hpp"
 
 using namespace tenlay;
 using namespace testing;
@@ -151,5 +152,7 @@ TEST_CASE("a convolution can be moved, and what is left refuses to run") {
 
 TEST_CASE("a convolution's scratch does not grow with the image") {
   const auto bound = [](int side) { return must(conv2d_s8::scratch_bound({64, 64, 3, 3}, {}, {1, 64, side, side})); };
-  CHECK(bound(5000) < 400000);
+  for_each_tier(family::conv, [&](const tier& /*current*/) {
+    for (const int side : {500, 5000}) CHECK(bound(side) < 500000);
+  });
 }

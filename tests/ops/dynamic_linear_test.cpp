@@ -126,8 +126,8 @@ layer random_layer(random_source& random, int bits, std::size_t n, std::size_t k
 }
 
 /// Rows of whole numbers that span exactly 255, so that they quantize with no loss.
-void check_whole_numbers(random_source& random, int bits, const shape& batch, std::size_t n, std::size_t k,
-                         std::size_t group) {
+void check_quantized_whole_numbers(random_source& random, int bits, const shape& batch, std::size_t n, std::size_t k,
+                                   std::size_t group) {
   const layer given = random_layer(random, bits, n, k, group);
   floats x;
   floats expected;
@@ -153,14 +153,16 @@ void check_whole_numbers(random_source& random, int bits, const shape& batch, st
 TEST_CASE("quantized products of whole numbers are exact at every tail") {
   random_source random(30);
   for (const int bits : {4, 8}) {
-    for (int m = 0; m <= 17; ++m) check_whole_numbers(random, bits, {m}, 150, 64, 64);
-    for (std::size_t n = 0; n <= 130; ++n) check_whole_numbers(random, bits, {random.between(1, 3)}, n, 32, 32);
+    for (int m = 0; m <= 17; ++m) check_quantized_whole_numbers(random, bits, {m}, 150, 64, 64);
+    for (std::size_t n = 0; n <= 130; ++n)
+      check_quantized_whole_numbers(random, bits, {random.between(1, 3)}, n, 32, 32);
     for (const shape& batch : {shape{}, shape{2, 3}, shape{3, 1, 2, 2}})
-      check_whole_numbers(random, bits, batch, 5, 32, 32);
-    check_whole_numbers(random, bits, {300}, 40, 32, 32);  // Blocks of rows, and of columns.
+      check_quantized_whole_numbers(random, bits, batch, 5, 32, 32);
+    check_quantized_whole_numbers(random, bits, {300}, 40, 32, 32);  // Blocks of rows, and of columns.
   }
-  for (const std::size_t group : {32U, 64U, 96U, 192U, 576U}) check_whole_numbers(random, 4, {7}, 35, 576, group);
-  for (std::size_t k = 0; k <= 70; ++k) check_whole_numbers(random, 8, {2}, 9, k, k);
+  for (const std::size_t group : {32U, 64U, 96U, 192U, 576U})
+    check_quantized_whole_numbers(random, 4, {7}, 35, 576, group);
+  for (std::size_t k = 0; k <= 70; ++k) check_quantized_whole_numbers(random, 8, {2}, 9, k, k);
 }
 
 TEST_CASE("quantized products do not saturate") {

@@ -35,7 +35,7 @@ fenced_bytes saved(packed_weights weights) {
 
 /// @param create Takes the storage.
 template <class Create>
-void check_round_trip(const test_tensor& x, const Create& create) {
+void check_saved_and_mapped(const test_tensor& x, const Create& create) {
   const fenced_bytes memory(1 << 16);
   const auto original = must(create(memory.as<storage>()));
   const test_tensor expected(dtype::f32, dense({3, 5}));
@@ -61,14 +61,14 @@ TEST_CASE("saved weights give the same results, with their bias and clamp") {
   const operands given;
   const float_range clamp{-1, 1.5F};
   for_each_tier(family::gemm, [&](const tier& /*current*/) {
-    check_round_trip(given.x,
-                     [&](storage memory) { return linear_bf16::create(given.weights, given.bias, clamp, memory); });
+    check_saved_and_mapped(
+        given.x, [&](storage memory) { return linear_bf16::create(given.weights, given.bias, clamp, memory); });
   });
   for_each_tier(family::dynamic, [&](const tier& /*current*/) {
-    check_round_trip(given.x, [&](storage memory) {
+    check_saved_and_mapped(given.x, [&](storage memory) {
       return linear_8da4w::create(given.nibbles, given.group_scales, given.bias, clamp, memory);
     });
-    check_round_trip(given.x, [&](storage memory) {
+    check_saved_and_mapped(given.x, [&](storage memory) {
       return linear_8da8w::create(given.bytes, given.row_scales, given.bias, clamp, memory);
     });
   });

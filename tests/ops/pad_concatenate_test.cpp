@@ -27,7 +27,7 @@ void paste(const test_tensor& part, const dims& corner, const shape& sizes, int1
   }
 }
 
-shape random_sizes(random_source& random, int least_rank) {
+shape small_sizes(random_source& random, int least_rank) {
   shape sizes(static_cast<std::size_t>(random.between(least_rank, 4)));
   for (std::int64_t& size : sizes) size = random.between(random.one_in(10) ? 0 : 1, 6);
   return sizes;
@@ -46,7 +46,7 @@ test_tensor matrix(const shape& sizes) { return {dtype::i16, dense(sizes)}; }
 TEST_CASE("pad puts a border round any layout") {
   random_source random(16);
   for (int trial = 0; trial < 300; ++trial) {
-    shape sizes = random_sizes(random, 0);
+    shape sizes = small_sizes(random, 0);
     const test_tensor x = noise(random, sizes);
     dims before;
     dims after;
@@ -71,7 +71,7 @@ TEST_CASE("pad puts a border round any layout") {
 TEST_CASE("concatenate joins any layouts along any axis") {
   random_source random(17);
   for (int trial = 0; trial < 300; ++trial) {
-    shape sizes = random_sizes(random, 1);
+    shape sizes = small_sizes(random, 1);
     const int rank = static_cast<int>(sizes.size());
     const int axis = random.between(0, rank - 1);
     std::int64_t& length = sizes[static_cast<std::size_t>(axis)];

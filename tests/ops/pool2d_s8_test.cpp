@@ -68,7 +68,7 @@ void check_pool(const test_tensor& x, const pool2d_params& params, random_source
   });
 }
 
-pool2d_params random_params(random_source& random, int largest_kernel) {
+pool2d_params random_pool_params(random_source& random, int largest_kernel) {
   pool2d_params params;
   params.kernel = {random.between(1, largest_kernel), random.between(1, largest_kernel)};
   params.stride = {random.between(1, 4), random.between(1, 4)};
@@ -89,7 +89,7 @@ TEST_CASE("int8 pools are exact in any layout") {
   for (int trial = 0; trial < 300; ++trial) {
     INFO("trial " << trial);
     const bool large = trial % 15 == 0;  // Past one tile.
-    const pool2d_params params = random_params(random, large ? 20 : 5);
+    const pool2d_params params = random_pool_params(random, large ? 20 : 5);
     const shape sizes =
         large ? shape{1, random.between(1, 3), random.between(20, 24), random.between(20, 90)}
               : shape{random.between(0, 2), random.between(0, 70), random.between(5, 9), random.between(5, 9)};

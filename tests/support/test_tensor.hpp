@@ -15,6 +15,8 @@ namespace testing {
 
 using shape = std::vector<std::int64_t>;
 
+inline tenlay::dims as_dims(const shape& numbers) { return {numbers.data(), numbers.size()}; }
+
 struct layout {
   shape sizes;
   shape strides;
