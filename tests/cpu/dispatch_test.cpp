@@ -1,8 +1,10 @@
 #include <tenlay/cpu.hpp>
+#include <tenlay/cpu/detail/caches.hpp>
 #include <tenlay/ops/gemm.hpp>
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <set>
 #include <string>
 
@@ -22,6 +24,18 @@ TEST_CASE("detection agrees with the compiler's") {
   CHECK(((detail::available_isas() & detail::slow_bf16_bit) != 0) ==
         (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx512fp16")));
 #endif
+}
+
+TEST_CASE("the size of L2 agrees with Linux's") {
+  std::set<std::uint32_t> kib;  // A hybrid CPU has two.
+  for (int cpu = 0;; ++cpu) {
+    std::ifstream listed("/sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/cache/index2/size");
+    std::uint32_t size = 0;
+    if (!(listed >> size)) break;
+    kib.insert(size);
+  }
+  if (kib.empty()) SKIP("the system does not list its caches");
+  CHECK(kib.count(detail::reported_l2_kib()) == 1);
 }
 #endif
 

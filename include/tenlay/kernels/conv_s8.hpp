@@ -63,8 +63,8 @@ struct sliding_block {
 ///
 /// Its panel is a row of biases, and then for each of the 16 positions a dense panel with one tap and no bias.
 inline constexpr index_t winograd_positions = 16;
-/// The patches whose products are held at once. Each position has room for this many.
-inline constexpr index_t winograd_batch = 18;
+/// The patches whose products are held at once: four tiles, which fetch the next position's weights between them.
+inline constexpr index_t winograd_batch = 24;
 
 /// One row of patches. Patch p's channels at position i go to out + i * position_bytes + p * run_bytes.
 struct winograd_input {

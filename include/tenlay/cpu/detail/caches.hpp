@@ -18,13 +18,26 @@ inline namespace TENLAY_ISA_KEY {
 
 #if TENLAY_X86 && !TENLAY_FIXED_TARGET
 
+/// 0 if the CPU does not say. Intel's list of caches comes first, since a Skylake Xeon's summary gives a quarter of it.
+inline std::uint32_t reported_l2_kib() noexcept {
+  constexpr std::uint32_t list_leaf = 4;
+  for (std::uint32_t index = 0; index < 4 && cpuid(0).eax >= list_leaf; ++index) {
+    const cpuid_leaf cache = cpuid(list_leaf, index);
+    if ((cache.eax >> 5U & 7U) != 2) continue;
+    const std::uint32_t set_bytes =
+        ((cache.ebx >> 22U) + 1) * ((cache.ebx >> 12U & 1023U) + 1) * ((cache.ebx & 4095U) + 1);
+    return set_bytes * (cache.ecx + 1) / 1024;
+  }
+  constexpr std::uint32_t summary_leaf = 0x80000006;
+  return cpuid(0x80000000).eax < summary_leaf ? 0 : cpuid(summary_leaf).ecx >> 16U;
+}
+
 /// One core's, kept from 256 KiB to 2 MiB. The first answer stands, since a hybrid CPU's cores give different ones and
 /// a size query must agree with the run that follows it.
 inline index_t l2_bytes() noexcept {
   std::uint32_t bytes = __atomic_load_n(&detected_l2_bytes, __ATOMIC_RELAXED);
   if (bytes != 0) return bytes;
-  constexpr std::uint32_t cache_leaf = 0x80000006;
-  const std::uint32_t kib = cpuid(0x80000000).eax < cache_leaf ? 0 : cpuid(cache_leaf).ecx >> 16U;
+  const std::uint32_t kib = reported_l2_kib();
   const std::uint32_t found = kib == 0 ? std::uint32_t{usual_l2_bytes} : 1024 * clamped(kib, 256U, 2048U);
   const bool first =
       __atomic_compare_exchange_n(&detected_l2_bytes, &bytes, found, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

@@ -55,6 +55,7 @@ struct vector {
   }
 
   static constexpr int loads_ahead = 0;
+  static constexpr int prefetching_width = 4;
   static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = true;
   static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept {

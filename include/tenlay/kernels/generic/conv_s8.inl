@@ -2,6 +2,7 @@
 //
 // V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
 // in each 32-bit lane. It says whether it `requantizes`. For paired steps it has `sum_windows` in place of `dot`.
+// Tiles of `prefetching_width` registers, if any, take weights faster than L3 gives them.
 
 #include "tenlay/kernels/generic/conv_writer.inl"
 
@@ -21,10 +22,6 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
-/// The widest tile of 512-bit dot products takes weights about as fast as L2 gives them, and faster than L3 does.
-template <class V, int Vectors>
-inline constexpr bool waits_on_weights = Vectors == 4 && V::bytes == 64 && V::format == conv_format::offset_u8;
-
 /// Keeps Pixels x Vectors sums in registers for a whole window.
 /// @param ahead From each step's weights to a line that a later tile needs.
 template <class V, int Pixels, int Vectors>
@@ -43,7 +40,7 @@ TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* 
     const index_t end = at + 4 * block.steps;
     do {
       panel += Vectors * V::bytes;
-      if constexpr (waits_on_weights<V, Vectors>) prefetch<2>(panel, ahead);
+      if constexpr (Vectors == V::prefetching_width) prefetch<2>(panel, ahead);
       typename V::ints weights[Vectors];
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v) weights[v] = V::load(panel + v * V::bytes);
@@ -88,8 +85,8 @@ TENLAY_NOINLINE void accumulate_dense(const conv_block& block, const conv_target
   }
   const conv_writer<V, Finish, Vectors> writer(target);
   index_t pixel = 0;
-  if constexpr (waits_on_weights<V, Vectors> && Pixels > 2) {
-    // A tail of two pixels would wait, so a few tiles are one short instead.
+  if constexpr (V::bytes == 64 && V::format == conv_format::offset_u8 && Vectors == 4 && Pixels > 2) {
+    // 512-bit dot products of only two pixels would wait on L2, so a few tiles are one short instead.
     const index_t in_short_tiles = (Pixels - block.pixel_count % Pixels) % Pixels * (Pixels - 1);
     for (; pixel < in_short_tiles && in_short_tiles <= block.pixel_count; pixel += Pixels - 1)
       accumulate_tile<Pixels - 1>(block, pixel, Pixels - 1, writer);

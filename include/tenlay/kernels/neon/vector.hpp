@@ -41,6 +41,7 @@ struct vector {
   }
   /// Little cores run in order, so a tile loads each row's element so many rows early.
   static constexpr int loads_ahead = 1;
+  static constexpr int prefetching_width = 0;
   static TENLAY_ALWAYS_INLINE element load_element(const void* from) noexcept { return {read<float>(from)}; }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept {
     return vdupq_n_s32(read<std::int32_t>(from));

@@ -70,6 +70,7 @@ struct vector {
   }
 
   static constexpr int loads_ahead = 0;
+  static constexpr int prefetching_width = 0;
   static constexpr bool sorts_channels = false;
   static constexpr bool shuffles_bytes = false;  // SSE2 cannot.
 
