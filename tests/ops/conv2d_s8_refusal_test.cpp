@@ -9,7 +9,6 @@
 
 using namespace tenlay;
 using namespace testing;
-using int32s = std::vector<std::int32_t>;
 
 namespace {
 

@@ -10,8 +10,6 @@ using namespace testing;
 
 namespace {
 
-using int32s = std::vector<std::int32_t>;
-
 int32s fixed(double factor) {
   const fixed_point_factor found = must(to_fixed_point(factor));
   return {found.multiplier, found.shift};

@@ -13,8 +13,6 @@
 
 using namespace tenlay;
 using namespace testing;
-using floats = std::vector<float>;
-using int8s = std::vector<std::int8_t>;
 
 namespace {
 

@@ -12,8 +12,6 @@
 
 namespace testing {
 
-using int8s = std::vector<std::int8_t>;
-
 /// A fixed-point rule, from its published formula.
 std::int64_t plainly_scaled(std::int64_t value, tenlay::fixed_point_factor factor, tenlay::rounding rule);
 

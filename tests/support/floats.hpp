@@ -11,8 +11,6 @@
 
 namespace testing {
 
-using floats = std::vector<float>;
-
 inline std::vector<tenlay::bf16> narrowed(const floats& values) { return {values.begin(), values.end()}; }
 inline floats widened(const std::vector<tenlay::bf16>& values) { return {values.begin(), values.end()}; }
 

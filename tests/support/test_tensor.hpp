@@ -13,6 +13,9 @@
 
 namespace testing {
 
+using floats = std::vector<float>;
+using int8s = std::vector<std::int8_t>;
+using int32s = std::vector<std::int32_t>;
 using shape = std::vector<std::int64_t>;
 
 inline tenlay::dims as_dims(const shape& numbers) { return {numbers.data(), numbers.size()}; }

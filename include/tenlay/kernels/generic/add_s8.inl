@@ -42,7 +42,8 @@ class weighted_adder {
   TENLAY_ALWAYS_INLINE explicit weighted_adder(const add_factors& given) noexcept
       : first_(in_each_lane(given.factors[0].multiplier)),
         second_(in_each_lane(given.factors[1].multiplier)),
-        term_((1 << (-given.factors[2].shift - 1)) - first_ * given.zero_points[0] - second_ * given.zero_points[1]),
+        term_(in_each_lane(1 << (-given.factors[2].shift - 1)) - first_ * given.zero_points[0] -
+              second_ * given.zero_points[1]),
         right_shift_(in_each_lane(-given.factors[2].shift)) {}
 
   TENLAY_ALWAYS_INLINE vector::ints operator()(int32_lanes a, int32_lanes b) const noexcept {
