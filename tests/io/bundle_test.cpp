@@ -72,7 +72,6 @@ TEST_CASE("a bundle stores only a view's own elements") {
     const bundle read = must(read_bundle(given.path.c_str()));
     return stored_values<float>(read.suites[0].cases[0].inputs[0]);
   };
-  using floats = std::vector<float>;
   CHECK(stored_from(5, {12, 1, 6, 3}) == floats{5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16});  // Channels-last, offset.
   CHECK(stored_from(0, {0, 4, 1, 2}) == floats{0, 4, 8, 2, 6, 10, 1, 5, 9, 3, 7, 11});        // Permuted.
   CHECK(stored_from(1, {0, 8, 4, 2}) == floats{1, 9, 17, 3, 11, 19, 5, 13, 21, 7, 15, 23});   // Gapped.

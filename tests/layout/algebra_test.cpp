@@ -17,7 +17,7 @@ constexpr int zeros[240] = {};
 constexpr ints<nhwc, 2, 3, 4, 5> batch(zeros);
 constexpr ints<nhwc, 1, 3, 4, 5> single(zeros);
 constexpr ints<nhwc, dynamic, 3, dynamic, 5> partly_static(zeros, 2, 4);
-constexpr ints<nchw, dynamic, dynamic, dynamic, dynamic> planar(zeros, 2, 3, 4, 5);
+constexpr ints<nchw, dynamic, dynamic, dynamic, dynamic> all_dynamic(zeros, 2, 3, 4, 5);
 
 template <class Expected, class Actual>
 constexpr bool has_type(const Actual& /*value*/) {
@@ -83,10 +83,10 @@ static_assert(has_type<ints<strided, 2, 3, 4, 5>>(flip<0>(batch)));
 static_assert(has_type<ints<contiguous<4>, dynamic, dynamic, 5, 3>>(physical(partly_static)));
 static_assert(has_type<ints<nwc, dynamic, 3, dynamic>>(*flatten<2, 3>(partly_static)));
 static_assert(has_type<ints<strided, dynamic, dynamic, 5>>(*flatten<1, 2>(partly_static)));
-static_assert(has_type<ints<contiguous<1>, dynamic>>(*flatten(planar)));
+static_assert(has_type<ints<contiguous<1>, dynamic>>(*flatten(all_dynamic)));
 static_assert(has_type<ints<ndhwc, 2, 3, 2, 2, 5>>(*split<2>(batch, extents<2, 2>())));
 static_assert(has_type<ints<nwc, 2, 3, 20>>(*reshape(batch, extents<2, 3, 20>())));
-static_assert(has_type<ints<contiguous<2>, dynamic, 20>>(*reshape(planar, extents<dynamic, 20>(-1))));
+static_assert(has_type<ints<contiguous<2>, dynamic, 20>>(*reshape(all_dynamic, extents<dynamic, 20>(-1))));
 static_assert(has_type<ints<strided, 6, 3, 4, 5>>(*broadcast(single, extents<6, 3, 4, 5>())));
 static_assert(has_type<ints<nhwc, 1, 3, 4, 5>>(*broadcast(*select<0>(batch, 0), extents<1, 3, 4, 5>())));
 static_assert(has_type<ints<nhwc, 1, 3, 1, 5>>(unsqueeze<2>(ints<nwc, 1, 3, 5>())));
@@ -102,8 +102,8 @@ TEST_CASE("typed operations agree with the run-time ones") {
   check_every_operation(batch);
   check_every_operation(single);
   check_every_operation(partly_static);
-  check_every_operation(planar);
-  check_every_operation(decltype(planar)(nullptr, 0, 3, 4, 5));
+  check_every_operation(all_dynamic);
+  check_every_operation(decltype(all_dynamic)(nullptr, 0, 3, 4, 5));
   check_every_operation(flip<1>(slice<3>(make_view<nchw>(zeros, 2, 3, 4, 10), 2, 7)));
 }
 
