@@ -59,4 +59,5 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   foreach(area IN LISTS areas)
     build_check(quick "each header of ${area} alone" each_header_alone ${area} 3)
   endforeach()
+  set_tests_properties("build: each header of ops alone" PROPERTIES COST 100) # The longest starts first.
 endif()
