@@ -87,7 +87,14 @@
 #define TENLAY_LEAF __attribute__((noinline, flatten))
 
 #define TENLAY_PRAGMA(text) _Pragma(#text)
+#if defined(__clang__)
+#if __has_feature(undefined_behavior_sanitizer)
+#define TENLAY_UNROLL_BY(count)  // With UBSan's checks in them, unrolled kernels take clang many minutes.
+#endif
+#endif
+#ifndef TENLAY_UNROLL_BY
 #define TENLAY_UNROLL_BY(count) TENLAY_PRAGMA(GCC unroll count)
+#endif
 // A loop over an array of registers must be unrolled whole, or g++ keeps the array in memory.
 #define TENLAY_UNROLL TENLAY_UNROLL_BY(64)
 
