@@ -12,6 +12,7 @@ static_assert(*tenlay::linear_bf16::storage_bytes({8, 8}) > 128 && *tenlay::line
 static_assert(*tenlay::linear_8da4w::storage_bytes({8, 16}, {8, 1}) > 128 &&
               *tenlay::linear_8da4w::scratch_bound({8, 16}, {8, 1}, 1) > 0);
 static_assert(*tenlay::linear_s8::storage_bytes({8, 8}) > 64 && *tenlay::linear_s8::scratch_bound({8, 8}, 1) > 0);
+static_assert(*tenlay::gemm_scratch_bound({4, 2, 8}, {8, 8}) > 0);
 
 bool runs_in_exact_memory() {
   std::int8_t ones[8 * 27];

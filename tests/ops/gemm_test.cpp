@@ -51,6 +51,7 @@ struct product {
 
     if (way == route::gemm) {
       const fenced_bytes working(gemm_scratch_bytes(left, right, out, threads), side);
+      REQUIRE(working.size() <= must(gemm_scratch_bound({m, k}, {k, n}, threads.concurrency())));
       must(gemm(left, right, maybe_added, out, working.as<scratch>(), threads));
     } else {
       const bool packs = way == route::packed;
@@ -179,6 +180,9 @@ TEST_CASE("bf16 products refuse bad views and memory, and write nothing") {
   CHECK_REFUSED(gemm(make_view<contiguous<2>>(none, 2, 4), b, c), null_pointer, "a: ");
   CHECK_REFUSED(gemm(a, b, make_view<contiguous<2>>(static_cast<bf16*>(b.view().data()), 2, 3)), overlap, "c: ");
   CHECK_REFUSED(gemm(a, b, c, fenced_bytes(gemm_scratch_bytes(a, b, c) - 1).as<scratch>()), short_buffer, "scratch");
+  CHECK_REFUSED(gemm_scratch_bound({2, 4}, {5, 3}), shape_mismatch, "b: wrong size (axis 0, expected 4, got 5)");
+  CHECK_REFUSED(gemm_scratch_bound({2, 4}, {4}), rank_mismatch, "b: too few axes");
+  CHECK_REFUSED(gemm_scratch_bound({2, -4}, {-4, 3}), invalid_argument, "a: ");
 
   const test_tensor weights = matrix({3, 4});
   CHECK_REFUSED(linear_bf16::create(c), dtype_mismatch, "weights");

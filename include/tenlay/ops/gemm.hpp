@@ -17,25 +17,24 @@ struct gemm_plan {
 
 inline status check_factor(const any_const_view& factor) noexcept {
   TENLAY_TRY(factor.check());
-  TENLAY_TRY(check_dtype(factor.dtype(), dtype::bf16));
-  return check_least_rank(factor.rank(), 2);
+  return check_dtype(factor.dtype(), dtype::bf16);
 }
 
 /// The batch axes of a and b broadcast together, and then m,n.
-inline result<dims> product_sizes(const any_const_view& a, const any_const_view& b) noexcept {
-  TENLAY_TRY(check_size(b.rank() - 2, b.size(b.rank() - 2), a.size(a.rank() - 1)).about("b"));
-  dims rows = a.sizes();
-  dims columns = b.sizes();
-  rows[a.rank() - 1] = 1;
-  columns[b.rank() - 2] = 1;
-  return broadcast_sizes(rows, columns);
+constexpr result<dims> product_sizes(dims a, dims b) noexcept {
+  TENLAY_TRY(check_least_rank(a.size(), 2).about("a"));
+  TENLAY_TRY(check_least_rank(b.size(), 2).about("b"));
+  TENLAY_TRY(check_size(b.size() - 2, b[b.size() - 2], a[a.size() - 1]).about("b"));
+  a[a.size() - 1] = 1;
+  b[b.size() - 2] = 1;
+  return broadcast_sizes(a, b);
 }
 
 inline result<gemm_plan> plan_gemm(const any_const_view& a, const any_const_view& b, const any_view& c,
                                    const executor& threads) noexcept {
   TENLAY_TRY(check_factor(a).about("a"));
   TENLAY_TRY(check_factor(b).about("b"));
-  const result<dims> sizes = product_sizes(a, b);
+  const result<dims> sizes = product_sizes(a.sizes(), b.sizes());
   TENLAY_TRY(sizes.status());
   TENLAY_TRY(check_floats(c).about("c"));
   TENLAY_TRY(check_shape(c.sizes(), *sizes).about("c"));
@@ -95,6 +94,30 @@ inline namespace TENLAY_ISA_KEY {
 inline std::size_t gemm_scratch_bytes(const any_const_view& a, const any_const_view& b, const any_view& c,
                                       const executor& threads = {}) noexcept {
   return detail::plan_gemm(a, b, c, threads)->blocking.scratch_bytes;
+}
+
+/// Enough `scratch` for any layouts of factors with these sizes, before the tensors exist.
+TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims& a_sizes, const dims& b_sizes,
+                                                                      int concurrency = 1) noexcept {
+  TENLAY_TRY(detail::check_sizes(a_sizes).about("a"));
+  TENLAY_TRY(detail::check_sizes(b_sizes).about("b"));
+  const result<dims> sizes = detail::product_sizes(a_sizes, b_sizes);
+  TENLAY_TRY(sizes.status());
+  const int batch_axes = sizes->size() - 2;
+  const result<detail::gemm_weights> weights = detail::lay_out_gemm(static_cast<index_t>(a_sizes[a_sizes.size() - 1]),
+                                                                    static_cast<index_t>((*sizes)[batch_axes + 1]));
+  TENLAY_TRY(weights.status().about("b"));
+
+  // Each batch axis along which b repeats adds to the rows, and a stride of 0 can make it repeat along any.
+  std::size_t most = 0;
+  for (int repeating = 0; repeating < 1 << batch_axes; ++repeating) {
+    std::int64_t rows = (*sizes)[batch_axes];
+    for (int axis = 0; axis < batch_axes; ++axis) rows *= (repeating >> axis & 1) != 0 ? (*sizes)[axis] : 1;
+    const auto bytes = detail::most_gemm_scratch(*weights, static_cast<index_t>(rows), false, concurrency);
+    TENLAY_TRY(bytes.status());
+    most = detail::larger(most, *bytes);
+  }
+  return most;
 }
 
 /// c = clamp(alpha * a * b + beta * addend), summed in fp32 and narrowed at most once. Never allocates, and on failure

@@ -79,18 +79,14 @@ class linear_bf16 {
   /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
-    return scratch_for(method::packed, weight_sizes, rows, concurrency);
+    return scratch_for(weight_sizes, rows, true, concurrency);
   }
 
   /// The same for an operator from `create_in_place`.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
                                                                                          index_t rows,
                                                                                          int concurrency = 1) noexcept {
-    const auto contiguous_rows = scratch_for(detail::unpacked_method(1, rows), weight_sizes, rows, concurrency);
-    TENLAY_TRY(contiguous_rows.status());
-    const auto others = scratch_for(method::packing, weight_sizes, rows, concurrency);
-    TENLAY_TRY(others.status());
-    return detail::larger(*contiguous_rows, *others);
+    return scratch_for(weight_sizes, rows, false, concurrency);
   }
 
   /// Never allocates.
@@ -122,14 +118,11 @@ class linear_bf16 {
     return detail::lay_out_gemm(static_cast<index_t>(sizes[1]), static_cast<index_t>(sizes[0]));
   }
 
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_for(method way, const dims& weight_sizes,
-                                                                              index_t rows, int concurrency) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_for(const dims& weight_sizes, index_t rows,
+                                                                              bool packed, int concurrency) noexcept {
     const result<detail::gemm_weights> weights = lay_out(weight_sizes);
     TENLAY_TRY(weights.status());
-    TENLAY_TRY(detail::check_sizes({rows, weights->columns}).about("output"));
-    const auto blocking = detail::block_gemm(*weights, rows, way, detail::larger(concurrency, 1));
-    TENLAY_TRY(blocking.status());
-    return blocking->scratch_bytes;
+    return detail::most_gemm_scratch(*weights, rows, packed, concurrency);
   }
 
   TENLAY_KEYED status describe(const any_const_view& weights, const any_const_view& bias, float_range clamp) noexcept {

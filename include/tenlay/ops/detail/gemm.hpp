@@ -115,6 +115,20 @@ TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weigh
   return block;
 }
 
+/// The most scratch that any layout of B needs.
+TENLAY_TARGET_CONSTEXPR inline result<std::size_t> most_gemm_scratch(const gemm_weights& weights, index_t rows,
+                                                                     bool packed, int concurrency) noexcept {
+  TENLAY_TRY(check_sizes({rows, weights.columns}).about("output"));
+  std::size_t most = 0;
+  for (const index_t depth_stride : {1, 2}) {
+    const gemm_method method = packed ? gemm_method::packed : unpacked_method(depth_stride, rows);
+    const result<gemm_blocking> blocking = block_gemm(weights, rows, method, larger(concurrency, 1));
+    TENLAY_TRY(blocking.status());
+    most = larger(most, blocking->scratch_bytes);
+  }
+  return most;
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
 

@@ -9,6 +9,7 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
+/// An absent view has no data, and reads as zeros. A single value serves every channel.
 inline channel_words values_in(const any_const_view& values) noexcept {
   if (values.data() == nullptr) return {};
   return {static_cast<const std::byte*>(values.data()), values.size(0) == 1 ? 0 : 4 * values.stride(0)};
