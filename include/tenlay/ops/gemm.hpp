@@ -113,7 +113,7 @@ TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims
   for (int repeating = 0; repeating < 1 << batch_axes; ++repeating) {
     std::int64_t rows = (*sizes)[batch_axes];
     for (int axis = 0; axis < batch_axes; ++axis) rows *= (repeating >> axis & 1) != 0 ? (*sizes)[axis] : 1;
-    const auto bytes = detail::most_gemm_scratch(*weights, static_cast<index_t>(rows), false, concurrency);
+    const auto bytes = detail::unpacked_scratch(*weights, static_cast<index_t>(rows), concurrency);
     TENLAY_TRY(bytes.status());
     most = detail::larger(most, *bytes);
   }

@@ -79,14 +79,18 @@ class linear_bf16 {
   /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
-    return scratch_for(weight_sizes, rows, true, concurrency);
+    const result<detail::gemm_weights> weights = lay_out(weight_sizes);
+    TENLAY_TRY(weights.status());
+    return detail::gemm_scratch(*weights, rows, method::packed, concurrency);
   }
 
   /// The same for an operator from `create_in_place`.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
                                                                                          index_t rows,
                                                                                          int concurrency = 1) noexcept {
-    return scratch_for(weight_sizes, rows, false, concurrency);
+    const result<detail::gemm_weights> weights = lay_out(weight_sizes);
+    TENLAY_TRY(weights.status());
+    return detail::unpacked_scratch(*weights, rows, concurrency);
   }
 
   /// Never allocates.
@@ -116,13 +120,6 @@ class linear_bf16 {
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<detail::gemm_weights> lay_out(const dims& sizes) noexcept {
     TENLAY_TRY(detail::check_sizes(sizes, 2).about("weights"));
     return detail::lay_out_gemm(static_cast<index_t>(sizes[1]), static_cast<index_t>(sizes[0]));
-  }
-
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_for(const dims& weight_sizes, index_t rows,
-                                                                              bool packed, int concurrency) noexcept {
-    const result<detail::gemm_weights> weights = lay_out(weight_sizes);
-    TENLAY_TRY(weights.status());
-    return detail::most_gemm_scratch(*weights, rows, packed, concurrency);
   }
 
   TENLAY_KEYED status describe(const any_const_view& weights, const any_const_view& bias, float_range clamp) noexcept {

@@ -115,18 +115,22 @@ TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weigh
   return block;
 }
 
-/// The most scratch that any layout of B needs.
-TENLAY_TARGET_CONSTEXPR inline result<std::size_t> most_gemm_scratch(const gemm_weights& weights, index_t rows,
-                                                                     bool packed, int concurrency) noexcept {
+TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch(const gemm_weights& weights, index_t rows,
+                                                                gemm_method method, int concurrency) noexcept {
   TENLAY_TRY(check_sizes({rows, weights.columns}).about("output"));
-  std::size_t most = 0;
-  for (const index_t depth_stride : {1, 2}) {
-    const gemm_method method = packed ? gemm_method::packed : unpacked_method(depth_stride, rows);
-    const result<gemm_blocking> blocking = block_gemm(weights, rows, method, larger(concurrency, 1));
-    TENLAY_TRY(blocking.status());
-    most = larger(most, blocking->scratch_bytes);
-  }
-  return most;
+  const result<gemm_blocking> blocking = block_gemm(weights, rows, method, larger(concurrency, 1));
+  TENLAY_TRY(blocking.status());
+  return blocking->scratch_bytes;
+}
+
+/// The most that any layout of a B that was not packed needs.
+TENLAY_TARGET_CONSTEXPR inline result<std::size_t> unpacked_scratch(const gemm_weights& weights, index_t rows,
+                                                                    int concurrency) noexcept {
+  const result<std::size_t> packing = gemm_scratch(weights, rows, gemm_method::packing, concurrency);
+  if (!packing.ok() || rows > gemm_streaming_rows) return packing;
+  const result<std::size_t> streaming = gemm_scratch(weights, rows, gemm_method::streaming, concurrency);
+  TENLAY_TRY(streaming.status());
+  return larger(*packing, *streaming);
 }
 
 }  // namespace TENLAY_ISA_KEY
