@@ -8,20 +8,19 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/by_folder.cmake)
 add_library(test_settings INTERFACE)
 target_link_libraries(test_settings INTERFACE tenlay_develop Catch2::Catch2WithMain simde::simde dlpack::dlpack)
 target_compile_definitions(test_settings INTERFACE
-  TENLAY_VECTORS="${TENLAY_VECTORS}" TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 # As libraries of their own, these compile while the programs that some tests run do.
 # The kernels are optimized as a user's are. The tests are optimized only as far as their plain loops repay.
-add_library(tested_kernels OBJECT
-  support/emulated_rows.cpp
-  support/shipped_rows.cpp
-  support/tiers.cpp
-  support/emulated_avx_vnni.cpp)
+set(kernel_sources support/emulated_rows.cpp support/shipped_rows.cpp support/tiers.cpp support/emulated_avx_vnni.cpp)
+add_library(tested_kernels OBJECT ${kernel_sources})
+set_source_files_properties(support/expect.cpp PROPERTIES COMPILE_DEFINITIONS TENLAY_VECTORS="${TENLAY_VECTORS}")
 set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 add_library(looping_tests OBJECT
   ops/add_s8_test.cpp
   ops/blocked_test.cpp
+  ops/conv2d_s8_constants_test.cpp
   ops/conv2d_s8_refusal_test.cpp
   ops/conv2d_s8_test.cpp
   ops/convert_test.cpp
@@ -29,6 +28,7 @@ add_library(looping_tests OBJECT
   ops/dim_order_ops_test.cpp
   ops/dynamic_linear_test.cpp
   ops/factors_test.cpp
+  ops/failed_results_test.cpp
   ops/gemm_batch_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
@@ -39,6 +39,7 @@ add_library(looping_tests OBJECT
   ops/pool2d_s8_test.cpp
   ops/quantize_test.cpp
   ops/quantize_weights_test.cpp
+  ops/scratch_test.cpp
   ops/softmax_s8_test.cpp
   delegate/plans_test.cpp
   kernels/transpose_test.cpp
@@ -48,7 +49,8 @@ add_library(looping_tests OBJECT
   support/conv_case.cpp
   support/expect.cpp
   support/fenced.cpp
-  support/test_tensor.cpp)
+  support/test_tensor.cpp
+  support/watched.cpp)
 target_compile_options(looping_tests PRIVATE -O1)
 
 add_library(light_tests OBJECT
@@ -102,6 +104,13 @@ catch_discover_tests(tenlay_tests)
 
 option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and build systems. Needs QEMU and cross compilers." OFF)
 if(TENLAY_BUILD_CHECKS)
+  # The oracles keep their usual flags. So does the link, where -ffast-math would have subnormals flushed.
+  add_executable(tenlay_tests_under_odd_flags ${kernel_sources})
+  target_compile_options(tenlay_tests_under_odd_flags PRIVATE -funsigned-char -fshort-enums -ffast-math)
+  target_link_libraries(tenlay_tests_under_odd_flags PRIVATE looping_tests)
+  add_test(NAME "kernels under -funsigned-char -fshort-enums -ffast-math" COMMAND tenlay_tests_under_odd_flags)
+  set_tests_properties("kernels under -funsigned-char -fshort-enums -ffast-math" PROPERTIES LABELS quick)
+
   add_subdirectory(build)
   if(TARGET embed_model AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It has a compiler of its own, so once is enough.
     add_subdirectory(firmware)

@@ -45,6 +45,10 @@ strict_flags_and_no_heap() {
   nm -uC strict | forbid 'alloc|free|operator (new|delete)|guard_acquire|abort' "the caller's memory was not enough"
 }
 
+every_header_after_foreign_macros() {
+  "$CXX" "${flags[@]}" -fsyntax-only -include "$here/foreign_macros.hpp" "$here/hosted.cpp"
+}
+
 fixed_target_links_one_tier() {
   "$CXX" "${flags[@]}" -O2 -mavx2 -mfma -mf16c "$here/fixed_target.cpp" -o fixed
   qemu-x86_64 -cpu Haswell ./fixed 2>/dev/null
@@ -67,6 +71,29 @@ mixed_flags() {
   objdump -d --no-show-raw-insn avx2.o |
     awk 'FILENAME == "shared" { shared[$1]; next } /^[0-9a-f]+ </ { name = $2 } name in shared && $2 ~ /^v/ { print name }' shared - |
     sort -u | c++filt | forbid . "these functions lack TENLAY_KEYED or the keyed namespace"
+}
+
+# Files that differ in a macro each get a right result, and do not link if they pass a view to each other.
+mixed_macros() {
+  "$CXX" "${flags[@]}" -c "$here/mixed_macros.cpp" -o plain.o
+  for macro in TENLAY_MAX_RANK=4 TENLAY_STRIP_MESSAGES TENLAY_SMALL_CORE=1 TENLAY_FIXED_TARGET=1 TENLAY_NO_XSIMD; do
+    "$CXX" "${flags[@]}" -DOTHER -D$macro -ffunction-sections -c "$here/mixed_macros.cpp" -o other.o
+    for objects in "plain.o other.o" "other.o plain.o"; do
+      # shellcheck disable=SC2086
+      "$CXX" $objects -Wl,--gc-sections -o mixed
+      ./mixed
+    done
+    [[ $macro == TENLAY_NO_XSIMD ]] || if "$CXX" plain.o other.o -o mixed 2>refusal; then return 1; fi
+  done
+  grep -q 'undefined reference.*rank_of' refusal
+}
+
+# What the headers compile inline, in a file with odd flags and in a plain one that links with it. Takes the compiler.
+headers_under_odd_flags() {
+  "$1" "${flags[@]}" -O3 -funsigned-char -fshort-enums -ffast-math -DODD -c "$here/nans.cpp" -o odd.o
+  "$1" "${flags[@]}" -c "$here/nans.cpp" -o plain.o
+  "$1" -ffast-math odd.o plain.o -o nans
+  ./nans
 }
 
 dispatch_on() {
@@ -104,6 +131,15 @@ misuse() {
       return 1
     fi
   done <cases
+}
+
+dangling() {
+  local compile=("$CXX" "${flags[@]}" -DTENLAY_SEPARATE_KERNELS -fsyntax-only "$here/dangling.cpp")
+  "${compile[@]}"
+  [[ $CXX != *clang* ]] || compile+=(-ferror-limit=0)
+  if "${compile[@]}" -w -DDANGLING 2>diagnostic; then return 1; fi
+  diff <(grep -n '// refused$' "$here/dangling.cpp" | cut -d: -f1) \
+    <(grep -oE 'dangling.cpp:[0-9]+:[0-9]+: +(error|required from here|note: in instantiation)' diagnostic | cut -d: -f2 | sort -nu)
 }
 
 # The one error must hold the outcome, the rule, the value and the limit.

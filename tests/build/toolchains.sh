@@ -1,8 +1,10 @@
 # Checks under other compilers and targets. Sourced by check.sh, which sets the variables.
 # shellcheck shell=bash disable=SC2154
 
+# The target is fixed there.
 with_32_bit_sizes() {
-  i686-linux-gnu-g++ "${flags[@]}" "${embedded[@]}" -O2 -static "$here/strict.cpp" -o strict
+  i686-linux-gnu-g++ "${flags[@]}" "${embedded[@]}" -O2 -static -DTENLAY_SEPARATE_KERNELS "$here/strict.cpp" \
+    "$SOURCE/examples/support/kernels.cpp" -o strict
   qemu-i386 ./strict
 }
 

@@ -17,7 +17,7 @@ extern "C" {
 int* raw_permute(int* data) { return data; }
 int* typed_permute(image source) { return permute<0, 2, 3, 1>(source).data(); }
 
-int* raw_chain(int* data) { return data + 4800; }
+int* raw_chain(int* data) { return data == nullptr ? data : data + 4800; }
 int* typed_chain(image source) {
   return physical(*flatten<1, 2>(slice<1, 2, 9>(*select<0>(transpose<2, 2>(source), 1)))).data();
 }

@@ -10,6 +10,7 @@
 
 #include "tests/support/expect.hpp"
 #include "tests/support/tiers.hpp"
+#include "tests/support/watched.hpp"
 
 using namespace tenlay;
 
@@ -61,6 +62,46 @@ TEST_CASE("the best kernel at or below the limit is chosen") {
   set_isa_limit(isa::best);
 }
 
+TEST_CASE("a tier of another architecture is refused as a limit") {
+  CHECK(set_isa_limit(isa::portable).ok());
+  const isa foreign[] = {TENLAY_X86 == 1 ? isa::neon : isa::avx2, TENLAY_WITH_DSP == 1 ? isa::neon_i8mm : isa::mve,
+                         static_cast<isa>(200)};
+  for (const isa tier : foreign)
+    CHECK_REFUSED(set_isa_limit(tier), invalid_argument, "not a tier of this architecture");
+  CHECK(isa_limit() == isa::portable);
+  CHECK(set_isa_limit(isa::best).ok());
+}
+
+TEST_CASE("a kernel counts as run only once it is called") {
+  testing::for_each_tier(testing::family::gemm, [](const testing::tier& /*current*/) {
+    const auto calls = [] { return testing::calls_by_name().at(std::string(gemm_kernel_name())); };
+    const long before = calls();
+    const bf16 ones[4] = {bf16(1.0F), bf16(1.0F), bf16(1.0F), bf16(1.0F)};
+    float sums[4] = {};
+    const view<const bf16, extents<2, 2>> factor(ones);
+    CHECK(calls() == before);
+    testing::must(gemm(factor, factor, view<float, extents<2, 2>>(sums)));
+    CHECK(calls() == before + 1);
+  });
+}
+
+TEST_CASE("an executor keeps its own copy of a temporary pool") {
+  struct counting_pool {
+    int* runs;
+    static int concurrency() { return 2; }
+    void run(index_t count, task work) const {
+      ++*runs;
+      while (--count >= 0) work(0, count);
+    }
+  };
+  int runs = 0;
+  int tasks = 0;
+  const auto made = [&runs]() -> executor { return counting_pool{&runs}; };
+  const executor threads = made();
+  threads.run(3, [&](int /*worker*/, index_t /*index*/) { ++tasks; });
+  CHECK((runs == 1 && tasks == 3));
+}
+
 TEST_CASE("every row of every kernel table is in a tier that the tests run") {
   std::set<std::string_view> reached;
   const auto each_row = [](const testing::kernel_rows& rows, const auto& visit) {
@@ -72,6 +113,7 @@ TEST_CASE("every row of every kernel table is in a tier that the tests run") {
     std::printf("tier: %s\n", tier.name.c_str());
     each_row(tier.rows, [&](const auto& row) { reached.insert(row.name); });
   }
+  for (const auto& function : testing::calls_by_name()) std::printf("listed %s\n", function.first.c_str());
   each_row(testing::shipped_rows(), [&](const auto& row) {
     INFO(row.name);
     // The rest are left to other CPUs.

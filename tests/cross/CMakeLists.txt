@@ -3,10 +3,10 @@ find_file(TENLAY_CATCH2_HEADER catch2/catch.hpp PATHS /usr/include REQUIRED DOC 
 configure_file(${TENLAY_CATCH2_HEADER} include/catch2/catch.hpp COPYONLY) # Apart from the host's other headers.
 
 set(sources support/shipped_rows.cpp support/tiers.cpp cross/main.cpp support/conv_case.cpp support/expect.cpp
-  support/test_tensor.cpp cpu/dispatch_test.cpp kernels/transpose_test.cpp)
-set(operators add_s8 conv2d_s8 conv2d_s8_refusal convert copy int8_layers pool2d_s8 quantize)
+  support/test_tensor.cpp support/watched.cpp cpu/dispatch_test.cpp kernels/transpose_test.cpp)
+set(operators add_s8 conv2d_s8 conv2d_s8_constants conv2d_s8_refusal convert copy int8_layers pool2d_s8 quantize)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  list(APPEND operators dynamic_linear gemm gemm_batch packed_weights)
+  list(APPEND operators dynamic_linear gemm gemm_batch packed_weights scratch)
   if(EXISTS ${TENLAY_VECTORS})
     list(APPEND operators int8_vectors)
   endif()

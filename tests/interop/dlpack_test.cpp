@@ -78,3 +78,11 @@ TEST_CASE("a DLPack tensor that cannot be viewed is refused with its cause") {
   CHECK_REFUSED(from_dlpack_const(future.managed), unsupported, "expected 1, got 2");
   CHECK_REFUSED(to_dlpack(any_view()), null_pointer, "null");
 }
+
+TEST_CASE("a DLPack tensor with no elements has no data pointer") {
+  float values[6] = {};
+  DLManagedTensorVersioned* const empty = must(to_dlpack(make_view<contiguous<2>>(values, 0, 3)));
+  CHECK(empty->dl_tensor.data == nullptr);
+  CHECK(must(from_dlpack(*empty)).sizes() == dims{0, 3});
+  empty->deleter(empty);
+}

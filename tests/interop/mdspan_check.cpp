@@ -1,6 +1,7 @@
 // Needs a standard library with std::mdspan, so tests/build compiles it with a compiler of its own. If this file
 // compiles there and returns 0, it passes.
 #include <tenlay/interop/mdspan.hpp>
+#include <tenlay/layout/for_each.hpp>
 
 #include <type_traits>
 
@@ -34,6 +35,14 @@ static_assert(&from_mdspan(to_mdspan(view<const int, extents<>>(data)))() == dat
 static_assert(&(*to_mdspan(slice<1, 1, 6, 3>(rows)))[3, 1] == &rows(3, 4));
 static_assert(to_mdspan(flip<0>(rows)).status().code() == errc::layout_mismatch);
 static_assert(to_mdspan(*broadcast(rows, 2, 4, 6)).status().axis() == 0);
+
+// Strides nest even where there are no elements.
+constexpr auto hollow = *to_mdspan(flip<0>(view<const int, dextents<3>>(data, 2, 0, 3)));
+static_assert(hollow.empty() && hollow.stride(2) == 1 && hollow.stride(1) == 3 && hollow.stride(0) == 3);
+
+// What a failed result holds stays refused, there and back.
+static_assert(!for_each([](int /*value*/) {}, from_mdspan(*to_mdspan(flip<0>(rows)))).ok());
+static_assert(!for_each([](int /*value*/) {}, from_mdspan(to_mdspan(*select<0>(rows, 9)))).ok());
 
 int main() { return to_mdspan(slice<0>(rows, 2, 2)).empty() ? 0 : 1; }
 

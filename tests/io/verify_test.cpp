@@ -81,3 +81,10 @@ TEST_CASE("verify says when a mismatch would vanish under another dim order") {
   stored[7] = -1;
   CHECK(must(verify(misread, truth)).matching_order.empty());
 }
+
+TEST_CASE("a verify that failed does not say that all matches") {
+  const float values[6] = {};
+  const auto found = verify(make_view<contiguous<2>>(values, 2, 3), make_view<contiguous<2>>(values, 3, 2));
+  CHECK_FALSE(found->matches());
+  CHECK(found->text() == "nothing was compared: the call to verify failed");
+}

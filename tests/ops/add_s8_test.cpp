@@ -94,6 +94,36 @@ TEST_CASE("add_s8 is exact for every pair of values") {
   }
 }
 
+TEST_CASE("add_s8 takes an output scale of any size") {
+  const auto sums = [](const add_params& params, const int8s& a, const int8s& b) {
+    // Long enough for whole registers, with a tail.
+    const auto repeated = [](const int8s& values) {
+      int8s all;
+      for (int i = 0; i < 23; ++i) all.insert(all.end(), values.begin(), values.end());
+      return all;
+    };
+    const test_tensor sum = test_tensor::vector(repeated(a));
+    must(must(add_s8::create(params)).run(sum, test_tensor::vector(repeated(b)), sum));
+    int8s found = sum.values<std::int8_t>();
+    found.resize(a.size());
+    CHECK(sum.values<std::int8_t>() == repeated(found));
+    return found;
+  };
+  for_each_tier(family::add, [&](const tier& /*current*/) {
+    for (const rounding rule : {rounding::double_rounding, rounding::single_rounding, rounding::fp32}) {
+      CAPTURE(rule);
+      for (const double tiny : {1e-4, 9e-8, 4e-9, 1e-37}) {
+        CHECK(sums({0.05, 0, 0.05, 0, tiny, -128, rule}, {4, 4, -9}, {-4, 1, 2}) == int8s{-128, 127, -128});
+        CHECK(sums({0.05, -128, 0.15, 127, tiny, 127, rule}, {127, -128, -125}, {127, -128, 126}) ==
+              int8s{127, -128, 127});
+      }
+      // One input is as fine as the output, and the other enormously coarser.
+      CHECK(sums({1, 0, 1e-8, 0, 1e-8, 0, rule}, {0, 1, -1}, {10, -128, 127}) == int8s{10, 127, -128});
+      CHECK(sums({1, 0, 1, 0, 1e30, 5, rule}, {127, -128, 0}, {127, -128, 0}) == int8s{5, 5, 5});
+    }
+  });
+}
+
 TEST_CASE("add_s8 broadcasts either input, in any layout") {
   random_source random(13);
   for (int trial = 0; trial < 400; ++trial) {
@@ -144,10 +174,7 @@ TEST_CASE("add_s8 refuses bad scales and shapes") {
   CHECK_REFUSED(add_s8::create({0}), invalid_argument, "a_scale");
   CHECK_REFUSED(add_s8::create({1, 0, std::nan("")}), invalid_argument, "b_scale");
   CHECK_REFUSED(add_s8::create({1, 128}), invalid_argument, "a_zero_point");
-  CHECK_REFUSED(add_s8::create({1, 0, 1, 0, 0x1p-19}), invalid_argument, "output_scale");
-  CHECK(add_s8::create({1, 0, 1, 0, 0x1.1p-19}).ok());
-  CHECK_REFUSED(add_s8::create({256, 0, 1, 0, 1, 0, rounding::fp32}), invalid_argument, "[2^-10, 256)");
-  CHECK_REFUSED(add_s8::create({1, 0, 1, 0, 1025, 0, rounding::fp32}), invalid_argument, "[2^-10, 256)");
+  CHECK_REFUSED(add_s8::create({1, 0, 1, 0, 0}), invalid_argument, "output_scale");
 
   const add_s8 add = must(add_s8::create({}));
   const auto tensor = [](const shape& sizes) { return test_tensor(dtype::i8, dense(sizes)); };

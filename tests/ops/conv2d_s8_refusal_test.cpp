@@ -52,18 +52,23 @@ TEST_CASE("conv2d_s8 refuses bad constants") {
   CHECK_REFUSED(create_with(&arguments::bias, test_tensor::vector(int32s(3))), shape_mismatch,
                 "bias: wrong size (axis 0, expected 4, got 3)");
   CHECK_REFUSED(create_with(&arguments::bias, test_tensor(dtype::f32, dense({4}))), dtype_mismatch, "bias");
-  CHECK_REFUSED(create_with(&arguments::bias, test_tensor::vector(int32s(4, INT32_MAX - 2000))), overflow, "int32 sum");
   CHECK_REFUSED(create_with(&arguments::multipliers, test_tensor::vector(int32s(2))), shape_mismatch, "multipliers");
   CHECK_REFUSED(create_with(&arguments::multipliers, test_tensor::vector(int32s{-1})), invalid_argument, "multipliers");
-  CHECK_REFUSED(create_with(&arguments::shifts, test_tensor::vector(int32s{0, 0, 0, 31})), invalid_argument, "shifts");
+  CHECK_REFUSED(create_with(&arguments::shifts, test_tensor::vector(int32s{0, 0, 0, 31})), invalid_argument,
+                "shifts: must be from -31 to 30 (channel 3, got 31)");
   CHECK_REFUSED(create_with(&arguments::shifts, test_tensor::vector(int32s{-32})), invalid_argument, "got -32");
 
   const arguments good;
-  for (const float scale : {0.0F, -1.0F, 256.0F, 0x1p-33F, NAN, INFINITY}) {
+  for (const float scale : {-1.0F, -0x1p-149F, NAN, INFINITY}) {
     const auto scaling = requantization::fp32(view<const float, extents<1>>(&scale));
     CHECK_REFUSED(conv2d_s8::create(good.weights, no_bias, scaling, {}), invalid_argument, "scales");
   }
   const auto scaling = requantization::double_rounding(good.multipliers, good.shifts);
+  conv2d_params offset;
+  offset.input_zero_point = -128;
+  CHECK_REFUSED(
+      conv2d_s8::create(test_tensor::of(dense({1, 65794, 1, 1}), int8s(65794, -128)), no_bias, scaling, offset),
+      overflow, "past int32 (channel 0");
   const std::int32_t* const none = nullptr;
   CHECK_REFUSED(conv2d_s8::create(good.weights, make_view<contiguous<1>>(none, 4), scaling, {}), null_pointer, "bias");
   CHECK_REFUSED(conv2d_s8::storage_bytes({std::int64_t{1} << 31, 1, 1 << 30, 1}, {}), overflow, "weights");

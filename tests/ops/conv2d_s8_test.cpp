@@ -6,25 +6,12 @@
 #include "tests/support/expect.hpp"
 #include "tests/support/thread_pool.hpp"
 #include "tests/support/tiers.hpp"
+#include "tests/support/watched.hpp"
 
 using namespace testing;
 using tenlay::rounding;
 
 namespace {
-
-void check_on_every_kernel(const conv_case& conv, const int8s& expected, const tenlay::executor& threads = {}) {
-  static random_source layouts(1);
-  const tenlay::conv2d_params& p = conv.params;
-  CAPTURE(conv.input_sizes, conv.weight_sizes, conv.rule, p.groups, p.stride.height, p.stride.width, p.dilation.height,
-          p.dilation.width);
-  for_each_tier(family::conv, [&](const tier& /*current*/) { REQUIRE((conv.computed(layouts, threads) == expected)); });
-}
-
-/// The answer also keeps the oracle honest.
-void check_known(const conv_case& conv, const int8s& answer) {
-  CHECK(conv.expected() == answer);
-  check_on_every_kernel(conv, answer);
-}
 
 conv_case random_geometry(random_source& random) {
   conv_case conv;
@@ -129,7 +116,7 @@ TEST_CASE("requantizing is exact at ties and at the ends of every range") {
     conv.multipliers.clear();
     conv.shifts.clear();
     conv.scales.clear();
-    // One sum too large for SIMD sends a whole operator down the scalar path, so most trials have none.
+    // One wide channel takes its whole panel to another scaler, so most trials have none.
     const bool anything = random.one_in(4);
     for (std::int32_t& sum : conv.bias) {
       const int multiplier =
@@ -141,7 +128,7 @@ TEST_CASE("requantizing is exact at ties and at the ends of every range") {
       sum = static_cast<std::int32_t>(std::clamp(random.one_in(8) ? near_tie * 1e9 : near_tie, -largest, largest));
       conv.multipliers.push_back(multiplier);
       conv.shifts.push_back(shift);
-      conv.scales.push_back(std::clamp(static_cast<float>(factor), 0x1p-32F, 255.0F));
+      conv.scales.push_back(static_cast<float>(factor));
     }
     check_on_every_kernel(conv, conv.expected());
   }
@@ -183,6 +170,22 @@ TEST_CASE("3x3 convolutions are exact at the greatest depth of Winograd's method
     conv.bias = {inputs * 128 + 7, -inputs * 127 - 9};
     check_known(conv, {7, 7, 7, 7, -9, -9, -9, -9});
   }
+}
+
+TEST_CASE("a dense 3x3 convolution takes Winograd's method wherever a kernel has it") {
+  random_source random(16);
+  conv_case conv{{1, 8, 6, 6}, {16, 8, 3, 3}, {}, {}};
+  randomize_values(conv, random);
+  conv.rule = rounding::fp32;
+  conv.weights_in_place = false;
+  for_each_tier(family::conv, [&](const tier& current) {
+    const bool has_it =
+        current.isa == tenlay::isa::avx2 || current.isa == tenlay::isa::avx512 || current.isa == tenlay::isa::neon;
+    const std::string name = "winograd_s8_" + std::string(name_of(current.isa)) + ":fp32";
+    const long before = calls_by_name()[name];
+    CHECK(conv.computed(random) == conv.expected());
+    CHECK((calls_by_name()[name] > before) == has_it);
+  });
 }
 
 TEST_CASE("padding holds the input zero point") {

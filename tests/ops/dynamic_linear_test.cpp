@@ -57,8 +57,9 @@ struct layer {
         sum += weight * static_cast<double>(row.values[i] - row.zero);
         magnitude += std::abs(weight) * static_cast<double>(std::abs(row.values[i]) + std::abs(row.zero));
       }
-      outputs.emplace_back(std::clamp(sum, static_cast<double>(clamp.low), static_cast<double>(clamp.high)),
-                           (static_cast<double>(k) / 32 + 6) * 0x1p-24 * magnitude);
+      outputs.emplace_back(
+          std::clamp(sum, static_cast<double>(clamp.low), static_cast<double>(clamp.high)),
+          (static_cast<double>(k) / (bits == 4 && group % 32 != 0 ? 16 : 32) + 6) * 0x1p-24 * magnitude);
     }
     return outputs;
   }
@@ -112,14 +113,14 @@ struct layer {
   floats row_of(const floats& x, std::size_t row) const { return {x.data() + row * k, x.data() + (row + 1) * k}; }
 };
 
-/// With scales that are powers of two, and a bias of whole numbers.
+/// With scales that are 0 or powers of two, and a bias of whole numbers.
 layer random_layer(random_source& random, int bits, std::size_t n, std::size_t k, std::size_t group) {
   layer made{bits, n, k, group};
   const int half = 1 << (bits - 1);
   for (std::size_t i = 0; i < n * k; ++i)
     made.weights.push_back(static_cast<std::int8_t>(random.between(-half, half - 1)));
   for (std::size_t i = 0; i < (bits == 4 ? n * k / group : n); ++i)
-    made.scales.push_back(random.pick({0.5F, 1.0F, 2.0F}));
+    made.scales.push_back(random.pick({0.5F, 1.0F, 2.0F, -1.0F, 0.0F}));
   made.bias = whole_numbers(random, random.one_in(3) ? 0 : n);
   made.clamp = random.one_in(4) ? float_range{-900, 500} : no_clamp;
   return made;
@@ -160,8 +161,9 @@ TEST_CASE("quantized products of whole numbers are exact at every tail") {
       check_quantized_whole_numbers(random, bits, batch, 5, 32, 32);
     check_quantized_whole_numbers(random, bits, {300}, 40, 32, 32);  // Blocks of rows, and of columns.
   }
-  for (const std::size_t group : {32U, 64U, 96U, 192U, 576U})
+  for (const std::size_t group : {16U, 32U, 48U, 64U, 96U, 144U, 192U, 576U})
     check_quantized_whole_numbers(random, 4, {7}, 35, 576, group);
+  for (int m = 1; m <= 13; ++m) check_quantized_whole_numbers(random, 4, {m}, 37, 80, 16);
   for (std::size_t k = 0; k <= 70; ++k) check_quantized_whole_numbers(random, 8, {2}, 9, k, k);
 }
 
@@ -235,6 +237,14 @@ TEST_CASE("zero, tiny, constant and non-finite rows have their documented result
   });
 }
 
+TEST_CASE("a subnormal weight scale gives the bias") {
+  random_source random(34);
+  for (const int bits : {4, 8}) {
+    const layer pruned{bits, 1, 32, 32, std::vector<std::int8_t>(32, 7), {FLT_MIN / 2}, {0.5F}};
+    CHECK(pruned.computed(random, {}, floats(32, 1), dtype::f32, dtype::f32) == floats{0.5F});
+  }
+}
+
 TEST_CASE("quantized layers refuse bad weights, scales, views and memory, and write nothing") {
   const test_tensor nibbles(dtype::u8, dense({3, 32}));
   const auto scales_of = [](const shape& sizes, float last = 1) {
@@ -243,16 +253,15 @@ TEST_CASE("quantized layers refuse bad weights, scales, views and memory, and wr
     return float_tensor(dtype::bf16, dense(sizes), values);
   };
   const test_tensor scales = scales_of({3, 2});
-  for (const std::int64_t groups : {0, 3, 4}) {
-    CHECK_REFUSED(linear_8da4w::create(nibbles, scales_of({3, groups})), invalid_argument, "a multiple of 32");
+  for (const std::int64_t groups : {0, 3, 8}) {
+    CHECK_REFUSED(linear_8da4w::create(nibbles, scales_of({3, groups})), invalid_argument, "a multiple of 16");
   }
   const fenced_bytes memory(must(linear_8da4w::storage_bytes({3, 32}, {3, 2})));
-  for (const float bad : {0.0F, -1.0F, FLT_MIN / 2, INFINITY, NAN}) {
+  for (const float bad : {-INFINITY, INFINITY, NAN}) {
     CHECK_REFUSED(linear_8da4w::create(nibbles, scales_of({3, 2}, bad), no_bias, no_clamp, memory.as<storage>()),
-                  invalid_argument,
-                  "scales: must be positive, finite and normal, but one of this output's is not (got 2)");
+                  invalid_argument, "scales: must be finite (channel 2)");
     CHECK_REFUSED(linear_8da8w::create(test_tensor(dtype::i8, dense({2, 5})), test_tensor::vector(floats{1, bad})),
-                  invalid_argument, "scales: must be positive");
+                  invalid_argument, "scales: must be finite (channel 1)");
   }
   CHECK(memory.untouched());
   CHECK_REFUSED(linear_8da4w::create(nibbles, scales_of({4, 2})), shape_mismatch, "scales: wrong size");

@@ -53,11 +53,11 @@ TEST_CASE("factors are derived for each channel, or not at all") {
   const test_tensor shifts(dtype::i32, dense({2}));
   const test_tensor scales(dtype::f32, dense({2}));
   const auto weights = [](float second) { return test_tensor::vector<float>({0.5F, second}); };
-  CHECK_REFUSED(derive_fixed_point(0.2, weights(0), 1, multipliers, shifts), invalid_argument, "weight scale");
-  CHECK_REFUSED(derive_fixed_point(0.2, weights(1e12F), 1, multipliers, shifts), invalid_argument, "got 1");
+  CHECK_REFUSED(derive_fixed_point(0.2, weights(-1), 1, multipliers, shifts), invalid_argument,
+                "weight_scales: must be finite and not negative (channel 1)");
   CHECK_REFUSED(derive_fixed_point(0.2, weights(1), 0, multipliers, shifts), invalid_argument, "output_scale");
   CHECK_REFUSED(derive_fixed_point(0.2, weights(1), 1, shifts, shifts), overlap, "shifts");
-  CHECK_REFUSED(derive_fp32(1, weights(256), 1, scales), invalid_argument, "below 256");
+  CHECK_REFUSED(derive_fp32(1, weights(NAN), 1, scales), invalid_argument, "(channel 1)");
   CHECK_REFUSED(derive_fp32(1, weights(1), 1, shifts), dtype_mismatch, "scales");
   CHECK((multipliers.untouched() && shifts.untouched() && scales.untouched()));
 
@@ -66,4 +66,10 @@ TEST_CASE("factors are derived for each channel, or not at all") {
   CHECK(shifts.values<std::int32_t>() == int32s{-3, -1});
   must(derive_fp32(3, weights(1.25F), 2, scales));
   CHECK(scales.values<float>() == std::vector<float>{0.75F, 1.875F});
+
+  // A factor too large to hold saturates the output, as the largest that can be held does.
+  must(derive_fixed_point(1, weights(1e30F), 1e-30, multipliers, shifts));
+  CHECK(shifts.values<std::int32_t>() == int32s{30, 30});
+  must(derive_fp32(1, weights(1e30F), 1e-30F, scales));
+  CHECK(scales.values<float>()[1] == 0x1p127F);
 }

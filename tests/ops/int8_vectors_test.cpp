@@ -26,9 +26,8 @@ void check_case(const Operator& layer, support::layer_folder& folder) {
   CHECK(output == stored_values(expected));
 }
 
-/// @return How many cases there were.
 template <class Check>
-int for_each_case(const std::string& name, Check check) {
+void check_cases(const std::string& name, int expected_count, Check check) {
   int count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(vector_path(name))) {
     INFO(entry.path());
@@ -36,23 +35,21 @@ int for_each_case(const std::string& name, Check check) {
     check(folder);
     ++count;
   }
-  return count;
+  CHECK(count == expected_count);
 }
 
 }  // namespace
 
 TEST_CASE("CMSIS-NN's convolution cases match bit for bit on every kernel") {
   for_each_tier(family::conv, [](const tier& /*current*/) {
-    CHECK(for_each_case("conv_s8", [](support::layer_folder& folder) { check_case(folder.conv(), folder); }) == 28);
+    check_cases("conv_s8", 28, [](support::layer_folder& folder) { check_case(folder.conv(), folder); });
   });
 }
 
 TEST_CASE("CMSIS-NN's pool cases match bit for bit on every kernel") {
   for_each_tier(family::pool, [](const tier& /*current*/) {
-    CHECK(for_each_case("avg_pool_s8", [](support::layer_folder& folder) { check_case(folder.avg_pool(), folder); }) ==
-          6);
-    CHECK(for_each_case("max_pool_s8", [](support::layer_folder& folder) { check_case(folder.max_pool(), folder); }) ==
-          8);
+    check_cases("avg_pool_s8", 6, [](support::layer_folder& folder) { check_case(folder.avg_pool(), folder); });
+    check_cases("max_pool_s8", 8, [](support::layer_folder& folder) { check_case(folder.max_pool(), folder); });
   });
 }
 

@@ -67,19 +67,3 @@ TEST_CASE("a sum and a softmax need no memory, and take it all the same") {
   must(add_s8::create({}, storage{})->run(value, value, value, scratch{}));
   CHECK(value(0) == 6);
 }
-
-TEST_CASE("the view of a failed result is not taken for an argument that was left out") {
-  const any_const_view failed = *any_const_view::from_dim_order(&one, dtype::f32, {1}, {7});
-  const any_tensor bytes = zeros(dtype::i8, {1, 1});
-  const any_tensor halves = zeros(dtype::bf16, {1, 1});
-  any_tensor reals = zeros(dtype::f32, {1, 1});
-  any_tensor padded = zeros(dtype::i8, {1, 2});
-  any_tensor blocked = zeros(dtype::i8, {1, 1, 4});
-  CHECK_REFUSED(linear_s8::create(bytes, failed, requantization::fp32(unit), {}), null_pointer, "bias");
-  CHECK_REFUSED(linear_bf16::create(halves, failed), null_pointer, "bias");
-  CHECK_REFUSED(linear_8da8w::create(bytes, unit, failed), null_pointer, "bias");
-  CHECK_REFUSED(gemm(halves, halves, failed, reals), null_pointer, "addend");
-  CHECK_REFUSED(pad(bytes, {0, 0}, {0, 1}, padded, failed), null_pointer, "");
-  CHECK_REFUSED(to_blocked(bytes, blocked, 1, failed), null_pointer, "");
-  CHECK_REFUSED(dequantize(bytes, quantization::per_channel(0, unit, failed), reals), null_pointer, "zero");
-}

@@ -94,26 +94,24 @@ TEST_CASE("weights from another kernel, layer or version must be repacked") {
   CHECK_REFUSED(linear_8da4w::from_packed(file.as<packed_weights>()), bad_format, "another version of tenlay: repack");
 }
 
-TEST_CASE("a damaged label is refused, or stays within the saved bytes") {
+TEST_CASE("saved weights with any changed bit, or a zeroed tail, are refused") {
   const operands given;
   const auto damage = [&](const auto& original) {
     const fenced_bytes file = saved(original.packed());
-    int refused = 0;
-    for (std::size_t bit = 0; bit < 8 * sizeof(detail::packed_label); ++bit) {
+    const std::size_t size = original.packed().size;
+    const auto code = [&] { return original.from_packed(file.as<packed_weights>()).status().code(); };
+    for (std::size_t bit = 0; bit < 8 * size; bit += bit < 8 * sizeof(detail::packed_label) ? 1 : 7) {
       file.data()[bit / 8] ^= static_cast<unsigned char>(1U << bit % 8);
-      const auto mapped = original.from_packed(file.as<packed_weights>());
-      if (mapped.ok()) {
-        REQUIRE(mapped->packed().size <= file.size());
-        static_cast<void>(mapped->run(given.x, test_tensor(dtype::f32, dense({3, 5}))));
-      } else {
-        CHECK_REFUSED(mapped, bad_format, "repack the weights");
-        ++refused;
-      }
+      CAPTURE(bit);
+      REQUIRE(code() == errc::bad_format);
       file.data()[bit / 8] ^= static_cast<unsigned char>(1U << bit % 8);
     }
-    CHECK(refused > 8 * 96);
+    CHECK(code() == errc::ok);
+    std::memset(file.data() + size / 2, 0, size / 2);
+    CHECK_REFUSED(original.from_packed(file.as<packed_weights>()), bad_format, "damaged: repack the weights");
   };
   damage(must(linear_bf16::create(given.weights)));
   damage(must(linear_8da4w::create(given.nibbles, given.group_scales)));
+  damage(must(linear_8da4w::create(given.nibbles, float_tensor(dtype::bf16, dense({5, 4}), floats(20, -0.1F)))));
   damage(must(linear_8da8w::create(given.bytes, given.row_scales)));
 }

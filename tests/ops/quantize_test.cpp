@@ -151,12 +151,14 @@ TEST_CASE("quantize refuses a bad scheme, and writes nothing") {
   const test_tensor scales = test_tensor::vector(floats{1, 1, 1});
   for (const float scale : {0.0F, -1.0F, NAN, INFINITY, 1e-40F}) {
     CHECK_REFUSED(quantize(x, quantization::per_tensor(scale), q), invalid_argument, "scale: must be positive");
+  }
+  for (const float scale : {-1.0F, INFINITY, NAN}) {
     CHECK_REFUSED(quantize(x, quantization::per_channel(-1, test_tensor::vector(floats{1, 1, scale})), q),
-                  invalid_argument, "(got 2)");
+                  invalid_argument, "scales: must be finite and not negative (channel 2)");
   }
   CHECK_REFUSED(quantize(x, quantization::per_tensor(1, 128), q), invalid_argument, "zero point");
   CHECK_REFUSED(quantize(x, quantization::per_channel(1, scales, test_tensor::vector(std::vector{0, 0, -129})), q),
-                invalid_argument, "got -129");
+                invalid_argument, "channel 2, got -129");
   CHECK_REFUSED(quantize(x, quantization::per_tensor(1).within(200, 300), q), invalid_argument, "the range");
   CHECK_REFUSED(quantize(x, quantization::per_channel(0, scales), q), shape_mismatch,
                 "scales: wrong size (axis 0, expected 2, got 3)");
@@ -188,9 +190,32 @@ TEST_CASE("normalize refuses a frame that cannot be, and writes nothing") {
   how.zero_point = 200;
   CHECK_REFUSED(normalize(frame, how, out), invalid_argument, "zero point");
   how.scale[2] = NAN;
-  CHECK_REFUSED(normalize(frame, how, out), invalid_argument, "not finite (got 2)");
+  CHECK_REFUSED(normalize(frame, how, out), invalid_argument, "not finite (channel 2)");
   how.swap_red_blue = true;
   CHECK_REFUSED(normalize({pixels, 2, 2, 1, 2}, how, test_tensor(dtype::f32, dense({1, 2, 2}))), invalid_argument,
                 "swap_red_blue");
   CHECK(out.untouched());
+}
+
+TEST_CASE("a pruned channel quantizes to its zero point, and dequantizes to 0") {
+  const test_tensor scales = test_tensor::vector(floats{0, 1e-42F, 1e-20F, 1});
+  const test_tensor zero_points = test_tensor::vector(int32s{3, 4, 5, 6});
+  const quantization scheme = quantization::per_channel(0, scales, zero_points);
+  for_each_tier(family::convert, [&](const tier& /*current*/) {
+    const test_tensor reals = test_tensor::vector(floats{0, 0, 2e-20F, 2});
+    const test_tensor stored(dtype::i8, dense({4}));
+    must(quantize(reals, scheme, stored));
+    CHECK(stored.values<std::int8_t>() == int8s{3, 4, 7, 8});
+    must(dequantize(stored, scheme, reals));
+    CHECK(reals.values<float>() == floats{0, 0, 2e-20F, 2});
+  });
+}
+
+TEST_CASE("one mean and scale serve every channel, and a list that is too short is refused") {
+  const std::uint8_t white[4] = {255, 255, 255, 255};
+  const test_tensor out(dtype::f32, dense({3, 1, 1}));
+  CHECK_REFUSED(normalize({white, 1, 1, 3, 3}, {{1, 1}, {1, 1}}, out), shape_mismatch, "(expected 3, got 2)");
+  CHECK(out.untouched());
+  must(normalize({white, 1, 1, 3, 3}, {{127}, {0.5F}}, out));
+  CHECK(out.values<float>() == floats{64, 64, 64});
 }

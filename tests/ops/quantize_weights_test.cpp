@@ -54,7 +54,7 @@ TEST_CASE("weight quantizers refuse bad input, and write nothing") {
   const test_tensor scales(dtype::bf16, dense({2, 1}));
   floats values(64, 1);
   CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({2, 16}), values), nibbles, scales), invalid_argument,
-                "a multiple of 32");
+                "a multiple of 16");
   CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({1, 32}), values), nibbles, scales), shape_mismatch,
                 "weights");
   CHECK_REFUSED(quantize_weights_int4(nibbles, nibbles, scales), dtype_mismatch, "source: must be f32 or bf16");
@@ -63,7 +63,7 @@ TEST_CASE("weight quantizers refuse bad input, and write nothing") {
   for (const float bad : {NAN, -INFINITY}) {
     values.back() = bad;
     CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({2, 32}), values), nibbles, scales), invalid_argument,
-                  "source: this row has a NaN or an infinity (got 1)");
+                  "source: has a NaN or an infinity (channel 1)");
   }
   CHECK(nibbles.untouched());
   CHECK(scales.untouched());

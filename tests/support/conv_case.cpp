@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "tests/support/expect.hpp"
+#include "tests/support/tiers.hpp"
 
 namespace testing {
 namespace {
@@ -20,7 +21,8 @@ T at(const std::vector<T>& values, int64_t position) {
 
 int64_t scaled(const conv_case& conv, int64_t channel, int64_t sum) {
   if (conv.rule == rounding::fp32)
-    return static_cast<int64_t>(std::nearbyint(static_cast<float>(sum) * at(conv.scales, channel)));
+    return static_cast<int64_t>(
+        std::nearbyint(std::clamp(static_cast<float>(sum) * at(conv.scales, channel), -1e6F, 1e6F)));
   return plainly_scaled(sum, {at(conv.multipliers, channel), at(conv.shifts, channel)}, conv.rule);
 }
 
@@ -128,6 +130,19 @@ int8s conv_case::computed(random_source& random, const tenlay::executor& threads
   must(conv.run(x, y, scratch.as<tenlay::scratch>(), threads));
   REQUIRE(y.gaps_untouched());
   return y.values<std::int8_t>();
+}
+
+void check_on_every_kernel(const conv_case& conv, const int8s& expected, const tenlay::executor& threads) {
+  static random_source layouts(1);
+  const tenlay::conv2d_params& p = conv.params;
+  CAPTURE(conv.input_sizes, conv.weight_sizes, conv.rule, p.groups, p.stride.height, p.stride.width, p.dilation.height,
+          p.dilation.width);
+  for_each_tier(family::conv, [&](const tier& /*current*/) { REQUIRE((conv.computed(layouts, threads) == expected)); });
+}
+
+void check_known(const conv_case& conv, const int8s& answer) {
+  CHECK(conv.expected() == answer);
+  check_on_every_kernel(conv, answer);
 }
 
 void randomize_values(conv_case& conv, random_source& random) {

@@ -34,6 +34,11 @@ struct conv_case {
   int8s computed(random_source& random, const tenlay::executor& threads = {}) const;
 };
 
+void check_on_every_kernel(const conv_case& conv, const int8s& expected, const tenlay::executor& threads = {});
+
+/// The answer also keeps the oracle honest.
+void check_known(const conv_case& conv, const int8s& answer);
+
 /// Fills the values, and chooses a rule and factors that spread the outputs over their range.
 void randomize_values(conv_case& conv, random_source& random);
 

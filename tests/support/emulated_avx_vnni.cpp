@@ -36,7 +36,7 @@ testing::kernel_rows testing::emulated_avx_vnni_rows() {
 #if TENLAY_WITH_AVX2
   using namespace tenlay::detail::emulated::avx_vnni;
   if (tenlay::cpu_has(tenlay::isa::avx2))
-    return {{}, {conv_dense, conv_depthwise}, {}, {}, {}, {}, {linear_8da4w, linear_8da8w}};
+    return {{}, {conv_dense, conv_depthwise}, {}, {}, {}, {}, {linear_8da4w, linear_8da4w_short, linear_8da8w}};
 #endif
   return {};
 }

@@ -175,6 +175,8 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_min_epi32 simde_mm512_min_epi32
 #define _mm512_min_ps simde_mm512_min_ps
 #define _mm512_mul_epi32 simde_mm512_mul_epi32
+#undef _mm512_mul_epu32
+#define _mm512_mul_epu32 simde_mm512_mul_epu32
 #define _mm512_mullo_epi32 simde_mm512_mullo_epi32
 #define _mm512_mul_ps simde_mm512_mul_ps
 #define _mm512_set1_epi16 simde_mm512_set1_epi16

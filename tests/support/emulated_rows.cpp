@@ -56,5 +56,6 @@ testing::kernel_rows testing::emulated_rows() {
           {avx512::convert_affine},
           {},
           {avx512::add_s8},
-          {avx512_vnni::linear_8da4w, avx512_vnni::linear_8da8w, avx512::linear_8da4w, avx512::linear_8da8w}};
+          {avx512_vnni::linear_8da4w, avx512_vnni::linear_8da4w_short, avx512_vnni::linear_8da8w, avx512::linear_8da4w,
+           avx512::linear_8da4w_short, avx512::linear_8da8w}};
 }

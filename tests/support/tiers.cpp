@@ -3,10 +3,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <tenlay/ops/impl/all.hpp>
 
-#include <cstdio>
 #include <memory>
 #include <optional>
-#include <set>
+
+#include "tests/support/watched.hpp"
 
 namespace testing {
 namespace {
@@ -52,20 +52,11 @@ std::vector<tier> find_tiers() {
 #endif
       if (row_count(next.rows) == 0) continue;
       if (isa != tenlay::isa::scalar) add_rows(shipped_rows(), tenlay::isa::scalar, next.rows);
+      next.rows = watched(next.rows);
       found.push_back(next);
     }
   }
   return found;
-}
-
-void note_as_run(const kernel_rows& rows, family wanted) {
-  static std::set<std::string_view> noted;
-  for_each_family([&](family kind, auto member) {
-    for (const auto& row : rows.*member) {
-      if (kind != wanted || !noted.insert(row.name).second) continue;
-      std::printf("ran %s\n", std::string(row.name).c_str());
-    }
-  });
 }
 
 template <class Kernel>
@@ -88,7 +79,6 @@ void for_each_tier(family kind, const std::function<void(const tier&)>& body) {
     INFO("tier " << next.name);
     current_tier = &next;
     body(next);
-    note_as_run(next.rows, kind);
   }
 }
 

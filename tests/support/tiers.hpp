@@ -59,11 +59,10 @@ struct tier {
   kernel_rows rows;
 };
 
-/// Those that can run here.
+/// Those that can run here. Their rows are `watched`.
 const std::vector<tier>& tiers();
 
 /// Calls `body` once for each tier that has a row of this family, with operators choosing from that tier.
-/// Prints "ran NAME" for each of those rows, once, so that CI can tell whether some job ran every one.
 void for_each_tier(family kind, const std::function<void(const tier&)>& body);
 
 }  // namespace testing

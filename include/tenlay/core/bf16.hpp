@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/core/detail/floats.hpp"
 
 namespace tenlay {
 
@@ -12,7 +12,7 @@ class bf16 {
   bf16() = default;
 
   /// Rounds to nearest, ties to even. A NaN stays a NaN, and subnormals are kept.
-  TENLAY_KEYED constexpr explicit bf16(float value) noexcept : bits_(narrow(detail::bit_cast<std::uint32_t>(value))) {}
+  TENLAY_KEYED constexpr explicit bf16(float value) noexcept : bits_(narrow(detail::float_bits(value))) {}
 
   /// Exact.
   TENLAY_KEYED constexpr explicit operator float() const noexcept {

@@ -1,4 +1,4 @@
-// Build-time settings. Define them alike for every file of a program; docs/guide_runtime.md describes each.
+// Build-time settings. docs/guide_runtime.md describes each.
 #pragma once
 
 #include <cstddef>
@@ -66,6 +66,12 @@
 #endif
 #endif
 
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define TENLAY_FINITE_MATH 1
+#else
+#define TENLAY_FINITE_MATH 0
+#endif
+
 // An entry is a function behind which lie kernels. TENLAY_SEPARATE_KERNELS moves all entries into the one file that
 // includes tenlay/compile_kernels.hpp.
 #ifdef TENLAY_SEPARATE_KERNELS
@@ -83,6 +89,14 @@
 
 #define TENLAY_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define TENLAY_NOINLINE __attribute__((noinline))
+// Compiled for size, and kept out of the way of its callers.
+#define TENLAY_SELDOM __attribute__((cold, noinline))
+// A check with many callers, of which a small core keeps one copy.
+#if TENLAY_SMALL_CORE
+#define TENLAY_ONE_COPY TENLAY_NOINLINE
+#else
+#define TENLAY_ONE_COPY
+#endif
 // A hot loop that is a function of its own, with every lambda in it inlined.
 #define TENLAY_LEAF __attribute__((noinline, flatten))
 
@@ -97,6 +111,20 @@
 #endif
 // A loop over an array of registers must be unrolled whole, or g++ keeps the array in memory.
 #define TENLAY_UNROLL TENLAY_UNROLL_BY(64)
+
+#ifdef TENLAY_STRIP_MESSAGES
+#define TENLAY_STRIPS_MESSAGES 1
+#endif
+
+// These settings change what types hold. Where one is set, the whole of `tenlay` moves into a namespace that is named
+// for them, which later `namespace tenlay` blocks reopen. So files that differ in them each have a library of their
+// own, and do not link if they pass its types to each other.
+#if TENLAY_MAX_RANK != 16 || TENLAY_SMALL_CORE || TENLAY_FIXED_TARGET || defined(TENLAY_STRIPS_MESSAGES)
+inline namespace TENLAY_PASTE(tenlay_rank, TENLAY_MAX_RANK, _, TENLAY_BIT(TENLAY_SMALL_CORE),
+                              TENLAY_BIT(TENLAY_FIXED_TARGET), TENLAY_BIT(TENLAY_STRIPS_MESSAGES)) {
+  namespace tenlay {}
+}  // namespace )
+#endif
 
 namespace tenlay {
 

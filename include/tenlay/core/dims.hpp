@@ -5,9 +5,20 @@
 #include <type_traits>
 
 #include "tenlay/core/detail/arithmetic.hpp"
-#include "tenlay/core/status.hpp"
+#include "tenlay/core/result.hpp"
 
 namespace tenlay {
+
+class dims;
+
+namespace detail {
+
+template <>
+struct failed_value<dims> {
+  TENLAY_KEYED static constexpr dims get() noexcept;
+};
+
+}  // namespace detail
 
 /// Up to `max_rank` sizes, strides or axes, held by value.
 ///
@@ -38,6 +49,9 @@ class dims {
     for (int i = 0; i < size(); ++i) values_[i] = detail::saturated<std::int64_t>(numbers[i]);
   }
 
+  /// What a failed result holds.
+  TENLAY_KEYED constexpr explicit dims(detail::failed_value<dims> /*tag*/) noexcept : from_null_(true) {}
+
   /// How many numbers are held: never more than `max_rank`.
   TENLAY_KEYED constexpr int size() const noexcept {
     return static_cast<int>(detail::clamped<std::int32_t>(given_, 0, max_rank));
@@ -49,7 +63,7 @@ class dims {
 
   /// Why not, if they are not.
   TENLAY_KEYED constexpr status check() const noexcept {
-    if (from_null_) return {errc::null_pointer, "the list of numbers is a null pointer"};
+    if (from_null_) return {errc::null_pointer, "the list of numbers is a null pointer, or from a failed call"};
     if (given_ < 0) return status(errc::invalid_argument, "the rank is negative").got(given_);
     if (given_ > max_rank) return status(errc::unsupported, "too many axes").expecting(max_rank).got(given_);
     return {};
@@ -79,7 +93,7 @@ class dims {
   }
 
   TENLAY_KEYED constexpr bool operator==(const dims& other) const noexcept {
-    if (given_ != other.given_ || from_null_ != other.from_null_) return false;
+    if (given_ != other.given_ || from_null_ || other.from_null_) return false;
     for (int i = 0, count = size(); i < count; ++i) {
       if (values_[i] != other.values_[i]) return false;
     }
@@ -96,6 +110,9 @@ class dims {
 }  // namespace tenlay
 
 namespace tenlay::detail {
+
+TENLAY_KEYED constexpr dims failed_value<dims>::get() noexcept { return dims(failed_value()); }
+
 inline namespace TENLAY_ISA_KEY {
 
 /// The product of the sizes of axes `begin` to `end - 1`. @pre no size is negative.

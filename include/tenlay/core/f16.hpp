@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/core/detail/floats.hpp"
 
 namespace tenlay {
 
@@ -12,7 +12,7 @@ class f16 {
   f16() = default;
 
   /// Rounds to nearest, ties to even. From 65520 up it gives infinity, and a NaN stays a NaN.
-  TENLAY_KEYED constexpr explicit f16(float value) noexcept : bits_(narrow(detail::bit_cast<std::uint32_t>(value))) {}
+  TENLAY_KEYED constexpr explicit f16(float value) noexcept : bits_(narrow(detail::float_bits(value))) {}
 
   /// Exact, except that a signalling NaN becomes a quiet one.
   TENLAY_KEYED constexpr explicit operator float() const noexcept {

@@ -83,6 +83,7 @@ class buffer {
 
  private:
   TENLAY_KEYED status borrow(void* start, std::size_t offered, std::size_t size) noexcept {
+    if (offered > PTRDIFF_MAX) return {errc::invalid_argument, "no memory is this large: did its size query fail?"};
     if (size == 0) return {};
     if (offered < size) {
       return status(errc::short_buffer, "too few bytes")

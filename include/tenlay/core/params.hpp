@@ -27,6 +27,13 @@ struct int8_range {
   std::int32_t high;
 };
 
+/// @cond SPECIALISATIONS
+template <>
+struct detail::failed_value<int8_range> {
+  TENLAY_KEYED static constexpr int8_range get() noexcept { return {INT32_MAX, INT32_MIN}; }
+};
+/// @endcond
+
 /// Inclusive bounds on a floating-point output, applied before any narrowing. A NaN stays a NaN.
 struct float_range {
   float low;

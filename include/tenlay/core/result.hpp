@@ -10,12 +10,28 @@ namespace detail {
 struct blank_t {};
 inline constexpr blank_t blank{};
 
+/// What a failed result holds. Specialise it for any type whose default value something would take.
+template <class T>
+struct failed_value {
+  TENLAY_KEYED static constexpr T get() noexcept { return T(); }
+};
+
+/// More than any memory or budget, and still so with another size added.
+template <>
+struct failed_value<std::size_t> {
+  TENLAY_KEYED static constexpr std::size_t get() noexcept { return SIZE_MAX / 8 * 7; }
+};
+
+/// Whether what a T hands out points into the T itself.
+template <class T>
+inline constexpr bool lends_its_memory = false;
+
 }  // namespace detail
 
 /// A value, or the status that says why there is none.
 ///
-/// A failed result holds a default-constructed T, so using one unchecked is never undefined: the empty view or
-/// operator is refused by whatever it is passed to. Usable in constant expressions whenever T is.
+/// A failed result holds a T that whatever it is passed to refuses, so one that is used unchecked never passes for a
+/// value. Usable in constant expressions whenever T is.
 template <class T>
 class [[nodiscard]] result {
   static_assert(std::is_default_constructible_v<T>, "tenlay: result<T> needs a default-constructible T");
@@ -26,7 +42,8 @@ class [[nodiscard]] result {
   /// A success that holds T(), to be filled in.
   TENLAY_KEYED constexpr explicit result(detail::blank_t /*tag*/) noexcept : value_() {}
   /// @pre !failure.ok()
-  TENLAY_KEYED constexpr result(const tenlay::status& failure) noexcept : value_(), status_(failure) {}
+  TENLAY_KEYED constexpr result(const tenlay::status& failure) noexcept
+      : value_(detail::failed_value<T>::get()), status_(failure) {}
 
   TENLAY_KEYED result(const result&) = default;
   TENLAY_KEYED result(result&&) = default;  // NOLINT(performance-noexcept-move-constructor): as noexcept as T's.
@@ -40,8 +57,13 @@ class [[nodiscard]] result {
   TENLAY_KEYED constexpr T& operator*() & noexcept { return value_; }
   TENLAY_KEYED constexpr const T& operator*() const& noexcept { return value_; }
   TENLAY_KEYED constexpr T operator*() && noexcept { return static_cast<T&&>(value_); }
-  TENLAY_KEYED constexpr T* operator->() noexcept { return &value_; }
-  TENLAY_KEYED constexpr const T* operator->() const noexcept { return &value_; }
+  TENLAY_KEYED constexpr T* operator->() & noexcept { return &value_; }
+  TENLAY_KEYED constexpr const T* operator->() const& noexcept { return &value_; }
+  TENLAY_KEYED constexpr T* operator->() && noexcept {
+    static_assert(!detail::lends_its_memory<T>,
+                  "tenlay: what this gives would point into a temporary; keep the result in a variable");
+    return &value_;
+  }
 
  private:
   T value_;

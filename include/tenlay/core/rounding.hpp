@@ -3,7 +3,8 @@
 
 #include <cstdint>
 
-#include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/core/detail/floats.hpp"
+#include "tenlay/core/result.hpp"
 
 namespace tenlay {
 
@@ -26,33 +27,36 @@ struct fixed_point_factor {
 
 namespace detail {
 
+template <>
+struct failed_value<fixed_point_factor> {
+  TENLAY_KEYED static constexpr fixed_point_factor get() noexcept { return {-1, INT32_MIN}; }
+};
+
 inline constexpr std::int32_t lowest_shift = -31;
 inline constexpr std::int32_t highest_shift = 30;
 
+/// Near 1.5 * 2^23 floats are 1 apart, so adding it rounds, and leaves the integer in the low bits.
+inline constexpr float rounding_term = 12582912.0F;
+
 inline namespace TENLAY_ISA_KEY {
 
-/// Whether a float is in [2^-32, 256). Positive floats are ordered as their bits are, and a test of those cannot be
-/// optimised into passing a NaN.
-constexpr bool is_fp32_factor(std::int32_t bits) noexcept {
-  return bits >= bit_cast<std::int32_t>(0x1p-32F) && bits < bit_cast<std::int32_t>(256.0F);
+/// Whether these are the bits of a finite float that is not below zero. A test of bits cannot be optimised into passing
+/// a NaN.
+constexpr bool is_finite_scale(std::int32_t bits) noexcept {
+  return bits == INT32_MIN || (bits >= 0 && bits < infinity_bits);
 }
 
-/// Exact for every sum. @pre multiplier >= 0 and -31 <= shift <= 30.
-constexpr std::int64_t scale_fixed_point(std::int32_t sum, std::int32_t multiplier, std::int32_t shift,
+/// Exact for every sum of two int32. @pre multiplier >= 0 and -31 <= shift <= 30.
+constexpr std::int64_t scale_fixed_point(std::int64_t sum, std::int32_t multiplier, std::int32_t shift,
                                          rounding rule) noexcept {
-  const std::int64_t product = std::int64_t{sum} * multiplier;
-  if (rule == rounding::single_rounding || shift >= 0) {
-    return (product + (std::int64_t{1} << (30 - shift))) >> (31 - shift);
-  }
-  const std::int64_t high = (product + (std::int64_t{1} << 30)) >> 31;
-  return (high + (std::int64_t{1} << (-shift - 1)) - (high < 0 ? 1 : 0)) >> -shift;
+  // The first of two roundings is the same as moving the product half of its unit away from zero.
+  const std::int64_t away = rule == rounding::double_rounding && shift < 0 ? std::int64_t{1} << 30 : 0;
+  return (((sum * multiplier + (sum < 0 ? -away : away)) >> (30 - shift)) + 1) >> 1;
 }
 
 /// @pre the value is within 2^22 of 0.
 inline std::int32_t round_to_even(float value) noexcept {
-  // Near 1.5 * 2^23 floats are 1 apart, so adding it rounds, and leaves the integer in the low bits.
-  constexpr float magic = 12582912.0F;
-  return bit_cast<std::int32_t>(value + magic) - bit_cast<std::int32_t>(magic);
+  return bit_cast<std::int32_t>(value + rounding_term) - bit_cast<std::int32_t>(rounding_term);
 }
 
 /// The same for constants, in any rounding mode. @pre the result fits.
@@ -63,11 +67,8 @@ constexpr std::int64_t nearest_even(double value) noexcept {
   return away ? whole + (value < 0 ? -1 : 1) : whole;
 }
 
-/// By its bits, so that -ffast-math cannot assume the answer.
-constexpr bool is_nan(float value) noexcept { return (bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU) > 0x7F800000U; }
-
 /// sum * scale, kept within [low, high] and rounded to nearest even.
-inline std::int32_t scale_fp32(std::int32_t sum, float scale, std::int32_t low, std::int32_t high) noexcept {
+inline std::int32_t scale_fp32(std::int64_t sum, float scale, std::int32_t low, std::int32_t high) noexcept {
   return round_to_even(clamped(static_cast<float>(sum) * scale, static_cast<float>(low), static_cast<float>(high)));
 }
 

@@ -32,7 +32,7 @@ enum class errc : std::uint8_t {
 /// With TENLAY_STRIP_MESSAGES it is the code alone.
 class [[nodiscard]] status {
  public:
-  /// What `axis`, `expected` and `actual` return when they do not apply.
+  /// What `axis`, `channel`, `expected` and `actual` return when they do not apply.
   static constexpr std::int64_t none = INT64_MIN;
 
   TENLAY_KEYED constexpr status() noexcept = default;
@@ -51,6 +51,8 @@ class [[nodiscard]] status {
   TENLAY_KEYED constexpr std::int64_t axis() const noexcept { return axis_ < 0 ? none : axis_; }
   /// For a fault that lies between two axes.
   TENLAY_KEYED constexpr std::int64_t other_axis() const noexcept { return other_axis_ < 0 ? none : other_axis_; }
+  /// The channel, or the row of weights, whose constant is at fault.
+  TENLAY_KEYED constexpr std::int64_t channel() const noexcept { return channel_ < 0 ? none : channel_; }
   TENLAY_KEYED constexpr std::int64_t expected() const noexcept { return expected_; }
   TENLAY_KEYED constexpr std::int64_t actual() const noexcept { return actual_; }
 
@@ -59,6 +61,7 @@ class [[nodiscard]] status {
   TENLAY_KEYED constexpr status at_axis(std::int64_t /*axis*/, std::int64_t /*other_axis*/ = -1) const noexcept {
     return *this;
   }
+  TENLAY_KEYED constexpr status at_channel(std::int64_t /*channel*/) const noexcept { return *this; }
   TENLAY_KEYED constexpr status expecting(std::int64_t /*expected*/) const noexcept { return *this; }
   TENLAY_KEYED constexpr status got(std::int64_t /*actual*/) const noexcept { return *this; }
 #else
@@ -70,8 +73,13 @@ class [[nodiscard]] status {
   }
   TENLAY_KEYED constexpr status at_axis(std::int64_t axis, std::int64_t other_axis = -1) const noexcept {
     status copy = *this;
-    copy.axis_ = static_cast<std::int16_t>(axis);
-    copy.other_axis_ = static_cast<std::int16_t>(other_axis);
+    copy.axis_ = static_cast<std::int8_t>(axis);
+    copy.other_axis_ = static_cast<std::int8_t>(other_axis);
+    return copy;
+  }
+  TENLAY_KEYED constexpr status at_channel(std::int64_t channel) const noexcept {
+    status copy = *this;
+    copy.channel_ = detail::saturated<std::int32_t>(channel);
     return copy;
   }
   TENLAY_KEYED constexpr status expecting(std::int64_t expected) const noexcept {
@@ -94,10 +102,10 @@ class [[nodiscard]] status {
     if (!subject().empty()) out << subject() << ": ";
     out << message();
 
-    const char* const labels[] = {other_axis_ < 0 ? "axis " : "axes ", "", "expected ", "got "};
-    const std::int64_t facts[] = {axis(), other_axis(), expected_, actual_};
+    const char* const labels[] = {other_axis_ < 0 ? "axis " : "axes ", "", "channel ", "expected ", "got "};
+    const std::int64_t facts[] = {axis(), other_axis(), channel(), expected_, actual_};
     bool opened = false;
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < 5; ++i) {
       if (facts[i] == none) continue;
       out << (i == 1 ? " and " : opened ? ", " : " (") << labels[i];
       opened = true;
@@ -115,14 +123,16 @@ class [[nodiscard]] status {
   static constexpr const char* message_ = "refused";
   static constexpr const char* subject_ = "";
   static constexpr std::int64_t expected_ = none, actual_ = none;
-  static constexpr std::int16_t axis_ = -1, other_axis_ = -1;
+  static constexpr std::int32_t channel_ = -1;
+  static constexpr std::int8_t axis_ = -1, other_axis_ = -1;
 #else
   const char* message_ = "";
   const char* subject_ = "";
   std::int64_t expected_ = none;
   std::int64_t actual_ = none;
-  std::int16_t axis_ = -1;
-  std::int16_t other_axis_ = -1;
+  std::int32_t channel_ = -1;
+  std::int8_t axis_ = -1;
+  std::int8_t other_axis_ = -1;
 #endif
   errc code_ = errc::ok;
 };

@@ -1,6 +1,7 @@
 // How operators borrow the caller's threads.
 #pragma once
 
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -31,6 +32,7 @@ class task {
 ///     void run(index_t count, task work);
 ///
 /// where `run` calls work(worker, index) once for each index below `count`, in any order, and then returns.
+/// A temporary pool is copied, so it must be trivially copyable and no larger than two pointers.
 class executor {
  public:
   TENLAY_KEYED constexpr executor() noexcept = default;
@@ -39,9 +41,18 @@ class executor {
             std::enable_if_t<!std::is_same_v<std::remove_cv_t<Object>, executor>, int> = 0,
             class = decltype(std::declval<Object&>().run(index_t{}, std::declval<task>()))>
   TENLAY_KEYED executor(Pool&& pool) noexcept  // NOLINT(bugprone-forwarding-reference-overload): constrained above.
-      : pool_(const_cast<std::remove_cv_t<Object>*>(&pool)),
-        run_([](void* erased, index_t count, task work) noexcept { static_cast<Object*>(erased)->run(count, work); }),
-        concurrency_(detail::larger(detail::saturated<int>(pool.concurrency()), 1)) {}
+      : concurrency_(detail::larger(detail::saturated<int>(pool.concurrency()), 1)) {
+    if constexpr (std::is_lvalue_reference_v<Pool>) {
+      ::new (static_cast<void*>(held_)) Object*(&pool);
+      run_ = [](void* held, index_t count, task work) noexcept { (*static_cast<Object**>(held))->run(count, work); };
+    } else {
+      static_assert(
+          std::is_trivially_copyable_v<Object> && sizeof(Object) <= sizeof(held_) && alignof(Object) <= alignof(void*),
+          "tenlay: an executor would point into this temporary pool; keep the pool in a variable");
+      ::new (static_cast<void*>(held_)) std::remove_cv_t<Object>(pool);
+      run_ = [](void* held, index_t count, task work) noexcept { static_cast<Object*>(held)->run(count, work); };
+    }
+  }
 
   /// The pool's answer when this reference was made; at least 1.
   TENLAY_KEYED constexpr int concurrency() const noexcept { return concurrency_; }
@@ -50,14 +61,14 @@ class executor {
   template <class Body>
   TENLAY_KEYED void run(index_t count, const Body& body) const noexcept {
     if (concurrency_ > 1 && count > 1) {
-      run_(pool_, count, task(body));
+      run_(held_, count, task(body));
     } else {
       for (index_t index = 0; index < count; ++index) body(0, index);
     }
   }
 
  private:
-  void* pool_ = nullptr;
+  alignas(void*) mutable unsigned char held_[2 * sizeof(void*)] = {};  // A pointer to the pool, or its copy.
   void (*run_)(void*, index_t, task) noexcept = nullptr;
   int concurrency_ = 1;
 };

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tenlay/core/config.hpp"
+#include "tenlay/core/status.hpp"
 #include "tenlay/cpu/detail/arm_features.hpp"
 
 // Which x86 tiers are compiled: all of them, unless the target is fixed and the compiler's flags lack one.
@@ -13,6 +13,9 @@
 #define TENLAY_WITH_AVX512 \
   (TENLAY_WITH_AVX2 &&     \
    (!TENLAY_FIXED_TARGET || (TENLAY_BIT(__AVX512BW__) && TENLAY_BIT(__AVX512VL__) && TENLAY_BIT(__AVX512DQ__))))
+
+// Outside the namespace, so that it is the whole program's whatever each file's settings. It starts as `isa::best`.
+inline std::uint8_t tenlay_isa_limit = 31;
 
 namespace tenlay {
 
@@ -41,9 +44,11 @@ inline constexpr isa all_isas[] = {isa::scalar,      isa::portable,    isa::avx2
 
 namespace detail {
 
-// Plain data outside the keyed namespace, so that all of a program's files share it. Accessed atomically.
+// Plain data outside the keyed namespace, so that a program's files share it. Accessed atomically.
 inline std::uint32_t detected_isas = 0;
-inline std::uint8_t highest_allowed_isa = static_cast<std::uint8_t>(isa::best);
+
+/// A status that the caller may leave unread.
+struct optional_status : status {};
 
 inline namespace TENLAY_ISA_KEY {
 
@@ -58,6 +63,14 @@ inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(is
 /// Not a tier, but kept among their bits. Intel's cores from Sapphire Rapids on issue vdpbf16ps at a quarter of the
 /// rate of fp32 multiply-adds, so that widening is faster.
 inline constexpr std::uint32_t slow_bf16_bit = std::uint32_t{1} << 30U;
+
+constexpr bool is_of_this_architecture(isa tier) noexcept {
+  if (tier == isa::avx2 || tier == isa::avx_vnni || (tier >= isa::avx512 && tier <= isa::avx512_bf16))
+    return TENLAY_X86 == 1;
+  if (tier >= isa::neon && tier <= isa::neon_bf16) return TENLAY_WITH_NEON == 1;
+  if (tier == isa::dsp || tier == isa::mve) return TENLAY_WITH_DSP == 1;
+  return tier <= isa::portable || tier == isa::best;
+}
 
 constexpr std::uint32_t neon_isas(arm_features has) noexcept {
   return isa_bit(isa::neon) | isa_bit(isa::neon_dotprod, has.dotprod) | isa_bit(isa::neon_i8mm, has.i8mm) |
@@ -185,14 +198,16 @@ constexpr isa isa_limit() noexcept { return isa::best; }
 inline bool cpu_has(isa tier) noexcept { return (detail::available_isas() & detail::isa_bit(tier)) != 0; }
 
 /// What `set_isa_limit` last set; at first `isa::best`.
-inline isa isa_limit() noexcept {
-  return static_cast<isa>(__atomic_load_n(&detail::highest_allowed_isa, __ATOMIC_RELAXED));
-}
+inline isa isa_limit() noexcept { return static_cast<isa>(__atomic_load_n(&tenlay_isa_limit, __ATOMIC_RELAXED)); }
 
 /// Keeps later choices of kernel, in the whole program, at or below `highest`. Operators that exist keep theirs.
 /// Absent when the target is fixed, since only one kernel of each kind is linked.
-inline void set_isa_limit(isa highest) noexcept {
-  __atomic_store_n(&detail::highest_allowed_isa, static_cast<std::uint8_t>(highest), __ATOMIC_RELAXED);
+/// @return A status: `errc::invalid_argument` for a tier of another architecture, which leaves the limit as it was.
+inline detail::optional_status set_isa_limit(isa highest) noexcept {
+  if (!detail::is_of_this_architecture(highest))
+    return {status(errc::invalid_argument, "is not a tier of this architecture").about("the limit")};
+  __atomic_store_n(&tenlay_isa_limit, static_cast<std::uint8_t>(highest), __ATOMIC_RELAXED);
+  return {};
 }
 
 #endif

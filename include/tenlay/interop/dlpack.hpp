@@ -115,7 +115,7 @@ result<Managed*> to_dlpack(const View& elements, Owner&& owner = {}) {
   auto* const made = new (std::nothrow) block{{}, tensor.sizes(), tensor.strides(), static_cast<Owner&&>(owner)};
   if (made == nullptr) return status(errc::out_of_memory, "cannot allocate the DLPack struct");
   DLTensor& out = made->managed.dl_tensor;
-  out.data = const_cast<void*>(tensor.data());
+  out.data = tensor.element_count() == 0 ? nullptr : const_cast<void*>(tensor.data());  // As DLPack asks.
   out.device = {kDLCPU, 0};
   out.ndim = tensor.rank();
   out.shape = &made->sizes[0];
@@ -142,6 +142,11 @@ template <class Managed = DLManagedTensorVersioned>
 result<Managed*> to_dlpack(any_tensor&& tensor) {
   return to_dlpack<Managed>(tensor.view(), static_cast<any_tensor&&>(tensor));
 }
+
+/// Any other temporary tensor would be gone before the other library is done with it.
+template <class Managed = DLManagedTensorVersioned, class Tensor, class... Owner,
+          std::enable_if_t<detail::lends_its_memory<std::remove_const_t<Tensor>>, int> = 0>
+void to_dlpack(Tensor&& keep_the_tensor_in_a_variable, Owner&&... owner) = delete;
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay

@@ -74,6 +74,11 @@ class executorch_tensor {
   std::optional<::executorch::aten::TensorImpl> impl_;
 };
 
+namespace detail {
+template <>
+inline constexpr bool lends_its_memory<executorch_tensor> = true;
+}  // namespace detail
+
 /// A pool over ExecuTorch's `parallel_for`. Without ET_USE_THREADPOOL it runs on the calling thread.
 class executorch_pool {
  public:

@@ -25,6 +25,16 @@ struct reversed_from_sequence<std::integer_sequence<int, Axes...>> {
 template <int Rank>
 using column_major = typename reversed_from_sequence<std::make_integer_sequence<int, Rank>>::type;
 
+/// One element, and no data.
+template <class T, class Extents>
+struct failed_value<std::mdspan<T, Extents, std::layout_stride>> {
+  TENLAY_KEYED static constexpr std::mdspan<T, Extents, std::layout_stride> get() noexcept {
+    std::array<index_t, Extents::rank()> ones{};
+    ones.fill(1);
+    return {nullptr, {Extents(ones), ones}};
+  }
+};
+
 inline namespace TENLAY_ISA_KEY {
 
 /// What layout_stride requires: positive strides, each at least the whole span of the next smaller one.
@@ -68,7 +78,8 @@ constexpr auto from_mdspan(const std::mdspan<T, std::extents<Index, Sizes...>, L
     }
   }
   // A layout of the user's own may put the first element anywhere.
-  T* const first = span.empty() ? span.data_handle() : &span[std::array<Index, rank>{}];
+  T* const first =
+      span.empty() || span.data_handle() == nullptr ? span.data_handle() : &span[std::array<Index, rank>{}];
   return view<T, new_extents, new_order>(detail::unchecked, first, sizes, strides);
 }
 
@@ -78,16 +89,22 @@ constexpr auto from_mdspan(const std::mdspan<T, std::extents<Index, Sizes...>, L
 template <class T, index_t... Sizes, class Order>
 constexpr auto to_mdspan(const view<T, extents<Sizes...>, Order>& source) noexcept {
   constexpr int rank = sizeof...(Sizes);
-  // A result needs a default value, which an mdspan has only if some size is dynamic.
+  // A result needs a value for failure, which an mdspan has only if its sizes are dynamic.
   using new_extents =
       std::extents<index_t, (Sizes == dynamic || std::is_same_v<Order, strided> ? std::dynamic_extent
                                                                                 : static_cast<std::size_t>(Sizes))...>;
   std::array<index_t, rank> sizes{};
   std::array<index_t, rank> strides{};
   for (int axis = 0; axis < rank; ++axis) {
-    const bool unused = source.size(axis) == 1 || source.element_count() == 0;
-    sizes[static_cast<std::size_t>(axis)] = source.size(axis);
-    strides[static_cast<std::size_t>(axis)] = unused && source.is_strided ? 1 : source.stride(axis);
+    // The view of a failed result becomes a span with elements and no data, which is refused on the way back.
+    sizes[static_cast<std::size_t>(axis)] = source.size(axis) < 0 ? 1 : source.size(axis);
+    strides[static_cast<std::size_t>(axis)] = source.is_strided && source.size(axis) == 1 ? 1 : source.stride(axis);
+  }
+  // No element uses the strides of an empty view, but layout_stride wants them nested all the same.
+  if (source.is_strided && source.element_count() == 0) {
+    const dims nested = detail::dense_strides(source.sizes(), contiguous_order(rank));
+    for (int axis = 0; axis < rank; ++axis)
+      strides[static_cast<std::size_t>(axis)] = static_cast<index_t>(nested[axis]);
   }
 
   using strided_span = std::mdspan<T, new_extents, std::layout_stride>;

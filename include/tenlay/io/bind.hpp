@@ -20,6 +20,11 @@ struct bound_tensor {
   TENLAY_KEYED bool converted() const noexcept { return copy.view().data() != nullptr; }
 };
 
+namespace detail {
+template <>
+inline constexpr bool lends_its_memory<bound_tensor> = true;
+}  // namespace detail
+
 inline namespace TENLAY_ISA_KEY {
 
 /// Whether a tensor of any layout suits a slot: by its kind, dtype and rank, and its sizes or their bounds.
@@ -69,7 +74,7 @@ inline namespace TENLAY_ISA_KEY {
 
 /// Passes a view as it is if its layout is equivalent to the slot's. Converting allocates.
 /// @return What `check_fits` does, or `errc::layout_mismatch`.
-inline result<bound_tensor> bind_slot(const slot_info& slot, const any_const_view& tensor,
+inline result<bound_tensor> bind_slot(const slot_info& slot, kept_view tensor,
                                       other_layout otherwise = other_layout::refuse) noexcept {
   return detail::bind_with(slot, tensor, [&](const status& mismatch) -> result<any_tensor> {
     if (otherwise == other_layout::convert) return any_tensor::create(slot.type, tensor.sizes(), slot.order);
@@ -78,7 +83,7 @@ inline result<bound_tensor> bind_slot(const slot_info& slot, const any_const_vie
 }
 
 /// Converts, if need be, into the caller's memory: `any_tensor::storage_bytes` says how much.
-inline result<bound_tensor> bind_slot(const slot_info& slot, const any_const_view& tensor, storage memory) noexcept {
+inline result<bound_tensor> bind_slot(const slot_info& slot, kept_view tensor, storage memory) noexcept {
   return detail::bind_with(slot, tensor, [&](const status& /*mismatch*/) {
     return any_tensor::create(slot.type, tensor.sizes(), slot.order, memory);
   });

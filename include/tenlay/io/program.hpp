@@ -69,13 +69,19 @@ struct program_info {
   std::vector<method_info> methods;
 
   /// Null if there is none of this name.
-  TENLAY_KEYED const method_info* find(std::string_view name) const noexcept {
+  TENLAY_KEYED const method_info* find(std::string_view name) const& noexcept {
     for (const method_info& method : methods) {
       if (method.name == name) return &method;
     }
     return nullptr;
   }
+  void find(std::string_view name) const&& = delete;
 };
+
+namespace detail {
+template <>
+inline constexpr bool lends_its_memory<program_info> = true;
+}  // namespace detail
 
 inline namespace TENLAY_ISA_KEY {
 

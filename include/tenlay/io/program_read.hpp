@@ -73,7 +73,7 @@ class program_parser {
 
   method_info read_method(const flat_table& plan) {
     const flat_vector values = in_.vector(plan, 2, 4);
-    const auto slots = [&](int id) {
+    const auto read_slots = [&](int id) {
       const flat_vector indices = in_.vector(plan, id, 4);
       return in_.each(indices,
                       [&](std::int64_t i) { return read_slot(values, in_.at<std::int32_t>(indices.first + 4 * i)); });
@@ -89,8 +89,8 @@ class program_parser {
       return in_.string(entry, 0) + (overload.empty() ? "" : ".") + overload;
     };
     return {in_.string(plan, 0),
-            slots(3),
-            slots(4),
+            read_slots(3),
+            read_slots(4),
             in_.each({0, larger<std::int64_t>(arenas.count - 1, 0)}, arena_bytes),
             in_.tables(plan, 6, operator_name),
             in_.tables(plan, 7, [&](const flat_table& delegate) { return in_.string(delegate, 0); })};

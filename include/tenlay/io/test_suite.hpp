@@ -22,6 +22,9 @@ struct test_value {
   template <class View, std::enable_if_t<std::is_convertible_v<const View&, any_const_view>, int> = 0>
   TENLAY_KEYED test_value(const View& given) noexcept : kind(value_kind::tensor), tensor(given) {}
 
+  template <class Tensor, std::enable_if_t<detail::lends_its_memory<std::remove_const_t<Tensor>>, char> = 0>
+  test_value(Tensor&& keep_the_tensor_in_a_variable) = delete;  // NOLINT(bugprone-forwarding-reference-overload)
+
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, long> = 0>
   TENLAY_KEYED test_value(Number given) noexcept {
     if constexpr (std::is_floating_point_v<Number>) {

@@ -34,6 +34,7 @@ struct verify_report {
 
   /// One line, with the worst mismatch and any dim order that would explain it.
   TENLAY_KEYED std::string text() const {
+    if (mismatches > elements) return "nothing was compared: the call to verify failed";
     if (matches()) return "all " + std::to_string(elements) + " elements match";
     const auto listed = [](const dims& numbers) {
       std::string joined;
@@ -51,6 +52,16 @@ struct verify_report {
 };
 
 namespace detail {
+
+template <>
+struct failed_value<verify_report> {
+  TENLAY_KEYED static verify_report get() noexcept {
+    verify_report nothing_compared;
+    nothing_compared.mismatches = INT64_MAX;
+    return nothing_compared;
+  }
+};
+
 inline namespace TENLAY_ISA_KEY {
 
 /// Looks for a dim order under which a mismatch vanishes.

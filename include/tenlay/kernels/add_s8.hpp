@@ -13,9 +13,12 @@ enum class add_kind : std::uint8_t { s8 };
 
 /// Under a fixed-point rule, inputs move left by this many bits before they are scaled.
 inline constexpr int add_headroom = 20;
+/// Where the output's shift is positive, a sum this large saturates. Cut to it, a sum is narrow.
+inline constexpr std::int32_t add_saturating_sum = 256;
 
-/// For the two inputs and then the output. Under a fixed-point rule each is a factor below 1. Under `fp32` the inputs
-/// have whole multipliers of at most 2^21, and the output has only a shift, which is negative.
+/// For the two inputs and then the output. Under a fixed-point rule the inputs' are below 1, and the output's shift is
+/// at most 10. Under `fp32` the inputs have whole multipliers of at most 2^21, and the output has only a shift, which
+/// is negative.
 struct add_factors {
   rounding rule;
   std::int32_t zero_points[3];

@@ -97,7 +97,8 @@ struct conv_kernel {
   index_t lanes;  // int32 values in a register.
   index_t panel_channels;
   conv_stage_fn* stage;
-  conv_loops loops[3];               // By `conv_finish`. Every kernel can accumulate sums.
+  conv_loops loops[3];                  // By `conv_finish`. Every kernel can accumulate sums.
+  requantize_fn* requantize = nullptr;  // Finishes those.
   bool masks_stores = false;         // Whether it stores bytes only for the target's channels, and not whole registers.
   std::string_view winograd_name{};  // Empty in a kernel without that method.
   void (*transform_patches)(const winograd_input& block) noexcept = nullptr;

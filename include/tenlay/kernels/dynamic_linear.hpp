@@ -11,22 +11,27 @@
 
 namespace tenlay::detail {
 
-/// Its value is the number of bits.
-enum class weight_kind : std::uint8_t { int4 = 4, int8 = 8 };
+/// `short_int4` is for groups of an odd multiple of 16 weights.
+enum class weight_kind : std::uint8_t { int4, short_int4, int8 };
 
-/// Sums are exact within a run of this many values of the depth, and continue in fp32 from one run to the next.
-inline constexpr index_t run_depth = 32;
-/// One run of a quantized row: its int8 values, and then an int32 that takes away what the weights' offset adds.
-inline constexpr index_t run_bytes = run_depth + 4;
+/// Sums are exact within a run of at most this many values of the depth, and continue in fp32 from one run to the next.
+inline constexpr index_t longest_run = 32;
+
+/// Where a quantized row goes. A run is `depth` int8 values, and then an int32 that takes away what the weights' offset
+/// adds.
+struct row_runs {
+  std::byte* first;
+  index_t depth, stride;
+  std::int32_t weight_offset;
+};
 
 /// A row's real values are scale * (q - zero_point).
 struct row_scaling {
   float scale, zero_point;
 };
 
-/// Quantizes one row into runs that are `run_stride` bytes apart, and pads the last. Every tier gives the same bytes.
-using quantize_row_fn = row_scaling(const void* row, index_t count, std::int32_t weight_offset, std::byte* runs,
-                                    index_t run_stride) noexcept;
+/// Quantizes one row, and pads its last run. Every tier gives the same bytes.
+using quantize_row_fn = row_scaling(const void* row, index_t count, const row_runs& runs) noexcept;
 
 /// out[r][c] = clamp(scale[r] * (zero_point[r] * e[c] + the sum over k of q[r][k] * weight[k][c]) + bias[c]).
 ///
@@ -73,13 +78,16 @@ TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<dynamic_kernel> dynamic_kernels
 
 inline namespace TENLAY_ISA_KEY {
 
-constexpr int bits_of(weight_kind kind) noexcept { return static_cast<int>(kind); }
+constexpr int bits_of(weight_kind kind) noexcept { return kind == weight_kind::int8 ? 8 : 4; }
 constexpr std::int32_t offset_of(weight_kind kind) noexcept { return 1 << (bits_of(kind) - 1); }
 
+constexpr index_t run_depth(weight_kind kind) noexcept { return kind == weight_kind::short_int4 ? 16 : longest_run; }
+constexpr index_t run_bytes(weight_kind kind) noexcept { return run_depth(kind) + 4; }
+
 /// Bytes for each column: at the start of a panel, at the start of a group, and in a run.
-constexpr index_t panel_header_bytes(weight_kind kind) noexcept { return kind == weight_kind::int4 ? 8 : 12; }
-constexpr index_t group_header_bytes(weight_kind kind) noexcept { return kind == weight_kind::int4 ? 2 : 0; }
-constexpr index_t weight_run_bytes(weight_kind kind) noexcept { return run_depth * bits_of(kind) / 8; }
+constexpr index_t panel_header_bytes(weight_kind kind) noexcept { return bits_of(kind) == 4 ? 8 : 12; }
+constexpr index_t group_header_bytes(weight_kind kind) noexcept { return bits_of(kind) == 4 ? 2 : 0; }
+constexpr index_t weight_run_bytes(weight_kind kind) noexcept { return run_depth(kind) * bits_of(kind) / 8; }
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -1,4 +1,7 @@
-// What becomes of a convolution's int32 sums.
+// What becomes of a convolution's sums.
+//
+// The products of a window add up within int32, but with the bias they need not: then a kernel's sum wraps. Most
+// channels are *narrow*, and are scaled in a few instructions. The *wide* ones take a scaler that works for any.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +12,17 @@ namespace tenlay::detail {
 
 enum class conv_kind : std::uint8_t { dense, depthwise };
 
-/// A kernel writes its sums as they are, or scales them to int8 under one kind of rule.
+/// A kernel writes its sums as they are, or scales those of narrow channels to int8 under one kind of rule.
 enum class conv_finish : std::uint8_t { sums, fp32, fixed_point };
+
+struct channel_factors {
+  std::int32_t bias;
+  std::int32_t multiplier;  // Under rounding::fp32, the bits of the scale.
+  std::int32_t shift;
+};
+
+/// A factor of 1 under the fixed-point rules.
+inline constexpr channel_factors unit_factors{0, std::int32_t{1} << 30, 1};
 
 /// Rows of pixels whose channels are adjacent. Unless they are sums, each value is
 /// clamp(the sum scaled under the rule + zero_point, low, high).
@@ -19,20 +31,48 @@ struct conv_target {
   index_t row_stride, pixel_stride;  // In values.
   index_t channels;
   rounding rule{};
-  const std::int32_t* multipliers = nullptr;  // Under rounding::fp32, the bits of the scales.
+  const std::int32_t* biases = nullptr;
+  const std::int32_t* multipliers = nullptr;
   const std::int32_t* shifts = nullptr;
   std::int32_t zero_point = 0, low = 0, high = 0;
 };
 
+/// Takes a row of sums, narrow or wide, to row 0 of the target. It writes only the target's channels.
+/// @pre the factors are `normalized`.
+using requantize_fn = void(const std::int32_t* sums, index_t sums_stride, index_t pixels,
+                           const conv_target& target) noexcept;
+
+/// How many bits most scalers move a sum left before they multiply it.
+inline constexpr std::int32_t usual_spare_bits = 2;
+
+/// From this shift on, a multiplier of 2^30 or more takes any sum but 0 past the ends of int8.
+inline constexpr std::int32_t saturating_shift = 10;
+
 inline namespace TENLAY_ISA_KEY {
 
-/// Whether registers can scale a channel. A fixed-point rule first moves a sum left by two bits, and by any left shift,
-/// within an int32. Under fp32 the scaled sum must fit one.
-constexpr bool fits_simd_requantize(std::int64_t largest_sum, rounding rule, fixed_point_factor factor) noexcept {
-  if (rule != rounding::fp32)
-    return largest_sum <= INT32_MAX >> smaller(2 + larger<std::int32_t>(factor.shift, 0), std::int32_t{31});
-  const std::int32_t exponent = (factor.multiplier >> 23) - 127;
-  return exponent < 0 || largest_sum <= INT32_MAX >> (exponent + 2);
+/// Whether a sum stays within int32 as it moves left, and under fp32 once it is scaled.
+/// @param reach The largest magnitude of the sum without its bias.
+constexpr bool is_narrow(const channel_factors& factors, std::int32_t reach, rounding rule,
+                         std::int32_t spare_bits = usual_spare_bits) noexcept {
+  const bool in_float = rule == rounding::fp32;
+  const std::int32_t exponent = in_float ? (factors.multiplier >> 23) - 127 : factors.shift;
+  const std::int32_t bits = exponent >= 0 ? exponent + usual_spare_bits : in_float ? 0 : spare_bits;
+  const std::int32_t room = (INT32_MAX >> smaller<std::int32_t>(bits, 31)) - reach;
+  return factors.bias <= room && factors.bias >= -room;
+}
+
+/// The same results, from a shift of at most `saturating_shift`, or from a scale that is neither subnormal nor -0.
+constexpr channel_factors normalized(channel_factors factors, rounding rule) noexcept {
+  if (rule == rounding::fp32 && factors.multiplier < bit_cast<std::int32_t>(0x1p-40F)) factors.multiplier = 0;
+  for (; factors.shift > 0 && factors.multiplier < std::int32_t{1} << 30; --factors.shift) factors.multiplier *= 2;
+  factors.shift = smaller(factors.shift, saturating_shift);
+  return factors;
+}
+
+/// The whole sum, from the one that wrapped.
+constexpr std::int64_t unwrapped(std::int32_t sum, std::int32_t bias) noexcept {
+  return std::int64_t{bias} +
+         static_cast<std::int32_t>(static_cast<std::uint32_t>(sum) - static_cast<std::uint32_t>(bias));
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -14,14 +14,9 @@ namespace tenlay::detail {
 /// An output is clamp(the sum scaled under the rule + output_zero_point, low, high).
 struct small_scaling {
   rounding rule;
-  bool fits_words;  // Every channel passes `fits_simd_requantize`.
+  bool all_narrow;
   std::int32_t input_zero_point, output_zero_point, low, high;
-};
-
-struct channel_factors {
-  std::int32_t bias;
-  std::int32_t multiplier;  // Under rounding::fp32, the bits of the scale.
-  std::int32_t shift;
+  std::int32_t reach;  // For `is_narrow`, unless all are.
 };
 
 /// Windows are widened this many at a time.
@@ -64,9 +59,7 @@ struct small_conv_kernel {
   isa needs;
   conv_kind kind;
   index_t channels;  // How many a call computes.
-  /// Null, or whether the kernel can scale in this way.
-  bool (*scales)(const small_scaling& scaling) noexcept;
-  /// Takes what this one cannot. It has fewer channels, and needs no more scratch.
+  /// Depthwise only: takes the channels that are too few for this one, in no more scratch.
   const small_conv_kernel* simpler;
   void (*filter)(const filter_block& block, const small_scaling& scaling) noexcept;
   /// Null, or converts at most a tile of windows to `widened_bytes` each, on a boundary of 8.
@@ -77,6 +70,12 @@ struct small_conv_kernel {
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<small_conv_kernel> small_conv_kernels() noexcept;
 
 inline namespace TENLAY_ISA_KEY {
+
+TENLAY_NOINLINE inline bool has_wide(const channel_factors* factors, index_t count, const small_scaling& scaling,
+                                     std::int32_t spare_bits = usual_spare_bits) noexcept {
+  while (count > 0 && is_narrow(factors[count - 1], scaling.reach, scaling.rule, spare_bits)) --count;
+  return count > 0;
+}
 
 constexpr checked widened_bytes(index_t depth) noexcept { return checked(depth).rounded_up(4) * 2; }
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/core/detail/floats.hpp"
 #include "tenlay/cpu/isa.hpp"
 
 #if TENLAY_WITH_AVX2

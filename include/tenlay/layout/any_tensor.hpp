@@ -5,6 +5,13 @@
 
 namespace tenlay {
 
+class any_tensor;
+
+namespace detail {
+template <>
+inline constexpr bool lends_its_memory<any_tensor> = true;
+}  // namespace detail
+
 /// A dense tensor whose dtype, sizes and order are values. Its elements start on a cache line, and are not initialised.
 class any_tensor {
  public:
@@ -33,10 +40,12 @@ class any_tensor {
   /// Valid while the elements live, even if the tensor is moved.
   TENLAY_KEYED any_view view() & noexcept { return elements(); }
   TENLAY_KEYED any_const_view view() const& noexcept { return elements(); }
-  void view() && = delete;
+  void view() const&& = delete;
 
-  TENLAY_KEYED operator any_view() & noexcept { return elements(); }
-  TENLAY_KEYED operator any_const_view() const noexcept { return elements(); }
+  /// It converts to a run-time view. A temporary does so only for as long as it lives.
+  TENLAY_KEYED operator detail::temporary_tensor<any_tensor>() && noexcept {
+    return detail::temporary_tensor<any_tensor>(static_cast<any_tensor&&>(*this));
+  }
 
   /// Holds nothing: operators refuse its view.
   TENLAY_KEYED any_tensor() noexcept = default;

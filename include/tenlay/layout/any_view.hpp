@@ -10,6 +10,9 @@
 namespace tenlay {
 namespace detail {
 
+template <class Tensor>
+class temporary_tensor;
+
 /// The bytes that a view spans, counted from its data pointer.
 struct footprint {
   index_t begin, end;
@@ -42,14 +45,13 @@ inline bool measure(const void* data, dtype type, const dims& sizes, const dims&
   return is_aligned(data, type);
 }
 
-/// Checks that every element of such a view has an address, and that byte offsets between them fit `index_t`.
-inline status check_addressable(const void* data, dtype type, const dims& sizes, const dims& strides) noexcept {
-  if (footprint span{}; measure(data, type, sizes, strides, span)) return {};
+/// For a view that `measure` did not pass: it is empty, or this names its fault.
+TENLAY_SELDOM inline status check_unmeasured(const void* data, dtype type, const dims& sizes) noexcept {
   if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
+  if (data == nullptr && sizes.empty()) return {errc::null_pointer, "the data pointer is null"};
   TENLAY_TRY(check_sizes(sizes));
   if (has_no_elements(sizes)) return {};
 
-  // `measure` has the last word. What follows only names the fault.
   checked bytes = size_of(type);
   for (const std::int64_t size : sizes) bytes *= size;
   if (bytes.overflowed()) return {errc::overflow, "the byte count overflows"};
@@ -58,6 +60,13 @@ inline status check_addressable(const void* data, dtype type, const dims& sizes,
     return status(errc::misaligned, "the data is not aligned for its dtype").expecting(alignment_of(type));
   }
   return {errc::overflow, "the strides reach past the address space"};
+}
+
+/// Checks that every element of such a view has an address, and that byte offsets between them fit `index_t`.
+TENLAY_ONE_COPY inline status check_addressable(const void* data, dtype type, const dims& sizes,
+                                                const dims& strides) noexcept {
+  footprint span{};
+  return measure(data, type, sizes, strides, span) ? status() : check_unmeasured(data, type, sizes);
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -89,6 +98,22 @@ class basic_any_view {
         order_(other.order_),
         has_order_(other.has_order_),
         dtype_(other.dtype_) {}
+
+  /// Of a tensor that owns its elements.
+  template <class Owner, class Tensor = std::remove_cv_t<std::remove_reference_t<Owner>>,
+            std::enable_if_t<std::is_lvalue_reference_v<Owner> && detail::lends_its_memory<Tensor>, int> = 0,
+            std::enable_if_t<points_to<std::remove_pointer_t<decltype(std::declval<Owner>().view().data())>>, int> = 0>
+  TENLAY_KEYED constexpr basic_any_view(Owner&& tensor) noexcept
+      : basic_any_view(tensor.view()) {}  // NOLINT(bugprone-forwarding-reference-overload)
+
+  /// A temporary tensor can be passed to a call, but no view of it can be kept.
+  template <class Tensor>
+  basic_any_view(detail::temporary_tensor<Tensor>&& keep_the_tensor_in_a_variable) = delete;
+  template <class Tensor, std::enable_if_t<detail::lends_its_memory<Tensor>, int> = 0>
+  explicit basic_any_view(Tensor&& keep_the_tensor_in_a_variable) =
+      delete;  // NOLINT(bugprone-forwarding-reference-overload)
+  template <class Tensor, std::enable_if_t<detail::lends_its_memory<Tensor>, int> = 0>
+  basic_any_view& operator=(Tensor&& keep_the_tensor_in_a_variable) = delete;
 
   /// Trusts its arguments. @param order Null for a view that has none.
   TENLAY_KEYED constexpr basic_any_view(detail::unchecked_t /*tag*/, Void* data, tenlay::dtype type, const dims& sizes,
@@ -136,6 +161,7 @@ class basic_any_view {
 
   /// The declared order, or an empty list if there is none.
   TENLAY_KEYED constexpr dims dim_order() const noexcept {
+    if (!sizes_.valid()) return sizes_;
     dims order;
     for (int i = 0; has_order_ && i < rank(); ++i) order.push_back(static_cast<std::int64_t>(order_ >> (4 * i) & 15U));
     return order;
@@ -178,8 +204,8 @@ class basic_any_view {
   }
 
   Void* data_ = nullptr;
-  dims sizes_;
-  dims strides_;
+  dims sizes_ = detail::failed_value<dims>::get();
+  dims strides_ = sizes_;
   std::uint64_t order_ = 0;  // Four bits for each axis, outermost lowest.
   bool has_order_ = false;
   tenlay::dtype dtype_ = tenlay::dtype::u8;
@@ -187,5 +213,26 @@ class basic_any_view {
 
 using any_view = basic_any_view<void>;
 using any_const_view = basic_any_view<const void>;
+
+/// A parameter whose view is kept after the call. A temporary tensor does not convert to it.
+using kept_view = any_const_view;
+
+namespace detail {
+
+/// What a temporary tensor converts to. It takes the elements over, so a reference to it is sound for as long as it
+/// lives. A copy of its view, such as a `kept_view`, does not compile.
+template <class Tensor>
+class temporary_tensor : public any_const_view {
+ public:
+  TENLAY_KEYED constexpr explicit temporary_tensor(Tensor&& tensor) noexcept : owner_(static_cast<Tensor&&>(tensor)) {
+    static_cast<any_const_view&>(*this) = owner_.view();
+  }
+  temporary_tensor(const temporary_tensor&) = delete;
+
+ private:
+  Tensor owner_;
+};
+
+}  // namespace detail
 
 }  // namespace tenlay

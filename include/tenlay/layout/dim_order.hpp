@@ -36,7 +36,7 @@ constexpr dims contiguous_order(int rank) noexcept {
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-constexpr status check_sizes(const dims& sizes) noexcept {
+TENLAY_ONE_COPY constexpr status check_sizes(const dims& sizes) noexcept {
   TENLAY_TRY(sizes.check());
   // A size of 0 counts as 1 here, as it does in strides, so that those of an empty tensor fit too.
   checked count = 1;
@@ -70,7 +70,7 @@ constexpr dims dense_strides(const dims& sizes, const dims& order) noexcept {
   return strides;
 }
 
-constexpr bool has_no_elements(const dims& sizes) noexcept {
+TENLAY_ONE_COPY constexpr bool has_no_elements(const dims& sizes) noexcept {
   bool empty = false;
   for (const std::int64_t size : sizes) empty = empty || size == 0;
   return empty;

@@ -23,6 +23,9 @@ struct index_array<0, Owner> {};
 template <class... Types>
 inline constexpr bool are_integers = (std::is_integral_v<Types> && ...);
 
+/// Each dynamic size of the view in a failed result.
+inline constexpr index_t failed_size = -2;
+
 /// Selects constructors that trust their arguments.
 struct unchecked_t {};
 inline constexpr unchecked_t unchecked{};
@@ -69,7 +72,7 @@ class extents {
     if constexpr (dynamic_rank > 0) {
       TENLAY_UNROLL
       for (int axis = 0; axis < rank; ++axis) {
-        if (static_sizes[axis] == dynamic) dynamic_.values[slots[axis]] = static_cast<index_t>(sizes[axis]);
+        if (static_sizes[axis] == dynamic) dynamic_.values[places[axis]] = static_cast<index_t>(sizes[axis]);
       }
     }
   }
@@ -81,13 +84,13 @@ class extents {
     } else if constexpr (dynamic_rank == rank) {
       return dynamic_.values[axis];
     } else {
-      return static_sizes[axis] == dynamic ? dynamic_.values[slots[axis]] : static_cast<index_t>(static_sizes[axis]);
+      return static_sizes[axis] == dynamic ? dynamic_.values[places[axis]] : static_cast<index_t>(static_sizes[axis]);
     }
   }
 
  private:
   /// Where each dynamic size is stored.
-  static constexpr dims slots = [] {
+  static constexpr dims places = [] {
     dims positions;
     int next = 0;
     for (const std::int64_t size : static_sizes) positions.push_back(size == dynamic ? next++ : 0);

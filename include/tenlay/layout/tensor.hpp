@@ -37,10 +37,12 @@ class fixed_tensor {
 
   TENLAY_KEYED constexpr view_type view() & noexcept { return view_type(elements_); }
   TENLAY_KEYED constexpr const_view_type view() const& noexcept { return const_view_type(elements_); }
-  void view() && = delete;
+  void view() const&& = delete;
 
-  TENLAY_KEYED constexpr operator any_view() & noexcept { return view(); }
-  TENLAY_KEYED constexpr operator any_const_view() const noexcept { return view(); }
+  /// It converts to a run-time view. A temporary does so only for as long as it lives.
+  TENLAY_KEYED constexpr operator detail::temporary_tensor<fixed_tensor>() && noexcept {
+    return detail::temporary_tensor<fixed_tensor>(static_cast<fixed_tensor&&>(*this));
+  }
 
   template <class... Integers>
   TENLAY_KEYED constexpr T& operator()(Integers... indices) noexcept {
@@ -103,10 +105,12 @@ class tensor {
   /// Valid while the elements live, even if the tensor is moved.
   TENLAY_KEYED view_type view() & noexcept { return view_; }
   TENLAY_KEYED const_view_type view() const& noexcept { return view_; }
-  void view() && = delete;
+  void view() const&& = delete;
 
-  TENLAY_KEYED operator any_view() & noexcept { return view(); }
-  TENLAY_KEYED operator any_const_view() const noexcept { return view(); }
+  /// It converts to a run-time view. A temporary does so only for as long as it lives.
+  TENLAY_KEYED operator detail::temporary_tensor<tensor>() && noexcept {
+    return detail::temporary_tensor<tensor>(static_cast<tensor&&>(*this));
+  }
 
   template <class... Integers>
   TENLAY_KEYED T& operator()(Integers... indices) noexcept {
@@ -117,7 +121,7 @@ class tensor {
     return view_(indices...);
   }
 
-  /// Holds nothing: its view has a null pointer.
+  /// Holds nothing: operators refuse its view.
   TENLAY_KEYED tensor() noexcept {}  // NOLINT(modernize-use-equals-default): the allocator is left unmade.
   TENLAY_KEYED tensor(tensor&& other) noexcept { take(other); }
   TENLAY_KEYED tensor& operator=(tensor&& other) noexcept {
@@ -148,14 +152,21 @@ class tensor {
 
   TENLAY_KEYED void forget() noexcept {
     allocator_.~Allocator();
-    view_ = view_type();
+    view_ = detail::failed_value<view_type>::get();
   }
 
-  view_type view_;
+  view_type view_ = detail::failed_value<view_type>::get();
   // Alive only while there is data, so that an allocator need be neither default-constructible nor assignable.
   union {
     Allocator allocator_;
   };
 };
+
+namespace detail {
+template <class T, class Extents, class Order>
+inline constexpr bool lends_its_memory<fixed_tensor<T, Extents, Order>> = true;
+template <class T, class Extents, class Order, class Allocator>
+inline constexpr bool lends_its_memory<tensor<T, Extents, Order, Allocator>> = true;
+}  // namespace detail
 
 }  // namespace tenlay

@@ -115,17 +115,9 @@ class view {
     return count;
   }
 
-  TENLAY_KEYED constexpr dims sizes() const noexcept {
-    dims all;
-    for (int axis = 0; axis < rank; ++axis) all.push_back(size(axis));
-    return all;
-  }
+  TENLAY_KEYED constexpr dims sizes() const noexcept { return sizes(std::make_integer_sequence<int, rank>()); }
 
-  TENLAY_KEYED constexpr dims strides() const noexcept {
-    dims all;
-    for (int axis = 0; axis < rank; ++axis) all.push_back(stride(axis));
-    return all;
-  }
+  TENLAY_KEYED constexpr dims strides() const noexcept { return strides(std::make_integer_sequence<int, rank>()); }
 
   /// The element at a logical index, whatever the order.
   template <class... Integers>
@@ -149,6 +141,17 @@ class view {
     const index_t all_strides[] = {other.stride(Axes)..., 0};
     extents_ = Extents(detail::unchecked, all_sizes);
     set_strides(all_strides);
+  }
+
+  template <int... Axes>
+  TENLAY_KEYED constexpr dims sizes(std::integer_sequence<int, Axes...> /*axes*/) const noexcept {
+    const index_t all[] = {size(Axes)..., 0};
+    return {all, rank};
+  }
+  template <int... Axes>
+  TENLAY_KEYED constexpr dims strides(std::integer_sequence<int, Axes...> /*axes*/) const noexcept {
+    const index_t all[] = {stride(Axes)..., 0};
+    return {all, rank};
   }
 
   template <class Integer>
@@ -176,6 +179,20 @@ class view {
   [[no_unique_address]] Extents extents_;
   [[no_unique_address]] detail::index_array<is_strided ? rank : 0, strided> strides_{};
 };
+
+namespace detail {
+
+/// It has no data. Its dynamic sizes are negative, since a view with no elements needs none.
+template <class T, class Extents, class Order>
+struct failed_value<view<T, Extents, Order>> {
+  TENLAY_KEYED static constexpr view<T, Extents, Order> get() noexcept {
+    index_t sizes[static_cast<std::size_t>(Extents::rank + 1)] = {};
+    for (index_t& size : sizes) size = failed_size;
+    return {unchecked, nullptr, sizes, sizes};
+  }
+};
+
+}  // namespace detail
 
 inline namespace TENLAY_ISA_KEY {
 

@@ -11,7 +11,7 @@ namespace tenlay {
 /// members that take them exist so that code can treat all operators alike.
 class add_s8 {
  public:
-  /// Refuses scales that the rule cannot express, and a zero point or a clamp outside int8.
+  /// Refuses a scale that is not a positive, normal float, and a zero point or a clamp outside int8.
   TENLAY_KEYED static constexpr result<add_s8> create(const add_params& params, storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_scale(params.a_scale).about("a_scale"));
     TENLAY_TRY(detail::check_scale(params.b_scale).about("b_scale"));
@@ -22,13 +22,7 @@ class add_s8 {
     TENLAY_TRY(detail::check_clamp(params.clamp));
     add_s8 add;
     add.created_ = true;
-    add.factors_ = {params.rule,
-                    {params.a_zero_point, params.b_zero_point, params.output_zero_point},
-                    {},
-                    params.clamp.low,
-                    params.clamp.high};
-    const auto derive = params.rule == rounding::fp32 ? detail::derive_add_fp32 : detail::derive_add_fixed_point;
-    TENLAY_TRY(derive(params.a_scale, params.b_scale, params.output_scale, add.factors_));
+    add.factors_ = detail::derive_add(params);
     return add;
   }
 

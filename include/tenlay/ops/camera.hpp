@@ -20,14 +20,15 @@ struct camera_frame {
 struct normalization {
   TENLAY_KEYED constexpr normalization() noexcept = default;
 
+  /// One mean and one scale serve every channel. Longer lists must cover the frame's channels.
   template <std::size_t Channels>
   TENLAY_KEYED constexpr normalization(const float (&means)[Channels], const float (&scales)[Channels],
                                        bool swaps = false, std::int32_t output_zero_point = 0) noexcept
-      : swap_red_blue(swaps), zero_point(output_zero_point) {
+      : swap_red_blue(swaps), zero_point(output_zero_point), channels(Channels == 1 ? 4 : Channels) {
     static_assert(Channels <= 4, "tenlay: a camera frame has at most 4 channels");
-    for (std::size_t c = 0; c < Channels; ++c) {
-      mean[c] = means[c];
-      scale[c] = scales[c];
+    for (std::size_t c = 0; c < channels; ++c) {
+      mean[c] = means[c % Channels];
+      scale[c] = scales[c % Channels];
     }
   }
 
@@ -36,6 +37,7 @@ struct normalization {
   bool swap_red_blue = false;  ///< Exchanges channels 0 and 2.
   /// For an integer output, which is clamp(round_to_even(y) + zero_point). Divide `scale` by the model's input scale.
   std::int32_t zero_point = 0;
+  std::size_t channels = 4;  ///< How many of `mean` and `scale` are set.
 };
 
 namespace detail {
@@ -64,10 +66,15 @@ inline status check_normalization(const normalization& how, index_t channels, dt
   }
   if (how.swap_red_blue && channels < 3)
     return status(errc::invalid_argument, "needs 3 or 4 channels").about("swap_red_blue");
-  const auto is_finite = [](float value) { return (bit_cast<std::uint32_t>(value) & 0x7F800000U) != 0x7F800000U; };
+  if (how.channels < static_cast<std::size_t>(channels)) {
+    return status(errc::shape_mismatch, "needs one mean and scale for all channels, or for each")
+        .about("normalization")
+        .expecting(channels)
+        .got(static_cast<std::int64_t>(how.channels));
+  }
   for (index_t c = 0; c < channels; ++c) {
     if (is_finite(how.mean[c]) && is_finite(how.scale[c])) continue;
-    return status(errc::invalid_argument, "the mean or the scale of this channel is not finite").got(c);
+    return status(errc::invalid_argument, "the mean or the scale is not finite").at_channel(c);
   }
   return is_narrow_integer(type) ? check_zero_point(how.zero_point, type) : status();
 }

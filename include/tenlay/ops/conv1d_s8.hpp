@@ -30,7 +30,7 @@ class conv1d_s8 {
     return wrap(conv2d_s8::create(as_row(weights), bias, scaling, as_2d(params)));
   }
 
-  TENLAY_KEYED static result<conv1d_s8> create_in_place(const any_const_view& weights, const any_const_view& bias,
+  TENLAY_KEYED static result<conv1d_s8> create_in_place(kept_view weights, kept_view bias,
                                                         const requantization& scaling,
                                                         const conv1d_params& params) noexcept {
     TENLAY_TRY(check(weights).about("weights"));

@@ -28,7 +28,7 @@ class conv2d_s8 {
 
   /// Packs the weights into `memory`. The views are not read afterwards.
   /// @param weights int8, with zero point 0. @param bias int32, one for each output channel, or `no_bias`.
-  /// @return `errc::overflow` if some input could take a sum past int32.
+  /// @return `errc::overflow` if some input could take the sum of a window's products past int32.
   TENLAY_KEYED static result<conv2d_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const conv2d_params& params,
                                                storage memory) noexcept {
@@ -43,7 +43,7 @@ class conv2d_s8 {
 
   /// The same, with no storage: every run reads the weights, the bias and the factors where they are, which may be
   /// read-only memory. They must outlive the operator, unchanged. OHWI weights are read fastest.
-  TENLAY_KEYED static result<conv2d_s8> create_in_place(const any_const_view& weights, const any_const_view& bias,
+  TENLAY_KEYED static result<conv2d_s8> create_in_place(kept_view weights, kept_view bias,
                                                         const requantization& scaling,
                                                         const conv2d_params& params) noexcept {
     const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params, home::in_place);
@@ -65,7 +65,7 @@ class conv2d_s8 {
     return created() ? detail::plan_conv(state_, input, output, threads.concurrency())->scratch_bytes : 0;
   }
 
-  /// Enough `scratch` for any layouts, before the operator or its tensors exist.
+  /// Enough `scratch` for any layouts and up to these sizes and threads, before the operator or its tensors exist.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
                                                                                 const conv2d_params& params,
                                                                                 const dims& input_sizes,

@@ -16,7 +16,7 @@ namespace tenlay {
 template <int WeightBits>
 class dynamic_linear {
   static_assert(WeightBits == 4 || WeightBits == 8, "tenlay: weights have 4 or 8 bits");
-  static constexpr auto kind = static_cast<detail::weight_kind>(WeightBits);
+  static constexpr auto kind = WeightBits == 4 ? detail::weight_kind::int4 : detail::weight_kind::int8;
 
  public:
   /// How much `storage` weights and scales with these sizes of view need.
@@ -28,7 +28,7 @@ class dynamic_linear {
   }
 
   /// Packs the weights into `memory`. The views are not read afterwards.
-  /// @param scales Positive, finite and normal. @param bias f32 or bf16, one for each output, or `no_bias`.
+  /// @param scales Finite, of either sign. @param bias f32 or bf16, one for each output, or `no_bias`.
   TENLAY_KEYED static result<dynamic_linear> create(const any_const_view& weights, const any_const_view& scales,
                                                     const any_const_view& bias, float_range clamp,
                                                     storage memory) noexcept {
@@ -46,15 +46,16 @@ class dynamic_linear {
   TENLAY_KEYED packed_weights packed() const noexcept { return packed_.weights(); }
 
   /// A layer that reads saved weights where they are. They must outlive it, and are read fastest on a 64-byte boundary.
-  /// @return `errc::bad_format` if they are not for this CPU and version: then `create` the layer again.
+  /// @return `errc::bad_format` if they are damaged, or not for this CPU and version: then `create` the layer again.
   TENLAY_KEYED static result<dynamic_linear> from_packed(packed_weights saved) noexcept {
-    const auto layer = detail::read_label(saved, detail::choose(detail::dynamic_kernels(), kind).name);
+    const auto layer = detail::read_label(saved);
     TENLAY_TRY(layer.status().about("packed weights"));
-    const dims weight_sizes{layer->outputs, layer->inputs / (8 / WeightBits)};
-    const dims scale_sizes = WeightBits == 4 ? dims{layer->outputs, layer->groups} : dims{layer->outputs};
+    const result<detail::dynamic_weights> layout =
+        lay_out({layer->outputs, layer->inputs / (8 / WeightBits)},
+                WeightBits == 4 ? dims{layer->outputs, layer->groups} : dims{layer->outputs});
     dynamic_linear linear;
-    TENLAY_TRY(linear.packed_.map(saved, storage_bytes(weight_sizes, scale_sizes)).about("packed weights"));
-    linear.weights_ = *lay_out(weight_sizes, scale_sizes);
+    TENLAY_TRY(linear.packed_.map(saved, layout).about("packed weights"));
+    linear.weights_ = *layout;
     linear.clamp_ = layer->clamp;
     return linear;
   }
@@ -70,7 +71,7 @@ class dynamic_linear {
     return plan(input, output, threads)->scratch_bytes;
   }
 
-  /// Enough `scratch` for any layouts, before the operator or its tensors exist.
+  /// Enough `scratch` for any layouts and up to so many rows and threads, before the operator or its tensors exist.
   /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
                                                                                 const dims& scale_sizes, index_t rows,
@@ -131,9 +132,9 @@ class dynamic_linear {
     linear.clamp_ = clamp;
     TENLAY_TRY(linear.packed_.acquire(memory, layout->storage_bytes, {&weights, &scales, &bias}));
     TENLAY_TRY(detail::check_weight_scales(detail::scale_matrix(scales), layout->columns, layout->groups));
-    detail::pack_dynamic(
-        *layout, detail::matrix_of(weights), detail::scale_matrix(scales), detail::matrix_of(bias),
-        linear.packed_.label(layout->kernel->name, {layout->columns, layout->depth, layout->groups, clamp}));
+    detail::pack_dynamic(*layout, detail::matrix_of(weights), detail::scale_matrix(scales), detail::matrix_of(bias),
+                         linear.packed_.room());
+    linear.packed_.seal(layout->kernel->name, {layout->columns, layout->depth, layout->groups, clamp});
     return linear;
   }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 
@@ -164,7 +165,7 @@ class dynamic_linear {
 };
 
 /// int4 weights in ExecuTorch's format: uint8 of sizes out,in/2, where each nibble is a weight plus 8 and the low one
-/// comes first. The scales are bf16 of sizes out,in/group, for a group that is a multiple of 32.
+/// comes first. The scales are bf16 of sizes out,in/group, for a group that is a multiple of 16.
 using linear_8da4w = dynamic_linear<4>;
 
 /// int8 weights of sizes out,in, with f32 scales of size out.

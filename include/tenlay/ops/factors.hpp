@@ -3,11 +3,16 @@
 
 #include <cstdint>
 
+#include "tenlay/core/detail/read.hpp"
 #include "tenlay/core/rounding.hpp"
 #include "tenlay/ops/detail/checks.hpp"
 
 namespace tenlay {
 namespace detail {
+
+/// Takes any whole number but 0 past the ends of int8, whatever the zero point.
+inline constexpr double saturating_factor = 256;
+
 inline namespace TENLAY_ISA_KEY {
 
 /// By its bits, so that -ffast-math cannot assume the answer. Within float's range, so that ratios stay in double's.
@@ -43,15 +48,14 @@ inline status check_derived(const any_const_view& weight_scales, const any_view&
   return check_separate(weight_scales, derived);
 }
 
-/// Calls keep(channel, value) for each channel, but only once `derive` has accepted them all.
-template <class Derive, class Keep>
-status derive_channels(const any_const_view& weight_scales, Derive derive, Keep keep) noexcept {
-  const auto scale = [&](index_t c) { return vector_element<const float>(weight_scales, c); };
+/// Calls derive(channel, weight scale) for each channel, but only once all have been checked.
+template <class Derive>
+status derive_channels(const any_const_view& weight_scales, Derive derive) noexcept {
+  const auto bits = [&](index_t c) { return read<std::int32_t>(&vector_element<const float>(weight_scales, c)); };
   for (index_t c = 0; c < weight_scales.size(0); ++c) {
-    TENLAY_TRY(check_scale(static_cast<double>(scale(c))).about("the weight scale of this channel").got(c));
-    TENLAY_TRY(derive(scale(c)).status().about("the factor of this channel").got(c));
+    if (!is_finite_scale(bits(c))) return not_a_scale.about("weight_scales").at_channel(c);
   }
-  for (index_t c = 0; c < weight_scales.size(0); ++c) keep(c, *derive(scale(c)));
+  for (index_t c = 0; c < weight_scales.size(0); ++c) derive(c, bit_cast<float>(bits(c) & INT32_MAX));
   return {};
 }
 
@@ -78,12 +82,11 @@ constexpr result<int8_range> activation_bounds(double low, double high, double s
                                                std::int32_t zero_point) noexcept {
   TENLAY_TRY(detail::check_scale(scale).about("scale"));
   TENLAY_TRY(detail::check_int8(zero_point).about("zero_point"));
-  const auto is_nan = [](double value) { return detail::bit_cast<std::uint64_t>(value) << 1U > 0x7FFULL << 53U; };
-  if (is_nan(low) || is_nan(high) || low > high) {
+  if (detail::is_nan(low) || detail::is_nan(high) || detail::settled(low) > detail::settled(high)) {
     return status(errc::invalid_argument, "must be numbers, the low one first").about("bounds");
   }
   const auto quantized = [&](double bound) {
-    const double steps = detail::clamped(bound, -256 * scale, 256 * scale) / scale;
+    const double steps = detail::quotient(detail::clamped(detail::settled(bound), -256 * scale, 256 * scale), scale);
     return static_cast<std::int32_t>(
         detail::clamped<std::int64_t>(detail::nearest_even(steps + zero_point), -128, 127));
   };
@@ -92,20 +95,19 @@ constexpr result<int8_range> activation_bounds(double low, double high, double s
 
 /// For the fixed-point rules: `to_fixed_point` of input_scale * weight_scales[c] / output_scale, in double.
 /// The views are vectors of one size. On failure none is written.
-/// @param weight_scales float. @param multipliers,shifts int32.
+/// @param weight_scales float, and 0 for a pruned channel. @param multipliers,shifts int32.
 inline status derive_fixed_point(double input_scale, const any_const_view& weight_scales, double output_scale,
                                  const any_view& multipliers, const any_view& shifts) noexcept {
   TENLAY_TRY(detail::check_scales(input_scale, weight_scales, output_scale));
   TENLAY_TRY(detail::check_derived(weight_scales, multipliers, dtype::i32).about("multipliers"));
   TENLAY_TRY(detail::check_derived(weight_scales, shifts, dtype::i32).about("shifts"));
   TENLAY_TRY(detail::check_separate(multipliers, shifts).about("shifts"));
-  return detail::derive_channels(
-      weight_scales,
-      [&](float scale) { return to_fixed_point(input_scale * static_cast<double>(scale) / output_scale); },
-      [&](index_t c, fixed_point_factor factor) {
-        detail::vector_element<std::int32_t>(multipliers, c) = factor.multiplier;
-        detail::vector_element<std::int32_t>(shifts, c) = factor.shift;
-      });
+  return detail::derive_channels(weight_scales, [&](index_t c, float scale) {
+    const double real = detail::quotient(input_scale * static_cast<double>(scale), output_scale);
+    const fixed_point_factor factor = *to_fixed_point(detail::smaller(real, 0x1p30 - 1));
+    detail::vector_element<std::int32_t>(multipliers, c) = factor.multiplier;
+    detail::vector_element<std::int32_t>(shifts, c) = factor.shift;
+  });
 }
 
 /// The same for the fp32 rule, in float. @param scales float.
@@ -113,14 +115,10 @@ inline status derive_fp32(float input_scale, const any_const_view& weight_scales
                           const any_view& scales) noexcept {
   TENLAY_TRY(detail::check_scales(static_cast<double>(input_scale), weight_scales, static_cast<double>(output_scale)));
   TENLAY_TRY(detail::check_derived(weight_scales, scales, dtype::f32).about("scales"));
-  const auto derive = [&](float scale) -> result<float> {
-    const volatile float product = input_scale * scale;  // Rounded here, whatever the compiler's flags.
-    const float factor = product / output_scale;
-    if (detail::is_fp32_factor(detail::bit_cast<std::int32_t>(factor))) return factor;
-    return status(errc::invalid_argument, "must be at least 2^-32 and below 256");
-  };
-  return detail::derive_channels(weight_scales, derive,
-                                 [&](index_t c, float factor) { detail::vector_element<float>(scales, c) = factor; });
+  return detail::derive_channels(weight_scales, [&](index_t c, float scale) {
+    const float factor = detail::quotient(input_scale * scale, output_scale);
+    detail::vector_element<float>(scales, c) = detail::is_finite(factor) ? factor : 0x1p127F;
+  });
 }
 
 }  // namespace TENLAY_ISA_KEY

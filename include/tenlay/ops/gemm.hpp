@@ -96,7 +96,7 @@ inline std::size_t gemm_scratch_bytes(const any_const_view& a, const any_const_v
   return detail::plan_gemm(a, b, c, threads)->blocking.scratch_bytes;
 }
 
-/// Enough `scratch` for any layouts of factors with these sizes, before the tensors exist.
+/// Enough `scratch` for any layouts and up to these sizes and threads, before the tensors exist.
 TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims& a_sizes, const dims& b_sizes,
                                                                       int concurrency = 1) noexcept {
   TENLAY_TRY(detail::check_sizes(a_sizes).about("a"));
@@ -109,15 +109,8 @@ TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims
   TENLAY_TRY(weights.status().about("b"));
 
   // Each batch axis along which b repeats adds to the rows, and a stride of 0 can make it repeat along any.
-  std::size_t most = 0;
-  for (int repeating = 0; repeating < 1 << batch_axes; ++repeating) {
-    std::int64_t rows = (*sizes)[batch_axes];
-    for (int axis = 0; axis < batch_axes; ++axis) rows *= (repeating >> axis & 1) != 0 ? (*sizes)[axis] : 1;
-    const auto bytes = detail::unpacked_scratch(*weights, static_cast<index_t>(rows), concurrency);
-    TENLAY_TRY(bytes.status());
-    most = detail::larger(most, *bytes);
-  }
-  return most;
+  const std::int64_t rows = detail::saturating_count(*sizes, 0, batch_axes + 1);
+  return detail::gemm_scratch(*weights, static_cast<index_t>(rows), detail::gemm_method::packing, concurrency);
 }
 
 /// c = clamp(alpha * a * b + beta * addend), summed in fp32 and narrowed at most once. Never allocates, and on failure

@@ -38,8 +38,7 @@ class linear_bf16 {
 
   /// The same, with no storage: every run reads the weights and the bias where they are, such as in a mapped file.
   /// They must outlive the operator, unchanged. Up to 16 rows stream row-major weights with no copy at all.
-  TENLAY_KEYED static result<linear_bf16> create_in_place(const any_const_view& weights,
-                                                          const any_const_view& bias = no_bias,
+  TENLAY_KEYED static result<linear_bf16> create_in_place(kept_view weights, kept_view bias = no_bias,
                                                           float_range clamp = no_clamp) noexcept {
     linear_bf16 linear;
     TENLAY_TRY(linear.describe(weights, bias, clamp));
@@ -52,14 +51,14 @@ class linear_bf16 {
   TENLAY_KEYED packed_weights packed() const noexcept { return packed_.weights(); }
 
   /// A layer that reads saved weights where they are. They must outlive it, and are read fastest on a 64-byte boundary.
-  /// @return `errc::bad_format` if they are not for this CPU and version: then `create` the layer again.
+  /// @return `errc::bad_format` if they are damaged, or not for this CPU and version: then `create` the layer again.
   TENLAY_KEYED static result<linear_bf16> from_packed(packed_weights saved) noexcept {
-    const auto layer = detail::read_label(saved, detail::best_gemm_kernel().name);
+    const auto layer = detail::read_label(saved);
     TENLAY_TRY(layer.status().about("packed weights"));
-    const dims sizes{layer->outputs, layer->inputs};
+    const result<detail::gemm_weights> layout = lay_out({layer->outputs, layer->inputs});
     linear_bf16 linear;
-    TENLAY_TRY(linear.packed_.map(saved, storage_bytes(sizes)).about("packed weights"));
-    linear.weights_ = *lay_out(sizes);
+    TENLAY_TRY(linear.packed_.map(saved, layout).about("packed weights"));
+    linear.weights_ = *layout;
     linear.clamp_ = layer->clamp;
     return linear;
   }
@@ -75,7 +74,7 @@ class linear_bf16 {
     return plan(input, output, threads)->scratch_bytes;
   }
 
-  /// Enough `scratch` for any layouts, before the operator or its tensors exist.
+  /// Enough `scratch` for any layouts and up to so many rows and threads, before the operator or its tensors exist.
   /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
@@ -90,7 +89,7 @@ class linear_bf16 {
                                                                                          int concurrency = 1) noexcept {
     const result<detail::gemm_weights> weights = lay_out(weight_sizes);
     TENLAY_TRY(weights.status());
-    return detail::unpacked_scratch(*weights, rows, concurrency);
+    return detail::gemm_scratch(*weights, rows, method::packing, concurrency);
   }
 
   /// Never allocates.
@@ -140,7 +139,8 @@ class linear_bf16 {
     const detail::gemm_weights& layout = linear.weights_;
     TENLAY_TRY(linear.packed_.acquire(memory, layout.storage_bytes, {&weights, &bias}));
     detail::pack_gemm(layout, detail::transposed(detail::matrix_of(weights)), detail::matrix_of(bias),
-                      linear.packed_.label(layout.kernel->name, {layout.columns, layout.depth, 0, clamp}));
+                      linear.packed_.room());
+    linear.packed_.seal(layout.kernel->name, {layout.columns, layout.depth, 0, clamp});
     return linear;
   }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 

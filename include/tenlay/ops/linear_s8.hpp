@@ -32,7 +32,7 @@ class linear_s8 {
     });
   }
 
-  TENLAY_KEYED static result<linear_s8> create_in_place(const any_const_view& weights, const any_const_view& bias,
+  TENLAY_KEYED static result<linear_s8> create_in_place(kept_view weights, kept_view bias,
                                                         const requantization& scaling,
                                                         const linear_params& params) noexcept {
     return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {

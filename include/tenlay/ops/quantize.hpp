@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "tenlay/core/detail/read.hpp"
 #include "tenlay/ops/detail/convert.hpp"
 
 namespace tenlay {
@@ -16,9 +17,10 @@ struct quantization {
   }
 
   /// @param axis Logical; a negative one counts from the end.
-  /// @param scales float, one for each index of the axis. @param zero_points int32, likewise. With none, they are 0.
-  TENLAY_KEYED static constexpr quantization per_channel(int axis, const any_const_view& scales,
-                                                         const any_const_view& zero_points = no_tensor) noexcept {
+  /// @param scales float, one for each index of the axis, and 0 for a pruned channel.
+  /// @param zero_points int32, likewise. With none, they are 0.
+  TENLAY_KEYED static constexpr quantization per_channel(int axis, kept_view scales,
+                                                         kept_view zero_points = no_tensor) noexcept {
     quantization made;
     made.has_axis = true;
     made.axis = axis;
@@ -68,9 +70,9 @@ inline result<checked_quantization> check_quantization(const quantization& given
     return status(errc::dtype_mismatch, "the real side must be f32, bf16 or f16").got(static_cast<int>(real));
   if (!is_narrow_integer(stored))
     return status(errc::dtype_mismatch, "the quantized side must be u8, i8 or i16").got(static_cast<int>(stored));
-  constexpr status bad_scale{errc::invalid_argument, "must be positive, finite and not subnormal"};
   if (!given.has_axis) {
-    if (!is_usable_scale(given.scale)) return bad_scale.about("scale");
+    if (!is_usable_scale(given.scale))
+      return status(errc::invalid_argument, "must be positive, finite and not subnormal").about("scale");
     TENLAY_TRY(check_zero_point(given.zero_point, stored));
     return checked_quantization{-1, constant(given.scale), constant(static_cast<float>(given.zero_point))};
   }
@@ -86,9 +88,11 @@ inline result<checked_quantization> check_quantization(const quantization& given
                                    : check_channel_values(given.zero_points, dtype::i32, channels, destination);
   TENLAY_TRY(zero_points.status().about("zero points"));
   for (index_t c = 0; c < channels; ++c) {
-    if (!is_usable_scale(value_for(*scales, c))) return bad_scale.about("the scale of this channel").got(c);
+    if (!is_finite_scale(read<std::int32_t>(static_cast<const float*>(scales->data) + c * scales->stride)))
+      return not_a_scale.about("scales").at_channel(c);
     if (zero_points->data == nullptr) continue;
-    TENLAY_TRY(check_zero_point(static_cast<const std::int32_t*>(zero_points->data)[c * zero_points->stride], stored));
+    TENLAY_TRY(check_zero_point(static_cast<const std::int32_t*>(zero_points->data)[c * zero_points->stride], stored)
+                   .at_channel(c));
   }
   return checked_quantization{axis, *scales, *zero_points};
 }

@@ -11,7 +11,7 @@ inline namespace TENLAY_ISA_KEY {
 inline std::int32_t peak_bits(const matrix<const void>& weights, index_t row, index_t first, index_t count) noexcept {
   std::int32_t peak = 0;
   for (index_t k = first; k < first + count; ++k) {
-    peak = larger(peak, bit_cast<std::int32_t>(float_at(weights, row, k)) & 0x7FFFFFFF);
+    peak = larger(peak, magnitude_bits(float_at(weights, row, k)));
   }
   return peak;
 }
@@ -27,15 +27,15 @@ inline status check_weight_quantization(weight_kind kind, const any_const_view& 
   TENLAY_TRY(check_separate(source, scales).about("scales"));
   TENLAY_TRY(check_separate(weights, scales).about("scales"));
   for (index_t row = 0; row < source.size(0); ++row) {
-    if (peak_bits(matrix_of(source), row, 0, source.size(1)) < 0x7F800000) continue;
-    return status(errc::invalid_argument, "this row has a NaN or an infinity").about("source").got(row);
+    if (peak_bits(matrix_of(source), row, 0, source.size(1)) < infinity_bits) continue;
+    return status(errc::invalid_argument, "has a NaN or an infinity").about("source").at_channel(row);
   }
   return {};
 }
 
 /// The scale that puts the peak at `level`. It is normal, and 1 where all are zero.
 inline float scale_for(std::int32_t peak, float level) noexcept {
-  return peak == 0 ? 1 : larger(bit_cast<float>(peak) / level, 0x1p-126F);
+  return peak == 0 ? 1 : larger(quotient(bit_cast<float>(peak), level), 0x1p-126F);
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -58,7 +58,7 @@ inline status quantize_weights_int4(const any_const_view& source, const any_view
       const bf16 scale(scale_for(peak_bits(from, row, group * length, length), 7.5F));
       *element_at<bf16>(scales_out, row, group) = scale;
       const auto nibble = [&](index_t k) {
-        return 8 + round_to_even(clamped(float_at(from, row, k) / static_cast<float>(scale), -8.0F, 7.0F));
+        return 8 + round_to_even(clamped(quotient(float_at(from, row, k), static_cast<float>(scale)), -8.0F, 7.0F));
       };
       for (index_t k = group * length; k < (group + 1) * length; k += 2) {
         *element_at<std::uint8_t>(bytes, row, k / 2) = static_cast<std::uint8_t>(nibble(k) + 16 * nibble(k + 1));
@@ -80,7 +80,7 @@ inline status quantize_weights_int8(const any_const_view& source, const any_view
     *element_at<float>(scale_matrix(scales), row, 0) = scale;
     for (index_t k = 0; k < source.size(1); ++k) {
       *element_at<std::int8_t>(bytes, row, k) =
-          static_cast<std::int8_t>(round_to_even(clamped(float_at(from, row, k) / scale, -127.0F, 127.0F)));
+          static_cast<std::int8_t>(round_to_even(clamped(quotient(float_at(from, row, k), scale), -127.0F, 127.0F)));
     }
   }
   return {};

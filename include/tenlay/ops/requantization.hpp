@@ -12,19 +12,17 @@ namespace tenlay {
 class requantization {
  public:
   /// @param multipliers int32, not negative. @param shifts int32, from -31 to 30; a positive one shifts left.
-  TENLAY_KEYED static constexpr requantization double_rounding(const any_const_view& multipliers,
-                                                               const any_const_view& shifts) noexcept {
+  TENLAY_KEYED static constexpr requantization double_rounding(kept_view multipliers, kept_view shifts) noexcept {
     return {rounding::double_rounding, multipliers, shifts};
   }
 
   /// Takes the same factors as `double_rounding`.
-  TENLAY_KEYED static constexpr requantization single_rounding(const any_const_view& multipliers,
-                                                               const any_const_view& shifts) noexcept {
+  TENLAY_KEYED static constexpr requantization single_rounding(kept_view multipliers, kept_view shifts) noexcept {
     return {rounding::single_rounding, multipliers, shifts};
   }
 
-  /// @param scales float, at least 2^-32 and below 256: input scale * weight scale / output scale.
-  TENLAY_KEYED static constexpr requantization fp32(const any_const_view& scales) noexcept {
+  /// @param scales float, finite and not negative: input scale * weight scale / output scale.
+  TENLAY_KEYED static constexpr requantization fp32(kept_view scales) noexcept {
     return {rounding::fp32, scales, no_tensor};
   }
 

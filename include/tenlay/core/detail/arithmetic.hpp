@@ -114,6 +114,11 @@ class checked {
   friend constexpr checked operator+(checked a, checked b) noexcept { return a += b; }
   friend constexpr checked operator*(checked a, checked b) noexcept { return a *= b; }
 
+  /// One that overflowed is above all others.
+  friend constexpr bool operator<(checked a, checked b) noexcept {
+    return !a.overflowed_ && (b.overflowed_ || a.value_ < b.value_);
+  }
+
   /// @pre the value is not negative.
   constexpr checked rounded_up(index_t step) const noexcept {
     return overflowed_ ? *this : checked(ceil_div(value_, step)) * step;

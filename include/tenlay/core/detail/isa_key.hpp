@@ -1,7 +1,7 @@
 // The linker keeps one copy of each inline function. If files built with different -m flags shared a symbol, a
-// baseline file could end up calling the AVX2 copy. So every function's symbol carries the flags of its file:
-// free functions sit in `inline namespace TENLAY_ISA_KEY`, and member functions are marked TENLAY_KEYED. Types
-// carry no key, so views and operators pass freely between such files.
+// baseline file could end up calling the AVX2 copy, or a careful one the -ffast-math copy. So every function's symbol
+// carries the flags of its file: free functions sit in `inline namespace TENLAY_ISA_KEY`, and member functions are
+// marked TENLAY_KEYED. Types carry no key, so views and operators pass freely between such files.
 #pragma once
 
 // TENLAY_BIT(M) is 1 if the macro M is defined as 1, and 0 if it is not defined.
@@ -18,7 +18,7 @@
 
 // One digit for each extension that a compiler may use of its own accord.
 #if defined(__x86_64__) || defined(__i386__)
-#define TENLAY_ISA_KEY                                                                                  \
+#define TENLAY_ISA_BITS                                                                                 \
   TENLAY_PASTE(                                                                                         \
       isa_, TENLAY_BITS(__SSE2__, __SSE3__, __SSSE3__, __SSE4_1__, __SSE4_2__, __SSE4A__),              \
       TENLAY_BITS(__POPCNT__, __LZCNT__, __BMI__, __BMI2__, __MOVBE__, __APX_F__),                      \
@@ -26,7 +26,7 @@
       TENLAY_BITS(__AVX512F__, __AVX512VL__, __AVX512BW__, __AVX512DQ__, __AVX512CD__, __AVX512VNNI__), \
       TENLAY_BITS(__AVX512VBMI__, __AVX512VBMI2__, __AVX512BF16__, __AVX512FP16__, __AVX512VPOPCNTDQ__, __AVX10_2__))
 #elif defined(__aarch64__) || defined(__arm__)
-#define TENLAY_ISA_KEY                                                                                        \
+#define TENLAY_ISA_BITS                                                                                       \
   TENLAY_PASTE(isa_,                                                                                          \
                TENLAY_BITS(__ARM_NEON, __ARM_FEATURE_DSP, __ARM_FEATURE_ATOMICS, __ARM_FEATURE_QRDMX,         \
                            __ARM_FEATURE_DOTPROD, __ARM_FEATURE_MATMUL_INT8),                                 \
@@ -34,8 +34,22 @@
                            __ARM_FEATURE_COMPLEX, __ARM_FEATURE_SHA3, __ARM_FEATURE_SVE, __ARM_FEATURE_SVE2), \
                , , )
 #else
-#define TENLAY_ISA_KEY isa_default
+#define TENLAY_ISA_BITS isa_default_
 #endif
+
+#ifdef TENLAY_CHECK_BOUNDS
+#define TENLAY_CHECKS_BOUNDS 1
+#endif
+#if !defined(TENLAY_NO_XSIMD) && __has_include(<xsimd/xsimd.hpp>)
+#define TENLAY_SEES_XSIMD 1
+#endif
+
+// And one for each other flag or macro that changes what a function does.
+#define TENLAY_ISA_KEY                                                                                   \
+  TENLAY_PASTE(TENLAY_ISA_BITS,                                                                          \
+               TENLAY_BITS(__FAST_MATH__, __FINITE_MATH_ONLY__, __ASSOCIATIVE_MATH__, __CHAR_UNSIGNED__, \
+                           TENLAY_CHECKS_BOUNDS, TENLAY_SEES_XSIMD),                                     \
+               , , , )
 
 #define TENLAY_TEXT(tokens) TENLAY_TEXT_NOW(tokens)
 #define TENLAY_TEXT_NOW(tokens) #tokens

@@ -22,18 +22,22 @@ struct kernel_list {
 inline namespace TENLAY_ISA_KEY {
 
 /// Those at or below the limit, less one that is slow on this CPU.
-TENLAY_TARGET_CONSTEXPR inline std::uint32_t allowed_isas() noexcept {
-  const std::uint32_t available = available_isas();
-  return available & ~isa_bit(isa::avx512_bf16, (available & slow_bf16_bit) != 0) & (2 * isa_bit(isa_limit()) - 1);
+constexpr std::uint32_t allowed_isas(std::uint32_t available, isa limit) noexcept {
+  return available & ~isa_bit(isa::avx512_bf16, (available & slow_bf16_bit) != 0) & (2 * isa_bit(limit) - 1);
 }
 
-/// The best row of this kind that may run. @pre the list has one.
+/// @pre there is one.
 template <class Kernel, class Kind>
-constexpr const Kernel& choose(kernel_list<Kernel> kernels, Kind kind) noexcept {
-  const std::uint32_t allowed = allowed_isas();
-  const Kernel* row = kernels.first;
+constexpr const Kernel& first_allowed(const Kernel* row, Kind kind, std::uint32_t allowed) noexcept {
   while (row->kind != kind || (allowed & isa_bit(row->needs)) == 0) ++row;
   return *row;
+}
+
+/// The best row of this kind that may run. For a fixed target, the file that compiled the list has chosen already.
+template <class Kernel, class Kind>
+constexpr const Kernel& choose(kernel_list<Kernel> kernels, Kind kind) noexcept {
+  return first_allowed(kernels.first, kind,
+                       TENLAY_FIXED_TARGET ? UINT32_MAX : allowed_isas(available_isas(), isa_limit()));
 }
 
 template <const auto& Table>
@@ -48,7 +52,7 @@ struct kept_rows {
   constexpr kept_rows() noexcept {
     for (const table_row<Table>& row : Table) {
 #if TENLAY_FIXED_TARGET
-      if (&choose(kernel_list<table_row<Table>>{Table, capacity}, row.kind) != &row) continue;
+      if (&first_allowed(Table, row.kind, allowed_isas(available_isas(), isa_limit())) != &row) continue;
 #endif
       if (((row.kind == Kinds) && ...)) rows[count++] = row;
     }

@@ -2,7 +2,7 @@
 // This needs the first.
 #include "tenlay/kernels/generic/depthwise_s8.inl"
 
-/// vpdpbusd adds four unsigned-by-signed products to each sum. Sums may wrap on the way; the true one fits.
+/// vpdpbusd adds four unsigned-by-signed products to each sum.
 struct byte_quads : avx2::scaling_vector {
   static constexpr conv_format format = conv_format::offset_u8;
 

@@ -30,7 +30,7 @@ struct float_lanes : vector {
   }
 
   static TENLAY_ALWAYS_INLINE ints round_and_add(floats values, ints add) noexcept {
-    const floats numbers = _mm256_and_ps(values, _mm256_cmp_ps(values, values, _CMP_ORD_Q));
+    const floats numbers = _mm256_andnot_ps(either_is_nan(values, values), values);
     const floats bounded = _mm256_min_ps(_mm256_max_ps(numbers, splat(-0x1p17F)), splat(0x1p17F));
     return _mm256_add_epi32(_mm256_cvtps_epi32(bounded), add);
   }
@@ -74,8 +74,7 @@ struct float_lanes : vector {
   template <dtype Type>
   static TENLAY_ALWAYS_INLINE void store_floats(std::byte* to, const floats (&values)[4]) noexcept {
     if constexpr (Type == dtype::bf16) {
-      const floats nans = _mm256_or_ps(_mm256_cmp_ps(values[0], values[1], _CMP_UNORD_Q),
-                                       _mm256_cmp_ps(values[2], values[3], _CMP_UNORD_Q));
+      const floats nans = _mm256_or_ps(either_is_nan(values[0], values[1]), either_is_nan(values[2], values[3]));
       if (_mm256_movemask_ps(nans) == 0) {
         store(to, narrow_numbers(values[0], values[1]));
         store(to + bytes, narrow_numbers(values[2], values[3]));

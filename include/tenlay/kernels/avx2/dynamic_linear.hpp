@@ -35,6 +35,8 @@ struct nibble_pairs : widened_bf16 {
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<nibble_pairs, weight_kind::int4, 4, 2>("linear_8da4w_avx2", isa::avx2, row_steps);
+inline constexpr dynamic_kernel linear_8da4w_short =
+    quantized_kernel<nibble_pairs, weight_kind::short_int4, 4, 2>("linear_8da4w_short_avx2", isa::avx2, row_steps);
 inline constexpr dynamic_kernel linear_8da8w =
     quantized_kernel<nibble_pairs, weight_kind::int8, 4, 2>("linear_8da8w_avx2", isa::avx2, row_steps);
 

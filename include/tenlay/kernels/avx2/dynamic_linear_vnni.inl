@@ -12,5 +12,7 @@ struct weight_quads : avx2::nibble_pairs {
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<weight_quads, weight_kind::int4, 5, 2>("linear_8da4w_avx_vnni", isa::avx_vnni, avx2::row_steps);
+inline constexpr dynamic_kernel linear_8da4w_short = quantized_kernel<weight_quads, weight_kind::short_int4, 5, 2>(
+    "linear_8da4w_short_avx_vnni", isa::avx_vnni, avx2::row_steps);
 inline constexpr dynamic_kernel linear_8da8w =
     quantized_kernel<weight_quads, weight_kind::int8, 5, 2>("linear_8da8w_avx_vnni", isa::avx_vnni, avx2::row_steps);

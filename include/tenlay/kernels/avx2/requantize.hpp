@@ -10,7 +10,7 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace avx2 {
 
-/// Scales eight channels under either fixed-point rule.
+/// Scales eight narrow channels under either fixed-point rule.
 ///
 /// The upper half of 4 * sum * multiplier is the scaled sum with one bit after the point. For a right shift of k, both
 /// roundings are then one addition and a shift by k + 1: of 2^k, and under double rounding 1 more away from zero.
@@ -116,6 +116,15 @@ class byte_packer {
   __m256i zero_point_, low_, high_;
 };
 
+TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32_lanes a, uint32_lanes b) noexcept {
+  const auto x = __builtin_bit_cast(__m256i, a);
+  const auto y = __builtin_bit_cast(__m256i, b);
+  const __m256i odd = _mm256_mul_epu32(_mm256_srli_epi64(x, 32), _mm256_srli_epi64(y, 32));
+  return as_unsigned(_mm256_blend_epi32(_mm256_srli_epi64(_mm256_mul_epu32(x, y), 32), odd, 0xAA));
+}
+
+#include "tenlay/kernels/generic/requantize.inl"
+
 /// What a convolution needs to requantize in these registers.
 struct scaling_vector : vector {
   static constexpr bool requantizes = true;
@@ -123,6 +132,8 @@ struct scaling_vector : vector {
   using fp32_scaler = avx2::fp32_scaler;
   using fixed_point_scaler = avx2::fixed_point_scaler;
   using byte_packer = avx2::byte_packer;
+  template <int Registers>
+  static constexpr requantize_fn* requantize = avx2::requantize<Registers>;
 };
 
 }  // namespace avx2

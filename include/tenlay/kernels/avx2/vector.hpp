@@ -10,6 +10,9 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace avx2 {
 
+/// g++ 12 turns blendv_epi8 into a test of whether a plain char is negative, which under -funsigned-char it never is.
+inline constexpr bool blends_by_sign = static_cast<char>(-1) < 0;
+
 /// 128-bit registers, for what is too small for the full width.
 struct half_vector {
   static constexpr index_t bytes = 16;
@@ -34,7 +37,9 @@ struct half_vector {
   static constexpr bool shuffles_bytes = true;
   static TENLAY_ALWAYS_INLINE ints repeat_lane(const void* from) noexcept { return load(from); }
   static TENLAY_ALWAYS_INLINE ints shuffle(ints values, ints from) noexcept { return _mm_shuffle_epi8(values, from); }
-  static TENLAY_ALWAYS_INLINE ints blend(ints a, ints b, ints take_b) noexcept { return _mm_blendv_epi8(a, b, take_b); }
+  static TENLAY_ALWAYS_INLINE ints blend(ints a, ints b, ints take_b) noexcept {
+    return blends_by_sign ? _mm_blendv_epi8(a, b, take_b) : a ^ ((a ^ b) & take_b);
+  }
 
   template <int Bytes>
   static TENLAY_ALWAYS_INLINE ints zip_low(ints a, ints b) noexcept {
@@ -52,8 +57,13 @@ struct half_vector {
   }
 };
 
+inline constexpr index_t register_bytes = 32;
+
+#include "tenlay/kernels/generic/lanes.inl"
+#include "tenlay/kernels/generic/nans.inl"
+
 struct vector {
-  static constexpr index_t bytes = 32;
+  static constexpr index_t bytes = register_bytes;
   using ints = __m256i;
   using floats = __m256;
 
@@ -110,7 +120,7 @@ struct vector {
     return _mm256_shuffle_epi8(values, from);
   }
   static TENLAY_ALWAYS_INLINE ints blend(ints a, ints b, ints take_b) noexcept {
-    return _mm256_blendv_epi8(a, b, take_b);
+    return blends_by_sign ? _mm256_blendv_epi8(a, b, take_b) : a ^ ((a ^ b) & take_b);
   }
 
   template <int Bytes>
@@ -129,9 +139,13 @@ struct vector {
   }
 
   static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return _mm256_set1_ps(value); }
+  static TENLAY_ALWAYS_INLINE floats either_is_nan(floats a, floats b) noexcept {
+    if (TENLAY_FINITE_MATH) return __builtin_bit_cast(floats, nan_lanes(a) | nan_lanes(b));
+    return _mm256_cmp_ps(a, b, _CMP_UNORD_Q);
+  }
   /// A NaN stays: these instructions return their second operand for one.
   static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
-    return _mm256_min_ps(high, _mm256_max_ps(low, values));
+    return keeping_nans(values, _mm256_min_ps(high, _mm256_max_ps(low, values)));
   }
   static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept {
     const __m128 four = _mm256_castps256_ps128(values) + _mm256_extractf128_ps(values, 1);
@@ -148,9 +162,8 @@ struct vector {
     const ints bits = _mm256_castps_si256(values);
     const ints odd = _mm256_and_si256(_mm256_srli_epi32(bits, 16), _mm256_set1_epi32(1));
     const ints rounded = _mm256_add_epi32(_mm256_add_epi32(bits, _mm256_set1_epi32(0x7FFF)), odd);
-    const ints is_nan = _mm256_castps_si256(_mm256_cmp_ps(values, values, _CMP_UNORD_Q));
     const ints quiet = _mm256_or_si256(bits, _mm256_set1_epi32(0x00400000));
-    const ints upper = _mm256_srli_epi32(_mm256_blendv_epi8(rounded, quiet, is_nan), 16);
+    const ints upper = _mm256_srli_epi32(blend(rounded, quiet, _mm256_castps_si256(either_is_nan(values, values))), 16);
     half_vector::store(to, _mm_packus_epi32(_mm256_castsi256_si128(upper), _mm256_extracti128_si256(upper, 1)));
   }
 };

@@ -18,7 +18,9 @@ struct float_lanes : vector {
   }
 
   static TENLAY_ALWAYS_INLINE ints round_and_add(floats values, ints add) noexcept {
-    const floats numbers = _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(values, values, _CMP_ORD_Q), values);
+    const floats numbers = TENLAY_FINITE_MATH
+                               ? without_nans(values)
+                               : _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(values, values, _CMP_ORD_Q), values);
     const floats bounded = _mm512_min_ps(_mm512_max_ps(numbers, splat(-0x1p17F)), splat(0x1p17F));
     return _mm512_add_epi32(_mm512_cvtps_epi32(bounded), add);
   }

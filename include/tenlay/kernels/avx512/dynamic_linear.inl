@@ -24,5 +24,7 @@ struct nibble_pairs : widened_bf16 {
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<nibble_pairs, weight_kind::int4, 6, 2>("linear_8da4w_avx512", isa::avx512, row_steps);
+inline constexpr dynamic_kernel linear_8da4w_short =
+    quantized_kernel<nibble_pairs, weight_kind::short_int4, 6, 2>("linear_8da4w_short_avx512", isa::avx512, row_steps);
 inline constexpr dynamic_kernel linear_8da8w =
     quantized_kernel<nibble_pairs, weight_kind::int8, 4, 2>("linear_8da8w_avx512", isa::avx512, row_steps);

@@ -97,10 +97,21 @@ class byte_packer {
   std::uint64_t channels_;  // A bit for each.
 };
 
+TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32_lanes a, uint32_lanes b) noexcept {
+  const auto x = __builtin_bit_cast(__m512i, a);
+  const auto y = __builtin_bit_cast(__m512i, b);
+  const __m512i odd = _mm512_mul_epu32(_mm512_srli_epi64(x, 32), _mm512_srli_epi64(y, 32));
+  return as_unsigned(_mm512_mask_shuffle_epi32(odd, 0x5555, _mm512_mul_epu32(x, y), _MM_PERM_DDBB));
+}
+
+#include "tenlay/kernels/generic/requantize.inl"
+
 struct scaling_vector : vector {
   static constexpr bool requantizes = true;
   static constexpr bool masks_stores = true;
   using fp32_scaler = avx512::fp32_scaler;
   using fixed_point_scaler = avx512::fixed_point_scaler;
   using byte_packer = avx512::byte_packer;
+  template <int Registers>
+  static constexpr requantize_fn* requantize = avx512::requantize<Registers>;
 };

@@ -1,7 +1,12 @@
 // 512-bit registers. Like every .inl of this tier, it is compiled a second time by the tests, over emulated intrinsics.
 
+inline constexpr index_t register_bytes = 64;
+
+#include "tenlay/kernels/generic/lanes.inl"
+#include "tenlay/kernels/generic/nans.inl"
+
 struct vector {
-  static constexpr index_t bytes = 64;
+  static constexpr index_t bytes = register_bytes;
   using ints = __m512i;
   using floats = __m512;
 
@@ -50,8 +55,8 @@ struct vector {
   /// For register `index` of those that `store_lanes` stores, the 64-bit word that each place takes from its source.
   template <int Count>
   static TENLAY_ALWAYS_INLINE ints lane_order(index_t index) noexcept {
-    const auto word = [index](index_t place) { return (4 * index + place / 2) / Count * 2 + place % 2; };
-    return _mm512_set_epi64(word(7), word(6), word(5), word(4), word(3), word(2), word(1), word(0));
+    const auto from = [index](index_t place) { return (4 * index + place / 2) / Count * 2 + place % 2; };
+    return _mm512_set_epi64(from(7), from(6), from(5), from(4), from(3), from(2), from(1), from(0));
   }
 
   static constexpr int loads_ahead = 0;
@@ -86,7 +91,7 @@ struct vector {
   static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return _mm512_set1_ps(value); }
   /// A NaN stays: these instructions return their second operand for one.
   static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
-    return _mm512_min_ps(high, _mm512_max_ps(low, values));
+    return keeping_nans(values, _mm512_min_ps(high, _mm512_max_ps(low, values)));
   }
   static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept { return _mm512_reduce_add_ps(values); }
 
@@ -100,7 +105,8 @@ struct vector {
     const ints bits = _mm512_castps_si512(values);
     const ints odd = _mm512_and_si512(_mm512_srli_epi32(bits, 16), _mm512_set1_epi32(1));
     const ints rounded = _mm512_add_epi32(_mm512_add_epi32(bits, _mm512_set1_epi32(0x7FFF)), odd);
-    const __mmask16 is_nan = _mm512_cmp_ps_mask(values, values, _CMP_UNORD_Q);
+    const __mmask16 is_nan = TENLAY_FINITE_MATH ? _mm512_movepi32_mask(__builtin_bit_cast(ints, nan_lanes(values)))
+                                                : _mm512_cmp_ps_mask(values, values, _CMP_UNORD_Q);
     const ints upper = _mm512_mask_or_epi32(rounded, is_nan, bits, _mm512_set1_epi32(0x00400000));
     store_half(to, _mm512_cvtepi32_epi16(_mm512_srli_epi32(upper, 16)));
   }

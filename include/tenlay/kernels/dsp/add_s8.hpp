@@ -36,10 +36,17 @@ inline void add(const add_factors& factors, const add_block& block) noexcept {
                       return (a * first + b * second + (std::int32_t{1} << (right - 1))) >> right;
                     });
   }
-  const scalar::word_scaler scale[] = {{given[0], factors.rule}, {given[1], factors.rule}, {given[2], factors.rule}};
+  const auto scaler = [&](int which) {
+    return scalar::word_scaler({0, given[which].multiplier, given[which].shift}, factors.rule);
+  };
+  const scalar::word_scaler scale[] = {scaler(0), scaler(1), scaler(2)};
   constexpr std::int32_t unit = std::int32_t{1} << add_headroom;
-  add_with(factors, block,
-           [&scale](std::int32_t a, std::int32_t b) { return scale[2](scale[0](a * unit) + scale[1](b * unit)); });
+  const auto sum = [&scale](std::int32_t a, std::int32_t b) { return scale[0](a * unit) + scale[1](b * unit); };
+  if (given[2].shift <= 0)
+    return add_with(factors, block, [&scale, sum](std::int32_t a, std::int32_t b) { return scale[2](sum(a, b)); });
+  add_with(factors, block, [&scale, sum](std::int32_t a, std::int32_t b) {
+    return scale[2](clamped(sum(a, b), -add_saturating_sum, add_saturating_sum));
+  });
 }
 
 inline constexpr add_kernel add_s8{"add_s8_dsp", isa::dsp, add_kind::s8, add};

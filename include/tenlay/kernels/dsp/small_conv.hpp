@@ -77,7 +77,7 @@ template <class Scaler, bool Clamps>
 TENLAY_LEAF void write_sums(const filter_block& block, const small_scaling& given, const std::int32_t* sums,
                             index_t count, std::int8_t* out) noexcept {
   const small_scaling scaling = given;  // Stores of bytes could alias the original.
-  const Scaler scale({block.factors->multiplier, block.factors->shift}, scaling.rule);
+  const Scaler scale(*block.factors, scaling.rule);
   const index_t stride = block.out_stride;
   for (index_t p = 0; p != count; ++p) {
     const std::int32_t value = scale(sums[p]) + scaling.output_zero_point;
@@ -89,9 +89,10 @@ TENLAY_LEAF void write_sums(const filter_block& block, const small_scaling& give
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
   constexpr index_t most_pixels = 32;
   const bool clamps = scaling.low > -128 || scaling.high < 127;
-  const auto write_with = !scalar::scales_in_words(scaling) ? write_sums<scalar::exact_scaler, true>
-                          : clamps                          ? write_sums<scalar::word_scaler, true>
-                                                            : write_sums<scalar::word_scaler, false>;
+  const auto write_with = !scalar::scales_in_words(block.factors, 1, scaling)
+                              ? write_sums<scalar::wide_word_scaler, true>
+                          : clamps ? write_sums<scalar::word_scaler, true>
+                                   : write_sums<scalar::word_scaler, false>;
   std::int32_t sums[most_pixels];
   const std::int8_t* widened = block.windows.first;
   for (index_t p = 0; p < block.windows.count; p += most_pixels) {
@@ -106,7 +107,7 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
 /// The constants of four channels.
 class depthwise_channels {
  public:
-  depthwise_channels(const depthwise_block& block, const small_scaling& scaling) noexcept
+  depthwise_channels(const depthwise_block& block, const small_scaling& scaling, bool is_wide) noexcept
       : pack_(scaling.output_zero_point, scaling.low, scaling.high),
         walk_(scalar::walk_of(block, 4, scaling.input_zero_point)),
         weights_(block.weights),
@@ -114,12 +115,25 @@ class depthwise_channels {
         offsets_(in_both_halves(-scaling.input_zero_point)) {
     for (int c = 0; c < 4; ++c) {
       biases_[c] = block.factors[c].bias;
-      scalers_[c] = {{block.factors[c].multiplier, block.factors[c].shift}, scaling.rule};
+      scalers_[c] = {block.factors[c], scaling.rule};
     }
+    for (int c = 0; is_wide && c < 4; ++c) wide_scalers_[c] = {block.factors[c], scaling.rule};
   }
 
-  TENLAY_LEAF void operator()(const std::int8_t* tap, std::int8_t* out) const noexcept {
+  TENLAY_LEAF void narrow(const std::int8_t* window, std::int8_t* out) const noexcept {
     std::int32_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
+    add_window(sums, window);
+    write(out, pack_([&](int c) { return scalers_[c](sums[c]); }));
+  }
+
+  TENLAY_NOINLINE void wide(const std::int8_t* window, std::int8_t* out) const noexcept {
+    std::int32_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
+    add_window(sums, window);
+    write(out, pack_([&](int c) { return wide_scalers_[c](sums[c]); }));
+  }
+
+ private:
+  TENLAY_ALWAYS_INLINE void add_window(std::int32_t (&sums)[4], const std::int8_t* tap) const noexcept {
     const auto add_pair = [&sums](int first, word inputs, word weights) {
       __asm__ volatile("smlabb %0, %2, %3, %0\n smlatt %1, %2, %3, %1"
                        : "+&r"(sums[first]), "+r"(sums[first + 2])
@@ -139,33 +153,26 @@ class depthwise_channels {
       } while ((weights += 4) != end);
       __asm__("" ::: "memory");  // No register is free, so reading the members again is cheaper than spilling them.
     }
-    write(out, pack_([&](int c) { return scalers_[c](sums[c]); }));
   }
 
- private:
   std::int32_t biases_[4];
   scalar::word_scaler scalers_[4];
   byte_packer pack_;
   scalar::tap_walk walk_;
   const std::int8_t *weights_, *weights_end_;
   word offsets_;
+  scalar::wide_word_scaler wide_scalers_[4];
 };
 
 inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
-  scalar::for_each_window(block, depthwise_channels(block, scaling));
+  const bool wide = !scalar::scales_in_words(block.factors, 4, scaling);
+  scalar::for_each_window(block, depthwise_channels(block, scaling, wide), wide);
 }
 
-inline constexpr small_conv_kernel small_dense{"conv_s8_dsp", isa::dsp, conv_kind::dense, 1, nullptr, nullptr,
+inline constexpr small_conv_kernel small_dense{"conv_s8_dsp", isa::dsp, conv_kind::dense, 1, nullptr,
                                                filter,        widen,    nullptr};
-inline constexpr small_conv_kernel small_depthwise{"depthwise_s8_dsp",
-                                                   isa::dsp,
-                                                   conv_kind::depthwise,
-                                                   4,
-                                                   scalar::scales_in_words,
-                                                   &scalar::small_depthwise,
-                                                   nullptr,
-                                                   nullptr,
-                                                   depthwise};
+inline constexpr small_conv_kernel small_depthwise{
+    "depthwise_s8_dsp", isa::dsp, conv_kind::depthwise, 4, &scalar::small_depthwise, nullptr, nullptr, depthwise};
 
 }  // namespace dsp
 }  // namespace TENLAY_ISA_KEY

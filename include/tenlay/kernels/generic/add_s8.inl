@@ -2,17 +2,12 @@
 //
 // The tier first defines `vector`, `fixed_point_scaler` and `byte_packer`.
 
-using int32_lanes = std::int32_t __attribute__((vector_size(vector::bytes)));
-
-TENLAY_ALWAYS_INLINE int32_lanes as_lanes(vector::ints values) noexcept {
-  return reinterpret_cast<int32_lanes>(values);
-}
 TENLAY_ALWAYS_INLINE vector::ints as_ints(int32_lanes values) noexcept {
-  return reinterpret_cast<vector::ints>(values);
+  return __builtin_bit_cast(vector::ints, values);
 }
-TENLAY_ALWAYS_INLINE int32_lanes in_each_lane(std::int32_t value) noexcept { return int32_lanes{} + value; }
 
 /// Each value is scaled twice, which puts the lanes that a scaler exchanges back in order.
+template <bool Magnifies>
 class fixed_point_adder {
  public:
   TENLAY_ALWAYS_INLINE explicit fixed_point_adder(const add_factors& given) noexcept
@@ -20,7 +15,8 @@ class fixed_point_adder {
         scalers_{scaler(given, 0), scaler(given, 1), scaler(given, 2)} {}
 
   TENLAY_ALWAYS_INLINE vector::ints operator()(int32_lanes a, int32_lanes b) const noexcept {
-    return scalers_[2](as_ints(term(a, 0) + term(b, 1)));
+    const int32_lanes sums = term(a, 0) + term(b, 1);
+    return scalers_[2](as_ints(Magnifies ? clamped_lanes(sums, -add_saturating_sum, add_saturating_sum) : sums));
   }
 
  private:
@@ -29,7 +25,7 @@ class fixed_point_adder {
             given.rule};
   }
   TENLAY_ALWAYS_INLINE int32_lanes term(int32_lanes values, int which) const noexcept {
-    return as_lanes(scalers_[which](as_ints((values - zero_points_[which]) * (1 << add_headroom))));
+    return as_signed(scalers_[which](as_ints((values - zero_points_[which]) * (1 << add_headroom))));
   }
 
   int32_lanes zero_points_[2];
@@ -62,7 +58,7 @@ TENLAY_LEAF void add_with(const add_factors& factors, const add_block& given) no
   const auto add_register = [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     const auto quarter = [&](index_t i) {
       const index_t at = i * vector::bytes / 4;
-      return sum(as_lanes(vector::load_widened(a + at)), as_lanes(vector::load_widened(b + at)));
+      return sum(as_signed(vector::load_widened(a + at)), as_signed(vector::load_widened(b + at)));
     };
     vector::store(out, pack.bytes(pack.words(quarter(0), quarter(1)), pack.words(quarter(2), quarter(3))));
   };
@@ -86,5 +82,6 @@ TENLAY_LEAF void add_with(const add_factors& factors, const add_block& given) no
 
 inline void add(const add_factors& factors, const add_block& block) noexcept {
   if (factors.rule == rounding::fp32) return add_with<weighted_adder>(factors, block);
-  add_with<fixed_point_adder>(factors, block);
+  if (factors.factors[2].shift > 0) return add_with<fixed_point_adder<true>>(factors, block);
+  add_with<fixed_point_adder<false>>(factors, block);
 }

@@ -1,8 +1,9 @@
 // Staging and accumulating for int8 convolution. Included once in each tier's namespace and target region.
 //
 // V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
-// in each 32-bit lane. It says whether it `requantizes`. For paired steps it has `sum_windows` in place of `dot`.
-// Tiles of `prefetching_width` registers, if any, take weights faster than L3 gives them.
+// in each 32-bit lane. It says whether it `requantizes` in registers, and has `requantize` for sums in memory. For
+// paired steps it has `sum_windows` in place of `dot`. Tiles of `prefetching_width` registers, if any, take weights
+// faster than L3 gives them.
 
 #include "tenlay/kernels/generic/conv_writer.inl"
 
@@ -105,6 +106,7 @@ constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
   constexpr bool sums_are_rare = V::requantizes && V::format == conv_format::offset_u8;
   constexpr int sum_pixels = sums_are_rare ? 2 : Pixels;  // NOLINT(bugprone-branch-clone): Pixels may be 2.
   kernel.loops[0].accumulate = accumulate_dense<V, conv_finish::sums, sum_pixels, Vectors>;
+  kernel.requantize = V::template requantize<1>;
   if constexpr (V::requantizes) {
     kernel.masks_stores = V::masks_stores;
     kernel.loops[1].accumulate = accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>;

@@ -130,6 +130,7 @@ constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs) noexcep
                      stage_conv_input<V>,
                      {}};
   kernel.loops[0].accumulate = accumulate_depthwise<V, conv_finish::sums>;
+  kernel.requantize = V::template requantize<zipped<V>::taps>;
   if constexpr (V::requantizes) {
     kernel.masks_stores = V::masks_stores;
     kernel.loops[1] = {accumulate_depthwise<V, conv_finish::fp32>, slide<V, conv_finish::fp32>, nullptr};

@@ -26,18 +26,19 @@ TENLAY_LEAF void quantized_tile(const dynamic_block& block, index_t row, index_t
   typename V::floats totals[Rows][Vectors];
   across_tile<Rows, Vectors>([&](int r, int v) { totals[r][v] = V::splat(scalings[r].zero_point) * header_row(0, v); });
 
-  const std::byte* a = block.a + row * block.groups * block.group_runs * run_bytes;
+  const std::byte* a = block.a + row * block.groups * block.group_runs * run_bytes(Kind);
   const std::byte* b = header + panel_header_bytes(Kind) * columns;
   for (index_t group = 0; group < block.groups; ++group) {
     const auto* const scales = static_cast<const bf16*>(static_cast<const void*>(b));
     b += group_header_bytes(Kind) * columns;
-    for (index_t run = 0; run < block.group_runs; ++run, a += Rows * run_bytes, b += weight_run_bytes(Kind) * columns) {
+    for (index_t run = 0; run < block.group_runs;
+         ++run, a += Rows * run_bytes(Kind), b += weight_run_bytes(Kind) * columns) {
       TENLAY_UNROLL
       for (index_t line = 0; line < run_lines; ++line) prefetch<2>(b, 4096 + 64 * line);
       typename V::ints sums[Rows][Vectors];
       run_sums<V, Kind>(sums, a, b);
       across_tile<Rows, Vectors>([&](int r, int v) {
-        if constexpr (Kind == weight_kind::int4) {
+        if constexpr (bits_of(Kind) == 4) {
           totals[r][v] = V::multiply_add(totals[r][v], V::to_floats(sums[r][v]), V::widen(scales + v * lanes));
         } else {
           totals[r][v] += V::to_floats(sums[r][v]);

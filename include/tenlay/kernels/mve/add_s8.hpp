@@ -19,7 +19,7 @@ void add_with(const add_factors& given, const add_block& block, Sum sum) noexcep
   const std::int32_t zeros[] = {given.zero_points[0], given.zero_points[1], given.zero_points[2]};
   add_quads(given, block, [=](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     const int32x4_t sums = sum(vsubq_n_s32(vldrbq_s32(a), zeros[0]), vsubq_n_s32(vldrbq_s32(b), zeros[1]));
-    vstrbq_s32(out, vminq_s32(vmaxq_s32(vaddq_n_s32(sums, zeros[2]), low), high));
+    vstrbq_s32(out, vminq_s32(vmaxq_s32(vqaddq_n_s32(sums, zeros[2]), low), high));
   });
 }
 

@@ -16,15 +16,16 @@ struct four_floats {
   using floats = float32x4_t;
   using ints = int32x4_t;
 
-  /// Helium treats subnormals as zero. That changes no result while every constant is 0, or from 2^-40 to 2^40.
+  /// Helium treats subnormals as zero. That changes no result while the constants are 0 or of ordinary size.
   static bool exact_for(const convert_run& run) noexcept {
-    const auto is_moderate = [](float value) {
-      const std::uint32_t size = bit_cast<std::uint32_t>(value) & 0x7FFFFFFFU;
-      return size == 0 || (size >= bit_cast<std::uint32_t>(0x1p-40F) && size <= bit_cast<std::uint32_t>(0x1p40F));
+    const auto is_within = [](float value, float least, float most) {
+      const std::int32_t size = magnitude_bits(value);
+      return size == 0 || (size >= magnitude_bits(least) && size <= magnitude_bits(most));
     };
     const index_t count = run.constants == varies::never ? 1 : run.constants == varies::by_row ? run.rows : run.count;
     for (index_t i = 0; i < count; ++i) {
-      if (!is_moderate(run.subtract[i]) || !is_moderate(run.multiply[i])) return false;
+      if (!is_within(run.subtract[i], 0x1p-20F, 0x1p40F) || !is_within(run.multiply[i], 0x1p-80F, 0x1p80F))
+        return false;
     }
     return true;
   }

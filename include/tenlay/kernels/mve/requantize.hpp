@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/core/rounding.hpp"
+#include "tenlay/kernels/requantize.hpp"
 #include "tenlay/kernels/target.hpp"
 
 #if TENLAY_WITH_MVE
@@ -18,7 +18,7 @@ constexpr scaling_form form_for(rounding rule, std::int32_t highest_shift) noexc
   return rule == rounding::fp32 ? scaling_form::fp32 : scaling_form::single_rounding;
 }
 
-/// Scales four sums that pass `fits_simd_requantize`, each by its own factor.
+/// Scales four narrow sums, each by its own factor. They need no spare bit, and saturate as they move left.
 class scaler {
  public:
   scaler() = default;
@@ -35,7 +35,7 @@ class scaler {
       return vcvtnq_s32_f32(vmulq_f32(vcvtq_f32_s32(sums), vreinterpretq_f32_s32(multipliers_)));
 #endif
     const bool down = form == scaling_form::double_rounding_down;
-    if (!down) sums = vshlq_s32(sums, left_);
+    if (!down) sums = vqshlq_s32(sums, left_);
     if (form == scaling_form::single_rounding) return vrshlq_s32(vqdmulhq_s32(sums, multipliers_), right_);
     // vrshl rounds ties upward, so a negative value that will be shifted first loses 1.
     const int32x4_t high = vqrdmulhq_s32(sums, multipliers_);
@@ -53,6 +53,36 @@ TENLAY_ALWAYS_INLINE void with_form(scaling_form form, const Body& body) noexcep
   if (form == scaling_form::double_rounding) return body(scaling_form::double_rounding);
   if (form == scaling_form::single_rounding || !TENLAY_WITH_MVE_FLOATS) return body(scaling_form::single_rounding);
   body(scaling_form::fp32);
+}
+
+inline constexpr index_t register_bytes = 16;
+
+#include "tenlay/kernels/generic/lanes.inl"
+
+TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32_lanes a, uint32_lanes b) noexcept {
+  return as_unsigned(vmulhq_u32(__builtin_bit_cast(uint32x4_t, a), __builtin_bit_cast(uint32x4_t, b)));
+}
+
+TENLAY_ALWAYS_INLINE fp32_lanes to_floats(uint32_lanes values) noexcept {
+#if TENLAY_WITH_MVE_FLOATS
+  return __builtin_bit_cast(fp32_lanes, vcvtq_f32_u32(__builtin_bit_cast(uint32x4_t, values)));
+#else
+  return __builtin_convertvector(values, fp32_lanes);
+#endif
+}
+
+#include "tenlay/kernels/generic/wide_scaler.inl"
+
+/// Scales `count` registers of sums where they are. @param offsets From `factors` to those of each lane, in bytes.
+TENLAY_NOINLINE inline void scale_wide(int32x4_t* sums, index_t count, const channel_factors* factors,
+                                       uint32x4_t offsets, rounding rule) noexcept {
+  const int32x4_t multipliers = vldrwq_gather_offset_s32(&factors->multiplier, offsets);
+  const int32x4_t shifts = vldrwq_gather_offset_s32(&factors->shift, offsets);
+  const int32x4_t normalizing = vminq_s32(vclsq_s32(multipliers), vmaxq_s32(shifts, vdupq_n_s32(0)));
+  const wide_scaler scale(as_signed(vldrwq_gather_offset_s32(&factors->bias, offsets)),
+                          as_signed(vshlq_s32(multipliers, normalizing)),
+                          as_signed(vminq_s32(vsubq_s32(shifts, normalizing), vdupq_n_s32(saturating_shift))), rule);
+  for (index_t i = 0; i < count; ++i) sums[i] = __builtin_bit_cast(int32x4_t, scale(as_signed(sums[i])));
 }
 
 }  // namespace mve

@@ -13,7 +13,7 @@ namespace mve {
 
 /// What `sum_pairs` starts each pair from, in the order that it loads it.
 struct pair_start {
-  std::uint32_t sums[4];  // They may wrap on the way; the true ones fit.
+  std::uint32_t sums[4];
   const std::int8_t* filters[2];
   index_t depth;
 };
@@ -21,8 +21,8 @@ struct pair_start {
 /// Two filters on each of some pairs of windows. A pair gives four sums: both filters on one window, then on the other.
 /// @param skip From where a window ends, rounded up to 16 bytes, to the one that follows it in the next pair.
 TENLAY_ALWAYS_INLINE void sum_pairs(const pair_start& start, const std::int8_t* first, const std::int8_t* second,
-                                    index_t skip, std::int32_t* out,  // NOLINT(readability-non-const-parameter)
-                                    const std::int32_t* end) noexcept {
+                                    index_t skip, int32x4_t* out,  // NOLINT(readability-non-const-parameter)
+                                    const int32x4_t* end) noexcept {
   __asm__ volatile(
       "1: ldm %[start], {r0, r2, r4, r6, r8, r10, lr}\n"
       "  dlstp.8 lr, lr\n"
@@ -51,14 +51,21 @@ TENLAY_ALWAYS_INLINE std::uint32_t sum_of(const std::int8_t* weights, index_t de
   return sum;
 }
 
+/// Without floats, only the wide scaler has the fp32 rule.
+inline bool scales_wide(const channel_factors* factors, index_t count, const small_scaling& scaling) noexcept {
+  if (scaling.rule == rounding::fp32 && !TENLAY_WITH_MVE_FLOATS) return true;
+  return !scaling.all_narrow && has_wide(factors, count, scaling, 0);
+}
+
+inline constexpr uint32x4_t pair_channels{0, 1, 0, 1};
+
 /// Scales and stores what `sum_pairs` gave. @param stride From a pair's first output to its second.
-TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scaling& scaling, const std::int32_t* sums,
+TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scaling& scaling, int32x4_t* sums,
                                     index_t pairs, std::int8_t* out, index_t stride) noexcept {
-  const uint32x4_t channels{0, 1, 0, 1};
-  const uint32x4_t factors = channels * sizeof(channel_factors);
+  const uint32x4_t factors = pair_channels * sizeof(channel_factors);
   const scaler scale(vldrwq_gather_offset_s32(&block.factors->multiplier, factors),
                      vldrwq_gather_offset_s32(&block.factors->shift, factors), scaling.rule);
-  const uint32x4_t places = channels * static_cast<std::uint32_t>(block.out_channel_stride) +
+  const uint32x4_t places = pair_channels * static_cast<std::uint32_t>(block.out_channel_stride) +
                             uint32x4_t{0, 0, 1, 1} * static_cast<std::uint32_t>(stride);
   const int32x4_t low = vdupq_n_s32(scaling.low);
   const int32x4_t high = vdupq_n_s32(scaling.high);
@@ -66,10 +73,21 @@ TENLAY_LEAF inline void write_pairs(const filter_block& block, const small_scali
   with_form(form_for(scaling.rule, larger(block.factors[0].shift, block.factors[1].shift)), [&](scaling_form form) {
     index_t pair = 0;
     do {
-      const int32x4_t scaled = vaddq_n_s32(scale(vldrwq_s32(sums + 4 * pair), form), zero_point);
+      const int32x4_t scaled = vaddq_n_s32(scale(sums[pair], form), zero_point);
       vstrbq_scatter_offset_s32(out + 2 * pair * stride, places, vminq_s32(vmaxq_s32(scaled, low), high));
     } while (++pair != pairs);
   });
+}
+
+/// Once they are scaled, the sums are written under a factor of 1.
+TENLAY_NOINLINE inline void write_wide_pairs(const filter_block& block, const small_scaling& scaling, int32x4_t* sums,
+                                             index_t pairs, std::int8_t* out, index_t stride) noexcept {
+  scale_wide(sums, pairs, block.factors, pair_channels * sizeof(channel_factors), scaling.rule);
+  filter_block unscaled = block;
+  unscaled.factors[0] = unscaled.factors[1] = unit_factors;
+  small_scaling in_integers = scaling;
+  in_integers.rule = rounding::single_rounding;
+  write_pairs(unscaled, in_integers, sums, pairs, out, stride);
 }
 
 /// An odd last window is paired with itself.
@@ -85,14 +103,16 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
         sum_of(start.filters[c], windows.depth) * static_cast<std::uint32_t>(scaling.input_zero_point);
   }
 
-  std::int32_t sums[4 * most_pairs];
+  const bool wide = scales_wide(block.factors, 2, scaling);
+  int32x4_t sums[most_pairs];
   for (index_t p = 0; p < windows.count;) {
     const index_t others = p + 1 < windows.count ? 1 : 0;
     const index_t pairs = clamped<index_t>((windows.count - p) / 2, 1, most_pairs);
     const std::int8_t* const first = windows.first + p * windows.pitch;
     sum_pairs(start, first, first + others * windows.pitch, 2 * windows.pitch - ((windows.depth + 15) & ~15), sums,
-              sums + 4 * pairs);
-    write_pairs(block, scaling, sums, pairs, block.out + p * block.out_stride, others * block.out_stride);
+              sums + pairs);
+    (wide ? write_wide_pairs : write_pairs)(block, scaling, sums, pairs, block.out + p * block.out_stride,
+                                            others * block.out_stride);
     p += 2 * pairs;
   }
 }
@@ -128,11 +148,12 @@ class depthwise_channels {
         high_(vdupq_n_s16(static_cast<std::int16_t>(scaling.high))),
         walk_(scalar::walk_of(block, 16, scaling.input_zero_point)),
         weights_(block.weights),
-        zero_point_(static_cast<std::int16_t>(scaling.output_zero_point)) {
+        factors_(block.factors),
+        zero_point_(static_cast<std::int16_t>(scaling.output_zero_point)),
+        rule_(scaling.rule) {
     std::int32_t highest_shift = lowest_shift;
-    const uint32x4_t every_other = uint32x4_t{0, 2, 4, 6} * sizeof(channel_factors);
     for (int i = 0; i < 4; ++i) {
-      const channel_factors& first = block.factors[i / 2 * 8 + i % 2];
+      const channel_factors& first = first_of(i);
       biases_[i] = vldrwq_gather_offset_s32(&first.bias, every_other);
       const int32x4_t shifts = vldrwq_gather_offset_s32(&first.shift, every_other);
       scalers_[i] = scaler(vldrwq_gather_offset_s32(&first.multiplier, every_other), shifts, scaling.rule);
@@ -141,13 +162,29 @@ class depthwise_channels {
     form_ = form_for(scaling.rule, highest_shift);
   }
 
-  TENLAY_LEAF void operator()(const std::int8_t* window, std::int8_t* out) const noexcept {
+  TENLAY_LEAF void narrow(const std::int8_t* window, std::int8_t* out) const noexcept {
     int32x4_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
     add_window(sums, window, weights_, walk_);
     with_form(form_, [&](scaling_form form) {
       TENLAY_UNROLL
       for (int i = 0; i < 4; ++i) sums[i] = scalers_[i](sums[i], form);
     });
+    store(out, sums);
+  }
+
+  TENLAY_NOINLINE void wide(const std::int8_t* window, std::int8_t* out) const noexcept {
+    int32x4_t sums[4] = {biases_[0], biases_[1], biases_[2], biases_[3]};
+    add_window(sums, window, weights_, walk_);
+    for (int i = 0; i < 4; ++i) scale_wide(sums + i, 1, &first_of(i), every_other, rule_);
+    store(out, sums);
+  }
+
+ private:
+  static constexpr uint32x4_t every_other = uint32x4_t{0, 2, 4, 6} * sizeof(channel_factors);
+
+  const channel_factors& first_of(int sum) const noexcept { return factors_[sum / 2 * 8 + sum % 2]; }
+
+  TENLAY_ALWAYS_INLINE void store(std::int8_t* out, const int32x4_t (&sums)[4]) const noexcept {
     TENLAY_UNROLL
     for (index_t half = 0; half < 2; ++half) {
       const int32x4_t even = sums[2 * half];
@@ -156,28 +193,25 @@ class depthwise_channels {
     }
   }
 
- private:
   int32x4_t biases_[4];
   scaler scalers_[4];
   int16x8_t low_, high_;
   scalar::tap_walk walk_;
   const std::int8_t* weights_;
+  const channel_factors* factors_;
   std::int16_t zero_point_;
+  rounding rule_;
   scaling_form form_;
 };
 
 inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
-  scalar::for_each_window(block, depthwise_channels(block, scaling));
+  scalar::for_each_window(block, depthwise_channels(block, scaling), scales_wide(block.factors, 16, scaling));
 }
 
-inline bool scales(const small_scaling& scaling) noexcept {
-  return scaling.fits_words && (TENLAY_WITH_MVE_FLOATS || scaling.rule != rounding::fp32);
-}
-
-inline constexpr small_conv_kernel small_dense{"conv_s8_mve",        isa::mve, conv_kind::dense, 2,      scales,
-                                               &scalar::small_dense, filter,   nullptr,          nullptr};
+inline constexpr small_conv_kernel small_dense{"conv_s8_mve", isa::mve, conv_kind::dense, 2,
+                                               nullptr,       filter,   nullptr,          nullptr};
 inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_mve", isa::mve, conv_kind::depthwise, 16, scales, &dsp::small_depthwise, nullptr, nullptr, depthwise};
+    "depthwise_s8_mve", isa::mve, conv_kind::depthwise, 16, &dsp::small_depthwise, nullptr, nullptr, depthwise};
 
 }  // namespace mve
 }  // namespace TENLAY_ISA_KEY

@@ -70,7 +70,7 @@ namespace neon_dotprod {
 // This needs the first.
 #include "tenlay/kernels/generic/depthwise_s8.inl"
 
-/// sdot adds four signed products to each sum. Sums may wrap on the way; the true one fits.
+/// sdot adds four signed products to each sum.
 struct byte_quads : neon::scaling_vector {
   static constexpr conv_format format = conv_format::plain_i8;
 

@@ -34,6 +34,8 @@ struct nibble_pairs : widened_bf16 {
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<nibble_pairs, weight_kind::int4, 4, 2>("linear_8da4w_neon", isa::neon, row_steps);
+inline constexpr dynamic_kernel linear_8da4w_short =
+    quantized_kernel<nibble_pairs, weight_kind::short_int4, 4, 2>("linear_8da4w_short_neon", isa::neon, row_steps);
 inline constexpr dynamic_kernel linear_8da8w =
     quantized_kernel<nibble_pairs, weight_kind::int8, 4, 2>("linear_8da8w_neon", isa::neon, row_steps);
 
@@ -41,7 +43,7 @@ inline constexpr dynamic_kernel linear_8da8w =
 /// the sums of int4 weights are 16 times too large.
 template <weight_kind Kind, index_t StepBytes>
 struct signed_weights : widened_bf16 {
-  static constexpr bool nibbles = Kind == weight_kind::int4;
+  static constexpr bool nibbles = bits_of(Kind) == 4;
 
   static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept {
     return nibbles ? vcvtq_n_f32_s32(sums, 4) : vcvtq_f32_s32(sums);
@@ -76,13 +78,14 @@ TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], cons
                                    const std::byte* b) noexcept {
   // g++ would keep a zero in a register, and spill a total for it.
   across_tile<Rows, Vectors>([&](int r, int v) { __asm__ volatile("movi %0.2d, #0" : "=w"(sums[r][v])); });
+  constexpr index_t quads = run_depth(Kind) / 4;
   TENLAY_UNROLL
-  for (int quad = 0; quad < run_depth / 4; quad += 2) {
+  for (int quad = 0; quad < quads; quad += 2) {
     typename V::ints weights[2][Vectors];
     across_tile<2, Vectors>([&](int i, int v) { weights[i][v] = V::weights(b, quad + i, v, Vectors); });
     TENLAY_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      const int8x8_t inputs = V::load_half(a + r * run_bytes + index_t{4} * quad);
+      const int8x8_t inputs = V::load_half(a + r * run_bytes(Kind) + index_t{4} * quad);
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v)
         __asm__ volatile("sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums[r][v]) : "w"(weights[0][v]), "w"(inputs));
@@ -100,6 +103,8 @@ constexpr dynamic_kernel linear_row(std::string_view name) noexcept {
 }
 
 inline constexpr dynamic_kernel linear_8da4w = linear_row<weight_kind::int4>("linear_8da4w_neon_dotprod");
+inline constexpr dynamic_kernel linear_8da4w_short =
+    linear_row<weight_kind::short_int4>("linear_8da4w_short_neon_dotprod");
 inline constexpr dynamic_kernel linear_8da8w = linear_row<weight_kind::int8>("linear_8da8w_neon_dotprod");
 
 }  // namespace neon_dotprod
@@ -118,9 +123,10 @@ template <class V, weight_kind Kind, int Rows, int Vectors>
 TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
                                    const std::byte* b) noexcept {
   matrix_sums<Rows, Vectors> blocks([](int /*v*/) { return V::zero(); });
+  constexpr index_t parts = run_depth(Kind) / 8;
   TENLAY_UNROLL
-  for (int part = 0; part < run_depth / 8; ++part) {
-    blocks.add([&](int r) { return a + r * run_bytes + index_t{8} * part; },
+  for (int part = 0; part < parts; ++part) {
+    blocks.add([&](int r) { return a + r * run_bytes(Kind) + index_t{8} * part; },
                [&](int pair) { return V::weights(b, part, pair, 2 * Vectors); });
   }
   blocks.to_rows(sums);
@@ -133,6 +139,8 @@ constexpr dynamic_kernel linear_row(std::string_view name) noexcept {
 }
 
 inline constexpr dynamic_kernel linear_8da4w = linear_row<weight_kind::int4>("linear_8da4w_neon_i8mm");
+inline constexpr dynamic_kernel linear_8da4w_short =
+    linear_row<weight_kind::short_int4>("linear_8da4w_short_neon_i8mm");
 inline constexpr dynamic_kernel linear_8da8w = linear_row<weight_kind::int8>("linear_8da8w_neon_i8mm");
 
 }  // namespace neon_i8mm

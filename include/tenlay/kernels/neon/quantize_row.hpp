@@ -30,26 +30,27 @@ scalar::row_extremes extremes_of(const T* values, index_t count) noexcept {
 }
 
 template <class T>
-row_scaling quantize_row(const void* row, index_t count, std::int32_t weight_offset, std::byte* runs,
-                         index_t run_stride) noexcept {
+row_scaling quantize_row(const void* row, index_t count, const row_runs& given) noexcept {
+  const row_runs runs = given;  // Stores of bytes could alias the original.
   const auto* const values = static_cast<const T*>(row);
   const scalar::row_rule rule = scalar::rule_for<T>(extremes_of(values, count));
   const int16x8_t zero_point = vdupq_n_s16(static_cast<std::int16_t>(rule.zero_point));
   const auto four = [&](index_t k) { return vcvtnq_s32_f32(load_activations(values + k) * rule.multiplier); };
   const auto eight = [&](index_t k) { return vqmovn_high_s32(vqmovn_s32(four(k)), four(k + 4)) + zero_point; };
-  const index_t whole_runs = scalar::reads_values(rule) ? count / run_depth : 0;
-  for (index_t run = 0; run < whole_runs; ++run) {
-    std::byte* const out = runs + run * run_stride;
+  const index_t whole = scalar::reads_values(rule) ? count - count % runs.depth : 0;
+  std::byte* out = runs.first;
+  for (index_t start = 0; start < whole; start += runs.depth, out += runs.stride) {
     int16x8_t sums = vdupq_n_s16(0);
     TENLAY_UNROLL
-    for (index_t k = 0; k < run_depth; k += 16) {
-      const int8x16_t bytes = vqmovn_high_s16(vqmovn_s16(eight(run * run_depth + k)), eight(run * run_depth + k + 8));
+    for (index_t k = 0; k < longest_run; k += 16) {
+      if (k > 0 && k == runs.depth) break;
+      const int8x16_t bytes = vqmovn_high_s16(vqmovn_s16(eight(start + k)), eight(start + k + 8));
       vector::store(out + k, bytes);
       sums = vpadalq_s8(sums, bytes);
     }
-    write(out + run_depth, -weight_offset * vaddvq_s16(sums));
+    write(out + runs.depth, -runs.weight_offset * vaddvq_s16(sums));
   }
-  return scalar::quantize_runs(values, whole_runs, count, rule, weight_offset, runs, run_stride);
+  return scalar::quantize_runs(values, whole, count, rule, runs);
 }
 
 inline constexpr dynamic_rows row_steps{quantize_row<float>, quantize_row<bf16>, gemm_bf16.narrow};

@@ -9,7 +9,7 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace neon {
 
-/// Scales four channels under either fixed-point rule.
+/// Scales four narrow channels under either fixed-point rule.
 ///
 /// Doubling a sum before sqdmulh keeps one bit after the point. For a right shift of k, both roundings are then one
 /// rounding shift by k + 1, which under double rounding starts 1 further from zero.
@@ -92,6 +92,13 @@ class byte_packer {
   int8x16_t low_, high_;
 };
 
+TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32x4_t a, uint32x4_t b) noexcept {
+  return vuzp2q_u32(vreinterpretq_u32_u64(vmull_u32(vget_low_u32(a), vget_low_u32(b))),
+                    vreinterpretq_u32_u64(vmull_high_u32(a, b)));
+}
+
+#include "tenlay/kernels/generic/requantize.inl"
+
 /// What a convolution needs to requantize in these registers.
 struct scaling_vector : vector {
   static constexpr bool requantizes = true;
@@ -99,6 +106,8 @@ struct scaling_vector : vector {
   using fp32_scaler = neon::fp32_scaler;
   using fixed_point_scaler = neon::fixed_point_scaler;
   using byte_packer = neon::byte_packer;
+  template <int Registers>
+  static constexpr requantize_fn* requantize = neon::requantize<Registers>;
 };
 
 }  // namespace neon

@@ -18,8 +18,13 @@ struct element {
   float bits;
 };
 
+inline constexpr index_t register_bytes = 16;
+
+#include "tenlay/kernels/generic/lanes.inl"
+#include "tenlay/kernels/generic/nans.inl"
+
 struct vector {
-  static constexpr index_t bytes = 16;
+  static constexpr index_t bytes = register_bytes;
   using ints = int32x4_t;
   using floats = float32x4_t;
 
@@ -85,7 +90,7 @@ struct vector {
   static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return vdupq_n_f32(value); }
   /// A NaN stays.
   static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
-    return vminq_f32(vmaxq_f32(values, low), high);
+    return keeping_nans(values, vminq_f32(vmaxq_f32(values, low), high));
   }
   static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept { return vaddvq_f32(values); }
 
@@ -99,7 +104,8 @@ struct vector {
     const uint32x4_t odd = vandq_u32(vshrq_n_u32(bits, 16), vdupq_n_u32(1));
     const uint32x4_t rounded = vaddq_u32(vaddq_u32(bits, vdupq_n_u32(0x7FFF)), odd);
     const uint32x4_t quiet = vorrq_u32(bits, vdupq_n_u32(0x00400000));
-    write(to, vshrn_n_u32(vbslq_u32(vceqq_f32(values, values), rounded, quiet), 16));
+    const uint32x4_t is_number = TENLAY_FINITE_MATH ? as_unsigned(~nan_lanes(values)) : vceqq_f32(values, values);
+    write(to, vshrn_n_u32(vbslq_u32(is_number, rounded, quiet), 16));
   }
 };
 

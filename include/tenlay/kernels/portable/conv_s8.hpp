@@ -17,6 +17,8 @@ struct int16_pairs : vector {
   static constexpr conv_format format = conv_format::centered_i16;
   // That needs 64-bit products, which xsimd would make one lane at a time anyway.
   static constexpr bool requantizes = false;
+  template <int Registers>  // With four lanes, `depthwise_slot` leaves the channels in order.
+  static constexpr requantize_fn* requantize = scalar::requantize;
 
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t zero_point) noexcept {
     const ints values = load_half(from);

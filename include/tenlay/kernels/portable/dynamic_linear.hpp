@@ -34,6 +34,8 @@ inline constexpr dynamic_rows row_steps{scalar::quantize_row<float>, scalar::qua
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<nibble_pairs, weight_kind::int4, 2, 2>("linear_8da4w_portable", isa::portable, row_steps);
+inline constexpr dynamic_kernel linear_8da4w_short = quantized_kernel<nibble_pairs, weight_kind::short_int4, 2, 2>(
+    "linear_8da4w_short_portable", isa::portable, row_steps);
 inline constexpr dynamic_kernel linear_8da8w =
     quantized_kernel<nibble_pairs, weight_kind::int8, 2, 2>("linear_8da8w_portable", isa::portable, row_steps);
 

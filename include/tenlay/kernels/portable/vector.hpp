@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tenlay/core/detail/floats.hpp"
 #include "tenlay/kernels/portable/xsimd.hpp"
 #include "tenlay/kernels/unaligned.hpp"
 
@@ -24,8 +25,13 @@ using architecture = xsimd::make_sized_batch_t<float, 4>::arch_type;
 template <class T>
 using batch = xsimd::batch<T, architecture>;
 
+inline constexpr index_t register_bytes = 16;
+
+#include "tenlay/kernels/generic/lanes.inl"
+#include "tenlay/kernels/generic/nans.inl"
+
 struct vector {
-  static constexpr index_t bytes = 16;
+  static constexpr index_t bytes = register_bytes;
   using ints = batch<std::int32_t>;
   using floats = batch<float>;
 
@@ -61,7 +67,7 @@ struct vector {
   static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept { return {value}; }
   /// A NaN stays.
   static TENLAY_ALWAYS_INLINE floats clamp(floats values, floats low, floats high) noexcept {
-    return xsimd::select(values < low, low, xsimd::select(high < values, high, values));
+    return keeping_nans(values, xsimd::select(values < low, low, xsimd::select(high < values, high, values)));
   }
   static TENLAY_ALWAYS_INLINE float add_lanes(floats values) noexcept {
     float lanes[4];

@@ -1,14 +1,23 @@
 // The only place that includes xsimd. Without version 14 or later, or with TENLAY_NO_XSIMD, there is no portable tier.
 #pragma once
 
-#if !defined(TENLAY_NO_XSIMD) && __has_include(<xsimd/xsimd.hpp>) && \
-    (defined(__SSE2__) || defined(__ARM_NEON) || defined(__wasm_simd128__))
+#include "tenlay/core/config.hpp"
 
-// xsimd calls min and max, and is not clean under every warning that tenlay is.
+#if defined(TENLAY_SEES_XSIMD) && (defined(__SSE2__) || defined(__ARM_NEON) || defined(__wasm_simd128__))
+
+// xsimd uses these names, and is not clean under every warning that tenlay is.
 #pragma push_macro("min")
-#pragma push_macro("max")
 #undef min
+#pragma push_macro("max")
 #undef max
+#pragma push_macro("abs")
+#undef abs
+#pragma push_macro("round")
+#undef round
+#pragma push_macro("small")
+#undef small
+#pragma push_macro("F")
+#undef F
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wdouble-promotion"
@@ -23,8 +32,12 @@
 #endif
 
 #pragma GCC diagnostic pop
-#pragma pop_macro("max")
 #pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("abs")
+#pragma pop_macro("round")
+#pragma pop_macro("small")
+#pragma pop_macro("F")
 
 #endif
 

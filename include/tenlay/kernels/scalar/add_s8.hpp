@@ -20,7 +20,8 @@ constexpr std::int32_t scaled_sum(const add_factors& given, std::int32_t a, std:
     return static_cast<std::int32_t>(scale_fixed_point(value, factor.multiplier, factor.shift, given.rule));
   };
   constexpr std::int32_t unit = std::int32_t{1} << add_headroom;
-  return scale(scale(a * unit, 0) + scale(b * unit, 1), 2);
+  const std::int32_t sum = scale(a * unit, 0) + scale(b * unit, 1);
+  return scale(given.factors[2].shift > 0 ? clamped(sum, -add_saturating_sum, add_saturating_sum) : sum, 2);
 }
 
 inline void add(const add_factors& given_factors, const add_block& given) noexcept {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tenlay/core/detail/floats.hpp"
 #include "tenlay/core/dtype.hpp"
 #include "tenlay/kernels/unaligned.hpp"
 
@@ -17,7 +18,7 @@ Integer truncated(double value) noexcept {
   constexpr auto highest =
       static_cast<Integer>(static_cast<std::make_unsigned_t<Integer>>(-1) >> (std::is_signed_v<Integer> ? 1 : 0));
   constexpr auto lowest = static_cast<Integer>(~highest);
-  if ((bit_cast<std::uint64_t>(value) << 1U) > std::uint64_t{0x7FF} << 53U) return 0;
+  if (is_nan(value)) return 0;
   if (value >= static_cast<double>(highest)) return highest;
   return value <= static_cast<double>(lowest) ? lowest : static_cast<Integer>(value);
 }
@@ -29,7 +30,9 @@ To cast(From value) noexcept {
     return cast<To>(static_cast<float>(value));
   } else if constexpr (std::is_class_v<To>) {
     return To(static_cast<float>(value));
-  } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+  } else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, bool>) {
+    return magnitude_bits(value) != 0;
+  } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
     return truncated<To>(static_cast<double>(value));
   } else {
     return static_cast<To>(value);

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "tenlay/kernels/conv_s8.hpp"
+#include "tenlay/kernels/scalar/requantize.hpp"
 #include "tenlay/kernels/unaligned.hpp"
 
 namespace tenlay::detail {
@@ -22,15 +23,15 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
-/// One step for one channel.
-inline std::int32_t pair_product(const std::byte* first, const std::byte* second, const std::byte* weights) noexcept {
-  return std::int32_t{read<std::int16_t>(first)} * read<std::int16_t>(weights) +
-         std::int32_t{read<std::int16_t>(second)} * read<std::int16_t>(weights + 2);
+/// One step for one channel. Unsigned, because sums may wrap.
+inline std::uint32_t pair_product(const std::byte* first, const std::byte* second, const std::byte* weights) noexcept {
+  return static_cast<std::uint32_t>(std::int32_t{read<std::int16_t>(first)} * read<std::int16_t>(weights) +
+                                    std::int32_t{read<std::int16_t>(second)} * read<std::int16_t>(weights + 2));
 }
 
 inline void accumulate_dense(const conv_block& block, const conv_target& target) noexcept {
   for (index_t p = 0; p < block.pixel_count; ++p) {
-    std::int32_t sums[conv_panel];
+    std::uint32_t sums[conv_panel];
     std::memcpy(sums, block.panel, sizeof(sums));
     const std::byte* weights = block.panel + sizeof(sums);
     for (index_t tap = 0; tap < block.tap_count; ++tap) {
@@ -45,7 +46,7 @@ inline void accumulate_dense(const conv_block& block, const conv_target& target)
 
 inline void accumulate_depthwise(const conv_block& block, const conv_target& target) noexcept {
   for (index_t p = 0; p < block.pixel_count; ++p) {
-    std::int32_t sums[conv_panel];
+    std::uint32_t sums[conv_panel];
     std::memcpy(sums, block.panel, sizeof(sums));
     const std::byte* weights = block.panel + sizeof(sums);
     for (index_t tap = 0; tap < block.tap_count; tap += 2, weights += sizeof(sums)) {
@@ -64,7 +65,8 @@ inline constexpr conv_kernel conv_dense{"conv_s8_scalar",
                                         conv_panel,
                                         conv_panel,
                                         stage_conv_input<conv_format::centered_i16>,
-                                        {{accumulate_dense, nullptr, nullptr}, {}, {}}};
+                                        {{accumulate_dense, nullptr, nullptr}, {}, {}},
+                                        requantize};
 
 // With four lanes, depthwise_slot leaves the channels in their own order.
 inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
@@ -74,7 +76,8 @@ inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
                                             4,
                                             conv_panel,
                                             stage_conv_input<conv_format::centered_i16>,
-                                            {{accumulate_depthwise, nullptr, nullptr}, {}, {}}};
+                                            {{accumulate_depthwise, nullptr, nullptr}, {}, {}},
+                                            requantize};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

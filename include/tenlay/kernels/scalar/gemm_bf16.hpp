@@ -27,8 +27,8 @@ inline void narrow_row(const float* sums, index_t count, bf16* out) noexcept {
 inline void scale_row(float* sums, index_t count, const float* addend, const gemm_params& params) noexcept {
   for (index_t i = 0; i < count; ++i) {
     const float scaled = params.alpha * sums[i];
-    sums[i] =
-        clamped(addend == nullptr ? scaled : scaled + params.beta * addend[i], params.clamp.low, params.clamp.high);
+    sums[i] = clamped_float(addend == nullptr ? scaled : scaled + params.beta * addend[i], params.clamp.low,
+                            params.clamp.high);
   }
 }
 

@@ -35,55 +35,52 @@ template <class T>
 row_rule rule_for(row_extremes found) noexcept {
   const auto high = bit_cast<float>(found.highest);
   const auto low = bit_cast<float>(found.lowest);
-  const std::uint32_t range = bit_cast<std::uint32_t>(high - low) & 0x7FFFFFFFU;
-  if (range >= 0x7F800000U) return {0, 0, bit_cast<float>(0x7FC00000U)};
-  if (range < bit_cast<std::uint32_t>(0x1p-118F)) return {0, 0, 0};  // The scale would be subnormal.
+  const float range = settled(high - low);
+  if (!is_finite(range)) return {0, 0, settled(bit_cast<float>(0x7FC00000U))};
+  if (magnitude_bits(range) < magnitude_bits(0x1p-118F)) return {0, 0, 0};  // The scale would be subnormal.
 
-  const float multiplier = 255 / (high - low);
-  // The bounds change nothing, but stop a compiler from fusing each product with the sum after it.
-  const float below = larger(low * multiplier, -256.0F);
-  const float above = smaller(high * multiplier, 256.0F);
-  const float zero = (below - 128) + (above + 127) > 0 ? -128 - below : 127 - above;
-  return {static_cast<float>(T(multiplier)), round_to_even(clamped(zero, -128.0F, 127.0F)), 1 / multiplier};
+  const float multiplier = quotient(255.0F, range);
+  const float below = settled(low * multiplier);
+  const float above = settled(high * multiplier);
+  const float zero = settled(settled(below - 128) + settled(above + 127)) > 0 ? -128 - below : 127 - above;
+  return {static_cast<float>(T(multiplier)), round_to_even(settled(clamped(zero, -128.0F, 127.0F))),
+          quotient(1.0F, multiplier)};
 }
 
-/// @pre count <= run_depth.
+/// The run that starts at this depth. @pre count <= runs.depth.
 template <class T>
-void quantize_run(const T* values, index_t count, const row_rule& rule, std::int32_t weight_offset,
-                  std::byte* run) noexcept {
+void quantize_run(const T* values, index_t start, index_t count, const row_rule& rule, const row_runs& runs) noexcept {
   const auto low = static_cast<float>(-128 - rule.zero_point);
   const auto high = static_cast<float>(127 - rule.zero_point);
-  std::int8_t quantized[run_depth] = {};
+  std::int8_t quantized[longest_run] = {};
   for (index_t k = 0; k < count; ++k) {
-    const float scaled = clamped(static_cast<float>(values[k]) * rule.multiplier, low, high);
+    const float scaled = clamped(static_cast<float>(values[start + k]) * rule.multiplier, low, high);
     quantized[k] = static_cast<std::int8_t>(round_to_even(scaled) + rule.zero_point);
   }
   std::int32_t sum = 0;
   for (const std::int8_t value : quantized) sum += value;
-  copy_bytes(run, quantized, run_depth);
-  write(run + run_depth, -weight_offset * sum);
+  std::byte* const run = runs.first + start / runs.depth * runs.stride;
+  copy_ends<longest_run / 2>(run, quantized, runs.depth);
+  write(run + runs.depth, -runs.weight_offset * sum);
 }
 
 constexpr bool reads_values(const row_rule& rule) noexcept { return rule.multiplier > 0; }
 
-/// The runs from `first` on.
+/// The runs from this depth on.
 template <class T>
-row_scaling quantize_runs(const T* values, index_t first, index_t count, const row_rule& rule,
-                          std::int32_t weight_offset, std::byte* runs, index_t run_stride) noexcept {
-  for (index_t run = first; run * run_depth < count; ++run) {
-    quantize_run(values + run * run_depth, reads_values(rule) ? smaller(run_depth, count - run * run_depth) : 0, rule,
-                 weight_offset, runs + run * run_stride);
-  }
+row_scaling quantize_runs(const T* values, index_t start, index_t count, const row_rule& rule,
+                          const row_runs& runs) noexcept {
+  for (; start < count; start += runs.depth)
+    quantize_run(values, start, reads_values(rule) ? smaller(runs.depth, count - start) : 0, rule, runs);
   return {rule.scale, static_cast<float>(rule.zero_point)};
 }
 
 template <class T>
-row_scaling quantize_row(const void* row, index_t count, std::int32_t weight_offset, std::byte* runs,
-                         index_t run_stride) noexcept {
+row_scaling quantize_row(const void* row, index_t count, const row_runs& runs) noexcept {
   const auto* const values = static_cast<const T*>(row);
   row_extremes found;
   extend(found, values, count);
-  return quantize_runs(values, 0, count, rule_for<T>(found), weight_offset, runs, run_stride);
+  return quantize_runs(values, 0, count, rule_for<T>(found), runs);
 }
 
 }  // namespace scalar

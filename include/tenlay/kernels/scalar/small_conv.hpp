@@ -7,27 +7,27 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace scalar {
 
-constexpr bool scales_in_words(const small_scaling& scaling) noexcept {
-  return scaling.fits_words && scaling.rule != rounding::fp32;
+inline bool scales_in_words(const channel_factors* factors, index_t count, const small_scaling& scaling) noexcept {
+  return scaling.rule != rounding::fp32 && (scaling.all_narrow || !has_wide(factors, count, scaling));
 }
 
 /// One channel's sums to bytes.
 class channel_writer {
  public:
   TENLAY_NOINLINE channel_writer(const channel_factors& factors, const small_scaling& scaling) noexcept
-      : quick_({factors.multiplier, factors.shift}, scaling.rule),
-        exact_({factors.multiplier, factors.shift}, scaling.rule),
-        scaling_(scaling),
-        in_words_(scales_in_words(scaling)) {}
+      : narrow_(factors, scaling.rule), scaling_(scaling), in_words_(scales_in_words(&factors, 1, scaling)) {
+    if (!in_words_) wide_ = {factors, scaling.rule};
+  }
 
-  TENLAY_NOINLINE std::int8_t operator()(std::int32_t sum) const noexcept {
-    const std::int32_t scaled = in_words_ ? quick_(sum) : exact_(sum);
+  TENLAY_NOINLINE std::int8_t operator()(std::uint32_t wrapped) const noexcept {
+    const auto sum = static_cast<std::int32_t>(wrapped);
+    const std::int32_t scaled = in_words_ ? narrow_(sum) : wide_(sum);
     return static_cast<std::int8_t>(clamped(scaled + scaling_.output_zero_point, scaling_.low, scaling_.high));
   }
 
  private:
-  word_scaler quick_;
-  exact_scaler exact_;
+  word_scaler narrow_;
+  wide_word_scaler wide_;
   const small_scaling& scaling_;
   bool in_words_;
 };
@@ -49,7 +49,7 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
     start -= static_cast<std::uint32_t>(block.weights[k] * scaling.input_zero_point);
   for (index_t p = 0; p < windows.count; ++p) {
     const std::uint32_t sum = start + dot(windows.first + p * windows.pitch, block.weights, windows.depth);
-    block.out[p * block.out_stride] = to_byte(static_cast<std::int32_t>(sum));
+    block.out[p * block.out_stride] = to_byte(sum);
   }
 }
 
@@ -69,42 +69,52 @@ constexpr tap_walk walk_of(const depthwise_block& block, index_t channels, std::
           zero_point};
 }
 
-template <class Visit>
-TENLAY_LEAF void visit_line(const Visit& visit, const std::int8_t* input, std::int8_t* out, index_t count,
+template <class Channels, auto Visit>
+TENLAY_LEAF void visit_line(const Channels& channels, const std::int8_t* input, std::int8_t* out, index_t count,
                             index_t advance, index_t out_stride) noexcept {
-  for (index_t i = 0; i < count; ++i) visit(input + i * advance, out + i * out_stride);
+  for (index_t i = 0; i < count; ++i) (channels.*Visit)(input + i * advance, out + i * out_stride);
 }
 
-/// Calls visit(first tap, output) for each pixel, in lines along the longer side.
-template <class Visit>
-TENLAY_ALWAYS_INLINE void for_each_window(const depthwise_block& block, const Visit& visit) noexcept {
+/// Calls channels.narrow(first tap, output), or else `wide`, for each pixel, in lines along the longer side.
+template <class Channels>
+TENLAY_ALWAYS_INLINE void for_each_window(const depthwise_block& block, const Channels& channels, bool wide) noexcept {
+  const auto visit = wide ? visit_line<Channels, &Channels::wide> : visit_line<Channels, &Channels::narrow>;
   const bool down = block.pixels.height > block.pixels.width;
   const auto along = [down](size2d pair) { return down ? pair.height : pair.width; };
   const auto across = [down](size2d pair) { return down ? pair.width : pair.height; };
   for (index_t line = 0; line < across(block.pixels); ++line) {
-    visit_line(visit, block.input + line * across(block.advances), block.out + line * across(block.out_strides),
-               along(block.pixels), along(block.advances), along(block.out_strides));
+    visit(channels, block.input + line * across(block.advances), block.out + line * across(block.out_strides),
+          along(block.pixels), along(block.advances), along(block.out_strides));
   }
+}
+
+inline std::uint32_t window_sum(const depthwise_block& block, const std::int8_t* window,
+                                std::int32_t zero_point) noexcept {
+  auto sum = static_cast<std::uint32_t>(block.factors->bias);
+  for (index_t y = 0; y < block.taps.height; ++y) {
+    const std::int8_t* const row = window + y * block.tap_strides.height;
+    const std::int8_t* const weights = block.weights + y * block.weight_row_stride;
+    for (index_t x = 0; x < block.taps.width; ++x)
+      sum += static_cast<std::uint32_t>((row[x * block.tap_strides.width] - zero_point) * weights[x]);
+  }
+  return sum;
 }
 
 inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
   const channel_writer to_byte(*block.factors, scaling);
-  for_each_window(block, [&](const std::int8_t* window, std::int8_t* out) {
-    std::int32_t sum = block.factors->bias;
-    for (index_t y = 0; y < block.taps.height; ++y) {
-      const std::int8_t* const row = window + y * block.tap_strides.height;
-      const std::int8_t* const weights = block.weights + y * block.weight_row_stride;
-      for (index_t x = 0; x < block.taps.width; ++x)
-        sum += (row[x * block.tap_strides.width] - scaling.input_zero_point) * weights[x];
-    }
-    *out = to_byte(sum);
-  });
+  for (index_t row = 0; row < block.pixels.height; ++row) {
+    const std::int8_t* const windows = block.input + row * block.advances.height;
+    std::int8_t* const out = block.out + row * block.out_strides.height;
+    for (index_t p = 0; p < block.pixels.width; ++p)
+      out[p * block.out_strides.width] =
+          to_byte(window_sum(block, windows + p * block.advances.width, scaling.input_zero_point));
+  }
 }
 
 inline constexpr small_conv_kernel small_dense{
-    "conv_s8_small_scalar", isa::scalar, conv_kind::dense, 1, nullptr, nullptr, filter, nullptr, nullptr};
+    "conv_s8_small_scalar", isa::scalar, conv_kind::dense, 1, nullptr, filter, nullptr, nullptr};
 inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_small_scalar", isa::scalar, conv_kind::depthwise, 1, nullptr, nullptr, nullptr, nullptr, depthwise};
+    "depthwise_s8_small_scalar", isa::scalar, conv_kind::depthwise, 1, nullptr, nullptr, nullptr, depthwise};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

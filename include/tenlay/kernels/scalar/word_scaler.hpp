@@ -2,20 +2,20 @@
 
 #include <cstdint>
 
-#include "tenlay/core/rounding.hpp"
+#include "tenlay/kernels/requantize.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace scalar {
 
-/// Either fixed-point rule in 32-bit words, for sums that pass `fits_simd_requantize`.
+/// Either fixed-point rule in 32-bit words, for narrow channels.
 ///
 /// The upper word of 4 * sum * multiplier is the scaled sum with one bit after the point. For a right shift of k, both
 /// roundings are then one addition and a shift by k + 1: of 2^k, and under double rounding 1 more away from zero.
 class word_scaler {
  public:
   word_scaler() = default;
-  word_scaler(fixed_point_factor factor, rounding rule) noexcept
+  word_scaler(const channel_factors& factor, rounding rule) noexcept
       : multiplier_(factor.multiplier),
         left_(larger<std::int32_t>(factor.shift, 0) + 2),
         right_(clamped<std::int32_t>(-factor.shift, 0, 30) + 1),  // From 30 on, every result is 0.
@@ -34,21 +34,33 @@ class word_scaler {
   std::int32_t multiplier_, left_, right_, if_negative_, term_;
 };
 
-/// Any rule and any sum. The result is cut to a range that holds every int8 less every zero point.
-class exact_scaler {
- public:
-  exact_scaler() = default;
-  exact_scaler(fixed_point_factor factor, rounding rule) noexcept : factor_(factor), rule_(rule) {}
+inline constexpr index_t register_bytes = 4;
 
-  TENLAY_NOINLINE std::int32_t operator()(std::int32_t sum) const noexcept {
-    if (rule_ == rounding::fp32) return scale_fp32(sum, bit_cast<float>(factor_.multiplier), -255, 255);
-    return static_cast<std::int32_t>(
-        clamped<std::int64_t>(scale_fixed_point(sum, factor_.multiplier, factor_.shift, rule_), -255, 255));
+#include "tenlay/kernels/generic/lanes.inl"
+
+TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32_lanes a, uint32_lanes b) noexcept {
+  return uint32_lanes{static_cast<std::uint32_t>(std::uint64_t{a[0]} * b[0] >> 32U)};
+}
+
+TENLAY_ALWAYS_INLINE fp32_lanes to_floats(uint32_lanes values) noexcept {
+  return fp32_lanes{static_cast<float>(values[0])};
+}
+
+#include "tenlay/kernels/generic/wide_scaler.inl"
+
+/// For wide channels, and for the fp32 rule.
+class wide_word_scaler {
+ public:
+  wide_word_scaler() = default;
+  TENLAY_NOINLINE wide_word_scaler(const channel_factors& factors, rounding rule) noexcept {
+    const channel_factors own = normalized(factors, rule);
+    scale_ = {in_each_lane(own.bias), in_each_lane(own.multiplier), in_each_lane(own.shift), rule};
   }
 
+  TENLAY_NOINLINE std::int32_t operator()(std::int32_t sum) const noexcept { return scale_(in_each_lane(sum))[0]; }
+
  private:
-  fixed_point_factor factor_;
-  rounding rule_;
+  wide_scaler scale_;
 };
 
 }  // namespace scalar

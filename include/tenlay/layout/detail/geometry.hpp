@@ -63,12 +63,12 @@ constexpr status settle_sizes(index_t* sizes, int rank, index_t count) noexcept 
 /// Axes past `rank` have size 1. Functions take axes that exist, and need room for any that they add.
 template <int Capacity>
 struct geometry {
-  static constexpr int slots = Capacity + 1;
+  static constexpr int places = Capacity + 1;
 
   template <class View>
   TENLAY_ALWAYS_INLINE constexpr geometry(const View& source, int source_rank) noexcept : rank(source_rank) {
     TENLAY_UNROLL
-    for (int axis = 0; axis < slots; ++axis) {
+    for (int axis = 0; axis < places; ++axis) {
       sizes[axis] = axis < rank ? source.size(axis) : 1;
       strides[axis] = axis < rank ? source.stride(axis) : 1;
     }
@@ -77,7 +77,7 @@ struct geometry {
   constexpr bool empty() const noexcept {
     bool none = false;
     TENLAY_UNROLL
-    for (int axis = 0; axis < slots; ++axis) none = none || sizes[axis] <= 0;
+    for (int axis = 0; axis < places; ++axis) none = none || sizes[axis] <= 0;
     return none;
   }
 
@@ -199,13 +199,13 @@ struct geometry {
       stride = wrapping_product(stride, size);
       run = larger<index_t>(run / size, 1);
     }
-    for (int axis = new_rank; axis < slots; ++axis) set(axis, 1, 1);
+    for (int axis = new_rank; axis < places; ++axis) set(axis, 1, 1);
     rank = new_rank;
     return {};
   }
 
-  index_t sizes[slots] = {};
-  index_t strides[slots] = {};
+  index_t sizes[places] = {};
+  index_t strides[places] = {};
   index_t offset = 0;
   int rank;
 

@@ -53,7 +53,7 @@ inline bool same_elements(const any_const_view& source, const any_view& destinat
 }
 
 /// False if each axis steps over all that the axes of smaller stride span.
-inline bool may_overlap_itself(const any_view& tensor) noexcept {
+TENLAY_ONE_COPY inline bool may_overlap_itself(const any_view& tensor) noexcept {
   if (tensor.has_dim_order()) return false;
   for (int axis = 0; axis < tensor.rank(); ++axis) {
     if (tensor.size(axis) == 1) continue;

@@ -47,7 +47,8 @@ template <class T, int Capacity, class Describe>
 TENLAY_ALWAYS_INLINE constexpr auto typed_view(T* data, const geometry<Capacity>& shape, Describe describe) noexcept {
   constexpr int rank = describe().sizes.size();
   using type = typename decltype(view_type_for<T>(describe, std::make_integer_sequence<int, rank>()))::type;
-  return type(unchecked, data + shape.start(), shape.sizes, shape.strides);
+  // No part of the view in a failed result may seem to have data.
+  return type(unchecked, data == nullptr ? data : data + shape.start(), shape.sizes, shape.strides);
 }
 
 /// The same, or `outcome` if that is a failure.

@@ -24,7 +24,7 @@ constexpr status check_size(int axis, std::int64_t actual, std::int64_t expected
   return status(errc::shape_mismatch, "wrong size").at_axis(axis).expecting(expected).got(actual);
 }
 
-constexpr status check_shape(const dims& actual, const dims& expected) noexcept {
+TENLAY_ONE_COPY constexpr status check_shape(const dims& actual, const dims& expected) noexcept {
   TENLAY_TRY(check_rank(actual.size(), expected.size()));
   for (int axis = 0; axis < expected.size(); ++axis) TENLAY_TRY(check_size(axis, actual[axis], expected[axis]));
   return {};

@@ -46,7 +46,7 @@ constexpr status check_window(const window& sliding) noexcept {
 /// How many input positions one window spans.
 constexpr index_t span_of(const window_axis& axis) noexcept { return (axis.kernel - 1) * axis.dilation + 1; }
 
-constexpr result<index_t> output_size(const window_axis& axis, std::int64_t input) noexcept {
+TENLAY_ONE_COPY constexpr result<index_t> output_size(const window_axis& axis, std::int64_t input) noexcept {
   const checked padded = checked(input) + axis.pad_before + axis.pad_after;
   if (padded.overflowed()) return status(errc::overflow, "the padded size overflows");
   if (padded.value() < span_of(axis)) {

@@ -12,6 +12,7 @@
 namespace tenlay::detail {
 
 inline constexpr status not_created{errc::invalid_argument, "the operator was never created, or was moved from"};
+inline constexpr status not_a_scale{errc::invalid_argument, "must be finite and not negative"};
 inline constexpr status output_meets_itself{errc::overlap, "two of its elements may share an address"};
 inline constexpr status output_meets_input{errc::overlap, "may share memory with an input"};
 
@@ -32,7 +33,7 @@ inline status check_bias(const any_const_view& bias, dtype type, index_t channel
 }
 
 constexpr status check_clamp(float_range range) noexcept {
-  if (!is_nan(range.low) && !is_nan(range.high) && range.low <= range.high) return {};
+  if (!is_nan(range.low) && !is_nan(range.high) && settled(range.low) <= settled(range.high)) return {};
   return status(errc::invalid_argument, "a bound is NaN, or the low one is above the high one").about("clamp");
 }
 

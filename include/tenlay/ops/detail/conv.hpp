@@ -13,7 +13,7 @@
 
 namespace tenlay::detail {
 
-/// Four-byte values, one for each channel. With a stride of 0, one for all; with no data, zeros.
+/// Four-byte values, one for each channel. With a stride of 0, one for all.
 struct channel_words {
   const std::byte* data;
   index_t stride;
@@ -33,10 +33,11 @@ struct conv_state {
   std::int32_t input_zero_point, output_zero_point;
   int8_range clamp;
   rounding rule;
-  bool fits_simd_requantize;
+  bool all_narrow;     // Whether every channel `is_narrow`.
+  std::int32_t reach;  // The largest magnitude that any channel's products can add up to.
 };
 
-/// Checks everything, the sums' range included, without writing.
+/// Checks everything, the products' range included, without writing.
 TENLAY_ENTRY result<conv_state> check_conv_weights(const any_const_view& weights, const any_const_view& bias,
                                                    const requantization& scaling, const conv2d_params& params,
                                                    weights_home home) noexcept;

@@ -12,7 +12,11 @@ enum class conv_method : std::uint8_t {
   winograd,  ///< Dense 3x3 with a stride of 1.
 };
 
-/// Packed weights are the panels of each group in turn, then the multipliers, then the shifts.
+/// Rows of int32, with one for each output channel. All but the last go by `depthwise_slot`.
+enum class factor_row : std::uint8_t { biases, multipliers, shifts, is_wide };
+inline constexpr index_t factor_rows = 4;
+
+/// Packed weights are the panels of each group in turn, and then the rows of factors.
 /// Those that stay in place are packed a tile at a time, into scratch.
 struct conv_weights : conv_shape {
   const conv_kernel* kernel;
@@ -21,11 +25,33 @@ struct conv_weights : conv_shape {
   bool joins_columns;
   index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: the places for taps, and 0.
   index_t channel_bytes, group_bytes;
-  index_t multipliers_offset, shifts_offset;
+  index_t factors_offset, factor_pitch;  // In bytes, and in values.
   std::size_t storage_bytes;
 };
 
+/// The packed constants of some channels.
+template <class Byte>
+struct packed_channels {
+  using factor = std::conditional_t<std::is_const_v<Byte>, const std::int32_t, std::int32_t>;
+
+  TENLAY_KEYED factor* row(factor_row which) const noexcept {
+    return reinterpret_cast<factor*>(factors) + static_cast<index_t>(which) * pitch;
+  }
+
+  Byte* panels;
+  Byte* factors;
+  index_t pitch;
+};
+
 inline namespace TENLAY_ISA_KEY {
+
+/// Those in storage, from a channel of a group on.
+template <class Byte>
+packed_channels<Byte> stored_channels(const conv_weights& packed, Byte* stored, index_t group,
+                                      index_t channel) noexcept {
+  return {stored + group * packed.group_bytes + channel * packed.channel_bytes,
+          stored + packed.factors_offset + 4 * (group * packed.group_outputs + channel), packed.factor_pitch};
+}
 
 /// Of the panel that starts with `channels` left to go.
 constexpr index_t panel_width(const conv_weights& packed, index_t channels) noexcept {
@@ -39,8 +65,8 @@ constexpr checked panel_bytes(const conv_weights& packed, index_t channels) noex
 }
 
 /// Kernels read the factors of a whole panel.
-constexpr checked factor_bytes(const conv_weights& packed, index_t channels) noexcept {
-  return (checked(channels) + panel_width(packed, 1)) * 4;
+constexpr checked factor_pitch(const conv_weights& packed, index_t channels) noexcept {
+  return (checked(channels) + panel_width(packed, 1)).rounded_up(cache_line / 4);
 }
 
 constexpr index_t depthwise_taps(const conv_weights& packed) noexcept {
@@ -95,8 +121,8 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& wei
 
   buffer_layout layout;
   layout.add(group_bytes * packed.groups);
-  packed.multipliers_offset = layout.add(factor_bytes(packed, packed.outputs));
-  packed.shifts_offset = layout.add(factor_bytes(packed, packed.outputs));
+  packed.factors_offset = layout.add(factor_pitch(packed, packed.outputs) * 4 * factor_rows);
+  packed.factor_pitch = factor_pitch(packed, packed.outputs).value();
   const result<std::size_t> total = with_alignment_room(layout.bytes());
   TENLAY_TRY(total.status().about("weights"));
   packed.group_bytes = group_bytes.value();

@@ -38,19 +38,23 @@ TENLAY_ENTRY void run_dynamic(const dynamic_weights& weights, const dynamic_bloc
 inline namespace TENLAY_ISA_KEY {
 
 constexpr status check_group(std::int64_t depth, std::int64_t groups) noexcept {
-  if (groups > 0 && depth > 0 && depth % groups == 0 && depth / groups % run_depth == 0) return {};
-  return status(errc::invalid_argument, "their count must cut a row into equal groups of a multiple of 32 weights")
+  if (groups > 0 && depth > 0 && depth % groups == 0 && depth / groups % run_depth(weight_kind::short_int4) == 0)
+    return {};
+  return status(errc::invalid_argument, "their count must cut a row into equal groups of a multiple of 16 weights")
       .about("scales")
       .at_axis(1)
       .got(groups);
 }
 
-/// @param groups 1 for int8. @pre the sizes are sound.
+/// @param kind int4 or int8. @param groups 1 for int8. @pre the sizes are sound.
 TENLAY_TARGET_CONSTEXPR inline result<dynamic_weights> lay_out_dynamic(weight_kind kind, index_t depth, index_t columns,
                                                                        index_t groups) noexcept {
-  if (kind == weight_kind::int4) TENLAY_TRY(check_group(depth, groups));
+  if (kind == weight_kind::int4) {
+    TENLAY_TRY(check_group(depth, groups));
+    if (depth / groups % run_depth(kind) != 0) kind = weight_kind::short_int4;
+  }
   const dynamic_kernel& kernel = choose(dynamic_kernels(), kind);
-  const index_t group_runs = ceil_div(depth / groups, run_depth);
+  const index_t group_runs = ceil_div(depth / groups, run_depth(kind));
   const checked group_bytes = checked(group_runs) * weight_run_bytes(kind) + group_header_bytes(kind);
   const checked panel_bytes = (group_bytes * groups + panel_header_bytes(kind)) * kernel.panel_columns;
   const result<std::size_t> total =
@@ -62,18 +66,24 @@ TENLAY_TARGET_CONSTEXPR inline result<dynamic_weights> lay_out_dynamic(weight_ki
 /// A block's quantized rows take up to half of L2, so that they stay there while the weights pass by.
 TENLAY_TARGET_CONSTEXPR inline result<dynamic_blocking> block_dynamic(const dynamic_weights& weights, index_t rows,
                                                                       int workers) noexcept {
+  constexpr index_t block_sums = 8192;
   dynamic_blocking block{};
   if (rows == 0 || weights.columns == 0) return block;
-  const checked row_bytes = checked(weights.groups) * weights.group_runs * run_bytes;
+  const checked row_bytes = checked(weights.groups) * weights.group_runs * run_bytes(weights.kernel->kind);
   const index_t fitting = clamped<index_t>(l2_bytes() / 2 / larger<index_t>(row_bytes.value(), 1), 24, 264);
   block.rows = smaller(rows, even_part(rows, fitting, weights.kernel->tile_rows));
   const index_t share = workers == 1 ? weights.columns : weights.columns / workers / 4;
-  block.columns = even_part(weights.columns, smaller(share, 8192 / block.rows), weights.kernel->panel_columns);
+  block.columns = even_part(weights.columns, smaller(share, block_sums / block.rows), weights.kernel->panel_columns);
 
+  // Room for the blocks of any job with no more rows or workers, though theirs can be larger than this one's.
+  const index_t most_rows = smaller(rows, fitting);
+  const index_t panel = weights.kernel->panel_columns;
+  const index_t most_sums =
+      smaller(most_rows * round_up(smaller(weights.columns, block_sums), panel), larger(block_sums, most_rows * panel));
   buffer_layout layout;
-  layout.add(row_bytes * block.rows);
-  block.scalings_offset = layout.add(checked(block.rows) * sizeof(row_scaling));
-  const checked worker_bytes = (checked(larger(weights.depth, block.rows * block.columns)) * 4).rounded_up(cache_line);
+  layout.add(row_bytes * most_rows);
+  block.scalings_offset = layout.add(checked(most_rows) * sizeof(row_scaling));
+  const checked worker_bytes = (checked(larger(weights.depth, most_sums)) * 4).rounded_up(cache_line);
   block.workers_offset = layout.add(worker_bytes * workers);
   const result<std::size_t> total = with_alignment_room(layout.bytes());
   TENLAY_TRY(total.status().about("scratch"));
@@ -101,11 +111,8 @@ matrix<Void> scale_matrix(const basic_any_view<Void>& scales) noexcept {
 inline status check_weight_scales(const matrix<const void>& scales, index_t outputs, index_t groups) noexcept {
   for (index_t c = 0; c < outputs; ++c) {
     for (index_t group = 0; group < groups; ++group) {
-      const auto bits = bit_cast<std::int32_t>(float_at(scales, c, group));
-      if (bits >= 0x00800000 && bits < 0x7F800000) continue;
-      return status(errc::invalid_argument, "must be positive, finite and normal, but one of this output's is not")
-          .about("scales")
-          .got(c);
+      if (is_finite(float_at(scales, c, group))) continue;
+      return status(errc::invalid_argument, "must be finite").about("scales").at_channel(c);
     }
   }
   return {};

@@ -75,21 +75,47 @@ constexpr gemm_method unpacked_method(index_t depth_stride, index_t rows) noexce
   return depth_stride == 1 && rows <= gemm_streaming_rows ? gemm_method::streaming : gemm_method::packing;
 }
 
-/// One block's staged rows and its sums each take up to a quarter of L2. Blocks are then cut further, along their
-/// longer side, until each worker has a few.
+/// A block's staged rows and its sums each take up to a quarter of L2, and the panels that it packs as much.
+TENLAY_TARGET_CONSTEXPR inline index_t most_block_rows(gemm_method method) noexcept {
+  constexpr index_t usual_staged_bytes = 4 * (gemm_depth_limit - 64);  // Of one row: a slab is seldom the deepest.
+  if (method == gemm_method::streaming) return gemm_streaming_rows;
+  return (method == gemm_method::packing ? 2 : 1) * (l2_bytes() / 4) / usual_staged_bytes;
+}
+TENLAY_TARGET_CONSTEXPR inline index_t most_block_columns(gemm_method method, index_t rows) noexcept {
+  return l2_bytes() / 4 / (method == gemm_method::packing ? 2 * gemm_depth_limit : 4 * larger<index_t>(rows, 16));
+}
+
+/// Lays out one worker's scratch, with room for the blocks of every product that is no larger, on any workers.
+TENLAY_TARGET_CONSTEXPR inline checked lay_out_worker(const gemm_weights& weights, index_t rows, gemm_method method,
+                                                      gemm_blocking& block) noexcept {
+  const index_t panel = weights.kernel->panel_columns;
+  const bool packs = method == gemm_method::packing;
+  const bool streams = method == gemm_method::streaming;
+  rows = smaller(rows, most_block_rows(method));
+  const index_t columns = smaller(weights.padded_columns, larger(most_block_columns(method, 1), panel));
+  const index_t sums = packs ? rows * columns : smaller(rows * columns, larger(l2_bytes() / 16, rows * panel));
+  const index_t slab_depth = round_up(clamped<index_t>(weights.depth, 1, gemm_depth_limit), 16);
+
+  buffer_layout layout;
+  block.staged_offset =
+      layout.add((streams ? checked(weights.depth).rounded_up(gemm_dot_step) * 2 : gemm_staged_pitch) * rows);
+  block.sums_offset = layout.add((sums + rows * 16) * 4);
+  block.gathered_offset = layout.add(streams ? 0 : rows * slab_depth * 2);
+  block.addend_offset = layout.add(method == gemm_method::packed ? 0 : columns * 4);
+  block.panels_offset = layout.add(packs ? columns * slab_depth * 2 : 0);
+  return layout.bytes();
+}
+
+/// Blocks are as large as fits, and then cut along their longer side until each worker has a few.
 TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weights& weights, index_t rows,
                                                                 gemm_method method, int workers) noexcept {
   gemm_blocking block{};
   if (rows == 0 || weights.columns == 0) return block;
   const index_t panel = weights.kernel->panel_columns;
   const index_t tile = weights.kernel->tile_rows;
-  const bool packs = method == gemm_method::packing;
-  const index_t quarter = l2_bytes() / 4;
-  constexpr index_t usual_staged_bytes = 4 * (gemm_depth_limit - 64);  // Of one row: a slab is seldom the deepest.
   block.method = method;
-  block.rows = smaller(rows, even_part(rows, (packs ? 2 : 1) * quarter / usual_staged_bytes, tile));
-  block.columns =
-      even_part(weights.columns, quarter / (packs ? 2 * gemm_depth_limit : 4 * larger<index_t>(block.rows, 16)), panel);
+  block.rows = rows <= gemm_streaming_rows ? rows : smaller(rows, even_part(rows, most_block_rows(method), tile));
+  block.columns = even_part(weights.columns, most_block_columns(method, block.rows), panel);
   while (workers > 1 && ceil_div(rows, block.rows) * ceil_div(weights.columns, block.columns) / 4 < workers) {
     if (block.columns > larger(2 * panel, 2 * block.rows)) {
       block.columns = round_up(block.columns / 2, panel);
@@ -100,17 +126,16 @@ TENLAY_TARGET_CONSTEXPR inline result<gemm_blocking> block_gemm(const gemm_weigh
     }
   }
 
-  buffer_layout layout;
-  const bool streams = method == gemm_method::streaming;
-  block.staged_offset =
-      layout.add((streams ? checked(weights.depth).rounded_up(gemm_dot_step) * 2 : gemm_staged_pitch) * block.rows);
-  block.sums_offset = layout.add(block.rows * (block.columns + 16) * 4);
-  block.gathered_offset = layout.add(streams ? 0 : block.rows * weights.slab_depth * 2);
-  block.addend_offset = layout.add(method == gemm_method::packed ? 0 : block.columns * 4);
-  block.panels_offset = layout.add(packs ? block.columns * weights.slab_depth * 2 : 0);
-  const result<std::size_t> total = with_alignment_room(layout.bytes() * workers);
+  // A smaller product, whose B was not packed either, may take the other method.
+  const checked worker_bytes = lay_out_worker(weights, rows, method, block);
+  const gemm_method other = method == gemm_method::packing     ? gemm_method::streaming
+                            : method == gemm_method::streaming ? gemm_method::packing
+                                                               : method;
+  gemm_blocking unused{};
+  const result<std::size_t> total =
+      with_alignment_room(larger(worker_bytes, lay_out_worker(weights, rows, other, unused)) * workers);
   TENLAY_TRY(total.status().about("scratch"));
-  block.worker_bytes = layout.bytes().value();
+  block.worker_bytes = worker_bytes.value();
   block.scratch_bytes = *total;
   return block;
 }
@@ -121,16 +146,6 @@ TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch(const gemm_weigh
   const result<gemm_blocking> blocking = block_gemm(weights, rows, method, larger(concurrency, 1));
   TENLAY_TRY(blocking.status());
   return blocking->scratch_bytes;
-}
-
-/// The most that any layout of a B that was not packed needs.
-TENLAY_TARGET_CONSTEXPR inline result<std::size_t> unpacked_scratch(const gemm_weights& weights, index_t rows,
-                                                                    int concurrency) noexcept {
-  const result<std::size_t> packing = gemm_scratch(weights, rows, gemm_method::packing, concurrency);
-  if (!packing.ok() || rows > gemm_streaming_rows) return packing;
-  const result<std::size_t> streaming = gemm_scratch(weights, rows, gemm_method::streaming, concurrency);
-  TENLAY_TRY(streaming.status());
-  return larger(*packing, *streaming);
 }
 
 }  // namespace TENLAY_ISA_KEY

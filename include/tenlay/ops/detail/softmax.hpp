@@ -24,9 +24,9 @@ inline namespace TENLAY_ISA_KEY {
 constexpr double decay(double x) noexcept {
   if (x > 32) return 0;
   constexpr int squarings = 8;
-  const double small = x / (1 << squarings);
+  const double reduced = x / (1 << squarings);
   double value = 1;
-  for (int order = 12; order > 0; --order) value = 1 - small * value / order;
+  for (int order = 12; order > 0; --order) value = 1 - reduced * value / order;
   for (int i = 0; i < squarings; ++i) value *= value;
   return value;
 }

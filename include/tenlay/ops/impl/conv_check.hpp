@@ -17,36 +17,20 @@ inline status check_requantization(const requantization& scaling, index_t channe
   if (scaling.rule() == rounding::fp32) {
     TENLAY_TRY(check_factors(scaling.factors(), dtype::f32, channels).about("scales"));
     for (index_t c = 0; c < scaling.factors().size(0); ++c) {
-      if (is_fp32_factor(value_of(values_in(scaling.factors()), c))) continue;
-      return status(errc::invalid_argument, "the scale of this channel is not in [2^-32, 256)").about("scales").got(c);
+      if (is_finite_scale(value_of(values_in(scaling.factors()), c))) continue;
+      return not_a_scale.about("scales").at_channel(c);
     }
     return {};
   }
   TENLAY_TRY(check_factors(scaling.factors(), dtype::i32, channels).about("multipliers"));
   TENLAY_TRY(check_factors(scaling.shifts(), dtype::i32, channels).about("shifts"));
   for (index_t c = 0; c < larger(scaling.factors().size(0), scaling.shifts().size(0)); ++c) {
-    TENLAY_TRY(check_at_least(value_of(values_in(scaling.factors()), c), 0, "multipliers"));
+    TENLAY_TRY(check_at_least(value_of(values_in(scaling.factors()), c), 0, "multipliers").at_channel(c));
     const std::int32_t shift = value_of(values_in(scaling.shifts()), c);
     if (shift >= lowest_shift && shift <= highest_shift) continue;
-    return status(errc::invalid_argument, "must be from -31 to 30").about("shifts").got(shift);
+    return status(errc::invalid_argument, "must be from -31 to 30").about("shifts").at_channel(c).got(shift);
   }
   return {};
-}
-
-/// The largest magnitude that any input can give this channel's sum, or any part of that sum.
-inline std::int64_t largest_sum(const conv_state& conv, index_t channel) noexcept {
-  std::int64_t positive = 0;
-  std::int64_t negative = 0;
-  for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
-    for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
-      positive += larger<int>(tap[i * conv.constants.strides[1]], 0);
-      negative -= smaller<int>(tap[i * conv.constants.strides[1]], 0);
-    }
-  });
-  const std::int64_t bias = value_of(conv.constants.biases, channel);
-  const std::int64_t above = 127 - conv.input_zero_point;
-  const std::int64_t below = conv.input_zero_point + 128;
-  return larger(bias + positive * above + negative * below, positive * below + negative * above - bias);
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -66,17 +50,20 @@ TENLAY_ENTRY result<conv_state> check_conv_weights(const any_const_view& weights
                   params.output_zero_point,
                   params.clamp,
                   scaling.rule(),
-                  true};
+                  true,
+                  0};
   for (index_t c = 0; c < packed->outputs; ++c) {
-    const std::int64_t largest = largest_sum(conv, c);
+    const sum_reach reach = reach_of(conv, c);
+    const std::int64_t largest = larger(reach.below, reach.above);
     if (largest > INT32_MAX) {
-      return status(errc::overflow, "some input would overflow an int32 sum")
+      return status(errc::overflow, "some input would take the sum of their products past int32")
           .about("weights")
+          .at_channel(c)
           .expecting(INT32_MAX)
           .got(largest);
     }
-    conv.fits_simd_requantize &= fits_simd_requantize(
-        largest, conv.rule, {value_of(conv.constants.multipliers, c), value_of(conv.constants.shifts, c)});
+    conv.reach = larger(conv.reach, static_cast<std::int32_t>(largest));
+    conv.all_narrow &= is_narrow(factors_of(conv.constants, c), static_cast<std::int32_t>(largest), conv.rule);
   }
   return conv;
 }

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "tenlay/kernels/scalar/requantize.hpp"
 #include "tenlay/ops/impl/conv_stage.hpp"
 
 namespace tenlay::detail {
@@ -14,12 +13,7 @@ T* typed(void* memory) noexcept {
   return static_cast<T*>(memory);
 }
 
-/// The packed constants of a tile's channels.
-struct tile_constants {
-  const std::byte* panels;
-  const std::int32_t* multipliers;
-  const std::int32_t* shifts;
-};
+using tile_constants = packed_channels<const std::byte>;
 
 /// Where a tile's results go. Channels are adjacent.
 struct tile_output {
@@ -27,16 +21,24 @@ struct tile_output {
   index_t row_stride, pixel_stride;
 };
 
-inline conv_finish finish_for(const conv_state& conv) noexcept {
-  const conv_finish scaled = conv.rule == rounding::fp32 ? conv_finish::fp32 : conv_finish::fixed_point;
-  const bool offered = conv.packed.kernel->loops[static_cast<int>(scaled)].accumulate != nullptr;
-  return offered && conv.fits_simd_requantize ? scaled : conv_finish::sums;
+inline bool has_wide(const conv_state& conv, const tile_constants& constants, index_t first, index_t count) noexcept {
+  if (conv.all_narrow) return false;
+  std::int32_t any = 0;
+  for (index_t c = first; c < first + count; ++c) any |= constants.row(factor_row::is_wide)[c];
+  return any != 0;
 }
 
+inline conv_finish finish_for(const conv_state& conv, bool wide) noexcept {
+  const conv_finish scaled = conv.rule == rounding::fp32 ? conv_finish::fp32 : conv_finish::fixed_point;
+  const bool offered = conv.packed.kernel->loops[static_cast<int>(scaled)].accumulate != nullptr;
+  return offered && !wide ? scaled : conv_finish::sums;
+}
+
+/// Computes the panels that have a wide channel, or else those that have none.
 class conv_computer {
  public:
   conv_computer(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, const conv_stager& stager,
-                tile_constants constants, std::byte* memory, tile_output output) noexcept
+                tile_constants constants, std::byte* memory, tile_output output, bool wide) noexcept
       : conv_(conv),
         packed_(conv.packed),
         kernel_(*conv.packed.kernel),
@@ -47,7 +49,8 @@ class conv_computer {
         memory_(memory),
         staged_(memory + tiling.staged_offset),
         output_(output),
-        finish_(finish_for(conv)),
+        wide_(wide),
+        finish_(finish_for(conv, wide)),
         loops_(kernel_.loops[static_cast<int>(finish_)]) {
     if (tile.columns == 1) output_.pixel_stride = output.row_stride;
   }
@@ -70,13 +73,15 @@ class conv_computer {
     const index_t width = kernel_.panel_channels;
     for (index_t first = 0; first < tile_.channels; first += width) {
       const index_t channels = smaller(width, tile_.channels - first);
+      if (has_wide(conv_, constants_, first, channels) != wide_) continue;
       const conv_target target{output_.corner + offset + first,
                                output_.row_stride,
                                output_.pixel_stride,
                                channels,
                                conv_.rule,
-                               constants_.multipliers + first,
-                               constants_.shifts + first,
+                               constants_.row(factor_row::biases) + first,
+                               constants_.row(factor_row::multipliers) + first,
+                               constants_.row(factor_row::shifts) + first,
                                conv_.output_zero_point,
                                conv_.clamp.low,
                                conv_.clamp.high};
@@ -94,22 +99,13 @@ class conv_computer {
 
   TENLAY_NOINLINE void deliver_row(const conv_target& from, index_t y, index_t pixels, conv_target to) const noexcept {
     std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
-    if (finish_ != conv_finish::sums) {
-      const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
-      const index_t stride = from.pixel_stride;
-      for (index_t p = 0; p < pixels; ++p)
-        copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
-      return;
+    if (finish_ == conv_finish::sums) {
+      to.data = out;
+      return kernel_.requantize(typed<std::int32_t>(from.data) + y * from.row_stride, from.pixel_stride, pixels, to);
     }
-    constexpr index_t adjacent = 4;  // So many channels stay together under `depthwise_slot`.
-    for (index_t c = 0; c < from.channels; c += adjacent) {
-      const index_t slot = packed_.depthwise ? depthwise_slot(c, kernel_) : c;
-      to.data = out + c;
-      to.channels = smaller(adjacent, from.channels - c);
-      to.multipliers = from.multipliers + slot;
-      to.shifts = from.shifts + slot;
-      scalar::requantize(typed<std::int32_t>(from.data) + y * from.row_stride + slot, from.pixel_stride, pixels, to);
-    }
+    const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
+    const index_t stride = from.pixel_stride;
+    for (index_t p = 0; p < pixels; ++p) copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
   }
 
   /// Each pixel's window is walked in place. @pre the rows adjoin in the output.
@@ -198,6 +194,7 @@ class conv_computer {
   std::byte* memory_;
   const std::byte* staged_;
   tile_output output_;
+  bool wide_;
   conv_finish finish_;
   const conv_loops& loops_;
 };

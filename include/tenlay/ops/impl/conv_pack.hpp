@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "tenlay/kernels/scalar/requantize.hpp"
 #include "tenlay/ops/impl/conv_constants.hpp"
 
 namespace tenlay::detail {
@@ -87,44 +88,69 @@ inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noex
   return weight_sum * static_cast<std::uint32_t>(zero);
 }
 
+inline void pack_weights(const conv_state& conv, index_t channel, std::byte* panel, index_t slot,
+                         index_t width) noexcept {
+  const conv_format format = conv.packed.kernel->format;
+  if (conv.packed.method == conv_method::winograd) return pack_winograd(conv, channel, {panel, slot, width});
+  if (format == conv_format::centered_i16) return pack_taps<std::int16_t>(conv, channel, {panel, slot, width});
+  if (format == conv_format::paired_i8) return pack_taps<std::int8_t, 2>(conv, channel, {panel, slot, width});
+  pack_taps<std::int8_t>(conv, channel, {panel, slot, width});
+}
+
+struct channel_form {
+  channel_factors factors;
+  bool has_weights, is_wide;
+};
+
+/// A dead channel has a huge bias and a tiny factor. Where no input can change its output, it is packed as that
+/// constant, which is narrow.
+inline channel_form form_of(const conv_state& conv, index_t channel) noexcept {
+  const channel_factors factors = normalized(factors_of(conv.constants, channel), conv.rule);
+  if (conv.all_narrow || is_narrow(factors, conv.reach, conv.rule)) return {factors, true, false};
+  const sum_reach reach = reach_of(conv, channel);
+  const auto output = [&](std::int64_t products) {
+    return scalar::scaled(factors.bias + products, factors, conv.rule, conv.clamp.low - conv.output_zero_point,
+                          conv.clamp.high - conv.output_zero_point);
+  };
+  if (output(-reach.below) != output(reach.above)) {
+    return {factors, true, !is_narrow(factors, static_cast<std::int32_t>(larger(reach.below, reach.above)), conv.rule)};
+  }
+  if (conv.rule == rounding::fp32) return {{output(0), bit_cast<std::int32_t>(1.0F), 0}, false, false};
+  return {{output(0), unit_factors.multiplier, unit_factors.shift}, false, false};
+}
+
 /// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.
-inline void pack_channels(const conv_state& conv, index_t first, index_t count, std::byte* panels,
-                          std::byte* multipliers, std::byte* shifts) noexcept {
+inline void pack_channels(const conv_state& conv, index_t first, index_t count,
+                          const packed_channels<std::byte>& to) noexcept {
   const conv_weights& packed = conv.packed;
   const conv_kernel& kernel = *packed.kernel;
-  fill_bytes(panels, 0, panel_bytes(packed, count).value());
-  fill_bytes(multipliers, 0, factor_bytes(packed, count).value());
-  fill_bytes(shifts, 0, factor_bytes(packed, count).value());
+  fill_bytes(to.panels, 0, panel_bytes(packed, count).value());
+  for (index_t row = 0; row < factor_rows; ++row)
+    fill_bytes(to.row(static_cast<factor_row>(row)), 0, 4 * (count + panel_width(packed, 1)));
   for (index_t c = 0; c < count; ++c) {
-    const index_t in_panel = c % kernel.panel_channels;
-    const index_t slot = packed.depthwise ? depthwise_slot(in_panel, kernel) : in_panel;
-    std::byte* const panel = panels + (c - in_panel) * packed.channel_bytes;
-    const index_t width = panel_width(packed, count - (c - in_panel));
-    if (packed.method == conv_method::winograd) {
-      pack_winograd(conv, first + c, {panel, slot, width});
-    } else if (kernel.format == conv_format::centered_i16) {
-      pack_taps<std::int16_t>(conv, first + c, {panel, slot, width});
-    } else if (kernel.format == conv_format::paired_i8) {
-      pack_taps<std::int8_t, 2>(conv, first + c, {panel, slot, width});
-    } else {
-      pack_taps<std::int8_t>(conv, first + c, {panel, slot, width});
+    const index_t start = c - c % kernel.panel_channels;
+    const index_t slot = packed.depthwise ? depthwise_slot(c - start, kernel) : c - start;
+    std::byte* const panel = to.panels + start * packed.channel_bytes;
+    const channel_form form = form_of(conv, first + c);
+    auto bias = static_cast<std::uint32_t>(form.factors.bias);
+    if (form.has_weights) {
+      pack_weights(conv, first + c, panel, slot, panel_width(packed, count - start));
+      if (kernel.format != conv_format::centered_i16) bias -= offset_excess(conv, first + c);
     }
-    const auto bias = static_cast<std::uint32_t>(value_of(conv.constants.biases, first + c));
-    write(panel + 4 * slot, kernel.format == conv_format::centered_i16 ? bias : bias - offset_excess(conv, first + c));
-    write(multipliers + 4 * (c - in_panel + slot), value_of(conv.constants.multipliers, first + c));
-    write(shifts + 4 * (c - in_panel + slot), value_of(conv.constants.shifts, first + c));
+    write(panel + 4 * slot, bias);
+    write(to.row(factor_row::biases) + start + slot, form.factors.bias);
+    write(to.row(factor_row::multipliers) + start + slot, form.factors.multiplier);
+    write(to.row(factor_row::shifts) + start + slot, form.factors.shift);
+    write(to.row(factor_row::is_wide) + c, std::int32_t{form.is_wide});
   }
 }
 
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void pack_conv(const conv_state& conv, std::byte* packed) noexcept {
-  const conv_weights& layout = conv.packed;
-  for (index_t group = 0; group < layout.groups; ++group) {
-    const index_t first = group * layout.group_outputs;
-    pack_channels(conv, first, layout.group_outputs, packed + group * layout.group_bytes,
-                  packed + layout.multipliers_offset + 4 * first, packed + layout.shifts_offset + 4 * first);
-  }
+  const index_t outputs = conv.packed.group_outputs;
+  for (index_t group = 0; group < conv.packed.groups; ++group)
+    pack_channels(conv, group * outputs, outputs, stored_channels(conv.packed, packed, group, 0));
 }
 
 }  // namespace tenlay::detail

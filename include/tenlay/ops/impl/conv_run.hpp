@@ -25,18 +25,14 @@ inline tile_constants constants_for(const conv_state& conv, const conv_tiling& t
                                     const std::byte* packed, std::byte* memory) noexcept {
   const conv_weights& layout = conv.packed;
   const index_t first = first_output(layout, tile);
-  const auto factors = [](const void* bytes) { return static_cast<const std::int32_t*>(bytes); };
-  if (layout.home == weights_home::storage) {
-    return {packed + tile.group * layout.group_bytes + tile.channel * layout.channel_bytes,
-            factors(packed + layout.multipliers_offset) + first, factors(packed + layout.shifts_offset) + first};
-  }
+  if (layout.home == weights_home::storage) return stored_channels(layout, packed, tile.group, tile.channel);
+  const packed_channels<std::byte> held{memory + tiling.panels_offset, memory + tiling.factors_offset,
+                                        factor_pitch(layout, tile.channels).value()};
   if (read<index_t>(memory + tiling.held_offset) != first) {
-    pack_channels(conv, first, tile.channels, memory + tiling.panels_offset, memory + tiling.multipliers_offset,
-                  memory + tiling.shifts_offset);
+    pack_channels(conv, first, tile.channels, held);
     write(memory + tiling.held_offset, first);
   }
-  return {memory + tiling.panels_offset, factors(memory + tiling.multipliers_offset),
-          factors(memory + tiling.shifts_offset)};
+  return {held.panels, held.factors, held.pitch};
 }
 
 inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, tile_constants constants,
@@ -51,7 +47,9 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
   const tile_output results = detours.output ? tile_output{typed<std::int8_t>(memory + tiling.results_offset),
                                                            tile.columns * tile.channels, tile.channels}
                                              : tile_output{corner, output.row_stride, output.column_stride};
-  conv_computer(conv, tiling, tile, stager, constants, memory, results).run();
+  conv_computer(conv, tiling, tile, stager, constants, memory, results, false).run();
+  if (has_wide(conv, constants, 0, tile.channels))
+    conv_computer(conv, tiling, tile, stager, constants, memory, results, true).run();
   if (!detours.output) return;
   copy_strided_bytes({{tile.rows, results.row_stride, output.row_stride},
                       {tile.columns, results.pixel_stride, output.column_stride},

@@ -83,7 +83,9 @@ class tile_converter {
     for (index_t i = 0; i < count; ++i) {
       const float multiplier = value_for(map_.multiply, first + i);
       subtract_[i] = value_for(map_.subtract, first + i);
-      multiply_[i] = map_.invert_multiplier ? 1.0F / multiplier : multiplier;
+      multiply_[i] = !map_.invert_multiplier       ? multiplier
+                     : is_usable_scale(multiplier) ? quotient(1.0F, multiplier)
+                                                   : 0;
       add_[i] = static_cast<std::int32_t>(value_for(map_.add, first + i));
     }
     if (!tile_[0].is_channel) return;

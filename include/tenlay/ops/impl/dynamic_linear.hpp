@@ -33,6 +33,12 @@ std::int32_t pack_step(const dynamic_weights& layout, const matrix<const void>& 
   return static_cast<std::int32_t>(sum);
 }
 
+/// A subnormal one counts as 0, since some CPUs multiply by those slowly.
+inline float scale_at(const matrix<const void>& scales, index_t column, index_t group) noexcept {
+  const float scale = float_at(scales, column, group);
+  return magnitude_bits(scale) < magnitude_bits(0x1p-126F) ? 0 : scale;
+}
+
 inline void pack_column(const dynamic_weights& layout, const matrix<const void>& weights,
                         const matrix<const void>& scales, float bias, index_t column, std::byte* panel) noexcept {
   const weight_kind kind = layout.kernel->kind;
@@ -44,8 +50,8 @@ inline void pack_column(const dynamic_weights& layout, const matrix<const void>&
   std::byte* to = panel + panel_header_bytes(kind) * width;
   for (index_t group = 0; group < layout.groups; ++group) {
     float scale = 1;
-    if (kind == weight_kind::int4) {
-      scale = float_at(scales, column, group);
+    if (bits_of(kind) == 4) {
+      scale = scale_at(scales, column, group);
       write(to + 2 * lane, bf16(scale));
     }
     to += group_header_bytes(kind) * width;
@@ -59,7 +65,7 @@ inline void pack_column(const dynamic_weights& layout, const matrix<const void>&
   }
   write(panel + 4 * lane, static_cast<float>(-total));
   write(panel + 4 * (width + lane), bias);
-  if (kind == weight_kind::int8) write(panel + 4 * (2 * width + lane), float_at(scales, column, 0));
+  if (kind == weight_kind::int8) write(panel + 4 * (2 * width + lane), scale_at(scales, column, 0));
 }
 
 /// Computes one block of rows.
@@ -77,7 +83,8 @@ class dynamic_runner {
   void quantize_tile(int worker, index_t index) const noexcept {
     const matrix<const void>& x = operands_.a;
     const stripe tile = piece(index, kernel_.tile_rows, rows_.count);
-    std::byte* const runs = memory_ + tile.first * weights_.groups * weights_.group_runs * run_bytes;
+    const index_t pitch = run_bytes(kernel_.kind);
+    std::byte* const runs = memory_ + tile.first * weights_.groups * weights_.group_runs * pitch;
     quantize_row_fn* const quantize = x.type == dtype::f32 ? kernel_.rows.quantize_f32 : kernel_.rows.quantize_bf16;
     const std::int32_t offset = kernel_.signed_weights ? 0 : offset_of(kernel_.kind);
     for (index_t r = 0; r < tile.count; ++r) {
@@ -88,7 +95,7 @@ class dynamic_runner {
         values = own_memory(worker);
       }
       scalings()[tile.first + r] =
-          quantize(values, weights_.depth, offset, runs + r * run_bytes, tile.count * run_bytes);
+          quantize(values, weights_.depth, {runs + r * pitch, run_depth(kernel_.kind), tile.count * pitch, offset});
     }
   }
 

@@ -46,11 +46,6 @@ inline image<const std::int8_t> filter_of(const conv_shape& shape, const conv_co
           strides[3]};
 }
 
-TENLAY_ALWAYS_INLINE channel_factors factors_of(const conv_constants& constants, index_t channel) noexcept {
-  return {value_of(constants.biases, channel), value_of(constants.multipliers, channel),
-          value_of(constants.shifts, channel)};
-}
-
 /// The taps [first, first + count) of one output's window that miss the padding, and the input under the first.
 struct inner_taps {
   index_t first, count, position;
@@ -73,10 +68,9 @@ class small_convolver {
         tiling_(tiling),
         input_(input),
         output_(output),
-        scaling_{
-            conv.rule,      conv.fits_simd_requantize, conv.input_zero_point, conv.output_zero_point, conv.clamp.low,
-            conv.clamp.high},
-        kernel_(able_kernel(conv.packed.kernel, PTRDIFF_MAX)),
+        scaling_{conv.rule,       conv.all_narrow, conv.input_zero_point, conv.output_zero_point, conv.clamp.low,
+                 conv.clamp.high, conv.reach},
+        kernel_(conv.packed.kernel),
         memory_(static_cast<std::int8_t*>(static_cast<void*>(memory))) {}
 
   void run(index_t first, index_t end) const noexcept {
@@ -84,14 +78,6 @@ class small_convolver {
   }
 
  private:
-  /// The first kernel from this one on that can scale these sums, and takes no more than so many channels.
-  TENLAY_NOINLINE const small_conv_kernel* able_kernel(const small_conv_kernel* kernel,
-                                                       index_t channels) const noexcept {
-    while (kernel->channels > channels || (kernel->scales != nullptr && !kernel->scales(scaling_)))
-      kernel = kernel->simpler;
-    return kernel;
-  }
-
   /// The input under these taps, from this channel on.
   image<const std::int8_t> under(const inner_taps& ys, const inner_taps& xs, index_t channel) const noexcept {
     if (ys.count == 0 || xs.count == 0) return {input_.data, 0, 0, 0, 0, 0};
@@ -196,7 +182,8 @@ class small_convolver {
   TENLAY_NOINLINE index_t run_depthwise(index_t first, index_t most) const noexcept {
     const index_t multiplier = depth_multiplier(shape_);
     const bool adjacent = multiplier == 1 && input_.channel_stride == 1 && output_.channel_stride == 1;
-    const small_conv_kernel* const kernel = able_kernel(kernel_, adjacent ? most : 1);
+    const small_conv_kernel* kernel = kernel_;
+    while (kernel->channels > (adjacent ? most : 1)) kernel = kernel->simpler;
 
     const window& sliding = shape_.sliding;
     const index_t weight_row = sliding.width.kernel * kernel->channels;

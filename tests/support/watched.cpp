@@ -1,0 +1,116 @@
+#include "tests/support/watched.hpp"
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <deque>
+#include <utility>
+
+namespace testing {
+namespace {
+
+using namespace tenlay::detail;
+
+struct counter {
+  std::string name;
+  std::atomic<long> calls{0};
+};
+
+std::deque<counter>& counters() {
+  static std::deque<counter> all;
+  return all;
+}
+
+/// A row holds plain function pointers, so each watched function needs a stand-in of its own.
+template <class Result, class... Arguments>
+class stand_ins {
+ public:
+  using function = Result(Arguments...) noexcept;
+
+  static function* in_front_of(function* real, const std::string& name) {
+    std::size_t place = 0;
+    while (targets.at(place).real != nullptr && (targets[place].real != real || targets[place].count->name != name))
+      ++place;
+    if (targets[place].real == nullptr) {
+      targets[place] = {real, &counters().emplace_back()};
+      counters().back().name = name;
+    }
+    return at(place, std::make_index_sequence<capacity>());
+  }
+
+ private:
+  static constexpr std::size_t capacity = 64;
+  struct target {
+    function* real;
+    counter* count;
+  };
+  static inline std::array<target, capacity> targets{};
+
+  [[gnu::noinline]] static function* counted(std::size_t place) noexcept {
+    counter& count = *targets[place].count;
+    if (count.calls++ == 0) std::printf("ran %s\n", count.name.c_str());
+    return targets[place].real;
+  }
+
+  template <std::size_t Place>
+  static Result call(Arguments... arguments) noexcept {
+    return counted(Place)(arguments...);
+  }
+
+  template <std::size_t... Places>
+  static function* at(std::size_t place, std::index_sequence<Places...> /*places*/) {
+    return std::array<function*, capacity>{call<Places>...}[place];
+  }
+};
+
+template <class Result, class... Arguments>
+void watch(Result (*&function)(Arguments...) noexcept, std::string_view row, const std::string& suffix = "") {
+  if (function != nullptr) function = stand_ins<Result, Arguments...>::in_front_of(function, std::string(row) + suffix);
+}
+
+void watch(transpose_kernel& row) { watch(row.run, row.name); }
+void watch(convert_kernel& row) { watch(row.run, row.name); }
+void watch(pool_kernel& row) { watch(row.run, row.name); }
+void watch(add_kernel& row) { watch(row.run, row.name); }
+
+void watch(conv_kernel& row) {
+  const char* const finishes[] = {"", ":fp32", ":fixed_point"};
+  for (int i = 0; i < 3; ++i) {
+    watch(row.loops[i].accumulate, row.name, finishes[i]);
+    watch(row.loops[i].slide, row.name, std::string(":slide") + finishes[i]);
+    watch(row.loops[i].finish_patches, row.winograd_name, finishes[i]);
+  }
+  watch(row.requantize, row.name, ":requantize");
+}
+
+void watch(small_conv_kernel& row) {
+  watch(row.filter, row.name);
+  watch(row.depthwise, row.name);
+}
+
+void watch(gemm_kernel& row) {
+  watch(row.multiply, row.name);
+  watch(row.pack, row.name, ":pack");
+  watch(row.dots, row.name, ":dots");
+  watch(row.scale, row.name, ":scale");
+  watch(row.narrow, row.name, ":narrow");
+}
+
+void watch(dynamic_kernel& row) { watch(row.multiply, row.name); }
+
+}  // namespace
+
+kernel_rows watched(kernel_rows rows) {
+  for_each_family([&](family /*kind*/, auto member) {
+    for (auto& row : rows.*member) watch(row);
+  });
+  return rows;
+}
+
+std::map<std::string, long> calls_by_name() {
+  std::map<std::string, long> calls;
+  for (const counter& next : counters()) calls[next.name] += next.calls;
+  return calls;
+}
+
+}  // namespace testing
