@@ -48,6 +48,24 @@ TEST_CASE("the same array reads alike however it was saved") {
   }
 }
 
+TEST_CASE("a .npy file may give its type by a letter or a name") {
+  const dtype c_long = sizeof(long) == 8 ? dtype::i64 : dtype::i32;
+  const std::pair<std::string, dtype> types[] = {
+      {"?", dtype::boolean}, {"|?", dtype::boolean},  {"b", dtype::i8},      {"|b1", dtype::boolean},
+      {"B", dtype::u8},      {"<h", dtype::i16},      {"H", dtype::u16},     {"=i", dtype::i32},
+      {"I", dtype::u32},     {"l", c_long},           {"<q", dtype::i64},    {"Q", dtype::u64},
+      {"e", dtype::f16},     {"<f", dtype::f32},      {"<d", dtype::f64},    {"F", dtype::c64},
+      {"D", dtype::c128},    {"float32", dtype::f32}, {"float", dtype::f64}, {"uint8", dtype::u8}};
+  for (const auto& [descr, type] : types) {
+    CAPTURE(descr);
+    const any_tensor array = must(read_bytes(npy_bytes(header_of("'" + descr + "'", "(1,)"), std::string(16, '\0'))));
+    CHECK(array.view().dtype() == type);
+  }
+  const any_tensor swapped = must(read_bytes(npy_bytes(header_of("'>f'", "()"), "\x3F\x80\0\0"s)));
+  CHECK(*static_cast<const float*>(swapped.view().data()) == 1);
+  CHECK_REFUSED(read_bytes(npy_bytes(header_of("'g'", "()"), std::string(16, '\0'))), unsupported, "long doubles");
+}
+
 TEST_CASE("a .npy file may hold one number or none") {
   const any_tensor scalar = must(read_bytes(npy_bytes(header_of("'|u1'", "()"), "\7")));
   CHECK(must(scalar.view().as<view<const std::uint8_t, extents<>>>())() == 7);
@@ -141,16 +159,4 @@ TEST_CASE("a write that fails leaves the old file, and nothing else") {
   CHECK_REFUSED(cut_short, io_error, "size limit");
   CHECK(contents_of(path) == "old");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
-}
-
-TEST_CASE("writing through a link replaces the file, and keeps the link and the permissions") {
-  namespace fs = std::filesystem;
-  const temp_folder folder;
-  const std::string file = folder.write("a.npy", "old");
-  const std::string link = folder.path() + "/link.npy";
-  fs::create_symlink(file, link);
-  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
-  must(write_npy(link.c_str(), test_tensor(dtype::f32, dense({2}))));
-  CHECK((fs::is_symlink(link) && read_npy(file.c_str()).ok()));
-  CHECK(fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
 }

@@ -28,6 +28,34 @@ inline constexpr npy_code npy_codes[] = {
     {"u1", dtype::u8},      {"u2", dtype::u16}, {"u4", dtype::u32}, {"u8", dtype::u64},  {"f2", dtype::f16},
     {"f4", dtype::f32},     {"f8", dtype::f64}, {"c8", dtype::c64}, {"c16", dtype::c128}};
 
+/// As in NumPy, these are the reading machine's.
+inline constexpr dtype npy_long = sizeof(long) == 8 ? dtype::i64 : dtype::i32;
+inline constexpr dtype npy_ulong = sizeof(long) == 8 ? dtype::u64 : dtype::u32;
+inline constexpr dtype npy_intp = sizeof(void*) == 8 ? dtype::i64 : dtype::i32;
+inline constexpr dtype npy_uintp = sizeof(void*) == 8 ? dtype::u64 : dtype::u32;
+
+/// The type letters and names that NumPy reads, and never writes.
+inline constexpr npy_code npy_aliases[] = {
+    {"?", dtype::boolean},    {"bool", dtype::boolean}, {"bool_", dtype::boolean},
+    {"b", dtype::i8},         {"int8", dtype::i8},      {"byte", dtype::i8},
+    {"B", dtype::u8},         {"uint8", dtype::u8},     {"ubyte", dtype::u8},
+    {"h", dtype::i16},        {"int16", dtype::i16},    {"short", dtype::i16},
+    {"H", dtype::u16},        {"uint16", dtype::u16},   {"ushort", dtype::u16},
+    {"i", dtype::i32},        {"int32", dtype::i32},    {"intc", dtype::i32},
+    {"I", dtype::u32},        {"uint32", dtype::u32},   {"uintc", dtype::u32},
+    {"q", dtype::i64},        {"int64", dtype::i64},    {"longlong", dtype::i64},
+    {"Q", dtype::u64},        {"uint64", dtype::u64},   {"ulonglong", dtype::u64},
+    {"e", dtype::f16},        {"float16", dtype::f16},  {"half", dtype::f16},
+    {"f", dtype::f32},        {"float32", dtype::f32},  {"single", dtype::f32},
+    {"d", dtype::f64},        {"float64", dtype::f64},  {"double", dtype::f64},
+    {"float", dtype::f64},    {"F", dtype::c64},        {"complex64", dtype::c64},
+    {"csingle", dtype::c64},  {"D", dtype::c128},       {"complex128", dtype::c128},
+    {"cdouble", dtype::c128}, {"complex", dtype::c128}, {"l", npy_long},
+    {"long", npy_long},       {"L", npy_ulong},         {"ulong", npy_ulong},
+    {"p", npy_intp},          {"n", npy_intp},          {"intp", npy_intp},
+    {"int", npy_intp},        {"int_", npy_intp},       {"P", npy_uintp},
+    {"N", npy_uintp},         {"uintp", npy_uintp},     {"uint", npy_uintp}};
+
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr char native_byte_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
 
@@ -101,6 +129,16 @@ class npy_header_parser {
     return text;
   }
 
+  template <std::size_t Count>
+  constexpr bool find_type(const npy_code (&table)[Count], std::string_view code) noexcept {
+    for (const npy_code& known : table) {
+      if (known.code != code) continue;
+      header_.type = known.type;
+      return true;
+    }
+    return false;
+  }
+
   constexpr status parse_type() noexcept {
     if (next_is('[')) return {errc::unsupported, "the .npy file holds a structured array, not plain numbers"};
     std::string_view code = take_string();
@@ -108,11 +146,7 @@ class npy_header_parser {
     const char order = code[0];
     if (order == '<' || order == '>' || order == '|' || order == '=') code.remove_prefix(1);
     header_.swap_bytes = (order == '<' || order == '>') && order != native_byte_order;
-    for (const npy_code& known : npy_codes) {
-      if (known.code != code) continue;
-      header_.type = known.type;
-      return {};
-    }
+    if (find_type(npy_codes, code) || find_type(npy_aliases, code)) return {};
     if (!code.empty() && code[0] == 'O') return {errc::unsupported, "the .npy file holds pickled Python objects"};
     return {errc::unsupported, "the .npy file holds text, dates, raw bytes or long doubles, which have no dtype here"};
   }
