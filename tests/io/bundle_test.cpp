@@ -1,5 +1,7 @@
 #include <tenlay/io.hpp>
 
+#include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "tests/support/expect.hpp"
@@ -139,4 +141,71 @@ TEST_CASE("a bad case is named by its method, its number and its slot, and nothi
   CHECK(given.write({}) == "the program: it is cut short, or an offset points outside it");
   CHECK((contents_of(given.path) == "old" &&
          std::distance(std::filesystem::directory_iterator(given.folder.path()), {}) == 2));
+}
+
+TEST_CASE("a bundle reads back however much it describes") {
+  usual_case given;
+  const std::size_t values = (std::size_t{80} << 20U) / sizeof(test_value);
+  const std::vector<slot_info> flags(100, scalar_slot(value_kind::boolean, 1));
+  given.program = made_program({{"m", flags, {}, {}, {}, {}}});
+  const test_case one{std::vector<test_value>(flags.size(), true), {}};
+  const std::vector<test_suite> suites{{"m", std::vector<test_case>(values / flags.size(), one)}};
+  REQUIRE(write_bundle(given.path.c_str(), given.program.data(), given.program.size(), suites).ok());
+  const bundle read = must(read_bundle(given.path.c_str()));
+  CHECK(read.suites.at(0).cases.size() == suites[0].cases.size());
+  CHECK(read.suites[0].cases.back().inputs.at(99).integer == 1);
+}
+
+TEST_CASE("a small bundle cannot claim much memory by referring to one case again and again") {
+  detail::flat_writer out(detail::bundle_identifier);
+  const auto suite = out.table(out.references(out.table(0, {2, 0})[1], 1)[0], {0, 0});
+  out.string(suite[0], "m");
+  constexpr std::size_t repeats = 2000;
+  const auto cases = out.references(suite[1], repeats);
+  const auto sides = out.table(cases[0], {0, 0});
+  const auto inputs = out.references(sides[0], repeats);
+  for (std::size_t i = 0; i < repeats; ++i) out.table(out.table(inputs[i], {3, 0})[1], {1});
+  out.references(sides[1], 0);
+  std::string bytes = out.bytes();
+  for (std::size_t i = 0; i < repeats; ++i) {
+    const auto distance = static_cast<std::uint32_t>(sides.first - 4 - cases[i]);
+    std::memcpy(bytes.data() + cases[i], &distance, sizeof(distance));
+  }
+  CHECK_REFUSED(read_bundle(bytes.data(), bytes.size()), unsupported, "refers to the same parts too often");
+}
+
+TEST_CASE("tens of thousands of suites are checked and sorted") {
+  usual_case given;
+  std::vector<method_info> methods(50000);
+  std::vector<test_suite> suites(methods.size());
+  for (std::size_t i = 0; i < methods.size(); ++i) suites[i].method = methods[i].name = std::to_string(199999 - i);
+  given.program = made_program(methods);
+  REQUIRE(write_bundle(given.path.c_str(), given.program.data(), given.program.size(), suites).ok());
+  const bundle read = must(read_bundle(given.path.c_str()));
+  CHECK(std::equal(suites.rbegin(), suites.rend(), read.suites.begin(), read.suites.end(),
+                   [](const test_suite& one, const test_suite& other) { return one.method == other.method; }));
+}
+
+TEST_CASE("an empty tensor with huge sizes reads back, or is not written") {
+  usual_case given;
+  constexpr std::int64_t huge = INT32_MAX;
+  for (const dims& sizes : {dims{0, huge, huge, huge}, dims{huge, huge, huge, 0}, dims{0, huge, 1, 1}}) {
+    const auto empty = any_const_view::from_strides(given.pixels, dtype::f32, sizes, {0, 0, 0, 0});
+    given.program = made_program({{"m", {tensor_slot(dtype::f32, sizes, {0, 2, 3, 1})}, {}, {}, {}, {}}});
+    const std::string array = given.folder.write("array", "old");
+    given.folder.write("bundle", "old");
+    const bool bundled = given.write({{"m", {{{*empty}, {}}}}}) == "ok";
+    CHECK((bundled ? read_bundle(given.path.c_str()).ok() : contents_of(given.path) == "old"));
+    CHECK((write_npy(array.c_str(), *empty).ok() ? read_npy(array.c_str()).ok() : contents_of(array) == "old"));
+  }
+}
+
+TEST_CASE("a bundle never takes the place of its own program") {
+  const usual_case given;
+  const std::string program = given.folder.write("program", given.program);
+  const std::string link = given.folder.path() + "/link";
+  std::filesystem::create_symlink(program, link);
+  CHECK(write_bundle(link.c_str(), program.c_str(), given.suites()).text() ==
+        "the bundle: would overwrite its own program");
+  CHECK(contents_of(program) == given.program);
 }

@@ -22,7 +22,13 @@ struct bundle {
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-inline constexpr std::int64_t bundle_budget = std::int64_t{64} << 20U;
+/// Grows with the file, so that only one whose references share their targets runs out. `write_bundle` spends at least
+/// 40 bytes on each suite, case and value, of which a value is by far the largest in memory.
+constexpr std::int64_t bundle_budget(std::int64_t file_bytes) noexcept {
+  constexpr std::int64_t for_each_byte = sizeof(test_value) / 32 + 2;
+  const std::int64_t budget = (std::int64_t{64} << 20U) + for_each_byte * smaller(file_bytes, largest_flatbuffer);
+  return smaller<std::int64_t>(budget, PTRDIFF_MAX);
+}
 
 inline status check_bundle_start(flat_reader& in, std::int64_t size) {
   TENLAY_TRY(bundle_byte_order);
@@ -70,14 +76,14 @@ inline namespace TENLAY_ISA_KEY {
 
 /// The result points into `data`, which should lie on a boundary of 16 bytes, or of 32 to run the program from it.
 /// It does not compare the cases with the program; `check_suites` does.
-/// @return `errc::bad_format` or another cause if it is damaged, or `unsupported` if it would take over 64 MiB to
-/// describe.
+/// @return `errc::bad_format` or another cause if it is damaged, or `unsupported` if it refers to the same parts so
+/// often that it would take many times its own size to describe.
 inline result<bundle> read_bundle(const void* data, std::size_t size) noexcept {
   return detail::guarding_heap([&]() -> result<bundle> {
     using detail::flat_table;
     detail::byte_source source;
     TENLAY_TRY(source.open(data, size));
-    detail::flat_reader in(source, detail::bundle_budget);
+    detail::flat_reader in(source, detail::bundle_budget(source.size()));
     TENLAY_TRY(detail::check_bundle_start(in, source.size()));
 
     const auto* const file = static_cast<const char*>(data);
@@ -107,7 +113,7 @@ inline result<bundle> read_bundle(const char* path) noexcept {
   return detail::guarding_heap([&]() -> result<bundle> {
     detail::byte_source source;
     TENLAY_TRY(source.open(path));
-    detail::flat_reader in(source, detail::bundle_budget);
+    detail::flat_reader in(source, detail::bundle_budget(source.size()));
     TENLAY_TRY(detail::check_bundle_start(in, source.size()));
     result<any_tensor> file = any_tensor::create(dtype::u8, {source.size()}, {0});
     TENLAY_TRY(file.status());

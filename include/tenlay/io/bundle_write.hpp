@@ -1,6 +1,8 @@
 // Writes a .bpte file: a program with test cases.
 #pragma once
 
+#include <map>
+
 #include "tenlay/io/detail/bundle_format.hpp"
 #include "tenlay/io/detail/flat_writer.hpp"
 #include "tenlay/io/detail/heap_guard.hpp"
@@ -20,11 +22,13 @@ class bundle_writer {
     const flat_writer::places root = out_.table(0, {2, 0, 0});
     program_reference_ = root[2];
     const flat_writer::places listed = out_.references(root[1], suites.size());
-    for (const test_suite& suite : suites) {
-      std::size_t place_by_name = 0;
-      for (const test_suite& other : suites) place_by_name += other.method < suite.method ? 1U : 0U;
-      add_suite(listed[place_by_name], *program.find(suite.method), suite);
-    }
+    const method_index methods(program);
+    std::map<std::string_view, std::size_t> places_by_name;
+    for (const test_suite& suite : suites) places_by_name.emplace(suite.method, 0);
+    std::size_t next_place = 0;
+    for (auto& entry : places_by_name) entry.second = next_place++;
+    for (const test_suite& suite : suites)
+      add_suite(listed[places_by_name[suite.method]], *methods.find(suite.method), suite);
   }
 
   status write(const char* path, byte_source& program) {
@@ -74,7 +78,8 @@ class bundle_writer {
     }
   }
 
-  void add_values(std::int64_t reference, const std::vector<slot_info>& slots, const std::vector<test_value>& values) {
+  void add_values(std::int64_t reference, const std::vector<slot_info>& declared,
+                  const std::vector<test_value>& values) {
     const flat_writer::places listed = out_.references(reference, values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       const test_value& value = values[i];
@@ -85,10 +90,10 @@ class bundle_writer {
         out_.table(member, {value.kind == value_kind::real ? bit_cast<std::int64_t>(value.real) : value.integer});
         continue;
       }
-      const flat_writer::places fields = out_.table(member, {static_cast<std::int64_t>(slots[i].type), 0, 0, 0});
+      const flat_writer::places fields = out_.table(member, {static_cast<std::int64_t>(declared[i].type), 0, 0, 0});
       out_.numbers(fields[1], value.tensor.sizes(), 4);
-      out_.numbers(fields[3], slots[i].order, 1);
-      tensors_.push_back({fields[2], *permute(value.tensor, slots[i].order), {}});
+      out_.numbers(fields[3], declared[i].order, 1);
+      tensors_.push_back({fields[2], *permute(value.tensor, declared[i].order), {}});
     }
   }
 
@@ -116,11 +121,15 @@ inline namespace TENLAY_ISA_KEY {
 /// Stores each tensor in the dim order that its slot declares, whatever view it comes from.
 ///
 /// It first does `check_suites`. The file appears whole or not at all, and the program is copied a piece at a time.
+/// `read_bundle` reads whatever it writes. A `path` that leads to the program itself is refused.
 inline bundle_status write_bundle(const char* path, const char* program_path,
                                   const std::vector<test_suite>& suites) noexcept {
   return detail::guarding_heap([&]() -> bundle_status {
     detail::byte_source source;
-    return detail::write_bundle(path, source.open(program_path), source, suites);
+    const status opened = source.open(program_path);
+    if (opened.ok() && path != nullptr && detail::same_file(path, program_path))
+      return {{errc::invalid_argument, "would overwrite its own program"}, "the bundle"};
+    return detail::write_bundle(path, opened, source, suites);
   });
 }
 

@@ -13,7 +13,7 @@ inline namespace TENLAY_ISA_KEY {
 inline void write_npy_header(output_file& file, std::string_view code, const dims& sizes, bool fortran_order) noexcept {
   constexpr std::size_t prefix = 10;
   constexpr std::size_t growth_digits = 21;  // NumPy leaves room for the outermost size to grow in place.
-  char text[512];
+  char text[192 + 21 * max_rank];
   text_writer out(text, sizeof(text));
   const std::string_view byte_order =
       code.size() == 2 && code[1] == '1' ? "|" : std::string_view(&native_byte_order, 1);
@@ -51,6 +51,7 @@ inline status write_npy(const char* path, const any_const_view& tensor) noexcept
   std::string_view code;
   for (const detail::npy_code& known : detail::npy_codes) code = known.type == tensor.dtype() ? known.code : code;
   if (code.empty()) return {errc::unsupported, "NumPy has no bf16: convert it to f32 first"};
+  TENLAY_TRY(any_tensor::storage_bytes(tensor.dtype(), tensor.sizes()).status());  // As `read_npy` demands.
 
   const auto lies_in = [&](const dims& order) {
     return detail::check_dense_in(tensor.sizes(), tensor.strides(), order).ok();

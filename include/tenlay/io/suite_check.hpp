@@ -3,6 +3,7 @@
 
 #include "tenlay/io/bind.hpp"
 #include "tenlay/io/detail/heap_guard.hpp"
+#include "tenlay/io/detail/method_index.hpp"
 #include "tenlay/io/test_suite.hpp"
 
 namespace tenlay {
@@ -38,8 +39,14 @@ inline status check_scalar(const slot_info& slot, const test_value& value) noexc
   return same || (room < 1e308 && magnitude(value.real - slot.real) <= room) ? status() : differs;
 }
 
+/// A view can have sizes that no dense tensor can, if it broadcasts or is empty.
+inline status check_storable(const slot_info& slot, const any_const_view& tensor) noexcept {
+  TENLAY_TRY(check_fits(slot, tensor));
+  return any_const_view::from_dim_order(tensor.data(), slot.type, tensor.sizes(), slot.order).status();
+}
+
 inline status check_value(const slot_info& slot, const test_value& value, bool is_input) noexcept {
-  if (slot.kind == value_kind::tensor && value.kind == value_kind::tensor) return check_fits(slot, value.tensor);
+  if (slot.kind == value_kind::tensor && value.kind == value_kind::tensor) return check_storable(slot, value.tensor);
   if (slot.kind == value_kind::tensor) return {errc::invalid_argument, "must be a tensor"};
   if (!is_input) return {errc::unsupported, "is no tensor in the program, so this method can have no expected outputs"};
   switch (slot.kind) {
@@ -53,17 +60,17 @@ inline status check_value(const slot_info& slot, const test_value& value, bool i
   }
 }
 
-inline bundle_status check_side(const std::vector<slot_info>& slots, const std::vector<test_value>& values,
-                                bool is_input, const std::string& place) {
-  if (values.size() != slots.size() && (is_input || !values.empty())) {
+/// Its place is what follows the case's.
+inline bundle_status check_side(const std::vector<slot_info>& declared, const std::vector<test_value>& values,
+                                bool is_input) {
+  if (values.size() != declared.size() && (is_input || !values.empty())) {
     const status wrong(errc::invalid_argument,
                        is_input ? "wrong number of inputs" : "needs an expected value for every output, or for none");
-    return {wrong.expecting(static_cast<std::int64_t>(slots.size())).got(static_cast<std::int64_t>(values.size())),
-            place};
+    return wrong.expecting(static_cast<std::int64_t>(declared.size())).got(static_cast<std::int64_t>(values.size()));
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const status fits = check_value(slots[i], values[i], is_input);
-    if (!fits.ok()) return {fits, place + (is_input ? ", input " : ", expected output ") + std::to_string(i)};
+    const status fits = check_value(declared[i], values[i], is_input);
+    if (!fits.ok()) return {fits, (is_input ? ", input " : ", expected output ") + std::to_string(i)};
   }
   return {};
 }
@@ -76,18 +83,18 @@ inline namespace TENLAY_ISA_KEY {
 /// Checks the methods' names, and each case's counts, kinds, dtypes, ranks and sizes. Layouts do not matter.
 inline bundle_status check_suites(const program_info& program, const std::vector<test_suite>& suites) noexcept {
   return detail::guarding_heap([&]() -> bundle_status {
+    const detail::method_index methods(program);
     std::string seen(program.methods.size(), 0);  // A count for each method.
     for (const test_suite& suite : suites) {
       const std::string place = "method '" + suite.method + "'";
-      const method_info* const method = program.find(suite.method);
+      const method_info* const method = methods.find(suite.method);
       if (method == nullptr) return {{errc::invalid_argument, "the program has no such method"}, place};
       if (seen[static_cast<std::size_t>(method - program.methods.data())]++ != 0)
         return {{errc::invalid_argument, "has two suites, and ExecuTorch would run only one"}, place};
       for (std::size_t i = 0; i < suite.cases.size(); ++i) {
-        const std::string where = place + ", case " + std::to_string(i);
-        bundle_status checked = detail::check_side(method->inputs, suite.cases[i].inputs, true, where);
-        if (checked.ok()) checked = detail::check_side(method->outputs, suite.cases[i].expected_outputs, false, where);
-        if (!checked.ok()) return checked;
+        bundle_status checked = detail::check_side(method->inputs, suite.cases[i].inputs, true);
+        if (checked.ok()) checked = detail::check_side(method->outputs, suite.cases[i].expected_outputs, false);
+        if (!checked.ok()) return {checked.cause, place + ", case " + std::to_string(i) + checked.place};
       }
     }
     return {};
