@@ -7,6 +7,7 @@
 
 #include "bench/harness.hpp"
 #include "examples/support/must.hpp"
+#include "examples/support/text.hpp"
 
 namespace {
 
@@ -18,7 +19,8 @@ using tenlay::index_t;
 
 template <class T>
 T one_of(const bench::workload& row, const std::string& column, const std::map<std::string, T>& choices) {
-  if (const auto found = choices.find(row.text(column)); found != choices.end()) return found->second;
+  const auto found = choices.find(support::lower_case(row.text(column)));
+  if (found != choices.end()) return found->second;
   std::string message = row.where() + ": " + column + " '" + row.text(column) + "': must be one of";
   for (const auto& choice : choices) message += " " + choice.first;
   throw std::runtime_error(message);

@@ -1,5 +1,4 @@
 #include "bench/harness.hpp"
-#include "examples/support/text.hpp"
 
 #include <benchmark/benchmark.h>
 #include <tenlay/cpu.hpp>
@@ -9,66 +8,30 @@
 #include <map>
 #include <stdexcept>
 
+#include "bench/options.hpp"
 #include "bench/peers.hpp"
+#include "bench/results_file.hpp"
 #include "bench/summary.hpp"
+#include "examples/support/input_files.hpp"
 #include "examples/support/must.hpp"
-#include "examples/support/tier_named.hpp"
+#include "examples/support/text_file.hpp"
 
 namespace bench {
 namespace {
-
-struct options {
-  std::string table;
-  std::int64_t passes = 15;
-};
-
-void print_usage() {
-  std::printf(
-      "usage: bench_FAMILY [TABLE.tsv] [--isa=TIER] [--passes=N] [Google Benchmark's flags]\n"
-      "  TABLE.tsv   shapes to time, with the columns of the family's table in bench/workloads\n"
-      "  --isa       cap tenlay and its peers at one of:%s\n"
-      "  --passes    how many times each contender takes its turn (15)\n\n",
-      support::tier_names().c_str());
-  benchmark::PrintDefaultHelp();
-}
-
-/// Google Benchmark takes its own flags. A later one overrides the default that is put first.
-options parse_options(int argc, char** argv, const family& kind) {
-  std::string default_time = "--benchmark_min_time=0.005s";
-  std::vector<char*> arguments(argv, argv + argc);
-  arguments.insert(arguments.begin() + 1, default_time.data());
-  int count = argc + 1;
-  benchmark::Initialize(&count, arguments.data(), print_usage);
-
-  options chosen;
-  for (const std::string& argument : std::vector<std::string>(arguments.begin() + 1, arguments.begin() + count)) {
-    const std::string value = argument.substr(argument.find('=') + 1);
-    if (argument.rfind("--isa=", 0) == 0) {
-      tenlay::set_isa_limit(support::tier_named(value));
-    } else if (argument.rfind("--passes=", 0) == 0) {
-      chosen.passes = support::must(support::parse_integer(value), argument);
-      if (chosen.passes < 1 || chosen.passes > 1000) throw std::runtime_error("--passes must be from 1 to 1000");
-    } else if (argument.rfind('-', 0) == 0 || !chosen.table.empty()) {
-      throw std::runtime_error("unexpected argument '" + argument + "'; see --help");
-    } else {
-      chosen.table = argument;
-    }
-  }
-  if (chosen.table.empty()) chosen.table = TENLAY_WORKLOADS "/" + kind.name + ".tsv";
-  return chosen;
-}
 
 /// Holds every row's data, and gathers the times that Google Benchmark reports. A pass goes through the whole table, so
 /// that a busy spell on the machine cannot cover all of one row's turns.
 class session : public benchmark::BenchmarkReporter {
  public:
-  session(const family& kind, const std::vector<workload>& rows, std::int64_t passes) : family_(kind) {
+  /// @param copy Also gets every report, unless it is null.
+  session(const family& kind, const std::vector<workload>& rows, int passes, BenchmarkReporter* copy)
+      : family_(kind), copy_(copy) {
     for (const workload& row : rows) {
       makers_.push_back(kind.parse(row));
       results_.push_back({row.text("name"), 0, std::vector<measurement>(kind.contenders.size())});
     }
     problems_.resize(rows.size());
-    for (std::int64_t pass = 0; pass < passes; ++pass) {
+    for (int pass = 0; pass < passes; ++pass) {
       for (std::size_t row = 0; row < rows.size(); ++row) {
         for (std::size_t who = 0; who < kind.contenders.size(); ++who) {
           // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers.
@@ -82,9 +45,10 @@ class session : public benchmark::BenchmarkReporter {
 
   const std::vector<row_result>& results() const { return results_; }
 
-  bool ReportContext(const Context& /*context*/) override { return true; }
+  bool ReportContext(const Context& context) override { return copy_ == nullptr || copy_->ReportContext(context); }
 
   void ReportRuns(const std::vector<Run>& runs) override {
+    if (copy_ != nullptr) copy_->ReportRuns(runs);
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration || run.skipped != 0) continue;
       const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
@@ -131,6 +95,7 @@ class session : public benchmark::BenchmarkReporter {
   }
 
   const family& family_;
+  BenchmarkReporter* copy_;
   std::vector<std::function<std::unique_ptr<problem>()>> makers_;
   std::vector<row_result> results_;
   std::vector<std::unique_ptr<problem>> problems_;
@@ -143,11 +108,20 @@ class session : public benchmark::BenchmarkReporter {
 int run(int argc, char** argv, const std::function<family()>& describe) noexcept {
   return support::report_errors(argv[0], [&] {
     const family kind = describe();
-    const options chosen = parse_options(argc, argv, kind);
-    session timing(kind, read_workloads(chosen.table), chosen.passes);
+    const std::optional<options> chosen = parse_options(kind.name, {argv + 1, argv + argc});
+    if (!chosen) return 0;
+    const std::vector<workload> rows = parse_workloads(support::read_text(chosen->table), chosen->table);
+    support::input_files inputs;
+    inputs.add(chosen->table);
+    inputs.check_output(chosen->results);
+    std::optional<results_file> results;
+    if (!chosen->results.empty()) results.emplace(chosen->results, chosen->results_format);
+
+    session timing(kind, rows, chosen->passes, results ? &results->reporter() : nullptr);
     const std::string peers = set_up_peers(tenlay::isa_limit());
     if (benchmark::RunSpecifiedBenchmarks(&timing) == 0) return 1;
     print_summary(kind, timing.results(), peers);
+    if (results) results->commit();
     return 0;
   });
 }

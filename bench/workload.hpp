@@ -1,19 +1,24 @@
-// Workload tables: tab-separated, with a header line, in any order of columns. Lines that start with # are comments.
+// Workload tables, whose columns may come in any order. docs/programs.md gives the format.
 #pragma once
 
 #include <tenlay/core.hpp>
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "bench/table.hpp"
 
 namespace bench {
 
 /// One line of a table. The accessors throw, naming the file, the line and the column.
 class workload {
  public:
-  workload(std::string where, std::map<std::string, std::string> cells)
-      : where_(std::move(where)), cells_(std::move(cells)) {}
+  using column_places = std::map<std::string, std::size_t>;
+
+  workload(std::string where, std::shared_ptr<const column_places> columns, table_row row)
+      : where_(std::move(where)), columns_(std::move(columns)), row_(std::move(row)) {}
 
   const std::string& where() const { return where_; }
   const std::string& text(const std::string& column) const;
@@ -27,9 +32,11 @@ class workload {
   tenlay::index_t parse(const std::string& column, const std::string& word, tenlay::index_t least) const;
 
   std::string where_;
-  std::map<std::string, std::string> cells_;
+  std::shared_ptr<const column_places> columns_;
+  table_row row_;
 };
 
-std::vector<workload> read_workloads(const std::string& path);
+/// @param source Names the text in an error.
+std::vector<workload> parse_workloads(const std::string& text, const std::string& source);
 
 }  // namespace bench

@@ -3,11 +3,13 @@
 #include <tenlay/ops/convert.hpp>
 
 #include <algorithm>
-#include <cstdio>
 #include <deque>
-#include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 
+#include "examples/support/command_line.hpp"
+#include "examples/support/input_files.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/settings.hpp"
 #include "examples/support/text.hpp"
@@ -16,17 +18,6 @@ using namespace tenlay;
 using support::must;
 
 namespace {
-
-constexpr const char* usage =
-    R"(usage: bundle_program PROGRAM.pte BUNDLE.bpte [--method NAME] --input VALUE... [--expected FILE.npy...]
-
-  --input VALUE...     a .npy file of the logical tensor, or for a scalar a number, true or false
-  --expected FILE...   one for each output, or none
-  --case               starts another test case
-  --method NAME        starts another method's cases (forward, or the only method)
-
-example: bundle_program add.pte add.bpte --input x.npy y.npy 1.0 --expected sum.npy
-)";
 
 test_value scalar_from(const std::string& word, value_kind kind) {
   if (kind == value_kind::integer) return must(support::parse_integer(word), "'" + word + "'");
@@ -41,20 +32,20 @@ test_value scalar_from(const std::string& word, value_kind kind) {
 
 class suite_builder {
  public:
-  suite_builder(const std::string& program_path, std::string bundle_path)
-      : program_(must(read_program(program_path.c_str()), program_path)), bundle_path_(std::move(bundle_path)) {
-    check_is_kept(program_path);
+  suite_builder(const std::string& program_path, support::input_files& inputs)
+      : program_(must(read_program(program_path.c_str()), program_path)), methods_(program_), inputs_(inputs) {
+    inputs_.add(program_path);
   }
 
   void start_method(const std::string& name) {
-    if (program_.find(name) == nullptr) {
+    method_ = methods_.find(name);
+    if (method_ == nullptr) {
       std::string all;
       for (const method_info& method : program_.methods) all += " " + method.name;
       throw std::runtime_error("method '" + name + "': the program has no such method; there are:" + all);
     }
-    const auto known =
-        std::find_if(suites_.begin(), suites_.end(), [&](const test_suite& suite) { return suite.method == name; });
-    suite_ = known != suites_.end() ? &*known : &suites_.emplace_back(test_suite{name, {}});
+    const auto [place, is_new] = places_.emplace(name, suites_.size());
+    suite_ = is_new ? &suites_.emplace_back(test_suite{name, {}}) : &suites_[place->second];
     suite_->cases.emplace_back();
     case_is_implied_ = true;
   }
@@ -69,7 +60,7 @@ class suite_builder {
   void add(const std::string& word, bool is_input) {
     start_if_need_be();
     case_is_implied_ = false;
-    const method_info& method = *program_.find(suite_->method);
+    const method_info& method = *method_;
     const std::vector<slot_info>& slots = is_input ? method.inputs : method.outputs;
     std::vector<test_value>& values = is_input ? suite_->cases.back().inputs : suite_->cases.back().expected_outputs;
     try {
@@ -94,16 +85,10 @@ class suite_builder {
     if (suite_ == nullptr) start_method(program_.methods.size() == 1 ? program_.methods[0].name : "forward");
   }
 
-  void check_is_kept(const std::string& path) const {
-    std::error_code absent;
-    if (std::filesystem::equivalent(path, bundle_path_, absent))
-      throw std::runtime_error("the bundle would overwrite " + path);
-  }
-
   test_value value_from(const std::string& word, const slot_info& slot) {
     if (slot.kind == value_kind::integer || slot.kind == value_kind::real || slot.kind == value_kind::boolean)
       return scalar_from(word, slot.kind);
-    check_is_kept(word);
+    inputs_.add(word);
     const any_const_view array = arrays_.emplace_back(must(read_npy(word.c_str()), word));
     if (slot.type != dtype::bf16 || array.dtype() != dtype::f32) return array;
     // NumPy has no bf16.
@@ -113,37 +98,53 @@ class suite_builder {
   }
 
   program_info program_;
-  std::string bundle_path_;
+  detail::method_index methods_;
+  support::input_files& inputs_;
   std::vector<test_suite> suites_;
+  std::map<std::string, std::size_t> places_;  // In `suites_`, by method.
+  const method_info* method_ = nullptr;
   test_suite* suite_ = nullptr;
   bool case_is_implied_ = false;
   std::deque<any_tensor> arrays_;
 };
 
-void make_bundle(const std::vector<std::string>& words) {
-  if (words.size() < 2 || words[0].rfind("--", 0) == 0 || words[1].rfind("--", 0) == 0)
-    throw std::runtime_error(std::string("needs a program and the bundle to write\n") + usage);
-  suite_builder builder(words[0], words[1]);
-  std::string option;
-  for (auto word = words.begin() + 2; word != words.end(); ++word) {
-    if (word->rfind("--", 0) == 0) {
-      option = *word;
-      if (option != "--case" && option != "--method" && option != "--input" && option != "--expected")
-        throw std::runtime_error("unknown option '" + option + "'; see --help");
-      if (option == "--case") {
-        builder.start_case();
-      } else if (word + 1 == words.end() || word[1].rfind("--", 0) == 0) {
-        throw std::runtime_error(option + " needs a value");
-      } else if (option == "--method") {
-        builder.start_method(*++word);
-      }
-    } else if (option == "--input" || option == "--expected") {
-      builder.add(*word, option == "--input");
-    } else {
-      throw std::runtime_error("'" + *word + "' needs --input or --expected before it");
-    }
-  }
-  const bundle_status written = write_bundle(words[1].c_str(), words[0].c_str(), builder.finish());
+struct request {
+  std::string program, bundle;
+  std::vector<std::function<void(suite_builder&)>> steps;  // One for each option's value, in their order.
+};
+
+/// Empty if it printed the help.
+std::optional<request> parse_request(std::vector<std::string> words) {
+  request given;
+  const auto add_value = [&given](bool is_input) {
+    return [&given, is_input](const std::string& word) {
+      given.steps.emplace_back([word, is_input](suite_builder& builder) { builder.add(word, is_input); });
+    };
+  };
+  support::command_line line("bundle_program", "Makes an ExecuTorch test bundle from a program and .npy files.",
+                             "example: bundle_program add.pte add.bpte --input x.npy y.npy 1.0 --expected sum.npy");
+  line.required("PROGRAM", "The .pte file", given.program);
+  line.required("BUNDLE", "The .bpte file to write", given.bundle);
+  line.list("--input", "VALUE", "A .npy file of the logical tensor, or a number, true or false", add_value(true));
+  line.list("--expected", "FILE", "A .npy file for each output, or for none", add_value(false));
+  line.flag("--case", "Starts another test case", [&] { given.steps.emplace_back(&suite_builder::start_case); });
+  line.option("--method", "NAME", "Starts another method's cases (forward, or the only method)",
+              [&](const std::string& name) {
+                given.steps.emplace_back([name](suite_builder& builder) { builder.start_method(name); });
+              });
+
+  // A mask's usual value would pass for an option, and this number rounds to it.
+  std::replace(words.begin(), words.end(), std::string("-inf"), std::string("-1e999"));
+  if (!line.parse(words)) return std::nullopt;
+  return given;
+}
+
+void make_bundle(const request& given) {
+  support::input_files inputs;
+  suite_builder builder(given.program, inputs);
+  for (const auto& step : given.steps) step(builder);
+  inputs.check_output(given.bundle);
+  const bundle_status written = write_bundle(given.bundle.c_str(), given.program.c_str(), builder.finish());
   if (!written.ok()) throw std::runtime_error(written.text());
 }
 
@@ -151,12 +152,7 @@ void make_bundle(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   return support::report_errors("bundle_program", [&] {
-    const std::vector<std::string> words(argv + 1, argv + argc);
-    if (!words.empty() && (words[0] == "--help" || words[0] == "-h")) {
-      std::fputs(usage, stdout);
-    } else {
-      make_bundle(words);
-    }
+    if (const std::optional<request> given = parse_request({argv + 1, argv + argc})) make_bundle(*given);
     return 0;
   });
 }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "examples/support/command_line.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/settings.hpp"
 
@@ -18,8 +19,7 @@ namespace u55 = ethos_u55;
 
 namespace {
 
-constexpr const char* usage = R"(usage: check_delegates OPERATOR input=SIZES [dtype=i8] [order=AXES] [NAME=VALUE...]
-       check_delegates rules
+constexpr const char* operator_notes = R"(Each operator takes input=SIZES [dtype=i8] [order=AXES], and:
 
   view       output=SIZES
   permute    axes=AXES
@@ -274,17 +274,20 @@ void print_verdicts(const std::string& name, settings given) {
 
 }  // namespace
 
-int main(int count, char** words) {
+int main(int argc, char** argv) {
   return support::report_errors("check_delegates", [&] {
-    if (count < 2) throw std::runtime_error(std::string("needs an operator\n") + usage);
-    const std::string first = words[1];
-    if (first == "--help" || first == "-h") {
-      std::fputs(usage, stdout);
-    } else if (first == "rules") {
-      if (count > 2) throw std::runtime_error("'rules' takes no settings");
+    std::string name;
+    std::vector<std::string> given;
+    support::command_line line("check_delegates", "Prints each target's verdict on an operator.", operator_notes);
+    line.required("OPERATOR", "One of those below, or 'rules' to list every rule", name);
+    line.rest("SETTING", "NAME=VALUE", given);
+    if (!line.parse({argv + 1, argv + argc})) return 0;
+
+    if (name == "rules") {
+      if (!given.empty()) throw std::runtime_error("'rules' takes no settings");
       print_rules();
     } else {
-      print_verdicts(first, settings(words + 2, words + count));
+      print_verdicts(name, settings(given.begin(), given.end()));
     }
     return 0;
   });

@@ -5,14 +5,13 @@
 #include <cstdio>
 #include <string>
 
+#include "examples/support/command_line.hpp"
 #include "examples/support/must.hpp"
 
 using namespace tenlay;
 using support::must;
 
 namespace {
-
-constexpr const char* usage = "usage: inspect_program FILE\nFILE is an ExecuTorch program (.pte) or bundle (.bpte).";
 
 /// A name from the file cannot start a line of its own, or steer the terminal.
 std::string printable(std::string text) {
@@ -82,8 +81,9 @@ void print_program(const program_info& program) {
 
 void print_suites(const bundle& stored) {
   const method_info unknown;
+  const detail::method_index methods(stored.program);
   for (const test_suite& suite : stored.suites) {
-    const method_info* const found = stored.program.find(suite.method);
+    const method_info* const found = methods.find(suite.method);
     const method_info& method = found == nullptr ? unknown : *found;
     for (std::size_t number = 0; number < suite.cases.size(); ++number) {
       std::printf("method %s, case %zu\n", printable(suite.method).c_str(), number);
@@ -113,11 +113,12 @@ bool is_bundle(const std::string& path) {
 
 int main(int argc, char** argv) {
   return support::report_errors("inspect_program", [&] {
-    if (argc != 2) throw std::runtime_error(std::string("needs one file\n") + usage);
-    const std::string path = argv[1];
-    if (path == "--help" || path == "-h") {
-      std::puts(usage);
-    } else if (is_bundle(path)) {
+    std::string path;
+    support::command_line line("inspect_program", "Prints what a program declares, and what a bundle stores.");
+    line.required("FILE", "An ExecuTorch program (.pte) or bundle (.bpte)", path);
+    if (!line.parse({argv + 1, argv + argc})) return 0;
+
+    if (is_bundle(path)) {
       const bundle stored = must(read_bundle(path.c_str()), path);
       print_program(stored.program);
       print_suites(stored);

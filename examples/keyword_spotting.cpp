@@ -9,10 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "examples/support/command_line.hpp"
 #include "examples/support/int8_model.hpp"
 #include "examples/support/layer_folder.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/stopwatch.hpp"
+#include "examples/support/text_file.hpp"
 
 namespace {
 
@@ -38,9 +40,10 @@ network load(const std::filesystem::path& folder) {
   const tenlay::any_tensor input = support::read_array(input_path);
   must(tenlay::copy(support::channels_second(input.view(), input_path), net.input.image()),
        input_path + " must have the shape 1,49,10,1");
-  for (std::size_t i = 0; i < conv_count; ++i) net.convs.push_back(support::layer_folder(folder / conv_name(i)).conv());
-  net.pool = support::layer_folder(folder / "10_avg_pool").avg_pool();
-  net.classifier = support::layer_folder(folder / "11_linear").linear();
+  const auto layer = [&](const std::string& name) { return support::layer_folder(folder / name, support::read_text); };
+  for (std::size_t i = 0; i < conv_count; ++i) net.convs.push_back(layer(conv_name(i)).conv());
+  net.pool = layer("10_avg_pool").avg_pool();
+  net.classifier = layer("11_linear").linear();
   return net;
 }
 
@@ -90,15 +93,13 @@ void classify(network& net) {
 
 int main(int argc, char** argv) {
   return support::report_errors("keyword_spotting", [&] {
-    const std::vector<std::string> arguments(argv + 1, argv + argc);
-    if (arguments.size() > 1 || (arguments.size() == 1 && arguments[0].rfind('-', 0) == 0)) {
-      const bool asked = arguments[0] == "--help" || arguments[0] == "-h";
-      std::fputs("usage: keyword_spotting [FOLDER]\nFOLDER holds input.npy and 01_conv to 11_linear.\n",
-                 asked ? stdout : stderr);
-      return asked ? 0 : 2;
-    }
-    if (arguments.empty()) std::puts("No folder given: using seeded random weights, so the class means nothing.");
-    network net = arguments.empty() ? seeded() : load(arguments[0]);
+    std::string folder;
+    support::command_line line("keyword_spotting", "Runs DS-CNN in int8, and prints its logits and its time.");
+    line.optional("FOLDER", "Holds input.npy and 01_conv to 11_linear (seeded weights otherwise)", folder);
+    if (!line.parse({argv + 1, argv + argc})) return 0;
+
+    if (folder.empty()) std::puts("No folder given: using seeded random weights, so the class means nothing.");
+    network net = folder.empty() ? seeded() : load(folder);
     classify(net);
     return 0;
   });

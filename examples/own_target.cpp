@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "examples/support/command_line.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/pocket_npu.hpp"
 
@@ -25,8 +26,10 @@ void print(const char* name, const conv_spec& layer) {
 
 }  // namespace
 
-int main() {
-  return support::report_errors("own_target", [] {
+int main(int argc, char** argv) {
+  return support::report_errors("own_target", [&] {
+    const char* const purpose = "Checks three convolutions against a made-up accelerator and the Ethos-U55.";
+    if (!support::parse_no_arguments("own_target", purpose, {argv + 1, argv + argc})) return 0;
     print("stem", stem);
     print("body", body);
     print("head", head);

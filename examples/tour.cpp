@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "examples/support/command_line.hpp"
 #include "examples/support/must.hpp"
 #include "examples/support/stopwatch.hpp"
 
@@ -140,4 +141,9 @@ int tour() {
 
 }  // namespace
 
-int main() { return support::report_errors("tour", tour); }
+int main(int argc, char** argv) {
+  return support::report_errors("tour", [&] {
+    const char* const purpose = "Takes a camera frame through a transpose, a convolution and a linear layer.";
+    return support::parse_no_arguments("tour", purpose, {argv + 1, argv + argc}) ? tour() : 0;
+  });
+}

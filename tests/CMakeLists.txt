@@ -64,6 +64,7 @@ add_library(light_tests OBJECT
   interop/dlpack_test.cpp
   io/bundle_test.cpp
   io/npy_test.cpp
+  io/output_file_test.cpp
   io/program_test.cpp
   io/verify_test.cpp
   layout/algebra_test.cpp
@@ -86,6 +87,9 @@ endif()
 if(TARGET layout_lab)
   target_sources(light_tests PRIVATE programs/lab_test.cpp programs/lab_input_test.cpp)
   add_dependencies(tenlay_tests layout_lab)
+endif()
+if(TARGET tour AND TARGET layout_lab)
+  target_sources(light_tests PRIVATE programs/lost_files_test.cpp)
 endif()
 if(TARGET bench_harness)
   target_sources(light_tests PRIVATE programs/bench_test.cpp)

@@ -7,6 +7,7 @@
 
 #include "bench/conv_shape.hpp"
 #include "bench/counts/counter.hpp"
+#include "examples/support/text.hpp"
 #include "examples/support/tier_named.hpp"
 
 namespace {
@@ -78,7 +79,7 @@ int main(int argc, char** argv) {
     const std::string family = argv[1];
     tenlay::set_isa_limit(support::tier_named(argv[3]));
     if (!tenlay::cpu_has(tenlay::isa_limit())) throw std::runtime_error("this CPU lacks that tier");
-    for (const bench::workload& row : bench::read_workloads(argv[2])) {
+    for (const bench::workload& row : bench::parse_workloads(support::read_bytes(argv[2]), argv[2])) {
       family == "conv_s8" ? count_conv(row) : count_product(row, family == "linear_8da4w");
       std::printf("\n");
     }

@@ -5,7 +5,8 @@ cd "$(dirname "$0")/../.."
 out=build/counts
 mkdir -p $out
 
-flags=(-std=c++17 -O2 -Wno-psabi -Iinclude -I. -DTENLAY_NO_XSIMD -DTENLAY_FIXED_TARGET=0 bench/counts/count.cpp bench/workload.cpp)
+flags=(-std=c++17 -O2 -Wno-psabi -Iinclude -I. -DTENLAY_NO_XSIMD -DTENLAY_FIXED_TARGET=0
+  bench/counts/count.cpp bench/{table,totals,workload}.cpp)
 g++ -std=c++17 -O2 -I. -shared -fPIC bench/counts/qemu_plugin.cpp -o $out/plugin.so
 aarch64-linux-gnu-g++ "${flags[@]}" bench/counts/linux_counter.cpp -static -o $out/aarch64
 for core in m55 m4; do

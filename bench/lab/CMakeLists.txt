@@ -1,13 +1,17 @@
+include(${PROJECT_SOURCE_DIR}/examples/support/program_support.cmake)
+
 add_executable(layout_lab operators.cpp trial.cpp network_file.cpp values.cpp verdicts.cpp layout_lab.cpp
-  built_in.cpp command_line.cpp page.cpp report.cpp timing.cpp)
-target_link_libraries(layout_lab PRIVATE tenlay_kernels)
+  built_in.cpp options.cpp page.cpp report.cpp timing.cpp)
+target_link_libraries(layout_lab PRIVATE tenlay_kernels program_support)
 # These are not timed, and optimizing them would only delay the demo.
-set_source_files_properties(built_in.cpp command_line.cpp layout_lab.cpp network_file.cpp page.cpp report.cpp verdicts.cpp
+set_source_files_properties(built_in.cpp options.cpp layout_lab.cpp network_file.cpp page.cpp report.cpp verdicts.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)
-  target_link_libraries(layout_lab PRIVATE OpenMP::OpenMP_CXX)
+  # By its flag and not by its path, since simdutf's folder may have a runtime too, which is then the one that loads.
+  target_compile_options(layout_lab PRIVATE ${OpenMP_CXX_FLAGS})
+  target_link_options(layout_lab PRIVATE ${OpenMP_CXX_FLAGS})
 endif()
 
 add_custom_target(run_demo COMMAND layout_lab mobilenet_v2 --html ${PROJECT_BINARY_DIR}/mobilenet_v2.html USES_TERMINAL VERBATIM)

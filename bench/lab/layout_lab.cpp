@@ -6,10 +6,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "bench/lab/command_line.hpp"
+#include "bench/lab/options.hpp"
 #include "bench/lab/report.hpp"
-#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
+#include "examples/support/text.hpp"
 
 namespace lab {
 namespace {
@@ -61,38 +61,60 @@ std::vector<timing> measure_together(std::vector<trial>& trials, int runs) {
   return measure(trials, runs);
 }
 
-void save_outputs(const std::vector<any_tensor>& outputs, const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw std::runtime_error(folder.string() + ": " + error.message());
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::string path = folder / (std::to_string(i) + ".npy");
-    must(tenlay::write_npy(path.c_str(), outputs[i]), path);
-  }
+std::vector<std::string> output_paths(const std::filesystem::path& folder, int count) {
+  std::vector<std::string> paths;
+  for (int i = 0; i < count && !folder.empty(); ++i) paths.push_back(folder / (std::to_string(i) + ".npy"));
+  return paths;
 }
 
-std::string compare_strategies(const command_line& given) {
+/// @param inputs The files that were read. The page must also spare the rest of the weights' folder, while the outputs
+/// may replace those that an earlier run put there.
+void check_nothing_is_lost(const options& given, const std::vector<std::string>& outputs, support::input_files inputs) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code unknown;  // Opening it says why.
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  };
+  const std::filesystem::path page = resolved(given.html);
+  for (const std::string& path : outputs) {
+    inputs.check_output(path);
+    if (!page.empty() && page == resolved(path)) throw std::runtime_error(path + ": is both the page and an output");
+  }
+  inputs.add_folder(given.weights);
+  inputs.check_output(given.html);
+}
+
+void save_outputs(const std::vector<any_tensor>& outputs, const std::string& folder,
+                  const std::vector<std::string>& paths) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw std::runtime_error(folder + ": " + error.message());
+  for (std::size_t i = 0; i < outputs.size(); ++i) must(tenlay::write_npy(paths[i].c_str(), outputs[i]), paths[i]);
+}
+
+std::string compare_strategies(const options& given) {
   const tenlay::openmp_pool pool(given.threads);
   if (pool.concurrency() != given.threads) throw std::runtime_error("--threads: this build has no OpenMP");
   network net = read_network(given.network);
   const plan::network_plan<> shapes = plan_nodes(net, net.nodes, {plan::strategy::fused, plan::memory_planner::greedy});
   check_arena(net, shapes.peak_live_bytes());
 
+  support::input_files inputs;
+  if (built_in_text(support::lower_case(given.network)).empty()) inputs.add(given.network);
+  value_source values(given.weights, inputs);
+  const std::vector<node_operator> operators = make_operators(net, shapes, values);
+  const std::vector<std::string> paths = output_paths(given.outputs, shapes.outputs().size());
+  check_nothing_is_lost(given, paths, inputs);
+
   // Opened now, so that a bad path costs no wait.
   tenlay::detail::output_file page;
-  std::error_code absent;
-  if (std::filesystem::equivalent(given.html, given.network, absent))
-    throw std::runtime_error("--html: would overwrite the network's file");
   if (!given.html.empty()) must(page.open(given.html.c_str()), given.html);
 
-  value_source values(given.weights);
-  const std::vector<node_operator> operators = make_operators(net, shapes, values);
   std::vector<trial> trials;
   for (const plan::strategy strategy : plan::all_strategies) trials.emplace_back(net, operators, strategy, pool);
 
   const std::vector<any_tensor> outputs = agreed_outputs(net, trials);
   const report found = make_report(net, trials, measure_together(trials, given.runs), given.target, given.threads);
-  if (!given.outputs.empty()) save_outputs(outputs, given.outputs);
+  if (!given.outputs.empty()) save_outputs(outputs, given.outputs, paths);
   if (!given.html.empty()) {
     const std::string html = as_html(found);
     page.write(html.data(), html.size());
@@ -101,10 +123,9 @@ std::string compare_strategies(const command_line& given) {
   return given.csv ? as_csv(found) : as_text(found) + (given.html.empty() ? "" : "Wrote " + given.html + "\n");
 }
 
-std::string answer(const command_line& given) {
-  if (given.help) return usage;
+std::string answer(const options& given) {
   if (!given.print) return compare_strategies(given);
-  std::string text = built_in_text(bench::lower_case(given.network));
+  std::string text = built_in_text(support::lower_case(given.network));
   if (text.empty()) throw std::runtime_error("--print: '" + given.network + "' is no built-in network");
   return text;
 }
@@ -114,9 +135,8 @@ std::string answer(const command_line& given) {
 
 int main(int argc, char** argv) {
   return support::report_errors("layout_lab", [&] {
-    const std::string text = lab::answer(lab::parse_command_line({argv + 1, argv + argc}));
-    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
-      throw std::runtime_error("cannot write to standard output");
+    if (const std::optional<lab::options> given = lab::parse_options({argv + 1, argv + argc}))
+      std::fputs(lab::answer(*given).c_str(), stdout);
     return 0;
   });
 }

@@ -4,15 +4,14 @@
 #include <sstream>
 
 #include "bench/lab/network.hpp"
-#include "bench/lower_case.hpp"
 #include "examples/support/settings.hpp"
 #include "examples/support/text.hpp"
+#include "examples/support/text_file.hpp"
 
 namespace lab {
 namespace {
 
 namespace plan = tenlay::plan;
-using support::must;
 using support::settings;
 using tenlay::dtype;
 using tenlay::index_t;
@@ -22,9 +21,8 @@ using words = std::vector<std::string>;
 
 /// Spaces around = and , join, and the quotes that a spreadsheet adds are dropped.
 words words_of(const std::string& line) {
-  std::string plain = bench::lower_case(line.substr(0, line.find('#')));
+  std::string plain = support::lower_case(line.substr(0, line.find('#')));
   plain.erase(std::remove(plain.begin(), plain.end(), '"'), plain.end());
-  for (std::size_t at = 0; (at = plain.find("\xC2\xA0", at)) != std::string::npos;) plain.replace(at, 2, " ");
   words found;
   std::istringstream stream(plain);
   const auto joins = [](char letter) { return letter == '=' || letter == ','; };
@@ -185,16 +183,14 @@ void check_header(const words& parts) {
     throw std::runtime_error("this is format version " + parts[2] + ", and this program reads version 1");
 }
 
-std::vector<support::text_line> lines_of(const std::string& source) {
-  std::istringstream built_in(built_in_text(bench::lower_case(source)));
-  std::vector<support::text_line> lines;
-  for (std::string line; std::getline(built_in, line);) lines.push_back({static_cast<int>(lines.size()) + 1, line});
-  if (!lines.empty()) return lines;
+std::string text_of(const std::string& source) {
+  std::string built_in = built_in_text(support::lower_case(source));
+  if (!built_in.empty()) return built_in;
   std::error_code unknown;
   if (!std::filesystem::exists(source, unknown) && !unknown)
     throw std::runtime_error(
         source + ": no such file, and the built-in networks are one_conv, ds_cnn, mobilenet_v2 and resnet18");
-  return must(support::read_text_lines(source.c_str()), source);
+  return support::read_text(source);
 }
 
 }  // namespace
@@ -203,7 +199,7 @@ network read_network(const std::string& source) {
   network net;
   net.source = source;
   bool started = false;
-  for (const support::text_line& line : lines_of(source)) {
+  for (const support::text_line& line : support::lines_of(text_of(source), source)) {
     const words parts = words_of(line.text);
     if (parts.empty()) continue;
     try {

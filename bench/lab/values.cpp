@@ -7,8 +7,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "bench/lower_case.hpp"
 #include "examples/support/must.hpp"
+#include "examples/support/text.hpp"
 
 namespace lab {
 
@@ -30,11 +30,11 @@ any_tensor make_tensor(dtype type, const dims& sizes) {
   return must(any_tensor::create(type, sizes, tenlay::contiguous_order(sizes.size())));
 }
 
-value_source::value_source(const std::string& folder) : folder_(folder) {
+value_source::value_source(const std::string& folder, support::input_files& inputs) : folder_(folder), inputs_(inputs) {
   if (folder.empty()) return;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (!files_.emplace(bench::lower_case(entry.path().filename()), entry.path()).second)
+    if (!files_.emplace(support::lower_case(entry.path().filename()), entry.path()).second)
       throw std::runtime_error(entry.path().string() + ": another file's name differs from this only in case");
   }
   if (error) throw std::runtime_error(folder + ": " + error.message());
@@ -67,6 +67,7 @@ layer_weights value_source::weights(const std::string& name, const dims& sizes, 
 any_tensor value_source::read(const std::string& name, dtype type, const dims& sizes) const {
   if (!has(name)) throw std::runtime_error(folder_ + " has no file " + name + ".npy");
   const std::string& path = files_.at(name + ".npy");
+  inputs_.add(path);
   const any_tensor stored = must(tenlay::read_npy(path.c_str()), path);
   const tenlay::any_const_view found = stored.view();
   // NumPy's own default is float64.

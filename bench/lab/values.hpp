@@ -7,6 +7,8 @@
 #include <random>
 #include <string>
 
+#include "examples/support/input_files.hpp"
+
 namespace lab {
 
 /// Row-major.
@@ -19,7 +21,8 @@ struct layer_weights {
 class value_source {
  public:
   /// @param folder Empty for seeded values.
-  explicit value_source(const std::string& folder);
+  /// @param inputs Gets each file that is read.
+  value_source(const std::string& folder, support::input_files& inputs);
 
   /// Seeded, unless the folder has it.
   tenlay::any_tensor input(const std::string& name, tenlay::dtype type, const tenlay::dims& sizes);
@@ -33,6 +36,7 @@ class value_source {
   tenlay::any_tensor noise(tenlay::dtype type, const tenlay::dims& sizes);
 
   std::string folder_;
+  support::input_files& inputs_;
   std::map<std::string, std::string> files_;  // Paths, by their names in lower case.
   std::mt19937 random_{1};
 };

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "examples/cortex_m/model_folder.hpp"
+#include "examples/support/command_line.hpp"
 
 namespace {
 
@@ -130,25 +131,26 @@ class header_writer {
 
 int main(int argc, char** argv) {
   return support::report_errors("embed_model", [&] {
-    const std::vector<std::string> arguments(argv + 1, argv + argc);
-    if (arguments.empty() || arguments[0].rfind('-', 0) == 0) {
-      const bool asked = !arguments.empty() && (arguments[0] == "--help" || arguments[0] == "-h");
-      std::fputs("usage: embed_model HEADER [FOLDER...]\nWith no folder, it embeds DS-CNN with seeded weights.\n",
-                 asked ? stdout : stderr);
-      return asked ? 0 : 2;
-    }
+    std::string path;
+    std::vector<std::string> folders;
+    support::command_line line("embed_model", "Writes models as constant arrays, for the Cortex-M firmware.");
+    line.required("HEADER", "The file to write", path);
+    line.rest("FOLDER", "A model (DS-CNN with seeded weights otherwise)", folders);
+    if (!line.parse({argv + 1, argv + argc})) return 0;
+
     header_writer header;
-    if (arguments.size() == 1) header.add(support::seeded_ds_cnn(), {});
-    for (std::size_t i = 1; i < arguments.size(); ++i) {
-      const std::filesystem::path folder =
-          (std::filesystem::absolute(arguments[i]) / "").lexically_normal().parent_path();
-      header.add(support::read_model(folder), support::read_expected(folder));
+    support::input_files inputs;
+    if (folders.empty()) header.add(support::seeded_ds_cnn(), {});
+    for (const std::string& given : folders) {
+      const std::filesystem::path folder = (std::filesystem::absolute(given) / "").lexically_normal().parent_path();
+      header.add(support::read_model(folder, inputs), support::read_expected(folder));
     }
+    inputs.check_output(path);
     const std::string text = header.text();
     tenlay::detail::output_file file;
-    must(file.open(arguments[0].c_str()), arguments[0]);
+    must(file.open(path.c_str()), path);
     file.write(text.data(), text.size());
-    must(file.commit(), arguments[0]);
+    must(file.commit(), path);
     return 0;
   });
 }

@@ -5,8 +5,10 @@
 #include <filesystem>
 #include <optional>
 
+#include "examples/support/input_files.hpp"
 #include "examples/support/int8_model.hpp"
 #include "examples/support/layer_folder.hpp"
+#include "examples/support/text_file.hpp"
 
 namespace support {
 
@@ -24,7 +26,7 @@ std::vector<T> values_of(const tenlay::any_const_view& array, const std::string&
 
 /// A pool is named as one, by its own folder or by the one above. Other layers are told apart by their weights' rank.
 inline int8_layer read_layer(const std::filesystem::path& path) {
-  layer_folder folder(path);
+  layer_folder folder(path, read_text);
   for (const std::string name : {path.filename(), path.parent_path().filename()}) {
     if (std::filesystem::exists(path / "weights.npy")) break;
     if (name.find("avg_pool") != std::string::npos) return {layer_kind::avg_pool, {}, folder.pool_params()};
@@ -54,7 +56,8 @@ inline int8_layer read_layer(const std::filesystem::path& path) {
 }
 
 /// One layer, if the folder has a params.txt; else its folders, in the order of their names.
-inline int8_model read_model(const std::filesystem::path& folder) {
+/// @param inputs Gets the files of the model and of its layers.
+inline int8_model read_model(const std::filesystem::path& folder, input_files& inputs) {
   const std::string input_path = folder / "input.npy";
   const tenlay::any_tensor input = read_array(input_path);
   int8_model model{folder.filename(),
@@ -68,7 +71,11 @@ inline int8_model read_model(const std::filesystem::path& folder) {
   }
   std::sort(layers.begin(), layers.end());
   if (layers.empty() || std::filesystem::exists(folder / "params.txt")) layers = {folder};
-  for (const std::filesystem::path& layer : layers) model.layers.push_back(read_layer(layer));
+  inputs.add_folder(folder);
+  for (const std::filesystem::path& layer : layers) {
+    inputs.add_folder(layer);
+    model.layers.push_back(read_layer(layer));
+  }
   return model;
 }
 

@@ -26,10 +26,10 @@ inline tenlay::any_const_view channels_second(const tenlay::any_const_view& stor
 
 class layer_folder {
  public:
-  explicit layer_folder(std::filesystem::path folder) : folder_(std::move(folder)) {
-    for (const text_line& line : must(read_text_lines(params_path().c_str()), params_path())) {
-      read_setting(line);
-    }
+  /// @param read_params `read_text` in a program. The default serves tests on other CPUs, and takes only UTF-8.
+  explicit layer_folder(std::filesystem::path folder, std::string (*read_params)(const std::string&) = read_bytes)
+      : folder_(std::move(folder)) {
+    for (const text_line& line : lines_of(read_params(params_path()), params_path())) read_setting(line);
   }
 
   /// Valid while this object lives.
@@ -74,7 +74,7 @@ class layer_folder {
 
   void read_setting(const text_line& line) {
     const std::string where = params_path() + ":" + std::to_string(line.number) + ": ";
-    std::istringstream words(line.text.substr(0, line.text.find('#')));
+    std::istringstream words(lower_case(line.text.substr(0, line.text.find('#'))));
     std::string name;
     words >> name;
     const std::vector<std::string> known = {"kernel", "stride",           "dilation",          "padding",

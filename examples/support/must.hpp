@@ -4,7 +4,9 @@
 #include <tenlay/core.hpp>
 #include <tenlay/interop/ostream.hpp>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <exception>
 #include <stdexcept>
 #include <string>
@@ -27,11 +29,20 @@ T must(tenlay::result<T> outcome, const std::string& context = "") {
   return *std::move(outcome);
 }
 
-/// Runs a program's body, and turns an exception into a message and exit status 1.
+/// Throws if anything that was printed did not arrive, as on a full disk.
+inline void flush_standard_output() {
+  const std::string failure = "cannot write to standard output";
+  if (std::fflush(stdout) != 0) throw std::runtime_error(failure + ": " + std::strerror(errno));
+  if (std::ferror(stdout) != 0) throw std::runtime_error(failure + ": the disk may be full");
+}
+
+/// Runs a program's body, and turns an exception or lost output into a message and exit status 1.
 template <class Body>
 int report_errors(const char* program, Body body) noexcept {
   try {
-    return body();
+    const int exit_status = body();
+    flush_standard_output();
+    return exit_status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "%s: %s\n", program, error.what());

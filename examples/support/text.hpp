@@ -1,4 +1,4 @@
-// Text files, however an editor or a spreadsheet saved them.
+// Lines, words and numbers, however an editor or a spreadsheet saved them.
 #pragma once
 
 #include <tenlay/core.hpp>
@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "examples/support/must.hpp"
 
 namespace support {
 
@@ -25,6 +27,19 @@ inline std::string_view trimmed(std::string_view text) noexcept {
   return {text.data() + first, text.find_last_not_of(space) - first + 1};
 }
 
+/// ASCII letters only, so that UTF-8 stays whole.
+inline std::string lower_case(std::string text) {
+  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return text;
+}
+
+inline std::string replaced(std::string_view text, std::string_view part, std::string_view replacement) {
+  std::string changed;
+  for (std::size_t at = 0; (at = text.find(part)) != std::string_view::npos; text.remove_prefix(at + part.size()))
+    changed.append(text.substr(0, at)).append(replacement);
+  return changed.append(text);
+}
+
 inline tenlay::result<std::int64_t> parse_integer(std::string_view text) noexcept {
   std::int64_t value = 0;
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
@@ -36,51 +51,29 @@ inline tenlay::result<std::int64_t> parse_integer(std::string_view text) noexcep
   return value;
 }
 
-inline void append_utf8(std::string& text, std::uint32_t code) {
-  const unsigned tail = (code >= 0x80 ? 1U : 0U) + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  const std::uint32_t lead = tail == 0 ? 0 : 0xFF80U >> tail;
-  text += static_cast<char>((lead | code >> (6 * tail)) & 0xFFU);
-  for (unsigned i = tail; i-- > 0;) text += static_cast<char>(0x80U | (code >> (6 * i) & 0x3FU));
-}
-
-/// UTF-16 is known by its byte-order mark, or by the zero beside a first character that is ASCII.
-inline std::string as_utf8(const std::string& bytes) {
-  const auto byte = [&](std::size_t i) { return std::uint32_t{static_cast<unsigned char>(bytes[i])}; };
-  if (bytes.size() < 2) return bytes;
-  const bool little = (byte(0) == 0xFF && byte(1) == 0xFE) || (byte(0) != 0 && byte(1) == 0);
-  const bool big = (byte(0) == 0xFE && byte(1) == 0xFF) || (byte(0) == 0 && byte(1) != 0);
-  if (!little && !big) return bytes;
-
-  const auto unit = [&](std::size_t i) { return little ? byte(i) | byte(i + 1) << 8U : byte(i) << 8U | byte(i + 1); };
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    std::uint32_t code = unit(i);
-    if (code >> 10U == 0x36 && i + 3 < bytes.size()) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(i) & 0x3FFU));
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
-
-/// The lines that are neither blank nor a # comment. Takes UTF-8 or UTF-16, a byte-order mark and any line ending.
-inline tenlay::result<std::vector<text_line>> read_text_lines(const char* path) {
+/// A text file as it is stored. `read_text` also decodes it, but needs a library that is built only for the host.
+inline std::string read_bytes(const std::string& path) {
   constexpr std::size_t longest_file = std::size_t{16} << 20U;
   tenlay::detail::input_file file;
-  TENLAY_TRY(file.open(path));
+  must(file.open(path.c_str()), path);
   std::string bytes;
   char piece[4096];
   while (const std::size_t got = file.read(piece, sizeof(piece))) {
     bytes.append(piece, got);
-    if (bytes.size() > longest_file)
-      return tenlay::status(tenlay::errc::unsupported, "a text file may be at most 16 MiB");
+    if (bytes.size() > longest_file) throw std::runtime_error(path + ": a text file may be at most 16 MiB");
   }
-  TENLAY_TRY(file.failure());
+  must(file.failure(), path);
+  return bytes;
+}
 
-  std::string text = as_utf8(bytes);
-  if (text.find('\0') != std::string::npos) return tenlay::status(tenlay::errc::bad_format, "this is not a text file");
+/// The lines of UTF-8 that are neither blank nor a # comment, with plain spaces for no-break ones. Takes a byte-order
+/// mark and any line ending.
+/// @param source Names the text in an error.
+inline std::vector<text_line> lines_of(std::string text, const std::string& source) {
+  if (text.find('\0') != std::string::npos)
+    throw std::runtime_error(source + ": this is not a text file in UTF-8, or in UTF-16 with a byte-order mark");
   if (text.rfind("\xEF\xBB\xBF", 0) == 0) text.erase(0, 3);
+  for (const char* const no_break_space : {"\xC2\xA0", "\xE2\x80\xAF"}) text = replaced(text, no_break_space, " ");
 
   std::vector<text_line> lines;
   int number = 1;

@@ -1,5 +1,6 @@
 #include <tenlay/io.hpp>
 
+#include <cmath>
 #include <numeric>
 
 #include "tests/programs/run_program.hpp"
@@ -75,20 +76,29 @@ TEST_CASE("bundle_program stores .npy files in the declared order, and inspect_p
             .says("dim_order=0,1,2,3  disagrees with its slot's order 0,2,3,1: the elements would be scrambled"));
 }
 
+TEST_CASE("bundle_program takes negative scalars for values, not options") {
+  const workspace here;
+  const std::vector<double> reals = {-0.5, -HUGE_VAL, -1e-3, -0.25};
+  method_info method{"forward", {}, {}, {}, {}, {}};
+  for (const double real : reals) method.inputs.push_back(scalar_slot(value_kind::real, 0, real));
+  here.folder.write("in.pte", made_program({method}));
+  REQUIRE(here.run("bundle_program", "@in.pte @out --input -0.5 -inf -1e-3 -.25").exit_status == 0);
+  const bundle read = must(read_bundle((here.at + "out").c_str()));
+  for (std::size_t i = 0; i < reals.size(); ++i) CHECK(read.suites.at(0).cases.at(0).inputs.at(i).real == reals[i]);
+}
+
 TEST_CASE("the bundle programs exit with 1 on bad input, and write nothing") {
   const workspace here;
   const auto refuses = [&](const char* program, const std::string& arguments, const std::string& cause) {
     const program_run run = here.run(program, arguments);
     return run.exit_status == 1 && run.says(cause) && !std::filesystem::exists(here.at + "out");
   };
-  CHECK(refuses("inspect_program", "", "needs one file"));
+  CHECK(refuses("inspect_program", "", "FILE is required"));
   CHECK(refuses("inspect_program", "@image.npy", "image.npy: it is no ExecuTorch program or bundle"));
-  CHECK(refuses("bundle_program", "@in.pte", "needs a program and the bundle"));
+  CHECK(refuses("bundle_program", "@in.pte", "BUNDLE is required"));
   CHECK(refuses("bundle_program", "@none @out", "none: no such file"));
-  CHECK(refuses("bundle_program", "@in.pte @in.pte" + inputs, "would overwrite"));
-  CHECK(refuses("bundle_program", "@in.pte @image.npy" + inputs, "would overwrite"));
   CHECK(refuses("bundle_program", "@in.pte @out", "case 0: wrong number of inputs (expected 5, got 0)"));
-  CHECK(refuses("bundle_program", "@in.pte @out @image.npy", "needs --input or --expected"));
+  CHECK(refuses("bundle_program", "@in.pte @out @image.npy", "unexpected argument"));
   CHECK(refuses("bundle_program", "@in.pte @out --method other", "there are: forward"));
   CHECK(refuses("bundle_program", "@in.pte @out --input @in.pte", "input 0: " + here.at + "in.pte: not a .npy file"));
   CHECK(refuses("bundle_program", "@in.pte @out --input @image.npy @words.npy 1.5",

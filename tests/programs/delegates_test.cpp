@@ -95,7 +95,7 @@ TEST_CASE("check_delegates gives each target's verdict") {
 
 TEST_CASE("check_delegates names what is wrong with its arguments") {
   const char* const cases[][2] = {
-      {"", "usage:"},
+      {"", "OPERATOR is required"},
       {"shuffle input=2", "unknown operator 'shuffle'"},
       {"view 2,3", "'2,3' is not of the form NAME=VALUE"},
       {"view input=2,3", "'output' is missing"},

@@ -14,6 +14,21 @@ TEST_CASE("the tour checks each step and gives a verdict") {
   CHECK((tour.exit_status == 0 && tour.says("matches a plain loop") && tour.says("rejected by u55.view.numel")));
 }
 
+TEST_CASE("each example has help, and exits with 1 on an option that it lacks") {
+  for (const auto& [program, arguments] : {std::pair{"tour", ""},
+                                           {"own_target", ""},
+                                           {"keyword_spotting", ""},
+                                           {"embed_model", "/dev/null"},
+                                           {"inspect_program", "a"},
+                                           {"bundle_program", "a b"},
+                                           {"check_delegates", "rules"}}) {
+    const program_run help = run_program(program, "--help");
+    CHECK((help.exit_status == 0 && help.says(std::string(program) + " [OPTIONS]")));
+    const program_run mistake = run_program(program, std::string(arguments) + " --isa");
+    CHECK((mistake.exit_status == 1 && mistake.says("unexpected argument '--isa'")));
+  }
+}
+
 TEST_CASE("keyword_spotting prints the trained network's logits, from SIMD kernels") {
   const std::string folder = vector_path("ds_cnn_s");
   const tenlay::any_tensor file = must(tenlay::read_npy((folder + "/logits.npy").c_str()));

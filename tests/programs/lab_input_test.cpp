@@ -10,7 +10,49 @@ bool refuses(const std::string& arguments, const std::string& cause) {
   return run.exit_status == 1 && run.says(cause) && !run.says("time_us");
 }
 
+std::string utf16(const std::u16string& text, bool little) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(little ? unit & 0xFF : unit >> 8);
+    bytes += static_cast<char>(little ? unit >> 8 : unit & 0xFF);
+  }
+  return bytes;
+}
+
 }  // namespace
+
+TEST_CASE("a text file may be UTF-16 in either byte order, and what is not text is refused") {
+  const temp_folder folder;
+  const auto file_is_refused = [&](const std::string& bytes, const std::string& cause) {
+    return refuses(shell_word(folder.write("net", bytes)), cause);
+  };
+  // The message shows what was decoded.
+  const std::u16string text = u"tenlay network 1\r\n\r\n\u00E9\u20AC\U0001F600\r\n";
+  for (const bool little : {true, false}) {
+    CHECK(file_is_refused(utf16(u"\uFEFF" + text, little), "net:3: unknown operator '\u00E9\u20AC\U0001F600'"));
+    CHECK(
+        file_is_refused(utf16(text, little), "net: this is not a text file in UTF-8, or in UTF-16 with a byte-order"));
+    CHECK(file_is_refused(utf16(u"\uFEFF" + text.substr(0, text.size() - 3), little), "UTF-16 is damaged"));
+    CHECK(file_is_refused(utf16(u"\uFEFF" + text, little) + "x", "cut short"));
+  }
+  CHECK(file_is_refused(std::string((16 << 20) + 1, 'a'), "net: a text file may be at most 16 MiB"));
+}
+
+TEST_CASE("a network file may have millions of no-break spaces in a line") {
+  std::string spaces = "\u00A0";
+  while (spaces.size() < 8'000'000) spaces += spaces;
+  const temp_folder folder;
+  const std::string network = folder.write("net", "tenlay network 1\ninput x" + spaces + "sizes=1\noutput x\n");
+  CHECK(run_program("layout_lab", shell_word(network) + " --runs 1").exit_status == 0);
+}
+
+TEST_CASE("the lab takes the tiers of this architecture, and no other") {
+  const std::string own = TENLAY_X86 == 1 ? "avx2" : "neon";
+  CHECK(run_program("layout_lab", "one_conv --runs 1 --isa=" + own).exit_status == 0);
+  for (const std::string foreign : {"mve", "dsp", TENLAY_X86 == 1 ? "neon" : "avx2"}) {
+    CHECK(refuses("one_conv --isa " + foreign, "is of another architecture; here there are: scalar portable " + own));
+  }
+}
 
 TEST_CASE("a network file reads the same however it was typed and saved") {
   const temp_folder folder;
@@ -80,7 +122,7 @@ TEST_CASE("an error in a network file gives the line and the cause") {
 
 TEST_CASE("the lab names what is wrong with its arguments") {
   const temp_folder folder;
-  CHECK(refuses("", "needs a network"));
+  CHECK(refuses("", "NETWORK is required"));
   CHECK(refuses("mobilenet", "no such file, and the built-in networks are"));
   CHECK(refuses(shell_word(folder.path()), "this is a folder"));
   CHECK(refuses("one_conv ds_cnn", "unexpected argument 'ds_cnn'"));
@@ -90,7 +132,5 @@ TEST_CASE("the lab names what is wrong with its arguments") {
   CHECK(refuses("one_conv --target tpu", "--target: unknown target 'tpu'"));
   CHECK(refuses("one_conv --html " + shell_word(folder.path() + "/no/page.html"), "no such file or folder"));
   CHECK(refuses("one_conv --weights " + shell_word(folder.path() + "/no"), "No such file"));
-  const std::string network = shell_word(folder.write("net", "tenlay network 1\ninput x sizes=1\noutput x\n"));
-  CHECK(refuses(network + " --html " + network, "would overwrite the network's file"));
   CHECK(run_program("layout_lab", "--help").exit_status == 0);
 }

@@ -16,9 +16,9 @@ struct program_run {
   bool says(const std::string& text) const { return output.find(text) != std::string::npos; }
 };
 
-/// Runs one of the project's programs. `arguments` goes through the shell.
+/// Runs one of the project's programs. `arguments` goes through the shell, and may redirect standard output.
 inline program_run run_program(const std::string& name, const std::string& arguments = "") {
-  std::FILE* const pipe = popen(("'" TENLAY_PROGRAMS "/" + name + "' " + arguments + " 2>&1").c_str(), "r");
+  std::FILE* const pipe = popen(("'" TENLAY_PROGRAMS "/" + name + "' 2>&1 " + arguments).c_str(), "r");
   REQUIRE(pipe != nullptr);
   std::string output;
   for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe)) output += static_cast<char>(letter);

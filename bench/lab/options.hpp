@@ -1,20 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace lab {
 
-struct command_line {
+struct options {
   std::string network, weights, outputs, html, target;
   int threads = 1;
   int runs = 0;  ///< 0 to let the network's speed decide.
-  bool csv = false, print = false, help = false;
+  bool csv = false, print = false;
 };
 
-extern const char* const usage;
-
-/// Also applies `--isa`.
-command_line parse_command_line(const std::vector<std::string>& words);
+/// Also applies `--isa`. Empty if it printed the help.
+std::optional<options> parse_options(const std::vector<std::string>& words);
 
 }  // namespace lab

@@ -1,0 +1,55 @@
+// A program's arguments, parsed by CLI11. That is slow to compile, so only command_line.cpp includes it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace support {
+
+class command_line {
+ public:
+  using words = std::vector<std::string>;
+  /// Called for each value, in the order of the whole line. An error that it throws gets the option's name.
+  using value_taker = std::function<void(const std::string&)>;
+
+  /// @param notes Ends the help.
+  command_line(const std::string& program, const std::string& purpose, const std::string& notes = "");
+  command_line(const command_line&) = delete;
+  command_line& operator=(const command_line&) = delete;
+  ~command_line();
+
+  void required(const std::string& name, const std::string& help, std::string& value);
+  void optional(const std::string& name, const std::string& help, std::string& value);
+  /// All the further words that belong to no option.
+  void rest(const std::string& name, const std::string& help, words& values);
+
+  void flag(const std::string& name, const std::string& help, const std::function<void()>& take);
+  void option(const std::string& name, const std::string& value_name, const std::string& help, const value_taker& take);
+  /// Takes one value or more.
+  void list(const std::string& name, const std::string& value_name, const std::string& help, const value_taker& take);
+  /// Takes a whole number from 1 to `most`.
+  void count(const std::string& name, const std::string& help, int most, int& value);
+
+  /// Throws on a mistake.
+  /// @param arguments Without the program's name.
+  /// @param unknown If given, gets the words that would otherwise be refused as unexpected.
+  /// @return False if it printed the help, and the program has no more to do.
+  bool parse(const words& arguments, words* unknown = nullptr);
+
+ private:
+  std::unique_ptr<CLI::App> app_;
+};
+
+std::runtime_error unexpected_argument(const std::string& word);
+
+/// For a program that takes no arguments but `--help`. Returns as `command_line::parse` does.
+bool parse_no_arguments(const std::string& program, const std::string& purpose, const command_line::words& arguments);
+
+}  // namespace support
