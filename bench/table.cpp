@@ -69,10 +69,6 @@ std::size_t filled_count(const std::vector<std::string>& cells) {
   return cells.size() - static_cast<std::size_t>(std::count(cells.begin(), cells.end(), ""));
 }
 
-std::runtime_error error_at(const std::string& source, int line, const std::string& cause) {
-  return std::runtime_error(source + ":" + std::to_string(line) + ": " + cause);
-}
-
 struct header_place {
   line_iterator line;
   char separator;
@@ -129,6 +125,10 @@ std::string ungrouped(const std::string& number) {
 }
 
 }  // namespace
+
+std::runtime_error error_at(const std::string& source, int line, const std::string& cause) {
+  return std::runtime_error(source + ":" + std::to_string(line) + ": " + cause);
+}
 
 const std::string& table_row::cell(std::size_t column) const {
   static const std::string empty;

@@ -4,6 +4,7 @@
 #include <tenlay/core.hpp>
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct table {
   std::size_t name_column;
   std::vector<table_row> rows;  ///< None is empty, or longer than the header.
 };
+
+std::runtime_error error_at(const std::string& source, int line, const std::string& cause);
 
 /// The header is the line with a column `name`. Its separator, a tab, a semicolon or a comma, is the table's. Titles
 /// above it and repeats of it are left out.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <stdexcept>
 #include <string_view>
 
 #include "examples/support/text.hpp"
@@ -22,12 +21,12 @@ numbers numbers_of(const table_row& row, std::size_t name_column) {
   return found;
 }
 
+/// By its first word.
 bool is_summary_label(const std::string& cell) {
-  static const std::set<std::string_view> labels = {"total",   "totals", "subtotal", "grand total", "sum",
-                                                    "average", "mean",   "summe",    "gesamt",      "somme",
+  static const std::set<std::string_view> labels = {"total",   "totals", "subtotal", "grand",  "sum",
+                                                    "average", "mean",   "summe",    "gesamt", "somme",
                                                     "totale",  "totaal", "suma"};
-  const std::string text = support::lower_case(cell);
-  return labels.count(support::trimmed(std::string_view(text).substr(0, text.find_first_of(":(")))) != 0;
+  return labels.count(support::lower_case(cell.substr(0, cell.find_first_of(" :(")))) != 0;
 }
 
 bool are_sums(const numbers& row, const numbers& sums) {
@@ -53,14 +52,12 @@ void remove_totals(table& sheet, const std::string& source) {
       continue;
     }
 
-    // Sizes often add up by chance, as 64, 128 and 192 do, but seldom in a long table's last row with a word for a
-    // name.
+    // Sizes often add up by chance, as 64, 128 and 192 do. So a label in another language needs more signs.
     const bool may_be_label =
         &row == &sheet.rows.back() && kept.size() > 2 && name.find_first_of("0123456789") == std::string::npos;
     if (labelled || (may_be_label && adds_up && !own.empty())) {
-      throw std::runtime_error(source + ":" + std::to_string(row.line) + ": '" + name +
-                               "' looks like a row of totals " +
-                               "or averages: delete it, or if it is a workload, put a number in its name");
+      const char* const advice = "delete it, or give it a name such as layer_1";
+      throw error_at(source, row.line, "'" + name + "' looks like a row of totals or averages: " + advice);
     }
     for (const auto& [column, value] : own) {
       all_sums[column] += value;

@@ -76,13 +76,12 @@ TEST_CASE("a table reads alike however a spreadsheet saved it") {
            "name\tm\tn\tk\tgroup\na\t1\t4\t1056\t96\nb\t2\t8\t1056\t96\n",
            "name,m,n,k,group\r\na,1,4,\"1,056\",96\r\n,,,,\r\nb,2,8,\"1,056.00\",96\r\n",
            "sep=;\nName;M;N;K;Group\na;1,0;4,00;1.056;96\nb;2;8;1,056E+03;96\n",
-           "\"name\",\"m\",\"n\",\"k\",\"group\"\n\"a\", \"1\",\"4\",\"1 "
-           "056\",\"96\"\n\"b\",\"2\",\"8\",\"1056\",\"96\"",
+           "\"name\",\"m\",n,k,group\n\"a\", \"1\",4,\"1 056\",96\n\"b\",\"2\",8,1056,\"96\"",
            "Layers, 2026;;\nName;Ann\n;;\n;name;m;n;k;group\n;a;1;4;1056;96\n;name;m;n;k;group\n;b;2;8;1056;96;;\n",
            "note,name,m,n,k,group\n\"two\nlines, \"\"quoted\"\"\",a,1,4,1056,96\n5\" wide,b,2,8,1056,96\n",
            "name,m,n,k,group\na,1,4,1056,96\nb,2,8,1056,96\nTotal:,3,12,2112,192\n",
            "name,m,n,k,group\na,1,4,1056,96\nb,2,8,1056,96\n,3,12,2112,192\n",
-           "m,n,k,group,name\n1,4,1056,96,a\n2,8,1056,96,b\nSum,12,,,\n",
+           "m,n,k,group,name\n1,4,1056,96,a\n2,8,1056,96,b\nSum of all,12,,,\n",
            "name,m,n,k,group\na,1,4,1056,96\nSubtotal,1,,,\nb,2,8,1056,96\nSubtotal,2,,,\nGrand total,3,,,\n",
        }) {
     CAPTURE(table);

@@ -129,14 +129,13 @@ class npy_header_parser {
     return text;
   }
 
+  /// Null if the table lacks it.
   template <std::size_t Count>
-  constexpr bool find_type(const npy_code (&table)[Count], std::string_view code) noexcept {
+  static constexpr const npy_code* find_code(const npy_code (&table)[Count], std::string_view code) noexcept {
     for (const npy_code& known : table) {
-      if (known.code != code) continue;
-      header_.type = known.type;
-      return true;
+      if (known.code == code) return &known;
     }
-    return false;
+    return nullptr;
   }
 
   constexpr status parse_type() noexcept {
@@ -146,7 +145,12 @@ class npy_header_parser {
     const char order = code[0];
     if (order == '<' || order == '>' || order == '|' || order == '=') code.remove_prefix(1);
     header_.swap_bytes = (order == '<' || order == '>') && order != native_byte_order;
-    if (find_type(npy_codes, code) || find_type(npy_aliases, code)) return {};
+    const npy_code* known = find_code(npy_codes, code);
+    if (known == nullptr) known = find_code(npy_aliases, code);
+    if (known != nullptr) {
+      header_.type = known->type;
+      return {};
+    }
     if (!code.empty() && code[0] == 'O') return {errc::unsupported, "the .npy file holds pickled Python objects"};
     return {errc::unsupported, "the .npy file holds text, dates, raw bytes or long doubles, which have no dtype here"};
   }
