@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the firmware and runs it on QEMU. EMBED_MODEL is the path of that program.
+# Builds the firmware and runs it on QEMU. EMBED_MODEL is the path of that program, and FIRMWARE_MAIN that of another
+# main.cpp.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 
@@ -27,7 +28,7 @@ compile=(arm-none-eabi-g++ -std=c++17 "${options[@]}" -mthumb -mcpu="cortex-$cor
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Werror -Wno-psabi
   -I"$here/../../include" -I"$here/../.." -I"$out")
 "${compile[@]}" -c "$here/board.cpp" -o "$out/board.o"
-"${compile[@]}" "$here/main.cpp" "$out/board.o" -nostartfiles -Wl,--gc-sections -T "$here/firmware.ld" -o "$out/firmware.elf"
+"${compile[@]}" "${FIRMWARE_MAIN:-$here/main.cpp}" "$out/board.o" -nostartfiles -Wl,--gc-sections -T "$here/firmware.ld" -o "$out/firmware.elf"
 
 echo "Cortex-${core^^} on QEMU's $board"
 timeout 120 qemu-system-arm -M "$board" -nographic -semihosting -icount shift=0 -kernel "$out/firmware.elf" </dev/null 2>&1

@@ -1,6 +1,7 @@
 // The promises about NaN and infinity. It compares bits only, so that -ffast-math cannot fool it.
 // Compiled twice: as `odd`, under that flag, and as `plain`.
 #include <tenlay/io/verify.hpp>
+#include <tenlay/layout.hpp>
 #include <tenlay/ops.hpp>
 
 #include <cstdio>

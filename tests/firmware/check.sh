@@ -47,6 +47,16 @@ seeded() {
   if grep -E 'malloc|gemm|transpose|convert|softmax|add_s8' "$work/symbols"; then fail "unused code was linked"; fi
 }
 
+# Each count is a percentage of that with usual biases. Scalar code would take the M55 over 1000.
+odd_constants() {
+  FIRMWARE_MAIN=$SOURCE/tests/firmware/odd_constants.cpp run "$1" 0
+  for layer in dense depthwise; do
+    at_most "$layer, one large" 110
+    at_most "$layer, all large" "$2"
+    at_most "$layer, all extreme" "$3"
+  done
+}
+
 wrong_output_fails() {
   needs_vectors
   cp -rL --no-preserve=mode "$VECTORS/ds_cnn_s" "$work/model"

@@ -42,10 +42,10 @@ bool run_firmware() {
     index_t odd;
     std::int32_t bias;
   };
-  constexpr variation variations[] = {{"one 2^30", 1, 1 << 30},
-                                      {"all 2^30", channels, 1 << 30},
-                                      {"one 2^31", 1, INT32_MAX},
-                                      {"all 2^31", channels, INT32_MAX}};
+  constexpr variation variations[] = {{"one large", 1, 1 << 30},
+                                      {"all large", channels, 1 << 30},
+                                      {"one extreme", 1, INT32_MAX},
+                                      {"all extreme", channels, INT32_MAX}};
   for (const bool depthwise : {false, true}) {
     const std::int32_t usual = instructions(depthwise, 0, 0);
     if (usual == 0) return false;

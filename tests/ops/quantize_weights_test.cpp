@@ -53,7 +53,7 @@ TEST_CASE("weight quantizers refuse bad input, and write nothing") {
   const test_tensor nibbles(dtype::u8, dense({2, 16}));
   const test_tensor scales(dtype::bf16, dense({2, 1}));
   floats values(64, 1);
-  CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({2, 16}), values), nibbles, scales), invalid_argument,
+  CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({2, 24}), values), nibbles, scales), invalid_argument,
                 "a multiple of 16");
   CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({1, 32}), values), nibbles, scales), shape_mismatch,
                 "weights");

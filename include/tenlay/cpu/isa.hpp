@@ -64,6 +64,7 @@ inline constexpr std::uint32_t baseline_isas = isa_bit(isa::scalar) | isa_bit(is
 /// rate of fp32 multiply-adds, so that widening is faster.
 inline constexpr std::uint32_t slow_bf16_bit = std::uint32_t{1} << 30U;
 
+/// Whether some CPU that runs this program could have the tier. This one need not.
 constexpr bool is_of_this_architecture(isa tier) noexcept {
   if (tier == isa::avx2 || tier == isa::avx_vnni || (tier >= isa::avx512 && tier <= isa::avx512_bf16))
     return TENLAY_X86 == 1;

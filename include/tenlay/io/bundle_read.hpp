@@ -20,6 +20,10 @@ struct bundle {
 };
 
 namespace detail {
+
+template <>
+inline constexpr bool lends_its_memory<bundle> = true;
+
 inline namespace TENLAY_ISA_KEY {
 
 /// Grows with the file, so that only one whose references share their targets runs out. `write_bundle` spends at least

@@ -59,7 +59,7 @@ row_scaling quantize_row(const void* row, index_t count, const row_runs& given) 
     }
     const __m256i bytes =
         _mm256_permutevar8x32_epi32(_mm256_packs_epi16(words[0], words[1]), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-    const __m256i parts = _mm256_sad_epu8(_mm256_xor_si256(bytes, _mm256_set1_epi8(-128)), _mm256_setzero_si256());
+    const __m256i parts = _mm256_sad_epu8(_mm256_xor_si256(bytes, _mm256_set1_epi8('\x80')), _mm256_setzero_si256());
     if (runs.depth == vector::bytes) {
       vector::store(out, bytes);
       end_run(_mm_add_epi32(_mm256_castsi256_si128(parts), _mm256_extracti128_si256(parts, 1)));

@@ -7,7 +7,7 @@ struct byte_quads : avx512::scaling_vector {
   static constexpr conv_format format = conv_format::offset_u8;
 
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t /*zero_point*/) noexcept {
-    return _mm512_xor_si512(load(from), _mm512_set1_epi8(-128));
+    return _mm512_xor_si512(load(from), _mm512_set1_epi8('\x80'));
   }
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
     sums = _mm512_dpbusd_epi32(sums, inputs, weights);

@@ -24,6 +24,7 @@
 #pragma GCC diagnostic ignored "-Wpedantic"
 #pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
+#pragma GCC diagnostic ignored "-Wunused-local-typedefs"
 
 #include <xsimd/config/xsimd_config.hpp>
 #if XSIMD_VERSION_MAJOR >= 14
