@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(tenlay VERSION 0.1.0 DESCRIPTION "Tensor layouts as types, and SIMD kernels for inference runtimes" LANGUAGES CXX)
+project(tenlay VERSION 0.2.0 DESCRIPTION "Tensor layouts as types, and SIMD kernels for inference runtimes" LANGUAGES CXX)
 
 option(TENLAY_DEVELOP "Build the tests, benchmarks and examples, and get what they need" ${PROJECT_IS_TOP_LEVEL})
 

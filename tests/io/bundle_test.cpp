@@ -66,6 +66,12 @@ TEST_CASE("a bundle holds its program, its scalars, and its tensors in the decla
   CHECK(check_suites(read.program, read.suites).ok());
 }
 
+TEST_CASE("a bundle that could not be read does not pass the check") {
+  const result<bundle> failed = read_bundle("", 0);
+  REQUIRE(!failed.ok());
+  CHECK(check_suites(failed->program, failed->suites).cause.code() == errc::invalid_argument);
+}
+
 TEST_CASE("a bundle stores only a view's own elements") {
   usual_case given;
   const auto stored_from = [&](int offset, const dims& strides) {

@@ -6,7 +6,7 @@
 #include "tenlay/core/detail/isa_key.hpp"
 
 #define TENLAY_VERSION_MAJOR 0
-#define TENLAY_VERSION_MINOR 1
+#define TENLAY_VERSION_MINOR 2
 #define TENLAY_VERSION_PATCH 0
 
 #ifndef TENLAY_MAX_RANK

@@ -83,6 +83,8 @@ inline namespace TENLAY_ISA_KEY {
 /// Checks the methods' names, and each case's counts, kinds, dtypes, ranks and sizes. Layouts do not matter.
 inline bundle_status check_suites(const program_info& program, const std::vector<test_suite>& suites) noexcept {
   return detail::guarding_heap([&]() -> bundle_status {
+    if (program.methods.empty())
+      return {{errc::invalid_argument, "has no methods; it may be from a failed call"}, "the program"};
     const detail::method_index methods(program);
     std::string seen(program.methods.size(), 0);  // A count for each method.
     for (const test_suite& suite : suites) {

@@ -9,15 +9,15 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-template <class Float>
-TENLAY_ALWAYS_INLINE Float hidden_from_optimizer(Float value) noexcept {
-  const volatile Float stored = value;
+template <class T>
+TENLAY_ALWAYS_INLINE T hidden_from_optimizer(T value) noexcept {
+  const volatile T stored = value;
   return stored;
 }
 
 /// The value, rounded to its type here, and with nothing known of it afterwards.
-template <class Float>
-constexpr Float settled(Float value) noexcept {
+template <class T>
+constexpr T settled(T value) noexcept {
   return __builtin_is_constant_evaluated() ? value : hidden_from_optimizer(value);
 }
 
@@ -28,17 +28,16 @@ constexpr Float quotient(Float dividend, Float divisor) noexcept {
 }
 
 /// Under -ffast-math, a compiler that knows bits to be a float's may drop a test of them for a NaN.
-constexpr std::uint32_t float_bits(float value) noexcept {
-  return bit_cast<std::uint32_t>(TENLAY_FINITE_MATH ? settled(value) : value);
+template <class Bits = std::uint32_t, class Float>
+constexpr Bits float_bits(Float value) noexcept {
+  return TENLAY_FINITE_MATH ? settled(bit_cast<Bits>(value)) : bit_cast<Bits>(value);
 }
 
 /// Without the sign. Magnitudes are ordered as these are, and a NaN's are above infinity's.
 constexpr std::int32_t magnitude_bits(float value) noexcept {
   return static_cast<std::int32_t>(float_bits(value) & 0x7FFFFFFFU);
 }
-constexpr std::int64_t magnitude_bits(double value) noexcept {
-  return bit_cast<std::int64_t>(TENLAY_FINITE_MATH ? settled(value) : value) & INT64_MAX;
-}
+constexpr std::int64_t magnitude_bits(double value) noexcept { return float_bits<std::int64_t>(value) & INT64_MAX; }
 
 inline constexpr std::int32_t infinity_bits = 0x7F800000;
 
