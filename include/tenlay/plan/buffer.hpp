@@ -12,9 +12,10 @@ struct buffer {
   std::int64_t offset = 0;  ///< In bytes. `place_buffers` sets it.
 };
 
+/// By default, and so after a failure, it passes no budget.
 struct arena_size {
-  std::int64_t bytes = 0;
-  std::int64_t peak_live_bytes = 0;  ///< No placement needs less.
+  std::int64_t bytes = INT64_MAX;
+  std::int64_t peak_live_bytes = INT64_MAX;  ///< No placement needs less.
 };
 
 }  // namespace tenlay::plan

@@ -44,6 +44,9 @@ class layout_chooser {
     return strategy_ == plan::strategy::fused ? fuse() : status();
   }
 
+  /// The work that the minimum cut took.
+  constexpr std::int64_t cut_steps() const noexcept { return cut_steps_; }
+
  private:
   /// A constant is laid out beforehand, so it never needs a copy.
   constexpr bool has_two_layouts(int index) const noexcept {
@@ -56,8 +59,8 @@ class layout_chooser {
     return (is(index, plan::op::quantize) || is(index, plan::op::dequantize)) && !graph_.node(index).per_channel;
   }
 
-  /// Planar nodes are on the source's side. Each tensor is one edge, with uncuttable ways into it and out of it from
-  /// every node that touches it, so it is cut just when they disagree. Of equal costs, the fewest copies win.
+  /// Planar nodes are on the sink's side. Each tensor is one edge, with ways of the same cost into it and out of it
+  /// from every node that touches it, so it is paid for once if they disagree. Of equal costs, the fewest copies win.
   constexpr status cut() noexcept {
     using flow = min_cut<5 * Capacity, (3 + 2 * plan::max_inputs) * Capacity>;
     const int count = graph_.size();
@@ -68,25 +71,29 @@ class layout_chooser {
 
     const auto point = [&](int index) {
       const layout_need need = need_of(graph_.node(index), strategy_);
-      return need == layout_need::planar          ? flow::source
-             : need == layout_need::channels_last ? flow::sink
+      return need == layout_need::planar          ? flow::sink
+             : need == layout_need::channels_last ? flow::source
                                                   : 2 + 3 * index;
     };
+    table<std::int64_t, Capacity> costs;
+    TENLAY_TRY(costs.make(count));
     const auto touch = [&](int index, int tensor) {
-      network.connect(point(index), 3 + 3 * tensor, flow::uncuttable);
-      network.connect(4 + 3 * tensor, point(index), flow::uncuttable);
+      network.connect(point(index), 3 + 3 * tensor, costs[tensor]);
+      network.connect(4 + 3 * tensor, point(index), costs[tensor]);
     };
-    for (int i = 0; i < count; ++i) {
+    for (const int i : graph_.order()) {
       const std::int64_t given = graph_.node(i).copy_cost;
       const std::int64_t cost = given > 0 ? given : bytes_of(graph_[i].sizes, graph_[i].type);
-      network.connect(3 + 3 * i, 4 + 3 * i, has_two_layouts(i) ? cost * (count + 1) + 1 : 0);
+      costs[i] = has_two_layouts(i) ? cost * (count + 1) + 1 : 0;
+      network.connect(3 + 3 * i, 4 + 3 * i, costs[i]);
       touch(i, i);
       for (const int input : graph_[i].inputs) {
         if (!is(i, plan::op::permute)) touch(i, input);
       }
     }
     network.solve();
-    for (int i = 0; i < count; ++i) graph_[i].channels_last = !network.is_with_source(point(i));
+    for (int i = 0; i < count; ++i) graph_[i].channels_last = !network.is_with_sink(point(i));
+    cut_steps_ = network.steps();
     return {};
   }
 
@@ -154,6 +161,7 @@ class layout_chooser {
 
   graph<Capacity>& graph_;
   plan::strategy strategy_;
+  std::int64_t cut_steps_ = 0;
 };
 
 }  // namespace TENLAY_ISA_KEY

@@ -6,8 +6,9 @@
 
 namespace tenlay::detail {
 
+/// By default, sizes that every check refuses.
 struct shaped {
-  dims sizes;
+  dims sizes{-1};
   dtype type = dtype::i8;
 };
 
@@ -116,11 +117,9 @@ constexpr result<dims> planned_sizes(const plan::node& node, dims input) noexcep
   }
 }
 
-constexpr result<dtype> planned_type(const plan::node& node, dtype input) noexcept {
-  if (node.input_count == 0) return node.type;
-  if (node.kind != plan::op::quantize && node.kind != plan::op::dequantize) return input;
+constexpr status check_conversion(const plan::node& node, dtype input) noexcept {
   const bool quantizes = node.kind == plan::op::quantize;
-  if (is_narrow_float(input) == quantizes && is_narrow_float(node.type) != quantizes) return node.type;
+  if (is_narrow_float(input) == quantizes && is_narrow_float(node.type) != quantizes) return {};
   return status(errc::dtype_mismatch,
                 quantizes ? "must go from f32, bf16 or f16 to integers" : "must go from integers to f32, bf16 or f16")
       .got(static_cast<int>(input));
@@ -130,8 +129,9 @@ constexpr result<dtype> planned_type(const plan::node& node, dtype input) noexce
 template <class Input>
 constexpr result<shaped> planned_shape(const plan::node& node, Input input) noexcept {
   const shaped first = node.input_count == 0 ? shaped{} : input(0);
-  const result<dtype> type = planned_type(node, first.type);
-  TENLAY_TRY(type.status());
+  const bool converts = node.kind == plan::op::quantize || node.kind == plan::op::dequantize;
+  if (converts) TENLAY_TRY(check_conversion(node, first.type));
+  const dtype type = converts || node.input_count == 0 ? node.type : first.type;
   result<dims> sizes = planned_sizes(node, first.sizes);
   for (std::size_t i = 1; sizes.ok() && i < node.input_count; ++i) {
     TENLAY_TRY(check_dtype(input(i).type, first.type).about("a later input"));
@@ -139,11 +139,11 @@ constexpr result<shaped> planned_shape(const plan::node& node, Input input) noex
   }
   TENLAY_TRY(sizes.status());
   TENLAY_TRY(check_sizes(*sizes).about("output"));
-  if (size_of(*type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(*type));
+  if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
   if (has_no_elements(*sizes)) return status(errc::shape_mismatch, "has no elements").about("output");
-  if (bytes_of(*sizes, *type) > most_planned_bytes)
+  if (bytes_of(*sizes, type) > most_planned_bytes)
     return status(errc::unsupported, "is larger than 2^40 bytes").about("output");
-  return shaped{*sizes, *type};
+  return shaped{*sizes, type};
 }
 
 }  // namespace TENLAY_ISA_KEY

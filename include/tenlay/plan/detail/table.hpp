@@ -18,6 +18,9 @@ class table_storage {
   TENLAY_KEYED constexpr T* data() noexcept { return values_; }
   TENLAY_KEYED constexpr const T* data() const noexcept { return values_; }
 
+ protected:
+  int size_ = 0;
+
  private:
   T values_[Capacity] = {};
 };
@@ -26,11 +29,16 @@ template <class T>
 class table_storage<T, plan::on_heap> {
  public:
   TENLAY_KEYED table_storage() noexcept = default;
-  TENLAY_KEYED table_storage(table_storage&& other) noexcept : values_(other.values_) { other.values_ = nullptr; }
+  TENLAY_KEYED table_storage(table_storage&& other) noexcept { *this = static_cast<table_storage&&>(other); }
+  /// Leaves `other` empty.
   TENLAY_KEYED table_storage& operator=(table_storage&& other) noexcept {
     T* const taken = other.values_;
-    other.values_ = values_;
+    const int size = other.size_;
+    other.values_ = nullptr;
+    other.size_ = 0;
+    delete[] values_;
     values_ = taken;
+    size_ = size;
     return *this;
   }
   TENLAY_KEYED ~table_storage() { delete[] values_; }
@@ -42,6 +50,9 @@ class table_storage<T, plan::on_heap> {
   }
   TENLAY_KEYED T* data() noexcept { return values_; }
   TENLAY_KEYED const T* data() const noexcept { return values_; }
+
+ protected:
+  int size_ = 0;
 
  private:
   T* values_ = nullptr;
@@ -79,7 +90,7 @@ class table : private table_storage<T, Capacity> {
   TENLAY_KEYED constexpr const T* end() const noexcept { return data() + size(); }
 
  private:
-  int size_ = 0;
+  using table_storage<T, Capacity>::size_;
 };
 
 inline namespace TENLAY_ISA_KEY {
