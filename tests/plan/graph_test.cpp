@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <deque>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/plan/models.hpp"
@@ -32,7 +34,56 @@ std::string error_of(const network_plan<>& made) {
 
 std::string error_of(const node& next) { return error_of(after_two(next)); }
 
+/// Whether `call` compiles for a T that has a name, and not for a temporary one.
+template <class T, class Call>
+constexpr bool refuses_temporary(Call /*call*/) {
+  return std::is_invocable_v<Call, const T&> && std::is_invocable_v<Call, T&> && !std::is_invocable_v<Call, T> &&
+         !std::is_invocable_v<Call, const T>;
+}
+
+#define REFUSES_TEMPORARY(type, use) \
+  static_assert(refuses_temporary<type>([](auto&& given) -> decltype(void(use)) { (void)given; }))
+#define AS_GIVEN std::forward<decltype(given)>(given)
+
 }  // namespace
+
+TEST_CASE("nothing points into a temporary plan or a temporary name") {
+  REFUSES_TEMPORARY(network_plan<>, AS_GIVEN.tensors());
+  REFUSES_TEMPORARY(network_plan<>, AS_GIVEN.steps());
+  REFUSES_TEMPORARY(network_plan<>, AS_GIVEN.buffers());
+  REFUSES_TEMPORARY(network_plan<5>, AS_GIVEN.inputs());
+  REFUSES_TEMPORARY(network_plan<5>, AS_GIVEN.outputs());
+  REFUSES_TEMPORARY(std::string, input(AS_GIVEN, {1}, dtype::i8));
+  REFUSES_TEMPORARY(std::string, softmax("n", AS_GIVEN));
+  REFUSES_TEMPORARY(std::string, elementwise("n", {"a", AS_GIVEN}));
+  REFUSES_TEMPORARY(std::string, node().add_input(AS_GIVEN));
+  const std::string kept = "kept";
+  CHECK(softmax(kept, std::string_view(kept)).name.data() == kept.data());
+}
+
+TEST_CASE("whatever is taken from a failed plan is refused") {
+  network_plan<> moved(one_conv, std::size(one_conv));
+  const network_plan<> heir = std::move(moved);
+  must(heir.status());
+  const network_plan<> late(one_conv, std::size(one_conv), {strategy::fused, memory_planner::search, 3});
+  const network_plan<> unknown(one_conv, std::size(one_conv), {*strategy_for(false, true)});
+  CHECK(error_of(unknown) == "unknown strategy");
+  std::int8_t value = 0;
+  const tenlay::view<std::int8_t, tenlay::extents<>> scalar(&value);
+  // NOLINTNEXTLINE(bugprone-use-after-move): it must be safe.
+  for (const network_plan<>* failed : {&late, &unknown, &std::as_const(moved)}) {
+    CHECK(!error_of(*failed).empty());
+    for (const boundary& side : {failed->inputs()[0], failed->outputs()[0]}) {
+      CHECK(!(side.check(scalar).ok() || side.restate(scalar).ok() || side.declared_view(&value).ok() ||
+              side.model_view(&value).ok()));
+    }
+    const planned_tensor& tensor = failed->tensors()[failed->steps()[0].output];
+    CHECK(!tenlay::any_view::from_dim_order(&value, tensor.type, tensor.sizes, tensor.order()).ok());
+    CHECK(failed->buffers()[tensor.buffer].bytes == INT64_MAX);
+    CHECK_REFUSED(check_placement(failed->buffers().begin(), 0, failed->arena_bytes()), invalid_argument,
+                  "failed plan");
+  }
+}
 
 TEST_CASE("the planner works out each node's sizes") {
   CHECK(sizes_of(conv("n", "q", 5, {3, 2}, {{2, 1}, {1, 3}, {1, 0, 0, 2}})) == dims{1, 5, 4, 7});

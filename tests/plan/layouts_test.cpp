@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "tests/plan/families.hpp"
 #include "tests/plan/models.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random.hpp"
@@ -187,8 +188,54 @@ TEST_CASE("the contract converts inputs, restates outputs and refuses the wrong 
   const tenlay::any_const_view restated = must(firmware.outputs()[0].restate(expected));
   CHECK((restated.sizes() == dims{1, 8, 8, 4} && restated.stride(3) == 64));
   CHECK_REFUSED(firmware.outputs()[0].restate(as_modelled), shape_mismatch, "axis 1");
-  CHECK_REFUSED(network_plan(one_conv, {strategy::legacy}).outputs()[0].check(expected), layout_mismatch,
-                "channels-last");
+  const network_plan legacy(one_conv, {strategy::legacy});
+  CHECK_REFUSED(legacy.outputs()[0].check(expected), layout_mismatch, "channels-last");
+}
+
+TEST_CASE("planar data is refused where its sizes are also those of channels-last data") {
+  std::vector<std::int8_t> data(128);
+  for (const dims& sizes : {dims{2, 4, 4, 4}, dims{2, 4, 4}}) {
+    const network_plan made =
+        planned({input("x", sizes, dtype::i8), conv("y", "x", 4, {1, 1}), returned}, strategy::nhwc_io);
+    const auto planar =
+        must(tenlay::any_view::from_dim_order(data.data(), dtype::i8, sizes, tenlay::contiguous_order(sizes.size())));
+    const auto undeclared = must(tenlay::any_view::from_strides(data.data(), dtype::i8, sizes, planar.strides()));
+    for (const boundary& side : {made.inputs()[0], made.outputs()[0]}) {
+      CHECK_REFUSED(side.check(planar), layout_mismatch, "has its channels first");
+      CHECK_REFUSED(side.check(undeclared), layout_mismatch, "has its channels first");
+      must(side.check(must(side.model_view(data.data()))));
+      if (sizes.size() == 4) must(side.check(tenlay::from_physical<tenlay::nhwc>(data.data(), 2, 4, 4, 4)));
+    }
+  }
+}
+
+TEST_CASE("the cut takes a few hundred steps for each node, whatever the graph's shape") {
+  constexpr int size = 30000;
+  for (const families::family& family : families::all) {
+    graph_builder built;
+    family.build(built, size);
+    tenlay::detail::graph<on_heap> graph;
+    must(graph.read(built.nodes().data(), built.nodes().size()));
+    // The other two strategies start from the explicit one's cut.
+    for (const strategy choice : {strategy::legacy, strategy::explicit_layout}) {
+      INFO(family.name << " under " << name_of(choice));
+      tenlay::detail::layout_chooser<on_heap> chooser(graph, choice);
+      must(chooser.choose());
+      CHECK(chooser.cut_steps() < 600 * size);
+    }
+    must(planned(built.nodes(), strategy::nhwc_io).status());
+  }
+}
+
+TEST_CASE("copy costs whose sum passes int64 still give the fewest copies") {
+  // Thousands of branches send their cost to one tensor, the only one that needs a copy.
+  graph_builder built;
+  const std::string_view shared = built.input();
+  while (built.size() < 30000) built.sum(built.conv(shared), shared);
+  built.output(shared);
+  nodes graph = built.nodes();
+  for (node& next : graph) next.copy_cost = std::int64_t{1} << 40;
+  CHECK(copies(graph) == 1);
 }
 
 TEST_CASE("no choice of layouts copies less than the planner's") {

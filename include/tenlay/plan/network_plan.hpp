@@ -25,8 +25,10 @@ class [[nodiscard]] network_plan {
   TENLAY_KEYED constexpr explicit network_plan(const node (&nodes)[Count], const options& chosen = {}) noexcept
       : network_plan(nodes, Count, chosen) {}
 
-  TENLAY_KEYED constexpr bool ok() const noexcept { return status_.ok(); }
-  TENLAY_KEYED constexpr tenlay::status status() const noexcept { return status_; }
+  TENLAY_KEYED constexpr bool ok() const noexcept { return status_.ok() && !made_.tensors.empty(); }
+  TENLAY_KEYED constexpr tenlay::status status() const noexcept {
+    return ok() || !status_.ok() ? status_ : tenlay::status(errc::invalid_argument, "the plan was moved from");
+  }
   /// The index of the node at fault, or `none`.
   TENLAY_KEYED constexpr int culprit() const noexcept { return culprit_; }
   /// Its name, or the name that it reads and no node has.
@@ -37,22 +39,29 @@ class [[nodiscard]] network_plan {
     detail::text_writer out(text, capacity);
     if (!culprit_name_.empty()) out << "'" << culprit_name_ << "': ";
     const std::size_t used = detail::smaller(out.length(), capacity);
-    return out.length() + status_.format(text + used, capacity - used);
+    return out.length() + status().format(text + used, capacity - used);
   }
 
   /// Tensor i is that of node i. The copies follow.
-  TENLAY_KEYED constexpr list<planned_tensor> tensors() const noexcept { return listed(made_.tensors); }
-  TENLAY_KEYED constexpr list<step> steps() const noexcept { return listed(made_.steps); }
+  TENLAY_KEYED constexpr list<planned_tensor> tensors() const& noexcept { return listed(made_.tensors); }
+  TENLAY_KEYED constexpr list<step> steps() const& noexcept { return listed(made_.steps); }
   /// Inputs are there at time 0, step i runs at time i + 1, and outputs last past the end.
-  TENLAY_KEYED constexpr list<buffer> buffers() const noexcept { return listed(made_.buffers); }
+  TENLAY_KEYED constexpr list<buffer> buffers() const& noexcept { return listed(made_.buffers); }
 
   /// In the order of their nodes. An input's memory is used again once it has been read.
-  TENLAY_KEYED constexpr list<boundary> inputs() const noexcept {
+  TENLAY_KEYED constexpr list<boundary> inputs() const& noexcept {
     return {made_.boundaries.data(), ok() ? made_.input_count : 0};
   }
-  TENLAY_KEYED constexpr list<boundary> outputs() const noexcept {
+  TENLAY_KEYED constexpr list<boundary> outputs() const& noexcept {
     return {inputs().end(), listed(made_.boundaries).size() - inputs().size()};
   }
+
+  /// A list points into its plan, so a temporary plan gives none.
+  void tensors() const&& = delete;
+  void steps() const&& = delete;
+  void buffers() const&& = delete;
+  void inputs() const&& = delete;
+  void outputs() const&& = delete;
 
   /// How many layout copies there are, and their bytes. A failed plan gives the largest number, here and for the arena,
   /// so that it passes no budget.
@@ -70,7 +79,8 @@ class [[nodiscard]] network_plan {
   }
 
   TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen) noexcept {
-    if (chosen.strategy > strategy::fused) return {errc::invalid_argument, "unknown strategy"};
+    if (chosen.strategy < strategy::legacy || chosen.strategy > strategy::fused)
+      return {errc::invalid_argument, "unknown strategy"};
     TENLAY_TRY(detail::layout_chooser<Capacity>(network, chosen.strategy).choose());
     TENLAY_TRY(detail::scheduler<Capacity>(network, chosen.strategy, made_).run());
     const auto count = static_cast<std::size_t>(made_.buffers.size());

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
+#include <type_traits>
 
 #include "tenlay/core/dims.hpp"
 #include "tenlay/core/params.hpp"
@@ -32,6 +33,22 @@ enum class op : std::uint8_t {
   reshape,
   permute,
   layout_copy,  ///< Only in a plan's steps.
+};
+
+/// A name as the functions below take it: whatever converts to a string_view, except a temporary that owns its letters.
+struct tensor_name {
+  template <class Text>
+  using if_text = std::enable_if_t<std::is_convertible_v<const Text&, std::string_view>, int>;
+
+  template <class Text, if_text<Text> = 0>
+  TENLAY_KEYED constexpr tensor_name(const Text& name) noexcept : text(name) {}
+  TENLAY_KEYED constexpr tensor_name(const char* letters, std::size_t count) noexcept : text(letters, count) {}
+
+  /// A node only points to its names, so keep the string in a variable.
+  template <class Text, if_text<Text> = 0, std::enable_if_t<!std::is_trivially_destructible_v<Text>, int> = 0>
+  tensor_name(const Text&& temporary) = delete;
+
+  std::string_view text;
 };
 
 /// Make one with the functions below. Sizes and axes are logical: N,C,H,W or N,C,L. The names must outlive the plan.
@@ -73,25 +90,25 @@ struct node {
   }
 
   /// One past `max_inputs` is counted, and refused when planning.
-  TENLAY_KEYED constexpr void add_input(std::string_view tensor) noexcept {
-    if (input_count < max_inputs) inputs[input_count] = tensor;
+  TENLAY_KEYED constexpr void add_input(tensor_name tensor) noexcept {
+    if (input_count < max_inputs) inputs[input_count] = tensor.text;
     ++input_count;
   }
 };
 
-using names = std::initializer_list<std::string_view>;
+using names = std::initializer_list<tensor_name>;
 
 }  // namespace tenlay::plan
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-constexpr plan::node make_node(plan::op kind, std::string_view name, plan::names inputs, const dims& numbers = {},
+constexpr plan::node make_node(plan::op kind, plan::tensor_name name, plan::names inputs, const dims& numbers = {},
                                dtype type = dtype::i8) noexcept {
   plan::node made;
   made.kind = kind;
-  made.name = name;
-  for (const std::string_view input : inputs) made.add_input(input);
+  made.name = name.text;
+  for (const plan::tensor_name input : inputs) made.add_input(input);
   made.numbers = numbers;
   made.type = type;
   return made;
@@ -103,28 +120,28 @@ constexpr plan::node make_node(plan::op kind, std::string_view name, plan::names
 namespace tenlay::plan {
 inline namespace TENLAY_ISA_KEY {
 
-constexpr node input(std::string_view name, const dims& sizes, dtype type) noexcept {
+constexpr node input(tensor_name name, const dims& sizes, dtype type) noexcept {
   return detail::make_node(op::input, name, {}, sizes, type);
 }
 
-constexpr node constant(std::string_view name, const dims& sizes, dtype type) noexcept {
+constexpr node constant(tensor_name name, const dims& sizes, dtype type) noexcept {
   return detail::make_node(op::constant, name, {}, sizes, type);
 }
 
 /// Makes the tensor named `x` an output of the network.
-constexpr node output(std::string_view x) noexcept { return detail::make_node(op::output, "", {x}); }
+constexpr node output(tensor_name x) noexcept { return detail::make_node(op::output, "", {x}); }
 
 /// Here and below, `name` is that of the tensor that the node makes, and `x` that of the one that it reads.
-constexpr node quantize(std::string_view name, std::string_view x, dtype to = dtype::i8) noexcept {
+constexpr node quantize(tensor_name name, tensor_name x, dtype to = dtype::i8) noexcept {
   return detail::make_node(op::quantize, name, {x}, {}, to);
 }
 
-constexpr node dequantize(std::string_view name, std::string_view x, dtype to = dtype::f32) noexcept {
+constexpr node dequantize(tensor_name name, tensor_name x, dtype to = dtype::f32) noexcept {
   return detail::make_node(op::dequantize, name, {x}, {}, to);
 }
 
 /// An input of rank 3 is an image of height 1.
-constexpr node conv(std::string_view name, std::string_view x, std::int64_t channels, size2d kernel,
+constexpr node conv(tensor_name name, tensor_name x, std::int64_t channels, size2d kernel,
                     const conv2d_params& params = {}) noexcept {
   node made = detail::make_node(op::conv, name, {x});
   made.channels = channels;
@@ -134,67 +151,67 @@ constexpr node conv(std::string_view name, std::string_view x, std::int64_t chan
 }
 
 /// As in PyTorch, its padding is cut off the output.
-constexpr node transposed_conv(std::string_view name, std::string_view x, std::int64_t channels, size2d kernel,
+constexpr node transposed_conv(tensor_name name, tensor_name x, std::int64_t channels, size2d kernel,
                                const conv2d_params& params = {}) noexcept {
   node made = conv(name, x, channels, kernel, params);
   made.kind = op::transposed_conv;
   return made;
 }
 
-constexpr node avg_pool(std::string_view name, std::string_view x, const pool2d_params& params) noexcept {
+constexpr node avg_pool(tensor_name name, tensor_name x, const pool2d_params& params) noexcept {
   node made = detail::make_node(op::avg_pool, name, {x});
   made.pool = params;
   return made;
 }
 
-constexpr node max_pool(std::string_view name, std::string_view x, const pool2d_params& params) noexcept {
+constexpr node max_pool(tensor_name name, tensor_name x, const pool2d_params& params) noexcept {
   node made = avg_pool(name, x, params);
   made.kind = op::max_pool;
   return made;
 }
 
 /// Gives N,C,1,1.
-constexpr node global_avg_pool(std::string_view name, std::string_view x) noexcept {
+constexpr node global_avg_pool(tensor_name name, tensor_name x) noexcept {
   return detail::make_node(op::global_avg_pool, name, {x});
 }
 
-constexpr node elementwise(std::string_view name, names inputs) noexcept {
+constexpr node elementwise(tensor_name name, names inputs) noexcept {
   return detail::make_node(op::elementwise, name, inputs);
 }
 
-constexpr node concatenate(std::string_view name, names inputs, int axis = 1) noexcept {
+constexpr node concatenate(tensor_name name, names inputs, int axis = 1) noexcept {
   node made = detail::make_node(op::concatenate, name, inputs);
   made.axis = axis;
   return made;
 }
 
 /// Of the height and the width.
-constexpr node pad(std::string_view name, std::string_view x, padding2d sides) noexcept {
+constexpr node pad(tensor_name name, tensor_name x, padding2d sides) noexcept {
   node made = detail::make_node(op::pad, name, {x});
   made.conv.padding = sides;
   return made;
 }
 
-constexpr node softmax(std::string_view name, std::string_view x, int axis = -1) noexcept {
+constexpr node softmax(tensor_name name, tensor_name x, int axis = -1) noexcept {
   node made = detail::make_node(op::softmax, name, {x});
   made.axis = axis;
   return made;
 }
 
 /// Along the last axis.
-constexpr node linear(std::string_view name, std::string_view x, std::int64_t channels) noexcept {
+constexpr node linear(tensor_name name, tensor_name x, std::int64_t channels) noexcept {
   node made = detail::make_node(op::linear, name, {x});
   made.channels = channels;
   return made;
 }
 
 /// One size may be -1.
-constexpr node reshape(std::string_view name, std::string_view x, const dims& sizes) noexcept {
+constexpr node reshape(tensor_name name, tensor_name x, const dims& sizes) noexcept {
   return detail::make_node(op::reshape, name, {x}, sizes);
 }
 
 /// The model's own: output axis i is input axis `axes[i]`. It takes in any change of layout on either side.
-constexpr node permute(std::string_view name, std::string_view x, const dims& axes) noexcept {
+constexpr node permute(tensor_name name, tensor_name x, const dims& axes) noexcept {
   return detail::make_node(op::permute, name, {x}, axes);
 }
 

@@ -14,9 +14,9 @@ inline constexpr std::size_t on_heap = 0;
 /// The most nodes in a graph.
 inline constexpr std::size_t max_nodes = 32768;
 
-/// Under each, convolutions and pools work on channels-last tensors.
+/// Under each, convolutions and pools work on channels-last tensors. None is 0, which a failed `strategy_for` holds.
 enum class strategy : std::uint8_t {
-  legacy,           ///< Inputs are NCHW. An output stays as it was computed, and its dim order says how.
+  legacy = 1,       ///< Inputs are NCHW. An output stays as it was computed, and its dim order says how.
   explicit_layout,  ///< Inputs and outputs are contiguous NCHW.
   nhwc_io,          ///< The same, but where a copy is at an input or an output, the caller's tensor is NHWC instead.
   fused,            ///< Inputs and outputs are NCHW, and operators change the layout as they work. There are no copies.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/layout/dim_order.hpp"
+#include "tenlay/plan/buffer.hpp"
 #include "tenlay/plan/node.hpp"
 
 namespace tenlay::plan {
@@ -10,7 +11,7 @@ namespace tenlay::plan {
 inline constexpr int none = -1;
 
 struct planned_tensor {
-  dims sizes;  ///< Logical.
+  dims sizes{-1};  ///< Logical.
   dtype type = dtype::i8;
   bool channels_last = false;  ///< False where the two layouts are the same.
   int node = none;             ///< Whose values it holds. A reshape holds those of its input.
@@ -31,6 +32,20 @@ struct step {
   int scratch = none;  ///< A buffer's index.
 };
 
+}  // namespace tenlay::plan
+
+namespace tenlay::detail {
+
+/// What a list gives for an index that it lacks. No view can be made of it, and it passes no budget.
+template <class T>
+inline constexpr T unlisted{};
+template <>
+inline constexpr plan::buffer unlisted<plan::buffer>{INT64_MAX, plan::none, plan::none, -1};
+
+}  // namespace tenlay::detail
+
+namespace tenlay::plan {
+
 /// A run of values that a plan holds.
 template <class T>
 class list {
@@ -38,7 +53,10 @@ class list {
   TENLAY_KEYED constexpr list(const T* first, int count) noexcept : first_(first), count_(count) {}
 
   TENLAY_KEYED constexpr int size() const noexcept { return count_; }
-  TENLAY_KEYED constexpr const T& operator[](int index) const noexcept { return first_[index]; }
+  /// Out of range, as every index of a failed plan is, it gives a value that is refused in turn.
+  TENLAY_KEYED constexpr const T& operator[](int index) const noexcept {
+    return index >= 0 && index < count_ ? first_[index] : detail::unlisted<T>;
+  }
   TENLAY_KEYED constexpr const T* begin() const noexcept { return first_; }
   TENLAY_KEYED constexpr const T* end() const noexcept { return first_ + count_; }
 
