@@ -8,9 +8,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
-#include <mutex>
 #include <optional>
+
+#include "examples/executorch/layer_cache.hpp"
 
 namespace {
 
@@ -19,22 +19,11 @@ using executorch::aten::Tensor;
 using executorch::runtime::KernelRuntimeContext;
 using tenlay::from_executorch_const;
 
-/// A kernel has no state of its own, so packed weights are kept here for the life of the process. The key is a hash
-/// that export makes of the layer: an address could pass to other weights once a program is unloaded.
-template <class Create>
-tenlay::status run_packed(KernelRuntimeContext& context, std::int64_t key, Create create, const Tensor& input,
-                          Tensor& out) {
-  static std::mutex mutex;
-  static std::map<std::int64_t, decltype(create())> layers;
-  std::unique_lock lock(mutex);
-  auto layer = layers.find(key);
-  if (layer == layers.end()) {
-    auto created = create();
-    TENLAY_TRY(created.status());
-    layer = layers.emplace(key, std::move(created)).first;
-  }
-  lock.unlock();
-  return tenlay::run_in_executorch(context, *layer->second, input, out);
+constexpr std::size_t most_cached_bytes = std::size_t{256} << 20;
+
+support::layer_cache<tenlay::conv2d_s8>& packed_convolutions() {
+  static support::layer_cache<tenlay::conv2d_s8> cache(most_cached_bytes);
+  return cache;
 }
 
 /// What does not fit stays out of range, for `create` to refuse.
@@ -55,31 +44,62 @@ Tensor& to_dim_order_copy_out(KernelRuntimeContext& context, const Tensor& input
   return out;
 }
 
+tenlay::status convolve(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
+                        const std::optional<Tensor>& bias, const Tensor& scales, const tenlay::conv2d_params& params,
+                        Tensor& out) {
+  const auto filters = from_executorch_const(weights);
+  const auto offsets = from_executorch_const(bias);
+  const auto factors = from_executorch_const(scales);
+  TENLAY_TRY(filters.status().about("weights"));
+  TENLAY_TRY(offsets.status().about("bias"));
+  TENLAY_TRY(factors.status().about("scales"));
+  support::layer_source source(
+      {params.stride.height, params.padding.top, params.groups, params.input_zero_point, params.output_zero_point});
+  for (const Tensor* constant : {&weights, bias ? &*bias : nullptr, &scales}) source.add(constant);
+
+  auto layer = packed_convolutions().find(source);
+  if (layer == nullptr) {
+    auto created = tenlay::conv2d_s8::create(*filters, *offsets, tenlay::requantization::fp32(*factors), params);
+    TENLAY_TRY(created.status());
+    const std::size_t bytes = *tenlay::conv2d_s8::storage_bytes(filters->sizes(), params);
+    layer = packed_convolutions().keep(source, std::move(*created), bytes);
+  }
+  return tenlay::run_in_executorch(context, *layer, input, out);
+}
+
 Tensor& conv2d_s8_out(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
                       const std::optional<Tensor>& bias, const Tensor& scales, std::int64_t stride,
                       std::int64_t padding, std::int64_t groups, std::int64_t input_zero_point,
-                      std::int64_t output_zero_point, std::int64_t key, Tensor& out) {
-  const auto create = [&] {
-    tenlay::conv2d_params params{{stride, stride}, {1, 1}, {padding, padding, padding, padding}, groups};
-    params.input_zero_point = narrowed(input_zero_point);
-    params.output_zero_point = narrowed(output_zero_point);
-    return tenlay::conv2d_s8::create(*from_executorch_const(weights), *from_executorch_const(bias),
-                                     tenlay::requantization::fp32(*from_executorch_const(scales)), params);
-  };
-  tenlay::report_to_executorch(context, run_packed(context, key, create, input, out));
+                      std::int64_t output_zero_point, Tensor& out) {
+  tenlay::conv2d_params params{{stride, stride}, {1, 1}, {padding, padding, padding, padding}, groups};
+  params.input_zero_point = narrowed(input_zero_point);
+  params.output_zero_point = narrowed(output_zero_point);
+  tenlay::report_to_executorch(context, convolve(context, input, weights, bias, scales, params, out));
   return out;
 }
 
+/// Reading the weights in place costs less than checking that a packed copy is still theirs.
+tenlay::status multiply(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
+                        const std::optional<Tensor>& bias, Tensor& out) {
+  const auto matrix = from_executorch_const(weights);
+  const auto offsets = from_executorch_const(bias);
+  TENLAY_TRY(matrix.status().about("weights"));
+  TENLAY_TRY(offsets.status().about("bias"));
+  const auto layer = tenlay::linear_bf16::create_in_place(*matrix, *offsets);
+  TENLAY_TRY(layer.status());
+  return tenlay::run_in_executorch(context, *layer, input, out);
+}
+
 Tensor& linear_bf16_out(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
-                        const std::optional<Tensor>& bias, std::int64_t key, Tensor& out) {
-  const auto create = [&] {
-    return tenlay::linear_bf16::create(*from_executorch_const(weights), *from_executorch_const(bias));
-  };
-  tenlay::report_to_executorch(context, run_packed(context, key, create, input, out));
+                        const std::optional<Tensor>& bias, Tensor& out) {
+  tenlay::report_to_executorch(context, multiply(context, input, weights, bias, out));
   return out;
 }
 
 }  // namespace
+
+/// How many times a convolution's weights have been packed. It stands still while the cache holds every layer in use.
+extern "C" std::int64_t tenlay_times_packed() { return packed_convolutions().times_kept(); }
 
 EXECUTORCH_LIBRARY(tenlay, "to_dim_order_copy.out", to_dim_order_copy_out);
 EXECUTORCH_LIBRARY(tenlay, "conv2d_s8.out", conv2d_s8_out);

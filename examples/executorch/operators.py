@@ -1,21 +1,21 @@
 """Declares the operators of kernels.cpp to PyTorch, and modules that call them. Importing it loads the kernels."""
 
 import ctypes
-import hashlib
 import os
 
 import torch
 from executorch.extension.pybindings import portable_lib  # noqa: F401 - holds the registry that the kernels join.
 from torch import nn
 
-ctypes.CDLL(os.environ["TENLAY_MODULES"] + "/libtenlay_executorch_kernels.so")
+_kernels = ctypes.CDLL(os.environ["TENLAY_MODULES"] + "/libtenlay_executorch_kernels.so")
+times_packed = ctypes.CFUNCTYPE(ctypes.c_int64)(("tenlay_times_packed", _kernels))
 
 _library = torch.library.Library("tenlay", "DEF")
 for _name, _arguments in {
     "to_dim_order_copy": "Tensor input, int[] order",
     "conv2d_s8": "Tensor input, Tensor weights, Tensor? bias, Tensor scales, int stride, int padding, int groups, "
-    "int input_zero_point, int output_zero_point, int key",
-    "linear_bf16": "Tensor input, Tensor weights, Tensor? bias, int key",
+    "int input_zero_point, int output_zero_point",
+    "linear_bf16": "Tensor input, Tensor weights, Tensor? bias",
 }.items():
     _library.define(f"{_name}({_arguments}) -> Tensor")
     _library.define(f"{_name}.out({_arguments}, *, Tensor(a!) out) -> Tensor(a!)")
@@ -41,18 +41,6 @@ def _multiplied(x: torch.Tensor, weights: torch.Tensor, *_: object) -> torch.Ten
     return x.new_empty((*x.shape[:-1], weights.shape[0]))
 
 
-def key_of(*constants: torch.Tensor | int | None) -> int:
-    """Names a layer by its contents, so that the kernel can keep its packed weights."""
-    digest = hashlib.blake2b(digest_size=8)
-    for constant in constants:
-        if isinstance(constant, torch.Tensor):
-            digest.update(f"{constant.dtype}{constant.shape}".encode())
-            digest.update(constant.detach().contiguous().view(torch.uint8).numpy().tobytes())
-        else:
-            digest.update(f"{constant},".encode())
-    return int.from_bytes(digest.digest(), "little", signed=True)
-
-
 class ToDimOrder(nn.Module):
     def __init__(self, order: list[int]) -> None:
         super().__init__()
@@ -68,7 +56,7 @@ class Conv2dS8(nn.Module):
     def __init__(self, weights: torch.Tensor, bias: torch.Tensor | None, scales: torch.Tensor, *numbers: int) -> None:
         super().__init__()
         self.weights, self.bias, self.scales = weights, bias, scales
-        self.numbers = (*numbers, key_of(weights, bias, scales, *numbers))
+        self.numbers = numbers
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         return torch.ops.tenlay.conv2d_s8(x, self.weights, self.bias, self.scales, *self.numbers)
@@ -78,7 +66,6 @@ class LinearBf16(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.weights, self.bias = linear.weight, linear.bias
-        self.key = key_of(linear.weight, linear.bias)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.ops.tenlay.linear_bf16(x, self.weights, self.bias, self.key)
+        return torch.ops.tenlay.linear_bf16(x, self.weights, self.bias)

@@ -2,9 +2,13 @@
 
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import torch
+from executorch.exir import ExecutorchBackendConfig, to_edge
+from executorch.extension.pybindings import portable_lib
 from torch import nn
 
 from examples.executorch import compare, operators
@@ -61,6 +65,84 @@ def test_layers_of_one_shape_keep_their_own_weights():
     for _ in range(2):
         layer = compare.linear(2, 8, 8)
         torch.testing.assert_close(compare.load(compare.export(layer.ours, layer.x))(layer.x), layer.plain(layer.x))
+
+
+@pytest.mark.parametrize("name", ["dense", "depthwise", "linear"])
+def test_a_program_runs_the_weights_file_that_it_is_given(name, tmp_path):
+    torch.manual_seed(0)
+    make, tolerance, _ = SMALL_LAYERS[name]
+    layers = [make(), make()]
+    x = layers[0].x
+    files = []
+    for layer in layers:
+        program = to_edge(torch.export.export(layer.ours, (x,))).to_executorch(
+            ExecutorchBackendConfig(external_constants=True)
+        )
+        program.write_tensor_data_to_file(tmp_path)
+        [data] = tmp_path.glob("*.ptd")
+        files.append(data.read_bytes())
+    program.save(str(tmp_path / "layer.pte"))
+
+    def load(index):
+        data.write_bytes(files[index])
+        return portable_lib._load_for_executorch(str(tmp_path / "layer.pte"), str(data))
+
+    def check(module, index):
+        torch.testing.assert_close(module.forward((x,))[0], layers[index].plain(x), rtol=0, atol=tolerance)
+
+    for index in (0, 1, 0):
+        check(load(index), index)
+
+    def check_often(module, index):
+        for _ in range(50):
+            check(module, index)
+
+    first = load(0)
+    check(first, 0)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(check_often, [first, load(1)], [0, 1]))
+
+
+class GivenConstants(nn.Module):
+    def forward(self, x, weights, bias, scales):
+        return torch.ops.tenlay.conv2d_s8(x, weights, bias, scales, 1, 0, 1, 0, 0)
+
+
+def convolution_of(channels):
+    """Its constants are inputs, so that a test chooses their addresses."""
+    inputs = (
+        torch.ones(1, channels, 1, 1, dtype=torch.int8),
+        torch.zeros(channels, channels, 1, 1, dtype=torch.int8),
+        torch.zeros(channels, dtype=torch.int32),
+        torch.ones(channels),
+    )
+    planning = compare.MemoryPlanningPass(alloc_graph_input=False)
+    program = to_edge(torch.export.export(GivenConstants(), inputs)).to_executorch(
+        ExecutorchBackendConfig(memory_planning_pass=planning)
+    )
+    return portable_lib._load_for_executorch_from_buffer(program.buffer), inputs
+
+
+def test_weights_are_packed_again_just_when_a_byte_changes_at_their_address():
+    module, inputs = convolution_of(40)
+    for constant, value, expected in zip(inputs[1:], (3, 4, 2), (3, 7, 14), strict=True):
+        before = operators.times_packed()
+        constant.view(-1)[-1] = value
+        assert [module.forward(inputs)[0].flatten()[-1] for _ in range(3)] == [expected] * 3
+        assert operators.times_packed() == before + 1
+
+
+def test_layers_that_are_gone_do_not_fill_the_memory():
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    module, (x, weights, *rest) = convolution_of(2048)
+    memory = torch.zeros(weights.numel() + 150, dtype=torch.int8)
+    before, packed = resident_bytes(), operators.times_packed()
+    for start in range(150):  # 1.2 GB, if all were kept.
+        module.forward((x, memory[start : start + weights.numel()].view_as(weights), *rest))
+    assert operators.times_packed() == packed + 150
+    assert resident_bytes() - before < 400e6
 
 
 def test_a_refusal_fails_the_run_and_is_logged(capfd):
