@@ -70,7 +70,7 @@ tenlay::status convolve(KernelRuntimeContext& context, const Tensor& input, cons
 Tensor& conv2d_s8_out(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
                       const std::optional<Tensor>& bias, const Tensor& scales, std::int64_t stride,
                       std::int64_t padding, std::int64_t groups, std::int64_t input_zero_point,
-                      std::int64_t output_zero_point, Tensor& out) {
+                      std::int64_t output_zero_point, std::int64_t /*key*/, Tensor& out) {
   tenlay::conv2d_params params{{stride, stride}, {1, 1}, {padding, padding, padding, padding}, groups};
   params.input_zero_point = narrowed(input_zero_point);
   params.output_zero_point = narrowed(output_zero_point);
@@ -91,7 +91,7 @@ tenlay::status multiply(KernelRuntimeContext& context, const Tensor& input, cons
 }
 
 Tensor& linear_bf16_out(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
-                        const std::optional<Tensor>& bias, Tensor& out) {
+                        const std::optional<Tensor>& bias, std::int64_t /*key*/, Tensor& out) {
   tenlay::report_to_executorch(context, multiply(context, input, weights, bias, out));
   return out;
 }

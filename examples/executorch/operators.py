@@ -10,12 +10,13 @@ from torch import nn
 _kernels = ctypes.CDLL(os.environ["TENLAY_MODULES"] + "/libtenlay_executorch_kernels.so")
 times_packed = ctypes.CFUNCTYPE(ctypes.c_int64)(("tenlay_times_packed", _kernels))
 
+# The kernels ignore `key`. Programs that are already exported pass it, and ExecuTorch finds arguments by position.
 _library = torch.library.Library("tenlay", "DEF")
 for _name, _arguments in {
     "to_dim_order_copy": "Tensor input, int[] order",
     "conv2d_s8": "Tensor input, Tensor weights, Tensor? bias, Tensor scales, int stride, int padding, int groups, "
-    "int input_zero_point, int output_zero_point",
-    "linear_bf16": "Tensor input, Tensor weights, Tensor? bias",
+    "int input_zero_point, int output_zero_point, int key=0",
+    "linear_bf16": "Tensor input, Tensor weights, Tensor? bias, int key=0",
 }.items():
     _library.define(f"{_name}({_arguments}) -> Tensor")
     _library.define(f"{_name}.out({_arguments}, *, Tensor(a!) out) -> Tensor(a!)")
