@@ -117,7 +117,7 @@ TEST_CASE("greedy follows its rule among hundreds of blocks") {
   for (int trial = 0; trial < 60; ++trial) {
     buffers all(random.below(trial % 10 == 0 ? 1500 : 100));
     for (buffer& next : all) {
-      next = {16 * random.between(0, random.pick({3, 3, 40, 1000})), random.between(0, 60)};
+      next = {std::int64_t{16} * random.between(0, random.pick({3, 3, 40, 1000})), random.between(0, 60)};
       next.last = random.below(50) == 0 ? INT_MAX : next.first + random.between(0, random.pick({2, 60}));
     }
     const std::vector<std::int64_t> expected = greedy_offsets(all);

@@ -221,7 +221,7 @@ TEST_CASE("the cut takes a few hundred steps for each node, whatever the graph's
       INFO(family.name << " under " << name_of(choice));
       tenlay::detail::layout_chooser<on_heap> chooser(graph, choice);
       must(chooser.choose());
-      CHECK(chooser.cut_steps() < 600 * size);
+      CHECK(chooser.cut_steps() / size < 600);
     }
     must(planned(built.nodes(), strategy::nhwc_io).status());
   }
