@@ -1,4 +1,5 @@
-import os
+import copy
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -7,37 +8,25 @@ import numpy
 import pytest
 import torch
 import torchvision
+from lab import lab, run_exported
 from torch import nn
 from torch.nn import functional
 
+from examples.export_network import ExportError, export_network, load_batches
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
-sys.path.insert(0, str(EXAMPLES))
-from export_network import ExportError, export_network  # noqa: E402
-
-
-def lab(*arguments):
-    return subprocess.run(
-        [os.environ["TENLAY_PROGRAMS"] + "/layout_lab", *map(str, arguments)],
-        check=True,
-        text=True,
-        stdout=subprocess.PIPE,
-    ).stdout
 
 
 def errors_of(module, inputs, folder):
     """Each output's root-mean-square error in the lab, over its own size in PyTorch."""
     export_network(module, inputs, folder / "net.txt", folder / "weights")
-    names = [line.split()[1] for line in (folder / "net.txt").read_text().splitlines() if line.startswith("input ")]
-    for name, tensor in zip(names, inputs, strict=True):
-        numpy.save(folder / "weights" / f"{name}.npy", tensor.numpy())
-    lab(folder / "net.txt", "--weights", folder / "weights", "--outputs", folder / "out", "--runs", 1)
+    _, outputs = run_exported(folder, [tensor for tensor in inputs if tensor.numel()])
     with torch.no_grad():
-        expected = module.eval()(*inputs)
+        expected = module.eval()(*copy.deepcopy(inputs))
     errors = []
-    for i, wanted in enumerate(expected if isinstance(expected, tuple) else [expected]):
-        found = torch.from_numpy(numpy.load(folder / "out" / f"{i}.npy"))
-        assert found.shape == wanted.shape
-        errors.append(((found - wanted).norm() / wanted.norm()).item())
+    for found, wanted in zip(outputs, expected if isinstance(expected, tuple) else [expected], strict=True):
+        assert found.shape == (wanted.shape or (1,))
+        errors.append(((found - wanted).norm() / wanted.norm().clamp(min=1e-9)).item())
     return errors
 
 
@@ -115,3 +104,110 @@ def test_the_command_calibrates_on_every_sample(tmp_path):
     assert refused.returncode == 1 and "samples.npy: has sizes 3,1,1,1" in refused.stderr
     subprocess.run([*command, "1,1,1,1"], cwd=tmp_path, check=True)
     assert "scale=1.0 zero_point=-128" in (tmp_path / "net.txt").read_text()
+
+
+class Formula(nn.Module):
+    def __init__(self, formula):
+        super().__init__()
+        self.formula = formula
+        self.conv = nn.Conv2d(4, 4, 1)
+        self.state = nn.Buffer(torch.randn(1, 4, 5, 5))
+        self.nothing = nn.Buffer(torch.empty(1, 0, 5, 5))
+
+    def forward(self, x):
+        return self.formula(self, x)
+
+
+FORMULAS = {
+    "changes its input": lambda m, x: m.conv(x.relu_()),
+    "changes its input afterwards": lambda m, x: (m.conv(x), x.mul_(2))[0],
+    "changes a buffer": lambda m, x: (m.state.mul_(x), m.conv(x))[1],
+    "cat of an empty buffer": lambda m, x: torch.cat([m.nothing, x, m.conv(x)], 1),
+    "cat of an empty list": lambda m, x: torch.cat([torch.tensor([]), x], -1),
+    "cat of an empty slice": lambda m, x: torch.cat([x[:, :0], m.conv(x)], 1),
+    "add to itself": lambda m, x: x + x,
+    "add that broadcasts both ways": lambda m, x: m.conv(x).mean((2, 3), keepdim=True) + x.view(4, 1, 5, 5),
+    "add of a lower rank": lambda m, x: m.conv(x) + x.view(4, 5, 5),
+    "add of a higher rank": lambda m, x: m.conv(x) + x.view(4, 1, 1, 5, 5),
+    "add to a constant": lambda m, x: m.state + m.conv(x),
+    "add of integers": lambda m, x: x + torch.arange(5),
+    "add of a scalar tensor": lambda m, x: x + torch.tensor(2.0),
+    "add of zeros": lambda m, x: x + torch.zeros(5),
+    "add whose output is dead": lambda m, x: functional.relu6(x + torch.tensor(-50.0)),
+}
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_the_lab_gives_just_the_modules_result(name, tmp_path):
+    torch.manual_seed(0)
+    [error] = errors_of(Formula(FORMULAS[name]), (torch.randn(1, 4, 5, 5),), tmp_path)
+    assert error < 0.03
+
+
+def test_scalar_and_empty_inputs(tmp_path):
+    class Joined(nn.Module):
+        def forward(self, past, x, offset):
+            return torch.cat([past, x]) + offset
+
+    assert errors_of(Joined(), (torch.empty(0, 3), torch.randn(2, 3), torch.tensor(1.0)), tmp_path)[0] < 0.03
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        (lambda m, x: m.conv(m.state.add_(x)), "changes 'state' and its results depend on it"),
+        (lambda m, x: torch.add(x, x, alpha=2), "alpha must be 1"),
+        (lambda m, x: x + 1, "an operand must be a tensor"),
+        (lambda m, x: x + torch.tensor(-math.inf), "an infinity among its constants"),
+        (lambda m, x: x + torch.tensor(1e35), "too large to scale"),
+        (lambda m, x: x + torch.tensor(1j), "must be real"),
+        (lambda m, x: x + torch.empty(0, 1, 1, 1), "must have elements"),
+        (lambda m, x: x + torch.ones([1] * 17), "at most 16 axes"),
+    ],
+)
+def test_what_the_lab_would_refuse_is_refused_at_export(formula, message, tmp_path):
+    with pytest.raises(ExportError, match=message):
+        export_network(Formula(formula), (torch.randn(1, 4, 5, 5),), tmp_path / "net.txt", tmp_path / "weights")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("bad", [math.nan, math.inf])
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_a_bad_sample_is_named_wherever_it_is(bad, position, tmp_path):
+    batches = [(torch.tensor([[bad if i == position else 255.0, 1.0]]),) for i in range(3)]
+    with pytest.raises(ExportError, match=f"a NaN or an infinity in calibration batch {position + 1}"):
+        export_network(nn.Linear(2, 1), (torch.zeros(1, 2),), tmp_path / "net.txt", tmp_path / "weights", batches)
+
+
+def test_samples_past_the_last_whole_batch_count(tmp_path):
+    numpy.save(tmp_path / "samples.npy", [[1], [2], [255]])
+    assert [batch.tolist() for batch in load_batches(tmp_path / "samples.npy", [2, 1])] == [[[1], [2]], [[2], [255]]]
+
+
+def test_dead_channels_keep_their_biases(tmp_path):
+    torch.manual_seed(0)
+    layer = nn.Linear(8, 6).requires_grad_(False)
+    layer.weight *= torch.tensor([1, 0, 0, 1e-12, 1e-12, 1e-42])[:, None]
+    layer.bias[:] = torch.tensor([0.1, 0, 1, -1, 0, 1e-40])
+    x = torch.randn(4, 8)
+    export_network(layer, (x,), tmp_path / "net.txt", tmp_path / "weights")
+    bias, scales = (numpy.load(tmp_path / "weights" / f"linear.{part}.npy") for part in ("bias", "scales"))
+    input_scale = (x.max() - x.min()).item() / 255
+    numpy.testing.assert_allclose(bias * scales.astype(float) * input_scale, layer.bias, rtol=1e-3, atol=1e-44)
+    assert errors_of(layer, (x,), tmp_path)[0] < 0.03
+
+
+def test_layers_whose_names_are_long_or_like_files_get_files_of_their_own(tmp_path):
+    class Offset(nn.Module):
+        def forward(self, x):
+            return torch.ones(2) + x
+
+    class Named(nn.Linear):
+        def forward(self, x):
+            return self.get_submodule("é" * 200)(self.scales(super().forward(x)))
+
+    torch.manual_seed(0)
+    named = Named(2, 2)
+    named.scales = Offset()
+    named.add_module("é" * 200, nn.Linear(2, 2))
+    assert errors_of(nn.Sequential(named), (torch.randn(9, 2),), tmp_path)[0] < 0.03

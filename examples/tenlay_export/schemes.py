@@ -1,0 +1,48 @@
+"""The arithmetic of int8: ranges, their scales, and weights with their biases."""
+
+import math
+from dataclasses import dataclass
+
+import numpy
+import torch
+
+
+@dataclass(frozen=True)
+class Range:
+    """It always holds 0. Once it has met a NaN, it is never finite again."""
+
+    low: float = 0.0
+    high: float = 0.0
+
+    @staticmethod
+    def of(values: torch.Tensor) -> "Range":
+        return Range() | Range(values.min().item(), values.max().item()) if values.numel() else Range()
+
+    def __or__(self, other: "Range") -> "Range":
+        # Python's own min and max drop a NaN.
+        return Range(float(numpy.minimum(self.low, other.low)), float(numpy.maximum(self.high, other.high)))
+
+    def is_finite(self) -> bool:
+        return math.isfinite(self.high - self.low)
+
+    def scheme(self) -> tuple[float, int]:
+        """The scale and the zero point that cover it."""
+        scale = float(numpy.float32(max(self.high - self.low, 1e-6) / 255))
+        return scale, round(-128 - self.low / scale)
+
+
+def quantize_filters(
+    weights: torch.Tensor, bias: torch.Tensor | None = None, input_scale: float = 1.0
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """int8 weights, a float32 scale for each output channel, and an int32 bias. All that it is given must be finite.
+
+    A scale is the least at which both its weights and its bias fit, so it is 0 for a channel that is all zeros.
+    """
+    weights = weights.double()
+    sums = weights.new_zeros(len(weights)) if bias is None else bias.double() / input_scale
+    least = torch.maximum(weights.flatten(1).abs().amax(1) / 127, sums.abs() / torch.iinfo(torch.int32).max)
+    scales = least.float()
+    scales = torch.where(scales < least, scales.nextafter(torch.tensor(math.inf)), scales)
+    steps = torch.where(scales > 0, scales, 1).double()
+    filters = weights / steps.reshape(-1, *[1] * (weights.dim() - 1))
+    return filters.round().to(torch.int8), scales, (sums / steps).round().to(torch.int32)

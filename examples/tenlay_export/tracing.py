@@ -1,0 +1,72 @@
+"""Exports a module, and runs it to learn its constants and the range of each value."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch.export.graph_signature import InputKind, OutputKind
+from torch.fx import Node
+
+from .layers import is_empty, label_of, require
+from .schemes import Range
+
+
+def drop_empty_parts(graph: torch.fx.Graph) -> None:
+    """`cat` ignores an empty tensor, even one of another rank."""
+    for node in graph.find_nodes(op="call_function", target=torch.ops.aten.cat.default):
+        node.update_arg(0, [part for part in node.args[0] if not is_empty(part)] or node.args[0])
+
+
+def drop_mutations(program: torch.export.ExportedProgram) -> None:
+    """Export returns the new value of whatever the module changes in place, which is none of the module's results."""
+    signature, output = program.graph_signature, program.graph.output_node()
+    results = zip(output.args[0], signature.output_specs, strict=True)
+    output.update_arg(0, tuple(result for result, spec in results if spec.kind == OutputKind.USER_OUTPUT))
+    program.graph.eliminate_dead_code()
+    changed = {spec.target for spec in signature.output_specs}
+    for node, spec in zip(program.graph.find_nodes(op="placeholder"), signature.input_specs, strict=True):
+        is_state = spec.kind != InputKind.USER_INPUT and spec.target in changed and bool(node.users)
+        require(
+            not is_state, f"the module changes '{spec.target}' and its results depend on it: a network has no state"
+        )
+
+
+class Tracer(torch.fx.Interpreter):
+    """Keeps each variable's range and each constant's value."""
+
+    def __init__(self, module: torch.nn.Module, example_inputs: Sequence[torch.Tensor]) -> None:
+        program = torch.export.export(copy.deepcopy(module).eval(), tuple(example_inputs)).run_decompositions({})
+        drop_empty_parts(program.graph)
+        drop_mutations(program)
+        super().__init__(program.graph_module)
+        self.stored = {**program.state_dict, **program.constants}
+        self.specs = program.graph_signature.input_specs
+        self.batches = 0
+        self.ranges: dict[Node, Range] = {}
+        self.first_fault = ""  # Where calibration first met a NaN or an infinity.
+        self.constants: dict[Node, Any] = {}
+        given = {spec.arg.name for spec in self.specs if spec.target is None}
+        self.variables: set[Node] = set()
+        for node in self.graph.nodes:
+            if node.name in given or self.variables.intersection(node.all_input_nodes):
+                self.variables.add(node)
+
+    def observe(self, inputs: Sequence[torch.Tensor]) -> None:
+        self.batches += 1
+        wanted = sum(spec.target is None for spec in self.specs)
+        require(len(inputs) == wanted, f"calibration batch {self.batches} has {len(inputs)} inputs, not {wanted}")
+        given = iter(inputs)
+        with torch.no_grad():
+            self.run(*(next(given) if spec.target is None else self.stored[spec.target] for spec in self.specs))
+
+    def run_node(self, node: Node) -> Any:
+        value = super().run_node(node)
+        if node not in self.variables:
+            self.constants[node] = value
+        elif isinstance(value, torch.Tensor) and value.is_floating_point():
+            seen = Range.of(value)
+            self.ranges[node] = seen | self.ranges.get(node, seen)
+            if not seen.is_finite() and not self.first_fault:
+                self.first_fault = f"'{label_of(node)}' has a NaN or an infinity in calibration batch {self.batches}"
+        return value
