@@ -11,6 +11,8 @@ from torch import fx, nn
 from torch.fx.experimental.optimization import fuse
 from torch.utils.dlpack import to_dlpack
 
+from examples.tenlay_export.schemes import Range, quantize_filters
+
 
 @dataclass(frozen=True)
 class Quantized:
@@ -26,15 +28,12 @@ class RangeFinder(fx.Interpreter):
 
     def run_node(self, node: fx.Node) -> Any:
         value = super().run_node(node)
-        low, high = min(value.min().item(), 0.0), max(value.max().item(), 1e-6)
-        scale = (high - low) / 255
-        node.meta["scheme"] = (scale, round(-low / scale) - 128)
+        if isinstance(value, torch.Tensor):
+            seen = Range.of(value)
+            if not seen.is_finite():
+                raise ValueError(f"{node.name} has a NaN or an infinity in calibration")
+            node.meta["scheme"] = seen.scheme()
         return value
-
-
-def quantize_rows(weights: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    scales = (weights.flatten(1).abs().amax(1) / 127).clamp(min=1e-6)
-    return (weights / scales.view(-1, *[1] * (weights.dim() - 1))).round().to(torch.int8), scales
 
 
 def pair(value: int | Sequence[int]) -> Sequence[int]:
@@ -57,15 +56,17 @@ class Builder:
         return node.meta["scheme"]
 
     def conv(self, conv: nn.Conv2d, x: Quantized, scale: float, zero_point: int) -> Quantized:
-        weights, weight_scales = quantize_rows(conv.weight)
-        sum_scales = weight_scales * x.scale
-        bias = torch.zeros_like(sum_scales) if conv.bias is None else conv.bias / sum_scales
-        tensors = map(to_dlpack, (weights, bias.round().to(torch.int32), sum_scales / scale))
+        weights, weight_scales, bias = quantize_filters(conv.weight, conv.bias, x.scale)
+        tensors = map(to_dlpack, (weights, bias, weight_scales * (x.scale / scale)))
         window = (conv.stride, conv.dilation, conv.padding, conv.groups)
         return Quantized(self.network.conv(x.number, *tensors, *window, (x.zero_point, zero_point)), scale, zero_point)
 
     def add(self, node: fx.Node, inputs: list[Quantized]) -> Quantized:
-        module, x = self.module_of(node), inputs[0]
+        module = self.module_of(node)
+        refusal = ValueError(f"{node.name}: {module or node.target} has no int8 operator here")
+        if not inputs or "scheme" not in node.meta:
+            raise refusal
+        x = inputs[0]
         scale, zero_point = self.output_scheme(node)
         if node.target in (operator.add, operator.iadd) and len(inputs) == 2:
             a, b = inputs
@@ -73,7 +74,7 @@ class Builder:
                 a.number, b.number, (a.scale, b.scale, scale), (a.zero_point, b.zero_point, zero_point)
             )
             return Quantized(sum_, scale, zero_point)
-        if isinstance(module, nn.Conv2d):
+        if isinstance(module, nn.Conv2d) and module.padding_mode == "zeros" and not isinstance(module.padding, str):
             return self.conv(module, x, scale, zero_point)
         if isinstance(module, nn.Identity | nn.Flatten) or (isinstance(module, nn.ReLU) and x.zero_point == -128):
             return x
@@ -82,13 +83,13 @@ class Builder:
             return Quantized(self.network.max_pool(x.number, *window), x.scale, x.zero_point)
         if isinstance(module, nn.AdaptiveAvgPool2d) and tuple(pair(module.output_size)) == (1, 1):
             return Quantized(self.network.global_avg_pool(x.number), x.scale, x.zero_point)
-        if isinstance(module, nn.Linear) and next(iter(node.users)).op == "output":
+        if isinstance(module, nn.Linear) and [user.op for user in node.users] == ["output"]:
             bias = torch.zeros(module.out_features) if module.bias is None else module.bias.detach()
             features = self.network.dequantize(x.number, x.scale, x.zero_point)
             return Quantized(
-                self.network.classifier(features, *map(to_dlpack, (*quantize_rows(module.weight), bias))), 1, 0
+                self.network.classifier(features, *map(to_dlpack, (*quantize_filters(module.weight)[:2], bias))), 1, 0
             )
-        raise ValueError(f"{node.name}: {module or node.target} has no int8 operator here")
+        raise refusal
 
 
 @torch.no_grad()
@@ -97,8 +98,10 @@ def export_int8(
 ) -> tenlay_ops.Int8Network:
     """`mean` and `deviation` are of pixels from 0 to 1. `calibration` is a batch of normalized images."""
     traced = fuse(model.eval())
-    RangeFinder(traced).run(calibration)
-    image, *layers, _ = traced.graph.nodes
+    image, *layers, output = traced.graph.nodes
+    if not layers or output.args[0] is not layers[-1] or any(node.op == "placeholder" for node in layers):
+        raise ValueError("the model must take one image, and return only the result of its last layer")
+    RangeFinder(traced).run(calibration.clone())  # A layer may work in place.
     scale, zero_point = image.meta["scheme"]
     network = tenlay_ops.Int8Network(
         calibration.shape[2:], [255 * m for m in mean], [1 / (255 * d * scale) for d in deviation], zero_point
@@ -106,5 +109,5 @@ def export_int8(
     builder = Builder(traced, network)
     tensors = {image: Quantized(0, scale, zero_point)}
     for node in layers:
-        tensors[node] = builder.add(node, [tensors[source] for source in node.all_input_nodes])
+        tensors[node] = builder.add(node, [tensors[source] for source in node.args if isinstance(source, fx.Node)])
     return network

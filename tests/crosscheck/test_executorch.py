@@ -84,6 +84,7 @@ def test_a_program_runs_the_weights_file_that_it_is_given(name, tmp_path):
     program.save(str(tmp_path / "layer.pte"))
 
     def load(index):
+        data.unlink()  # A program that is still loaded has mapped the old file.
         data.write_bytes(files[index])
         return portable_lib._load_for_executorch(str(tmp_path / "layer.pte"), str(data))
 
