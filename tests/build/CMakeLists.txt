@@ -3,7 +3,7 @@ list(GET xsimd_folders 0 xsimd_folder)
 get_target_property(dlpack_folder dlpack::dlpack INTERFACE_INCLUDE_DIRECTORIES)
 list(JOIN TENLAY_WARNINGS " " warnings)
 
-# Each check is labelled `quick` or `slow`. CI always has time for the first kind.
+# Each check is labelled `quick` or `slow`. The second kind runs only under `.ci/run --full`.
 function(build_check label name)
   add_test(NAME "build: ${name}" COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER} SOURCE=${PROJECT_SOURCE_DIR}
     PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} XSIMD=${xsimd_folder} DLPACK=${dlpack_folder} "WARNINGS=${warnings}"
@@ -46,6 +46,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   build_check(slow "over 2^31 elements, on OpenMP" program ${CMAKE_CURRENT_SOURCE_DIR}/large_copy.cpp -fopenmp)
   build_check(quick "the newest g++, as C++17, 20 and 23" newest gxx_linux-64=16 x86_64-conda-linux-gnu-g++)
   build_check(quick "the newest clang, as C++17, 20 and 23" newest clangxx=23 clang++)
+  build_check(quick "NaNs under clang's -ffast-math" headers_under_odd_flags clang++-19)
   build_check(quick "MinGW, under Wine" for_windows)
   build_check(quick "out of memory at every allocation" out_of_memory $<TARGET_FILE:tenlay_kernels>)
   build_check(quick "operators shared by threads" shared_by_threads)
