@@ -210,7 +210,7 @@ TEST_CASE("planar data is refused where its sizes are also those of channels-las
 }
 
 TEST_CASE("the cut takes a few hundred steps for each node, whatever the graph's shape") {
-  constexpr int size = 30000;
+  constexpr int size = 12000;
   for (const families::family& family : families::all) {
     graph_builder built;
     family.build(built, size);

@@ -45,7 +45,7 @@ class table_storage<T, plan::on_heap> {
 
   TENLAY_KEYED status reserve(int count) noexcept {
     delete[] values_;
-    values_ = new (std::nothrow) T[static_cast<std::size_t>(count)]();
+    values_ = new (std::nothrow) T[count > 0 ? static_cast<std::size_t>(count) : 0]();
     return values_ != nullptr ? status() : status(errc::out_of_memory, "no memory for the plan");
   }
   TENLAY_KEYED T* data() noexcept { return values_; }
