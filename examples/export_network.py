@@ -101,8 +101,8 @@ def main() -> None:
         calibration = zip(*batches, strict=True) if batches else None
         with noting_reads() as sources:
             module = load_module(given.model)
-        sources.update(map(Path, given.calibrate))
-        export_network(module, examples, given.network, given.weights, calibration, sources)
+            sources.update(map(Path, given.calibrate))
+            export_network(module, examples, given.network, given.weights, calibration, sources)
     except (ExportError, OSError, ImportError, RuntimeError) as error:
         sys.exit(f"export_network.py: {error}")
 
