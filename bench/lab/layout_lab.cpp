@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <map>
 
 #include "bench/lab/options.hpp"
 #include "bench/lab/report.hpp"
@@ -91,6 +92,17 @@ void save_outputs(const std::vector<any_tensor>& outputs, const std::string& fol
   for (std::size_t i = 0; i < outputs.size(); ++i) must(tenlay::write_npy(paths[i].c_str(), outputs[i]), paths[i]);
 }
 
+std::string kernels_of(const std::vector<node_operator>& operators) {
+  std::map<std::string_view, int> layers;
+  for (const node_operator& next : operators) {
+    if (!next.kernel.empty()) ++layers[next.kernel];
+  }
+  std::string text;
+  for (const auto& [kernel, count] : layers)
+    text += "Kernel " + std::string(kernel) + " in " + std::to_string(count) + (count == 1 ? " layer\n" : " layers\n");
+  return text;
+}
+
 std::string compare_strategies(const options& given) {
   const tenlay::openmp_pool pool(given.threads);
   if (pool.concurrency() != given.threads) throw std::runtime_error("--threads: this build has no OpenMP");
@@ -120,7 +132,8 @@ std::string compare_strategies(const options& given) {
     page.write(html.data(), html.size());
     must(page.commit(), given.html);
   }
-  return given.csv ? as_csv(found) : as_text(found) + (given.html.empty() ? "" : "Wrote " + given.html + "\n");
+  return given.csv ? as_csv(found)
+                   : as_text(found) + kernels_of(operators) + (given.html.empty() ? "" : "Wrote " + given.html + "\n");
 }
 
 std::string answer(const options& given) {

@@ -101,8 +101,8 @@ class operator_maker {
 
  private:
   template <class Run>
-  static node_operator plain(Run run) {
-    return {run, {}, {}};
+  static node_operator plain(Run run, std::string_view kernel = {}) {
+    return {run, {}, {}, kernel};
   }
 
   static bool inherits(const plan::node& node) {
@@ -136,16 +136,17 @@ class operator_maker {
       case op::pad: return make_pad(node.conv.padding, static_cast<std::int8_t>(window.zero_point));
       default: {
         const auto softmax = must(tenlay::softmax_s8::create({net_.layer_of(source_of(index)).scale, node.axis}));
-        return plain([=](const call& c) { return softmax.run(c.inputs[0], c.output, c.threads); });
+        return plain([=](const call& c) { return softmax.run(c.inputs[0], c.output, c.threads); },
+                     softmax.kernel_name());
       }
     }
   }
 
   template <class Pool>
   static node_operator make_pool(const tenlay::pool2d_params& window) {
-    return plain([pool = must(Pool::create(window))](const call& c) {
-      return pool.run(as_image(c.inputs[0]), as_image(c.output), c.threads);
-    });
+    const Pool pool = must(Pool::create(window));
+    return plain([pool](const call& c) { return pool.run(as_image(c.inputs[0]), as_image(c.output), c.threads); },
+                 pool.kernel_name());
   }
 
   static node_operator make_pad(tenlay::padding2d sides, std::int8_t zero) {
@@ -163,10 +164,12 @@ class operator_maker {
     const layer& b = net_.layer_of(source_of(index, net_.node(index).input_count - 1));
     const auto add = must(tenlay::add_s8::create({a.scale, a.zero_point, b.scale, b.zero_point, own.scale,
                                                   own.zero_point, tenlay::rounding::double_rounding, clamp_of(own)}));
-    return plain([add, zero = static_cast<std::int8_t>(b.zero_point)](const call& c) {
-      const tenlay::any_const_view alone = tenlay::view<const std::int8_t, tenlay::extents<>>(&zero);
-      return add.run(c.inputs[0], c.inputs.size() == 2 ? c.inputs[1] : alone, c.output, c.threads);
-    });
+    return plain(
+        [add, zero = static_cast<std::int8_t>(b.zero_point)](const call& c) {
+          const tenlay::any_const_view alone = tenlay::view<const std::int8_t, tenlay::extents<>>(&zero);
+          return add.run(c.inputs[0], c.inputs.size() == 2 ? c.inputs[1] : alone, c.output, c.threads);
+        },
+        add.kernel_name());
   }
 
   node_operator make_concatenate(int index) const {
@@ -206,7 +209,8 @@ class operator_maker {
     };
     return {[=](const call& c) { return conv->run(image(c.inputs[0]), image(c.output), c.memory, c.threads); },
             [=](const call& c) { return conv->scratch_bytes(image(c.inputs[0]), image(c.output), c.threads); },
-            {}};
+            {},
+            conv->kernel_name()};
   }
 
   network& net_;

@@ -4,6 +4,7 @@
 #include <tenlay/cpu.hpp>
 
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "bench/lab/network.hpp"
@@ -23,6 +24,7 @@ struct node_operator {
   std::function<tenlay::status(const call&)> run;
   std::function<std::size_t(const call&)> scratch_bytes;  ///< Empty if it needs none.
   tenlay::any_tensor values;                              ///< Of an input or a constant.
+  std::string_view kernel{};                              ///< Empty if the operator names none.
 };
 
 /// One for each node. Also gives its input's scale to each layer that has none of its own.

@@ -79,8 +79,7 @@ class [[nodiscard]] network_plan {
   }
 
   TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen) noexcept {
-    if (chosen.strategy < strategy::legacy || chosen.strategy > strategy::fused)
-      return {errc::invalid_argument, "unknown strategy"};
+    if (chosen.strategy > strategy::fused) return {errc::invalid_argument, "unknown strategy"};
     TENLAY_TRY(detail::layout_chooser<Capacity>(network, chosen.strategy).choose());
     TENLAY_TRY(detail::scheduler<Capacity>(network, chosen.strategy, made_).run());
     const auto count = static_cast<std::size_t>(made_.buffers.size());

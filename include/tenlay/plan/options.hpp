@@ -14,9 +14,9 @@ inline constexpr std::size_t on_heap = 0;
 /// The most nodes in a graph.
 inline constexpr std::size_t max_nodes = 32768;
 
-/// Under each, convolutions and pools work on channels-last tensors. None is 0, which a failed `strategy_for` holds.
+/// Under each, convolutions and pools work on channels-last tensors.
 enum class strategy : std::uint8_t {
-  legacy = 1,       ///< Inputs are NCHW. An output stays as it was computed, and its dim order says how.
+  legacy,           ///< Inputs are NCHW. An output stays as it was computed, and its dim order says how.
   explicit_layout,  ///< Inputs and outputs are contiguous NCHW.
   nhwc_io,          ///< The same, but where a copy is at an input or an output, the caller's tensor is NHWC instead.
   fused,            ///< Inputs and outputs are NCHW, and operators change the layout as they work. There are no copies.
@@ -57,3 +57,8 @@ constexpr result<strategy> strategy_for(bool use_explicit_layout, bool use_nhwc_
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::plan
+
+template <>
+struct tenlay::detail::failed_value<tenlay::plan::strategy> {
+  TENLAY_KEYED static constexpr plan::strategy get() noexcept { return plan::strategy{UINT8_MAX}; }
+};

@@ -104,7 +104,7 @@ struct vector {
     const uint32x4_t odd = vandq_u32(vshrq_n_u32(bits, 16), vdupq_n_u32(1));
     const uint32x4_t rounded = vaddq_u32(vaddq_u32(bits, vdupq_n_u32(0x7FFF)), odd);
     const uint32x4_t quiet = vorrq_u32(bits, vdupq_n_u32(0x00400000));
-    const uint32x4_t is_number = TENLAY_FINITE_MATH ? as_unsigned(~nan_lanes(values)) : vceqq_f32(values, values);
+    const uint32x4_t is_number = TENLAY_FINITE_MATH ? as<uint32x4_t>(~nan_lanes(values)) : vceqq_f32(values, values);
     write(to, vshrn_n_u32(vbslq_u32(is_number, rounded, quiet), 16));
   }
 };
