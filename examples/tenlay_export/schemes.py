@@ -38,11 +38,13 @@ def quantize_filters(
 
     A scale is the least at which both its weights and its bias fit, so it is 0 for a channel that is all zeros.
     """
-    weights = weights.double()
-    sums = weights.new_zeros(len(weights)) if bias is None else bias.double() / input_scale
-    least = torch.maximum(weights.flatten(1).abs().amax(1) / 127, sums.abs() / torch.iinfo(torch.int32).max)
-    scales = least.float()
-    scales = torch.where(scales < least, scales.nextafter(torch.tensor(math.inf)), scales)
-    steps = torch.where(scales > 0, scales, 1).double()
+    weights = weights.float()
+    sums = weights.new_zeros(len(weights)).double() if bias is None else bias.double() / input_scale
+    least = sums.abs() / torch.iinfo(torch.int32).max
+    for_bias = least.float()
+    for_bias = torch.where(for_bias < least, for_bias.nextafter(torch.tensor(math.inf)), for_bias)
+    scales = torch.maximum(weights.flatten(1).abs().amax(1) / 127, for_bias)
+    steps = torch.where(scales > 0, scales, 1)
     filters = weights / steps.reshape(-1, *[1] * (weights.dim() - 1))
-    return filters.round().to(torch.int8), scales, (sums / steps).round().to(torch.int32)
+    # A subnormal scale is so coarse that a weight can pass 127.
+    return filters.round().clamp(-127, 127).to(torch.int8), scales, (sums / steps).round().to(torch.int32)

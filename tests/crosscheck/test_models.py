@@ -31,9 +31,9 @@ def exported_resnet(resnet, tmp_path_factory):
 
 def check_agreement(real, ours):
     assert torch.corrcoef(torch.stack([real, ours]))[0, 1] > 0.95
-    # int8 moves a score by up to 1.7, so where float itself has a near tie, any of its best five will do.
-    best = real.topk(5)
-    assert ours.argmax() in (best.indices if best.values[0] - best.values[1] < 0.1 else best.indices[:1])
+    # Where float itself has a near tie, either of the two will do.
+    best = real.topk(2)
+    assert ours.argmax() in best.indices[best.values > best.values[0] - 0.1]
 
 
 @pytest.mark.parametrize("name", classify.PHOTOGRAPHS)
