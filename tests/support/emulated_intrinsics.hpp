@@ -34,6 +34,11 @@ simde__m512i extend(Vector narrow) {
   return map_lanes<simde__m512i, From>(narrow, [](From lane) { return std::int32_t{lane}; });
 }
 
+/// Out of line, so that -ffast-math cannot regroup the parts of what is one instruction.
+[[gnu::noinline]] inline simde__m512 multiply_add(simde__m512 a, simde__m512 b, simde__m512 sums) {
+  return simde_mm512_fmadd_ps(a, b, sums);
+}
+
 inline simde__m256i truncate_to_16(simde__m512i words) {
   return map_lanes<simde__m256i, std::uint32_t>(words,
                                                 [](std::uint32_t lane) { return static_cast<std::uint16_t>(lane); });
@@ -163,7 +168,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_cvtepu16_epi32 simde_mm512_cvtepu16_epi32
 #define _mm512_cvtps_epi32 simde_mm512_cvtps_epi32
 #define _mm512_dpbf16_ps simde_mm512_dpbf16_ps
-#define _mm512_fmadd_ps simde_mm512_fmadd_ps
+#define _mm512_fmadd_ps testing::lanes::multiply_add
 #define _mm512_inserti32x4 simde_mm512_inserti32x4
 #define _mm512_loadu_ps simde_mm512_loadu_ps
 #define _mm512_loadu_si512 simde_mm512_loadu_si512

@@ -36,6 +36,14 @@ struct options {
   std::int64_t alignment = 16;  ///< Of every size and offset in the arena. A power of two, up to 65536.
 };
 
+}  // namespace tenlay::plan
+
+template <>
+struct tenlay::detail::failed_value<tenlay::plan::strategy> {
+  TENLAY_KEYED static constexpr plan::strategy get() noexcept { return plan::strategy{UINT8_MAX}; }
+};
+
+namespace tenlay::plan {
 inline namespace TENLAY_ISA_KEY {
 
 constexpr std::string_view name_of(strategy choice) noexcept {
@@ -57,8 +65,3 @@ constexpr result<strategy> strategy_for(bool use_explicit_layout, bool use_nhwc_
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::plan
-
-template <>
-struct tenlay::detail::failed_value<tenlay::plan::strategy> {
-  TENLAY_KEYED static constexpr plan::strategy get() noexcept { return plan::strategy{UINT8_MAX}; }
-};
