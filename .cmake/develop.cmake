@@ -22,5 +22,5 @@ target_compile_definitions(tenlay_develop INTERFACE TENLAY_SEPARATE_KERNELS)
 target_compile_options(tenlay_develop INTERFACE ${TENLAY_WARNINGS})
 target_include_directories(tenlay_develop INTERFACE ${PROJECT_SOURCE_DIR})
 
-add_library(tenlay_kernels STATIC EXCLUDE_FROM_ALL examples/support/kernels.cpp)
-target_link_libraries(tenlay_kernels PUBLIC tenlay_develop)
+include(${CMAKE_CURRENT_LIST_DIR}/tenlayKernels.cmake)
+target_link_libraries(tenlay_compiled_kernels PUBLIC tenlay_develop)

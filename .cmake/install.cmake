@@ -7,7 +7,8 @@ install(DIRECTORY include/tenlay TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS tenlay EXPORT tenlayTargets)
 install(EXPORT tenlayTargets NAMESPACE tenlay:: DESTINATION ${package_dir})
-install(FILES .cmake/tenlayConfig.cmake ${PROJECT_BINARY_DIR}/tenlayConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES .cmake/tenlayConfig.cmake .cmake/tenlayKernels.cmake .cmake/kernels.cpp
+  ${PROJECT_BINARY_DIR}/tenlayConfigVersion.cmake DESTINATION ${package_dir})
 
 # Its paths are relative, so that an archive can be unpacked anywhere.
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

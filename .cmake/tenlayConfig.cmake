@@ -10,3 +10,5 @@ endif()
 if(TARGET xsimd)
   set_property(TARGET tenlay::tenlay APPEND PROPERTY INTERFACE_LINK_LIBRARIES xsimd)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/tenlayKernels.cmake)

@@ -47,5 +47,5 @@ while read -r name header; do
 done < <(sed -nE 's|.*\(USE_(\w+)\) +// |\1 |p' "$root/bench/compile_cost.cpp")
 row "uses conv2d_s8, by tenlay.hpp" -DUSE_conv2d_s8 -DHEADER='<tenlay/tenlay.hpp>' "$root/bench/compile_cost.cpp"
 printf '| compiles the kernels | - | - |'
-cost -DTENLAY_SEPARATE_KERNELS "$root/examples/support/kernels.cpp"
+cost -DTENLAY_SEPARATE_KERNELS "$root/.cmake/kernels.cpp"
 echo

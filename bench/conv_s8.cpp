@@ -12,7 +12,7 @@
 #include "bench/harness.hpp"
 #include "bench/limits.hpp"
 #include "bench/peers.hpp"
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace {
 

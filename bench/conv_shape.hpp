@@ -4,7 +4,7 @@
 #include <tenlay/ops/conv2d_s8.hpp>
 
 #include "bench/workload.hpp"
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace bench {
 

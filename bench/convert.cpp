@@ -6,8 +6,8 @@
 #include <random>
 
 #include "bench/harness.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/text.hpp"
+#include "support/must.hpp"
+#include "support/text.hpp"
 
 namespace {
 

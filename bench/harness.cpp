@@ -12,9 +12,9 @@
 #include "bench/peers.hpp"
 #include "bench/results_file.hpp"
 #include "bench/summary.hpp"
-#include "examples/support/input_files.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/text_file.hpp"
+#include "support/input_files.hpp"
+#include "support/must.hpp"
+#include "support/text_file.hpp"
 
 namespace bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <memory>
 
-#include "examples/support/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace bench {
 

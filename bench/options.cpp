@@ -2,9 +2,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include "examples/support/command_line.hpp"
-#include "examples/support/text.hpp"
-#include "examples/support/tier_named.hpp"
+#include "support/command_line.hpp"
+#include "support/text.hpp"
+#include "support/tier_named.hpp"
 
 namespace bench {
 namespace {

@@ -9,7 +9,7 @@
 #include "bench/harness.hpp"
 #include "bench/peers.hpp"
 #include "bench/permute_loops.hpp"
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace {
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "bench/harness.hpp"
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace bench {
 

@@ -1,6 +1,6 @@
 #include "bench/results_file.hpp"
 
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace bench {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "examples/support/settings.hpp"
-#include "examples/support/text.hpp"
+#include "support/settings.hpp"
+#include "support/text.hpp"
 
 namespace bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string_view>
 
-#include "examples/support/text.hpp"
+#include "support/text.hpp"
 
 namespace bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "bench/totals.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/text.hpp"
+#include "support/must.hpp"
+#include "support/text.hpp"
 
 namespace bench {
 

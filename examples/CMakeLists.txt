@@ -1,14 +1,14 @@
-include(support/program_support.cmake)
+include(${PROJECT_SOURCE_DIR}/support/program_support.cmake)
 
 foreach(program IN ITEMS tour keyword_spotting)
   add_executable(${program} ${program}.cpp)
-  target_link_libraries(${program} PRIVATE tenlay_kernels program_support)
+  target_link_libraries(${program} PRIVATE tenlay::kernels program_support)
 endforeach()
 
 # Their time goes to files and to the kernels.
 foreach(program IN ITEMS inspect_program bundle_program)
   add_executable(${program} ${program}.cpp)
-  target_link_libraries(${program} PRIVATE tenlay_kernels program_support)
+  target_link_libraries(${program} PRIVATE tenlay::kernels program_support)
   target_compile_options(${program} PRIVATE -O0)
 endforeach()
 

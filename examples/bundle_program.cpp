@@ -8,11 +8,11 @@
 #include <map>
 #include <optional>
 
-#include "examples/support/command_line.hpp"
-#include "examples/support/input_files.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/settings.hpp"
-#include "examples/support/text.hpp"
+#include "support/command_line.hpp"
+#include "support/input_files.hpp"
+#include "support/must.hpp"
+#include "support/settings.hpp"
+#include "support/text.hpp"
 
 using namespace tenlay;
 using support::must;

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "examples/support/command_line.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/settings.hpp"
+#include "support/command_line.hpp"
+#include "support/must.hpp"
+#include "support/settings.hpp"
 
 using namespace tenlay;
 using support::settings;

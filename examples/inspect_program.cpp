@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <string>
 
-#include "examples/support/command_line.hpp"
-#include "examples/support/must.hpp"
+#include "support/command_line.hpp"
+#include "support/must.hpp"
 
 using namespace tenlay;
 using support::must;

@@ -4,9 +4,9 @@
 
 #include <cstdio>
 
-#include "examples/support/command_line.hpp"
-#include "examples/support/must.hpp"
 #include "examples/support/pocket_npu.hpp"
+#include "support/command_line.hpp"
+#include "support/must.hpp"
 
 using tenlay::conv_spec;
 using tenlay::dtype;

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "examples/support/command_line.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/stopwatch.hpp"
+#include "support/command_line.hpp"
+#include "support/must.hpp"
+#include "support/stopwatch.hpp"
 
 namespace {
 

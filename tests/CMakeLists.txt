@@ -43,6 +43,8 @@ add_library(looping_tests OBJECT
   ops/softmax_s8_test.cpp
   delegate/plans_test.cpp
   kernels/transpose_test.cpp
+  net/runner_test.cpp
+  net/tflite_test.cpp
   plan/arena_test.cpp
   plan/graph_test.cpp
   plan/layouts_test.cpp
@@ -111,6 +113,7 @@ if(TENLAY_BUILD_CHECKS)
   # The oracles keep their usual flags. So does the link, where -ffast-math would have subnormals flushed.
   add_executable(tenlay_tests_under_odd_flags ${kernel_sources})
   target_compile_options(tenlay_tests_under_odd_flags PRIVATE -funsigned-char -fshort-enums -ffast-math)
+  set_target_properties(tenlay_tests_under_odd_flags PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Linted once is enough.
   target_link_libraries(tenlay_tests_under_odd_flags PRIVATE looping_tests)
   add_test(NAME "kernels under -funsigned-char -fshort-enums -ffast-math" COMMAND tenlay_tests_under_odd_flags)
   set_tests_properties("kernels under -funsigned-char -fshort-enums -ffast-math" PROPERTIES LABELS quick)

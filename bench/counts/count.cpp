@@ -7,8 +7,8 @@
 
 #include "bench/conv_shape.hpp"
 #include "bench/counts/counter.hpp"
-#include "examples/support/text.hpp"
-#include "examples/support/tier_named.hpp"
+#include "support/text.hpp"
+#include "support/tier_named.hpp"
 
 namespace {
 

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-aarch64-linux-gnu-g++ -std=c++17 -O2 -Iinclude -DTENLAY_NO_XSIMD -DTENLAY_SEPARATE_KERNELS -S examples/support/kernels.cpp -o - |
+aarch64-linux-gnu-g++ -std=c++17 -O2 -Iinclude -DTENLAY_NO_XSIMD -DTENLAY_SEPARATE_KERNELS -S .cmake/kernels.cpp -o - |
   c++filt | sed -E 's/tenlay::detail:://g; s/isa_[0-9]+:://g' >"$work/kernels.s"
 multiplies='^\s(smlal2?|smull2?|mul|sdot|smmla|fmla|bfdot)\s+v'
 

@@ -1,11 +1,11 @@
-include(${PROJECT_SOURCE_DIR}/examples/support/program_support.cmake)
+include(${PROJECT_SOURCE_DIR}/support/program_support.cmake)
 
-add_executable(layout_lab operators.cpp trial.cpp network_file.cpp values.cpp verdicts.cpp layout_lab.cpp
+add_executable(layout_lab layout_lab.cpp trial.cpp model.cpp layers.cpp limits.cpp network_file.cpp values.cpp verdicts.cpp
   built_in.cpp options.cpp page.cpp report.cpp timing.cpp)
-target_link_libraries(layout_lab PRIVATE tenlay_kernels program_support)
+target_link_libraries(layout_lab PRIVATE tenlay::kernels program_support)
 # These are not timed, and optimizing them would only delay the demo.
-set_source_files_properties(built_in.cpp options.cpp layout_lab.cpp network_file.cpp page.cpp report.cpp verdicts.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(built_in.cpp options.cpp layout_lab.cpp model.cpp layers.cpp network_file.cpp page.cpp
+  report.cpp verdicts.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)

@@ -1,7 +1,7 @@
 // The built-in networks, written out in the lab's own file format.
 #include <sstream>
 
-#include "bench/lab/network.hpp"
+#include "bench/lab/network_file.hpp"
 
 namespace lab {
 namespace {

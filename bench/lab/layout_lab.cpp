@@ -7,10 +7,13 @@
 #include <filesystem>
 #include <map>
 
+#include "bench/lab/limits.hpp"
+#include "bench/lab/network_file.hpp"
 #include "bench/lab/options.hpp"
 #include "bench/lab/report.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/text.hpp"
+#include "bench/lab/values.hpp"
+#include "support/must.hpp"
+#include "support/text.hpp"
 
 namespace lab {
 namespace {
@@ -19,25 +22,18 @@ namespace plan = tenlay::plan;
 using support::must;
 using tenlay::any_tensor;
 
-constexpr std::int64_t largest_arena = std::int64_t{1} << 31;
-
-void check_arena(const network& net, std::int64_t bytes) {
-  if (bytes > largest_arena)
-    throw std::runtime_error(net.source + ": needs " + std::to_string(bytes) +
-                             " bytes of arena, and the lab takes at most 2 GiB");
+tenlay::scratch as_arena(any_tensor& memory) {
+  return {memory.view().data(), static_cast<std::size_t>(memory.view().element_count())};
 }
 
-std::byte* bytes_of(any_tensor& memory) { return static_cast<std::byte*>(memory.view().data()); }
-
 /// Each strategy runs once, in an arena of exactly its planned size.
-std::vector<any_tensor> agreed_outputs(const network& net, std::vector<trial>& trials) {
+std::vector<any_tensor> agreed_outputs(const model& subject, std::vector<trial>& trials) {
   std::vector<any_tensor> first;
   for (trial& next : trials) {
-    const std::int64_t size = next.plan().arena_bytes();
-    check_arena(net, size);
-    any_tensor arena = make_tensor(tenlay::dtype::u8, {size});
-    std::memset(bytes_of(arena), 0xA5 + static_cast<int>(next.strategy()), static_cast<std::size_t>(size));
-    next.bind(bytes_of(arena));
+    check_arena(subject, next.plan().arena_bytes());
+    any_tensor arena = make_tensor(tenlay::dtype::u8, {next.scratch_bytes()});
+    std::memset(arena.view().data(), 0xA5 + static_cast<int>(next.strategy()), next.scratch_bytes());
+    next.bind(as_arena(arena));
     next.load_inputs();
     next.run();
     std::vector<any_tensor> outputs = next.outputs();
@@ -55,10 +51,10 @@ std::vector<any_tensor> agreed_outputs(const network& net, std::vector<trial>& t
 
 /// In one arena, so that all see the same addresses and caches.
 std::vector<timing> measure_together(std::vector<trial>& trials, int runs) {
-  std::int64_t size = 0;
-  for (const trial& next : trials) size = std::max(size, next.plan().arena_bytes());
+  std::size_t size = 0;
+  for (const trial& next : trials) size = std::max(size, next.scratch_bytes());
   any_tensor arena = make_tensor(tenlay::dtype::u8, {size});
-  for (trial& next : trials) next.bind(bytes_of(arena));
+  for (trial& next : trials) next.bind(as_arena(arena));
   return measure(trials, runs);
 }
 
@@ -81,6 +77,7 @@ void check_nothing_is_lost(const options& given, const std::vector<std::string>&
     if (!page.empty() && page == resolved(path)) throw std::runtime_error(path + ": is both the page and an output");
   }
   inputs.add_folder(given.weights);
+  inputs.add_folder(given.inputs);
   inputs.check_output(given.html);
 }
 
@@ -92,10 +89,10 @@ void save_outputs(const std::vector<any_tensor>& outputs, const std::string& fol
   for (std::size_t i = 0; i < outputs.size(); ++i) must(tenlay::write_npy(paths[i].c_str(), outputs[i]), paths[i]);
 }
 
-std::string kernels_of(const std::vector<node_operator>& operators) {
+std::string kernels_of(const model& subject, const tenlay::net::runner& operators) {
   std::map<std::string_view, int> layers;
-  for (const node_operator& next : operators) {
-    if (!next.kernel.empty()) ++layers[next.kernel];
+  for (int node = 0; node < subject.network.nodes().size(); ++node) {
+    if (!operators.kernel_name(node).empty()) ++layers[operators.kernel_name(node)];
   }
   std::string text;
   for (const auto& [kernel, count] : layers)
@@ -106,26 +103,21 @@ std::string kernels_of(const std::vector<node_operator>& operators) {
 std::string compare_strategies(const options& given) {
   const tenlay::openmp_pool pool(given.threads);
   if (pool.concurrency() != given.threads) throw std::runtime_error("--threads: this build has no OpenMP");
-  network net = read_network(given.network);
-  const plan::network_plan<> shapes = plan_nodes(net, net.nodes, {plan::strategy::fused, plan::memory_planner::greedy});
-  check_arena(net, shapes.peak_live_bytes());
-
   support::input_files inputs;
-  if (built_in_text(support::lower_case(given.network)).empty()) inputs.add(given.network);
-  value_source values(given.weights, inputs);
-  const std::vector<node_operator> operators = make_operators(net, shapes, values);
-  const std::vector<std::string> paths = output_paths(given.outputs, shapes.outputs().size());
+  const model subject = load_model(given, inputs);
+  const auto operators = tenlay::net::runner::create(subject.network);
+  subject.must(operators.status());
+  std::vector<trial> trials;
+  for (const plan::strategy strategy : plan::all_strategies) trials.emplace_back(subject, *operators, strategy, pool);
+  const std::vector<std::string> paths = output_paths(given.outputs, trials[0].plan().outputs().size());
   check_nothing_is_lost(given, paths, inputs);
 
   // Opened now, so that a bad path costs no wait.
   tenlay::detail::output_file page;
   if (!given.html.empty()) must(page.open(given.html.c_str()), given.html);
 
-  std::vector<trial> trials;
-  for (const plan::strategy strategy : plan::all_strategies) trials.emplace_back(net, operators, strategy, pool);
-
-  const std::vector<any_tensor> outputs = agreed_outputs(net, trials);
-  const report found = make_report(net, trials, measure_together(trials, given.runs), given.target, given.threads);
+  const std::vector<any_tensor> outputs = agreed_outputs(subject, trials);
+  const report found = make_report(subject, trials, measure_together(trials, given.runs), given.target, given.threads);
   if (!given.outputs.empty()) save_outputs(outputs, given.outputs, paths);
   if (!given.html.empty()) {
     const std::string html = as_html(found);
@@ -133,7 +125,8 @@ std::string compare_strategies(const options& given) {
     must(page.commit(), given.html);
   }
   return given.csv ? as_csv(found)
-                   : as_text(found) + kernels_of(operators) + (given.html.empty() ? "" : "Wrote " + given.html + "\n");
+                   : as_text(found) + kernels_of(subject, *operators) +
+                         (given.html.empty() ? "" : "Wrote " + given.html + "\n");
 }
 
 std::string answer(const options& given) {

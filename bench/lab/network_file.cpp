@@ -1,12 +1,13 @@
+#include "bench/lab/network_file.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
 #include <sstream>
 
-#include "bench/lab/network.hpp"
-#include "examples/support/settings.hpp"
-#include "examples/support/text.hpp"
-#include "examples/support/text_file.hpp"
+#include "support/settings.hpp"
+#include "support/text.hpp"
+#include "support/text_file.hpp"
 
 namespace lab {
 namespace {
@@ -36,7 +37,8 @@ words words_of(const std::string& line) {
 /// Reads the settings of one line.
 class layer_reader {
  public:
-  layer_reader(settings& given, plan::node& node, layer& details) : given_(given), node_(node), layer_(details) {}
+  layer_reader(settings& given, plan::node& node, line_settings& details)
+      : given_(given), node_(node), layer_(details) {}
 
   void read_tensor() {
     node_.numbers = given_.list("sizes");
@@ -50,11 +52,12 @@ class layer_reader {
   }
 
   void read_scale() {
-    layer_.scale = given_.real("scale", 1.0 / 32);
+    layer_.scheme.scale = given_.real("scale", 1.0 / 32);
     const std::int64_t zero_point = given_.number("zero_point", 0);
-    if (!(layer_.scale >= 1e-30 && layer_.scale <= 1e30)) throw std::runtime_error("scale: must be from 1e-30 to 1e30");
+    if (!(layer_.scheme.scale >= 1e-30 && layer_.scheme.scale <= 1e30))
+      throw std::runtime_error("scale: must be from 1e-30 to 1e30");
     if (zero_point < -128 || zero_point > 127) throw std::runtime_error("zero_point: must be from -128 to 127");
-    layer_.zero_point = static_cast<std::int32_t>(zero_point);
+    layer_.scheme.zero_point = static_cast<std::int32_t>(zero_point);
   }
 
   void read_dequantize() { node_.type = dtype::f32; }
@@ -89,8 +92,8 @@ class layer_reader {
 
   void read_softmax() {
     node_.axis = saturated<int>(given_.number("axis", -1));
-    layer_.scale = 1.0 / 256;
-    layer_.zero_point = -128;
+    layer_.scheme.scale = 1.0 / 256;
+    layer_.scheme.zero_point = -128;
   }
 
   void read_pad() { node_.conv.padding = sides(given_.list("padding")); }
@@ -114,7 +117,7 @@ class layer_reader {
 
   settings& given_;
   plan::node& node_;
-  layer& layer_;
+  line_settings& layer_;
 };
 
 struct operator_form {
@@ -151,10 +154,10 @@ const operator_form& form_of(const std::string& name) {
   throw std::runtime_error("unknown operator '" + name + "'; there are:" + all);
 }
 
-void add_layer(network& net, int line, const words& parts) {
+void add_layer(network_file& net, int line, const words& parts) {
   const operator_form& form = form_of(parts[0]);
   plan::node& node = net.nodes.emplace_back();
-  layer& details = net.layers.emplace_back(layer{line, parts[0]});
+  line_settings& details = net.lines.emplace_back(line_settings{line, parts[0]});
   node.kind = form.kind;
 
   auto next = parts.begin() + 1;
@@ -195,8 +198,8 @@ std::string text_of(const std::string& source) {
 
 }  // namespace
 
-network read_network(const std::string& source) {
-  network net;
+network_file read_network_file(const std::string& source) {
+  network_file net;
   net.source = source;
   bool started = false;
   for (const support::text_line& line : support::lines_of(text_of(source), source)) {

@@ -7,7 +7,7 @@
 namespace lab {
 
 struct options {
-  std::string network, weights, outputs, html, target;
+  std::string network, weights, inputs, outputs, html, target;
   int threads = 1;
   int runs = 0;  ///< 0 to let the network's speed decide.
   bool csv = false, print = false;

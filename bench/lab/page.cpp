@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "bench/lab/report.hpp"
+#include "support/text.hpp"
 
 namespace lab {
 namespace {
@@ -24,7 +25,7 @@ svg { width: 100% } svg text { font-size: 12px; fill: #5b6775 } line { stroke: #
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char letter : text) {
+  for (const char letter : support::printable(text)) {
     const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
     safe += special ? "&#" + std::to_string(int{letter}) + ";" : std::string(1, letter);
   }
@@ -82,7 +83,7 @@ void write_times(std::ostream& out, const strategy_report& strategy, double slow
   out << "</svg>\n";
 }
 
-void write_arena(std::ostream& out, const network& net, const plan::network_plan<>& made, double largest_kib) {
+void write_arena(std::ostream& out, const model& net, const plan::network_plan<>& made, double largest_kib) {
   chart map(out, "map", "The arena, in KiB", made.steps().size() + 2, largest_kib);
   std::vector<bool> drawn(static_cast<std::size_t>(made.buffers().size()));
   const auto draw = [&](int index, const char* kind, const std::string& name) {

@@ -9,6 +9,7 @@
 #include "bench/cpu_name.hpp"
 #include "bench/lab/recommendation.hpp"
 #include "bench/lab/verdicts.hpp"
+#include "support/text.hpp"
 
 namespace lab {
 namespace {
@@ -59,20 +60,20 @@ std::string absorbed_sides(const plan::network_plan<>& made) {
   std::string text;
   for (const plan::boundary& side : made.inputs()) {
     if (side.absorbed())
-      text += "  input " + std::string(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
+      text += "  input " + support::printable(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
               ": permute yours by " + tenlay::to_string(side.permutation) + "\n";
   }
   for (const plan::boundary& side : made.outputs()) {
     if (side.absorbed())
-      text += "  output " + std::string(side.name) + " has sizes " + tenlay::to_string(side.sizes) + ": permuted by " +
-              tenlay::to_string(side.permutation) + ", it is the model's\n";
+      text += "  output " + support::printable(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
+              ": permuted by " + tenlay::to_string(side.permutation) + ", it is the model's\n";
   }
   return text.empty() ? "" : "\nUnder nhwc_io, whose time leaves out any conversion by the caller:\n" + text;
 }
 
 }  // namespace
 
-report make_report(const network& net, const std::vector<trial>& trials, const std::vector<timing>& times,
+report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,
                    const std::string& target, int threads) {
   report found{&net,
                bench::cpu_name() + "; ISA limit " + std::string(name_of(tenlay::isa_limit())) + "; " +
@@ -92,9 +93,9 @@ report make_report(const network& net, const std::vector<trial>& trials, const s
                                                                           {}});
     for (const plan::step& step : made.steps()) {
       const bool is_copy = step.kind == plan::op::layout_copy;
-      next.steps.push_back({std::string(net.node(step.node).name),
-                            is_copy ? "layout copy" : net.layer_of(step.node).operator_name, is_copy,
-                            times[i].steps[next.steps.size()],
+      next.steps.push_back({support::printable(net.node(step.node).name),
+                            is_copy ? "layout copy" : std::string(net.network.layers()[step.node].kind()->name),
+                            is_copy, times[i].steps[next.steps.size()],
                             target.empty() ? std::nullopt : verdict_on(target, net, made, step)});
     }
     candidates.push_back({next.name, times[i].median, times[i].spread, made.arena_bytes()});

@@ -28,14 +28,14 @@ struct strategy_report {
 };
 
 struct report {
-  const network* net;
+  const model* net;
   std::string conditions;  ///< The CPU, the threads and the runs.
   std::string target;      ///< May be empty.
   std::vector<strategy_report> strategies;
   std::string recommendation;
 };
 
-report make_report(const network& net, const std::vector<trial>& trials, const std::vector<timing>& times,
+report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,
                    const std::string& target, int threads);
 
 /// A header, and a row for each strategy. No cell holds the user's text.

@@ -1,25 +1,25 @@
-// One strategy's plan of a network, ready to run in an arena.
+// One strategy's plan of a model, ready to run in an arena.
 #pragma once
 
-#include "bench/lab/operators.hpp"
+#include <tenlay/net.hpp>
+
+#include "bench/lab/model.hpp"
 
 namespace lab {
 
-/// Throws an error that names the line at fault.
-tenlay::plan::network_plan<> plan_nodes(const network& net, const std::vector<tenlay::plan::node>& nodes,
-                                        const tenlay::plan::options& chosen);
-
+/// All trials share one runner, so that they also share its packed weights.
 class trial {
  public:
-  trial(const network& net, const std::vector<node_operator>& operators, tenlay::plan::strategy strategy,
+  trial(const model& subject, const tenlay::net::runner& operators, tenlay::plan::strategy strategy,
         const tenlay::executor& threads);
 
   tenlay::plan::strategy strategy() const { return strategy_; }
-  const tenlay::plan::network_plan<>& plan() const { return plan_; }
-  std::int64_t greedy_arena_bytes() const { return greedy_arena_bytes_; }
+  const tenlay::plan::network_plan<>& plan() const { return planned_.details(); }
+  std::size_t scratch_bytes() const { return planned_.scratch_bytes(); }
+  std::int64_t greedy_arena_bytes() const;
 
   /// Everything below needs this first.
-  void bind(std::byte* arena);
+  void bind(tenlay::scratch arena) { arena_ = arena; }
   /// Before each run, since a run overwrites them.
   void load_inputs() const;
   void run_step(int index) const;
@@ -28,18 +28,12 @@ class trial {
   std::vector<tenlay::any_tensor> outputs() const;
 
  private:
-  /// @param place Gives the memory of a buffer.
-  template <class Place>
-  void make_calls(Place place);
-
-  const network* net_;
-  const std::vector<node_operator>* operators_;
+  const model* model_;
+  const tenlay::net::runner* runner_;
   tenlay::plan::strategy strategy_;
   tenlay::executor threads_;
-  tenlay::plan::network_plan<> plan_;
-  std::int64_t greedy_arena_bytes_ = 0;
-  std::byte* arena_ = nullptr;
-  std::vector<call> calls_;
+  tenlay::net::planned_network planned_;
+  tenlay::scratch arena_{};
 };
 
 }  // namespace lab

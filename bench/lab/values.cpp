@@ -7,8 +7,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "examples/support/must.hpp"
-#include "examples/support/text.hpp"
+#include "support/must.hpp"
+#include "support/text.hpp"
 
 namespace lab {
 

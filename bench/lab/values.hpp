@@ -7,7 +7,7 @@
 #include <random>
 #include <string>
 
-#include "examples/support/input_files.hpp"
+#include "support/input_files.hpp"
 
 namespace lab {
 
@@ -30,9 +30,10 @@ class value_source {
   /// @param gain The output's scale over the input's. Seeded weights are scaled so that values keep their spread.
   layer_weights weights(const std::string& name, const tenlay::dims& sizes, double gain);
 
- private:
   bool has(const std::string& name) const { return files_.count(name + ".npy") != 0; }
   tenlay::any_tensor read(const std::string& name, tenlay::dtype type, const tenlay::dims& sizes) const;
+
+ private:
   tenlay::any_tensor noise(tenlay::dtype type, const tenlay::dims& sizes);
 
   std::string folder_;

@@ -1,11 +1,12 @@
 #include "bench/lab/verdicts.hpp"
 
 #include <tenlay/delegate.hpp>
+#include <tenlay/net/layers.hpp>
 
 #include <map>
 #include <stdexcept>
 
-#include "bench/lab/operators.hpp"
+#include "bench/lab/limits.hpp"
 
 namespace lab {
 namespace {
@@ -68,7 +69,7 @@ pool_spec pool_of(const plan::node& node, tensor_spec x) {
 
 void check_target(const std::string& target) { checks_of(target); }
 
-std::optional<verdict> verdict_on(const std::string& target, const network& net, const plan::network_plan<>& made,
+std::optional<verdict> verdict_on(const std::string& target, const model& net, const plan::network_plan<>& made,
                                   const plan::step& step) {
   const checks& rules = checks_of(target);
   const auto spec = [&](int index) {
@@ -92,7 +93,7 @@ std::optional<verdict> verdict_on(const std::string& target, const network& net,
     default: break;
   }
   if (step.kind == op::linear && rules.linear != nullptr) return rules.linear({x, weights()});
-  if (step.kind == op::elementwise && step.input_count == 2 && rules.add != nullptr)
+  if (net.network.layers()[step.node].as<net::add>() != nullptr && rules.add != nullptr)
     return rules.add(x, spec(step.inputs[1]));
   if (rules.tensor == nullptr) return {};
   return rules.tensor(x) & rules.tensor(y);

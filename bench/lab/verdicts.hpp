@@ -2,10 +2,11 @@
 #pragma once
 
 #include <tenlay/delegate/verdict.hpp>
+#include <tenlay/plan.hpp>
 
 #include <optional>
 
-#include "bench/lab/network.hpp"
+#include "bench/lab/model.hpp"
 
 namespace lab {
 
@@ -13,7 +14,7 @@ namespace lab {
 void check_target(const std::string& target);
 
 /// Nothing, if the target has no rule for this kind of step.
-std::optional<tenlay::verdict> verdict_on(const std::string& target, const network& net,
+std::optional<tenlay::verdict> verdict_on(const std::string& target, const model& net,
                                           const tenlay::plan::network_plan<>& made, const tenlay::plan::step& step);
 
 }  // namespace lab

@@ -1,5 +1,5 @@
 add_executable(embed_model embed_model.cpp)
-target_link_libraries(embed_model PRIVATE tenlay_kernels program_support)
+target_link_libraries(embed_model PRIVATE tenlay::kernels program_support)
 target_compile_options(embed_model PRIVATE -O0)
 
 set(TENLAY_FIRMWARE_MODEL "" CACHE PATH "The folder that the target run_firmware embeds. Empty for seeded weights.")

@@ -5,4 +5,4 @@ list(APPEND CMAKE_PREFIX_PATH ${Python_SITELIB}/executorch)
 pkg_check_modules(executorch REQUIRED IMPORTED_TARGET GLOBAL executorch)
 
 add_library(tenlay_executorch_kernels MODULE kernels.cpp)
-target_link_libraries(tenlay_executorch_kernels PRIVATE tenlay_kernels PkgConfig::executorch)
+target_link_libraries(tenlay_executorch_kernels PRIVATE tenlay::kernels PkgConfig::executorch)

@@ -6,4 +6,4 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(OpenMP REQUIRED)
 
 nanobind_add_module(tenlay_ops NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS tenlay_ops.cpp)
-target_link_libraries(tenlay_ops PRIVATE tenlay_kernels dlpack::dlpack OpenMP::OpenMP_CXX)
+target_link_libraries(tenlay_ops PRIVATE tenlay::kernels dlpack::dlpack OpenMP::OpenMP_CXX)

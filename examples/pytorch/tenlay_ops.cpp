@@ -11,14 +11,15 @@
 #include <array>
 #include <optional>
 
-#include "examples/pytorch/int8_network.hpp"
-#include "examples/support/must.hpp"
-#include "examples/support/tier_named.hpp"
+#include "examples/pytorch/classifier.hpp"
+#include "support/must.hpp"
+#include "support/tier_named.hpp"
 
 namespace {
 
 namespace nb = nanobind;
-using support::int8_network;
+namespace net = tenlay::net;
+using support::classifier;
 using support::must;
 using tenlay::index_t;
 using tensor = const nb::capsule&;
@@ -56,42 +57,41 @@ tenlay::linear_8da4w quantized_to_int4(tensor source, optional_tensor bias, inde
 }
 
 void bind_network(nb::module_& module) {
-  nb::class_<int8_network>(module, "Int8Network")
+  nb::class_<classifier>(module, "Int8Network")
       .def("__init__",
-           [](int8_network* self, pair size, triple mean, triple scale, std::int32_t zero_point) {
-             new (self) int8_network({1, 3, size[0], size[1]},
-                                     {{mean[0], mean[1], mean[2]}, {scale[0], scale[1], scale[2]}, false, zero_point});
+           [](classifier* self, pair size, triple mean, triple scale, std::int32_t zero_point) {
+             new (self) classifier({1, 3, size[0], size[1]},
+                                   {{mean[0], mean[1], mean[2]}, {scale[0], scale[1], scale[2]}, false, zero_point});
            })
       .def("conv",
-           [](int8_network& self, int input, tensor weights, tensor bias, tensor scales, pair stride, pair dilation,
+           [](classifier& self, int input, tensor weights, tensor bias, tensor scales, pair stride, pair dilation,
               pair padding, index_t groups, std::array<std::int32_t, 2> zero_points) {
              const tenlay::conv2d_params params{size_of(stride), size_of(dilation), padding_of(padding),
                                                 groups,          zero_points[0],    zero_points[1]};
-             const auto scaling = tenlay::requantization::fp32(view_of(scales));
-             return self.conv(input, must(tenlay::conv2d_s8::create(view_of(weights), view_of(bias), scaling, params)));
+             const auto scaling = tenlay::requantization::fp32(self.keep(view_of(scales)));
+             return self.add(net::conv(self.keep(view_of(weights)), self.keep(view_of(bias)), scaling, params), input);
            })
       .def("max_pool",
-           [](int8_network& self, int input, pair kernel, pair stride, pair padding) {
-             return self.max_pool(
-                 input, must(tenlay::max_pool2d_s8::create({size_of(kernel), size_of(stride), padding_of(padding)})));
+           [](classifier& self, int input, pair kernel, pair stride, pair padding) {
+             return self.add(net::max_pool({size_of(kernel), size_of(stride), padding_of(padding)}), input);
            })
       .def("add",
-           [](int8_network& self, int a, int b, std::array<double, 3> scales, std::array<std::int32_t, 3> zero_points) {
-             return self.add(a, b,
-                             must(tenlay::add_s8::create({scales[0], zero_points[0], scales[1], zero_points[1],
-                                                          scales[2], zero_points[2], tenlay::rounding::fp32})));
+           [](classifier& self, int a, int b, std::array<double, 3> scales, std::array<std::int32_t, 3> zero_points) {
+             return self.add(net::add({scales[0], zero_points[0], scales[1], zero_points[1], scales[2], zero_points[2],
+                                       tenlay::rounding::fp32}),
+                             a, b);
            })
-      .def("global_avg_pool", &int8_network::global_avg_pool)
+      .def("global_avg_pool", [](classifier& self, int input) { return self.add(net::global_avg_pool(), input); })
       .def("dequantize",
-           [](int8_network& self, int input, float scale, std::int32_t zero_point) {
-             return self.dequantize(input, tenlay::quantization::per_tensor(scale, zero_point));
+           [](classifier& self, int input, float scale, std::int32_t zero_point) {
+             return self.add(net::dequantize{tenlay::quantization::per_tensor(scale, zero_point)}, input);
            })
       .def("classifier",
-           [](int8_network& self, int input, tensor weights, tensor scales, tensor bias) {
-             return self.classifier(
-                 input, must(tenlay::linear_8da8w::create(view_of(weights), view_of(scales), view_of(bias))));
+           [](classifier& self, int input, tensor weights, tensor scales, tensor bias) {
+             return self.finish(input,
+                                {self.keep(view_of(weights)), self.keep(view_of(scales)), self.keep(view_of(bias))});
            })
-      .def("run", [](int8_network& self, tensor pixels, tensor scores, int threads) {
+      .def("run", [](classifier& self, tensor pixels, tensor scores, int threads) {
         using rows = tenlay::view<const std::uint8_t, tenlay::dextents<3>, tenlay::contiguous<3>>;
         const rows image = must(view_of(pixels).as<rows>(), "pixels");
         const tenlay::camera_frame frame{image.data(), image.size(0), image.size(1), image.size(2), image.stride(0)};

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "examples/support/must.hpp"
-#include "examples/support/text.hpp"
+#include "support/must.hpp"
+#include "support/text.hpp"
 
 namespace support {
 

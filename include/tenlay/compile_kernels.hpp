@@ -2,16 +2,16 @@
 // That file then holds the kernels, and no other sees a SIMD header.
 #pragma once
 
-#include "tenlay/kernels/add_s8_table.hpp"
-#include "tenlay/kernels/convert_table.hpp"
-#include "tenlay/kernels/dynamic_linear_table.hpp"
-#include "tenlay/kernels/gemm_bf16_table.hpp"
-#include "tenlay/kernels/pool_s8_table.hpp"
-#include "tenlay/kernels/transpose_table.hpp"
-#include "tenlay/ops/impl/all.hpp"
+#include "tenlay/engine/all.hpp"
+#include "tenlay/kernels/convert/table.hpp"
+#include "tenlay/kernels/copy/table.hpp"
+#include "tenlay/kernels/dynamic_linear/table.hpp"
+#include "tenlay/kernels/elementwise/table.hpp"
+#include "tenlay/kernels/gemm/table.hpp"
+#include "tenlay/kernels/pool/table.hpp"
 
 #if TENLAY_SMALL_CORE
-#include "tenlay/kernels/small_conv_table.hpp"
+#include "tenlay/kernels/small_conv/table.hpp"
 #else
-#include "tenlay/kernels/conv_s8_table.hpp"
+#include "tenlay/kernels/conv/table.hpp"
 #endif

@@ -27,6 +27,12 @@ by_cmake() {
   cmake -S project -B user -DROUTE="$1" -DTENLAY_SOURCE="$from" -DCMAKE_PREFIX_PATH="$work/installed;${2:-}"
   cmake --build user
   user/consumer
+  [[ -z $(find user -name 'libtenlay*') ]]
+  if [[ $1 == find_package ]]; then
+    cmake --build user --target separate_consumer
+    user/separate_consumer
+    nm -uC "$(find user -path '*separate_consumer*' -name '*.o')" | grep 'tenlay::detail::run_copy'
+  fi
   # The portable tier is there exactly when xsimd could be found.
   if [[ -n ${2:-} ]]; then grep -q transpose_x32_portable user/consumer; fi
 }

@@ -10,12 +10,15 @@ table='
   layout: core
   delegate: core layout
   cpu: core
-  kernels: core cpu
-  ops: core layout cpu kernels
+  simd: core cpu
+  kernels: core cpu simd
+  engine: core layout cpu simd kernels
+  ops: core layout cpu engine
   plan: core layout delegate
-  io: core layout ops
-  interop: core layout delegate cpu kernels ops plan io
-  compile_kernels: kernels ops
+  net: core layout cpu plan engine ops
+  io: core layout ops net
+  interop: core layout delegate cpu ops plan net io
+  compile_kernels: kernels engine
   tenlay: core layout delegate cpu ops plan io
 '
 

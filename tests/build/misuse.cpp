@@ -1,6 +1,7 @@
 // check.sh compiles this once for each case, and wants it to fail with the text after "expect". With none, it compiles.
 #include <tenlay/layout.hpp>
 #include <tenlay/ops/copy.hpp>
+#include <tenlay/plan.hpp>
 
 using namespace tenlay;
 
@@ -34,6 +35,13 @@ void misuse(view<float, extents<1, 3, 2, 2>, nchw> planar, view<float, extents<1
   static_cast<void>(erased.as<decltype(planar)>());
 #elif defined(TOO_FEW_INDICES)            // expect: one index for each axis
   planar(0, 0, 0) = 1;
+#elif defined(MISSPELT_NODE)              // expect: unknown_name_is_read_by_node
+  static constexpr plan::node nodes[] = {plan::input("x", {4}, dtype::i8), plan::output("y")};
+  static_assert(plan::network_plan(nodes).arena_bytes() <= 1024);
+#elif defined(NODE_THAT_DOES_NOT_FIT)     // expect: the_plan_failed_at_node
+  static constexpr plan::node nodes[] = {plan::input("x", {4}, dtype::i8), plan::reshape("y", "x", {5}),
+                                         plan::output("y")};
+  static_assert(plan::network_plan(nodes).arena_bytes() <= 1024);
 #elif defined(NO_SUCH_AXIS)               // expect: the view has no such axis
   flip<4>(planar);
 #elif defined(RESHAPE_THAT_COPIES)        // expect: axes_in_the_way<1L, 2L>|Outer = 1; long int Inner = 2

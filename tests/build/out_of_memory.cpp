@@ -1,6 +1,7 @@
 // Fails each allocation of each call that may allocate, in turn. It replaces glibc's malloc, and writes files into the
 // current folder.
 #include <tenlay/interop/dlpack.hpp>
+#include <tenlay/io/tflite.hpp>
 #include <tenlay/tenlay.hpp>
 
 #include <cerrno>
@@ -8,8 +9,9 @@
 #include <filesystem>
 #include <functional>
 
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 #include "tests/support/made_program.hpp"
+#include "tests/support/made_tflite.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace {
@@ -158,6 +160,15 @@ void check_planner() {
   check("check_placement", [&] { return plan::check_placement(buffers, 3, 1024).code(); });
 }
 
+void check_networks() {
+  std::ofstream("model", std::ios::binary) << testing::tflite::small_classifier().bytes();
+  const net::network model = must(read_tflite("model"));
+  const net::runner runner = must(net::runner::create(model));
+  check("read_tflite", [] { return read_tflite("model").status().code(); });
+  check("runner::create", [&] { return net::runner::create(model).status().code(); });
+  check("plan_network", [&] { return net::plan_network(model, runner).status().code(); });
+}
+
 void check_files() {
   const std::string name = "a method whose name is too long to lie within a string";
   const slot_info slot{value_kind::tensor, dtype::f32, {8, 32}, {1, 0}};
@@ -187,6 +198,7 @@ int main() {
     check_operators();
     check_tensors();
     check_planner();
+    check_networks();
     check_files();
     return 0;
   });

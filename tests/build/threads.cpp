@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 #include "tests/support/thread_pool.hpp"
 
 namespace {

@@ -4,7 +4,7 @@
 # The target is fixed there.
 with_32_bit_sizes() {
   i686-linux-gnu-g++ "${flags[@]}" "${embedded[@]}" -O2 -static -DTENLAY_SEPARATE_KERNELS "$here/strict.cpp" \
-    "$SOURCE/examples/support/kernels.cpp" -o strict
+    "$SOURCE/.cmake/kernels.cpp" -o strict
   qemu-i386 ./strict
 }
 

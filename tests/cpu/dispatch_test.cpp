@@ -22,7 +22,7 @@ TEST_CASE("detection agrees with the compiler's") {
   CHECK(cpu_has(isa::avx512_bf16) == static_cast<bool>(__builtin_cpu_supports("avx512bf16")));
 #ifndef __clang__  // clang 14 does not know the name.
   CHECK(cpu_has(isa::avx_vnni) == static_cast<bool>(__builtin_cpu_supports("avxvnni")));
-  CHECK(((detail::available_isas() & detail::slow_bf16_bit) != 0) ==
+  CHECK(((detail::detect_features() & detail::feature::slow_bf16) != 0) ==
         (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx512fp16")));
 #endif
 }
@@ -56,7 +56,7 @@ TEST_CASE("the best kernel at or below the limit is chosen") {
   for (const detail::gemm_kernel& row : testing::shipped_rows().gemm) {
     if (!cpu_has(row.needs)) continue;
     set_isa_limit(row.needs);
-    const bool slow = row.needs == isa::avx512_bf16 && (detail::available_isas() & detail::slow_bf16_bit) != 0;
+    const bool slow = row.needs == isa::avx512_bf16 && (detail::detect_features() & detail::feature::slow_bf16) != 0;
     CHECK(gemm_kernel_name() == (slow ? "gemm_bf16_avx512" : row.name));
   }
   set_isa_limit(isa::best);

@@ -1,16 +1,18 @@
-// usage: fuzz program|bundle|npy|network CORPUS_FOLDER [libFuzzer's options and more folders]
+// usage: fuzz program|bundle|npy|network|tflite CORPUS_FOLDER [libFuzzer's options and more folders]
 #include <sys/mman.h>
 #include <unistd.h>
 #include <tenlay/io.hpp>
+#include <tenlay/io/tflite.hpp>
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
 
-#include "bench/lab/network.hpp"
-#include "examples/support/must.hpp"
+#include "bench/lab/network_file.hpp"
+#include "support/must.hpp"
 #include "tests/support/made_program.hpp"
+#include "tests/support/made_tflite.hpp"
 
 using namespace tenlay;
 using support::must;
@@ -63,16 +65,29 @@ void try_npy(std::string_view bytes) {
 
 void try_network(std::string_view bytes) {
   try {
-    const lab::network net = lab::read_network(as_file(bytes));
+    const lab::network_file file = lab::read_network_file(as_file(bytes));
     for (const plan::strategy choice : plan::all_strategies) {
       // A plan that fails for no node's fault could be one that overlaps.
-      const plan::network_plan<> made(net.nodes.data(), net.nodes.size(), {choice});
+      const plan::network_plan<> made(file.nodes.data(), file.nodes.size(), {choice});
       expect(made.status().code() != errc::overlap && made.status().code() != errc::short_buffer);
       if (!made.ok()) return;
       expect(made.arena_bytes() >= made.peak_live_bytes());
     }
   } catch (const std::runtime_error& /*refusal*/) {
   }
+}
+
+/// Whatever is read, and can be created, also runs.
+void try_tflite(std::string_view bytes) {
+  constexpr std::size_t small = 1 << 18;
+  const result<net::network> model = read_tflite(bytes.data(), bytes.size());
+  if (*net::runner::storage_bytes(*model) > 16 * small) return;
+  const result<net::runner> runner = net::runner::create(*model);
+  const result<net::planned_network> planned =
+      net::plan_network(*model, *runner, {plan::all_strategies[bytes.size() % 4]});
+  if (planned->scratch_bytes() > small) return;
+  std::vector<std::byte> arena(planned->scratch_bytes());
+  must(runner->run(*planned, {arena.data(), arena.size()}));
 }
 
 void write_seeds(const std::string& parser, const std::string& folder) {
@@ -91,6 +106,8 @@ void write_seeds(const std::string& parser, const std::string& folder) {
   } else if (parser == "npy") {
     must(write_npy((folder + "/image").c_str(), image));
     must(write_npy((folder + "/fortran").c_str(), make_view<order<1, 0>>(words, 2, 3)));
+  } else if (parser == "tflite") {
+    save("/classifier", testing::tflite::small_classifier().bytes());
   } else {
     save("/ds_cnn", lab::built_in_text("ds_cnn"));
     save("/others",
@@ -106,8 +123,11 @@ void (*try_parser)(std::string_view) = nullptr;
 
 /// Takes the first argument away from libFuzzer.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
-  const std::map<std::string, decltype(try_parser)> parsers = {
-      {"program", try_program}, {"bundle", try_bundle}, {"npy", try_npy}, {"network", try_network}};
+  const std::map<std::string, decltype(try_parser)> parsers = {{"program", try_program},
+                                                               {"bundle", try_bundle},
+                                                               {"npy", try_npy},
+                                                               {"network", try_network},
+                                                               {"tflite", try_tflite}};
   char** const words = *argv;
   expect(*argc >= 3 && parsers.count(words[1]) == 1);
   try_parser = parsers.at(words[1]);

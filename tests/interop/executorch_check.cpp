@@ -9,7 +9,7 @@
 #include <atomic>
 #include <vector>
 
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 using namespace tenlay;
 using executorch::aten::ScalarType;

@@ -86,7 +86,7 @@ TEST_CASE("add_s8 is exact for every pair of values") {
   for (int trial = 0; trial < 24; ++trial) {
     const add_params params = random_add_params(random);
     const int8s expected = plain_sum(params, a, b);
-    for_each_tier(family::add, [&](const tier& /*current*/) {
+    for_each_tier(family::map, [&](const tier& /*current*/) {
       const test_tensor sum = test_tensor::vector(a);
       must(must(add_s8::create(params)).run(sum, test_tensor::vector(b), sum));
       REQUIRE((sum.values<std::int8_t>() == expected));
@@ -109,7 +109,7 @@ TEST_CASE("add_s8 takes an output scale of any size") {
     CHECK(sum.values<std::int8_t>() == repeated(found));
     return found;
   };
-  for_each_tier(family::add, [&](const tier& /*current*/) {
+  for_each_tier(family::map, [&](const tier& /*current*/) {
     for (const rounding rule : {rounding::double_rounding, rounding::single_rounding, rounding::fp32}) {
       CAPTURE(rule);
       for (const double tiny : {1e-4, 9e-8, 4e-9, 1e-37}) {
@@ -144,7 +144,7 @@ TEST_CASE("add_s8 broadcasts either input, in any layout") {
     b.fill_with_noise(random);
     const add_params params = random_add_params(random);
     const int8s expected = plain_sum(params, stretched(a, sizes), stretched(b, sizes));
-    for_each_tier(family::add, [&](const tier& /*current*/) {
+    for_each_tier(family::map, [&](const tier& /*current*/) {
       const test_tensor sum(dtype::i8, place(sizes));
       must(must(add_s8::create(params)).run(a, b, sum));
       REQUIRE((sum.values<std::int8_t>() == expected));

@@ -83,12 +83,15 @@ struct layer {
       const dims value_sizes = values.view().sizes();
       const dims factor_sizes = factors.view().sizes();
       const fenced_bytes memory(must(linear_type::storage_bytes(value_sizes, factor_sizes)), side);
+      const bool in_place = random.one_in(4);
+      const any_const_view offsets = bias.empty() ? no_bias : added;
       const linear_type linear =
-          must(linear_type::create(values, factors, bias.empty() ? no_bias : added, clamp, memory.as<storage>()));
+          must(in_place ? linear_type::create_in_place(values, factors, offsets, clamp)
+                        : linear_type::create(values, factors, offsets, clamp, memory.as<storage>()));
+      const auto bound = in_place ? linear_type::scratch_bound_in_place : linear_type::scratch_bound;
       const fenced_bytes working(linear.scratch_bytes(in, out, threads), side);
       REQUIRE(working.size() <=
-              must(linear_type::scratch_bound(value_sizes, factor_sizes, static_cast<index_t>(count_of(batch)),
-                                              threads.concurrency())));
+              must(bound(value_sizes, factor_sizes, static_cast<index_t>(count_of(batch)), threads.concurrency())));
       must(linear.run(in, out, working.as<scratch>(), threads));
     };
     if (bits == 4) {

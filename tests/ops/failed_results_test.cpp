@@ -56,7 +56,7 @@ TEST_CASE("a failed list is not that of a scalar, or the default order") {
   const test_tensor scalar(dtype::f32, dense({}));
   for (const dims& failed :
        {*invert_order({1, 1}), failed_view.sizes(), failed_view.strides(), failed_view.dim_order()}) {
-    CHECK(failed != dims{});
+    CHECK(failed != contiguous_order(0));
     CHECK_REFUSED(any_tensor::create(dtype::f32, failed, {}), null_pointer, "failed call");
     CHECK_REFUSED(any_tensor::create(dtype::f32, {}, failed), null_pointer, "failed call");
     CHECK_REFUSED(any_const_view::from_strides(numbers, dtype::f32, {}, failed), null_pointer, "failed call");

@@ -9,10 +9,17 @@
 using namespace tenlay;
 using namespace testing;
 
-TEST_CASE("linear_s8 is exact in any layout") {
+TEST_CASE("linear_s8 is exact in any rank and layout") {
   random_source random(8);
   for (int trial = 0; trial < 60; ++trial) {
-    const index_t rows = random.between(0, 70);
+    shape leading(static_cast<std::size_t>(random.pick({0, 1, 1, 2, 4})));
+    for (std::int64_t& size : leading) size = random.between(random.one_in(15) ? 0 : 1, leading.size() == 1 ? 70 : 4);
+    const auto rows = static_cast<index_t>(count_of(leading));
+    const auto rows_of = [&](std::int64_t length) {
+      shape sizes = leading;
+      sizes.push_back(length);
+      return sizes;
+    };
     const std::int64_t inputs = random.between(1, 90);
     const std::int64_t outputs = random.between(1, 40);
     conv_case same{{rows, inputs, 1, 1}, {outputs, inputs, 1, 1}, {}, {}};
@@ -34,8 +41,8 @@ TEST_CASE("linear_s8 is exact in any layout") {
           must(in_place ? linear_s8::create_in_place(weights, offsets, scaling, params)
                         : linear_s8::create(weights, offsets, scaling, params, packed.as<storage>()));
 
-      const test_tensor x = test_tensor::of(random_layout(random, {rows, inputs}), same.input);
-      const test_tensor y(dtype::i8, random_layout(random, {rows, outputs}));
+      const test_tensor x = test_tensor::of(random_layout(random, rows_of(inputs)), same.input);
+      const test_tensor y(dtype::i8, random_layout(random, rows_of(outputs)));
       const fenced_bytes working(linear.scratch_bytes(x, y));
       REQUIRE(working.size() <= must(in_place ? linear_s8::scratch_bound_in_place({outputs, inputs}, rows)
                                               : linear_s8::scratch_bound({outputs, inputs}, rows)));

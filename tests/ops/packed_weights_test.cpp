@@ -1,7 +1,10 @@
-// Saving a linear layer's packed weights, and mapping them again.
+// Saving a layer's packed weights, and mapping them again.
+#include <tenlay/ops/conv1d_s8.hpp>
 #include <tenlay/ops/dynamic_linear.hpp>
 #include <tenlay/ops/linear_bf16.hpp>
+#include <tenlay/ops/linear_s8.hpp>
 
+#include "tests/support/conv_case.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/floats.hpp"
 #include "tests/support/tiers.hpp"
@@ -75,6 +78,39 @@ TEST_CASE("saved weights give the same results, with their bias and clamp") {
   CHECK(must(linear_bf16::create_in_place(given.weights)).packed().size == 0);
 }
 
+TEST_CASE("a saved convolution gives the same results, with its parameters") {
+  random_source random(51);
+  const conv2d_params padded{{1, 1}, {1, 1}, {1, 1, 1, 1}};
+  for (conv_case conv : {conv_case{{1, 9, 7, 8}, {20, 9, 3, 3}, {}, {}, padded},
+                         conv_case{{1, 20, 7, 8}, {20, 1, 3, 3}, {}, {}, {{2, 2}, {1, 1}, {0, 1, 1, 0}, 20}},
+                         conv_case{{2, 6, 7, 8}, {4, 3, 2, 3}, {}, {}, {{1, 2}, {2, 1}, {}, 2}}}) {
+    randomize_values(conv, random);
+    conv.rule = rounding::single_rounding;
+    conv.bias.resize(static_cast<std::size_t>(conv.weight_sizes[0]));
+    conv.bias[1] = INT32_MAX;
+    const test_tensor multipliers = test_tensor::vector(conv.multipliers);
+    const test_tensor shifts = test_tensor::vector(conv.shifts);
+    for_each_tier(family::conv, [&](const tier& /*current*/) {
+      const auto pack = [&](int stray) {
+        const fenced_bytes memory(1 << 16);
+        std::memset(memory.data(), stray, memory.size());
+        const conv2d_s8 original = must(
+            conv2d_s8::create(test_tensor::of(dense(conv.weight_sizes), conv.weights), test_tensor::vector(conv.bias),
+                              requantization::single_rounding(multipliers, shifts), conv.params, memory.as<storage>()));
+        return saved(original.packed());
+      };
+      const fenced_bytes file = pack(1);
+      CHECK(std::memcmp(pack(2).data(), file.data(), file.size()) == 0);
+      const test_tensor y(dtype::i8, dense(conv.output_sizes()));
+      must(must(conv2d_s8::from_packed(file.as<packed_weights>()))
+               .run(test_tensor::of(dense(conv.input_sizes), conv.input), y));
+      CHECK((y.values<std::int8_t>() == conv.expected()));
+      CHECK_REFUSED(linear_s8::from_packed(file.as<packed_weights>()), bad_format, "another kind of layer");
+      CHECK_REFUSED(conv1d_s8::from_packed(file.as<packed_weights>()), bad_format, "another kind of layer");
+    });
+  }
+}
+
 TEST_CASE("weights from another kernel, layer or version must be repacked") {
   const operands given;
   std::vector<fenced_bytes> files;
@@ -114,4 +150,7 @@ TEST_CASE("saved weights with any changed bit, or a zeroed tail, are refused") {
   damage(must(linear_8da4w::create(given.nibbles, given.group_scales)));
   damage(must(linear_8da4w::create(given.nibbles, float_tensor(dtype::bf16, dense({5, 4}), floats(20, -0.1F)))));
   damage(must(linear_8da8w::create(given.bytes, given.row_scales)));
+  const auto scaling = requantization::fp32(given.row_scales);
+  damage(must(linear_s8::create(given.bytes, no_bias, scaling, {})));
+  damage(must(conv1d_s8::create(test_tensor(dtype::i8, dense({5, 4, 3})), no_bias, scaling, {})));
 }

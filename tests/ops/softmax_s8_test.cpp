@@ -68,6 +68,19 @@ TEST_CASE("softmax_s8 is within 1 on long lines of tiny weights") {
   CHECK(threads.tasks_run() > 1);
 }
 
+TEST_CASE("TensorFlow Lite's softmax is near the real one at any scale, and goes on past a sum of 512") {
+  random_source random(16);
+  for (int trial = 0; trial < 200; ++trial) {
+    const shape sizes{2, random.pick({1, 2, 10, 500, 600, 5000})};
+    const double scale = std::ldexp(random.between(1000, 1999) / 1000.0, random.between(-30, 8));
+    const test_tensor x(dtype::i8, dense(sizes));
+    const test_tensor y(dtype::i8, dense(sizes));
+    x.fill_with_noise(random);
+    must(must(softmax_s8::create({scale, -1, softmax_rule::tflite})).run(x, y));
+    REQUIRE(largest_error(x.values<std::int8_t>(), y.values<std::int8_t>(), sizes, 1, scale) < 0.6);
+  }
+}
+
 TEST_CASE("softmax_s8 refuses bad scales, axes and lengths") {
   CHECK_REFUSED(softmax_s8::create({-1}), invalid_argument, "input_scale");
   const test_tensor x(dtype::i8, dense({2, 2}));

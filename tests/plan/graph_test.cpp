@@ -109,7 +109,8 @@ TEST_CASE("the planner names the node at fault") {
         "'n': has too many inputs (expected 8, got 9)");
   CHECK(error_of(conv("n", "q", 4, {9, 1})) ==
         "'n': input: with its padding, is smaller than the kernel (axis 2, expected 9, got 8)");
-  CHECK(error_of(reshape("n", "q", {5, -1})) == "'n': sizes: do not hold the input's elements (expected 192, got 5)");
+  CHECK(error_of(reshape("n", "q", {5, -1})) ==
+        "'n': no one size in place of -1 keeps the element count (axis 1, expected 192)");
   for (const node& bad :
        {quantize("n", "q"), dequantize("n", "x"), softmax("n", "q", 4), permute("n", "q", {0, 1, 1, 2}),
         linear("n", "q", 0), linear("n", "q", INT64_MAX), reshape("n", "q", {-1, -1}), pad("n", "q", {-1, 0, 0, 0}),

@@ -57,6 +57,7 @@ TEST_CASE("keyword_spotting names what is wrong with a folder") {
   folder.write("input.npy", std::string("\x93NUMPY\1") + '\0' + static_cast<char>(header.size()) + '\0' + header +
                                 std::string(490, 'x'));
   std::filesystem::create_directory(folder.path() + "/01_conv");
+  std::filesystem::copy(folder.path() + "/input.npy", folder.path() + "/01_conv/weights.npy");
   for (const auto& [text, cause] :
        {std::pair{"stride 2 two", "params.txt:1: 'two': is not a whole number"},
         std::pair{"\nstrides 2 2", "params.txt:2: unknown setting 'strides'"},

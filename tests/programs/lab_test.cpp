@@ -6,6 +6,7 @@
 
 #include "bench/lab/recommendation.hpp"
 #include "tests/programs/run_program.hpp"
+#include "tests/support/made_tflite.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/temp_folder.hpp"
 
@@ -139,6 +140,52 @@ TEST_CASE("the lab computes with a folder's weights and inputs") {
   REQUIRE(run_program("layout_lab", arguments).exit_status == 0);
   CHECK(values_in<float>(at + "out/0.npy") == std::vector<float>{8, 0, 0, 13.5F, 1, 0});
   CHECK(values_in<std::int8_t>(at + "out/1.npy") == std::vector<std::int8_t>{27, -25, 49, -1});
+}
+
+TEST_CASE("the lab runs a .tflite file on numbered inputs, and keeps its names as text") {
+  const temp_folder folder;
+  const std::string at = folder.path();
+  tflite::model written = tflite::small_classifier();
+  const std::string model = shell_word(folder.write("model.bin", written.bytes())) + " --runs 1";
+  const program_run seeded =
+      run_program("layout_lab", model + " --target ethos-u55 --html " + shell_word(at + "/page"));
+  CHECK((seeded.exit_status == 0 && seeded.says("<b>?;,/") && seeded.says("twice#") && seeded.says("nhwc_io")));
+  const std::string page(std::istreambuf_iterator<char>(std::ifstream(at + "/page").rdbuf()), {});
+  CHECK((page.find("&#60;b&#62;?;,/") != std::string::npos && page.find('\x1B') == std::string::npos));
+
+  const std::string arguments = model + " --inputs " + shell_word(at) + " --outputs ";
+  CHECK(run_program("layout_lab", arguments + shell_word(at + "/out")).says("has no file 0.npy"));
+  const std::int8_t pixels[90] = {};
+  must(tenlay::write_npy((at + "/0.npy").c_str(), tenlay::make_view<tenlay::nchw>(pixels, 1, 3, 6, 5)));
+  CHECK(run_program("layout_lab", arguments + shell_word(at + "/out")).says("must hold i8 of sizes [1,6,5,3]"));
+  must(tenlay::write_npy((at + "/0.npy").c_str(), tenlay::make_view<tenlay::nchw>(pixels, 1, 6, 5, 3)));
+  CHECK(run_program("layout_lab", arguments + shell_word(at)).says("would overwrite the input"));
+  REQUIRE(run_program("layout_lab", arguments + shell_word(at + "/out")).exit_status == 0);
+  const tenlay::any_tensor second = must(tenlay::read_npy((at + "/out/1.npy").c_str()));
+  CHECK(second.view().sizes() == tenlay::dims{1, 3, 3, 4});
+
+  CHECK(run_program("layout_lab", model + " --weights " + shell_word(at)).says("has its own"));
+  written.operations[3].code = tflite::mean;
+  CHECK(run_program("layout_lab", shell_word(folder.write("mean.tflite", written.bytes())))
+            .says("mean.tflite: MEAN: this operator is not supported (node 3)"));
+}
+
+TEST_CASE("the lab gives the outputs that came with a published model, and with an earlier release") {
+  const auto check_outputs = [](const std::string& arguments, const std::filesystem::path& expected) {
+    const temp_folder folder;
+    REQUIRE(run_program("layout_lab", arguments + " --runs 1 --outputs " + shell_word(folder.path())).exit_status == 0);
+    for (const auto& file : std::filesystem::directory_iterator(expected)) {
+      const tenlay::any_tensor found = must(tenlay::read_npy((folder.path() / file.path().filename()).c_str()));
+      CHECK(must(tenlay::verify(found, must(tenlay::read_npy(file.path().c_str())), {0, 0})).matches());
+    }
+  };
+  const std::string model = vector_path("models/resnet8");
+  check_outputs(shell_word(model + "/model.tflite") + " --inputs " + shell_word(model + "/0/inputs"),
+                model + "/0/expected");
+  for (const auto& release : std::filesystem::directory_iterator(vector_path("released"))) {
+    check_outputs(shell_word(release.path() / "network.txt") + " --weights " + shell_word(release.path() / "weights"),
+                  release.path() / "expected");
+  }
 }
 
 TEST_CASE("the lab gives each layer's verdict, and its page keeps names as text") {

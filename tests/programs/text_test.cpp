@@ -1,4 +1,4 @@
-#include "examples/support/text.hpp"
+#include "support/text.hpp"
 #include "tests/support/expect.hpp"
 
 using namespace testing;

@@ -1,6 +1,6 @@
 // The library's own AVX-VNNI source, with its new instruction done in AVX2.
-#include <tenlay/kernels/avx2/conv_s8.hpp>
-#include <tenlay/kernels/avx2/dynamic_linear.hpp>
+#include <tenlay/kernels/conv/avx2.hpp>
+#include <tenlay/kernels/dynamic_linear/avx2.hpp>
 
 #include "tests/support/tiers.hpp"
 
@@ -24,8 +24,8 @@ __m256i dot_bytes(__m256i sums, __m256i unsigned_bytes, __m256i signed_bytes) {
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the intrinsic's own name.
 #define _mm256_dpbusd_avx_epi32 dot_bytes
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
-#include <tenlay/kernels/avx2/conv_s8_vnni.inl>
-#include <tenlay/kernels/avx2/dynamic_linear_vnni.inl>
+#include <tenlay/kernels/conv/avx2_vnni.inl>
+#include <tenlay/kernels/dynamic_linear/avx2_vnni.inl>
 
 }  // namespace tenlay::detail::emulated::avx_vnni
 TENLAY_TARGET_END

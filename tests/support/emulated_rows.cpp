@@ -1,9 +1,9 @@
 // The library's own AVX-512 source, compiled for any CPU.
-#include <tenlay/kernels/scalar/conv_s8.hpp>
-#include <tenlay/kernels/scalar/convert.hpp>
-#include <tenlay/kernels/scalar/dynamic_linear.hpp>
-#include <tenlay/kernels/scalar/gemm_bf16.hpp>
-#include <tenlay/kernels/scalar/transpose.hpp>
+#include <tenlay/kernels/conv/scalar.hpp>
+#include <tenlay/kernels/convert/scalar.hpp>
+#include <tenlay/kernels/copy/scalar.hpp>
+#include <tenlay/kernels/dynamic_linear/scalar.hpp>
+#include <tenlay/kernels/gemm/scalar.hpp>
 
 #include "tests/support/emulated_intrinsics.hpp"
 #include "tests/support/tiers.hpp"
@@ -24,26 +24,26 @@ template <int Bytes>
 constexpr transpose_fn* narrower = scalar::transpose<Bytes>;
 using scalar::row_steps;
 
-#include <tenlay/kernels/avx512/vector.inl>
+#include <tenlay/simd/avx512/vector.inl>
 // This needs the vector.
-#include <tenlay/kernels/avx512/requantize.inl>
+#include <tenlay/kernels/requantize/avx512.inl>
 // The rest need those.
-#include <tenlay/kernels/avx512/add_s8.inl>
-#include <tenlay/kernels/avx512/conv_s8.inl>
-#include <tenlay/kernels/avx512/convert.inl>
-#include <tenlay/kernels/avx512/gemm_bf16.inl>
-#include <tenlay/kernels/avx512/transpose.inl>
+#include <tenlay/kernels/conv/avx512.inl>
+#include <tenlay/kernels/convert/avx512.inl>
+#include <tenlay/kernels/copy/avx512.inl>
+#include <tenlay/kernels/elementwise/avx512.inl>
+#include <tenlay/kernels/gemm/avx512.inl>
 // This needs the bf16 kernel.
-#include <tenlay/kernels/avx512/dynamic_linear.inl>
+#include <tenlay/kernels/dynamic_linear/avx512.inl>
 }  // namespace avx512
 
 namespace avx512_vnni {
-#include <tenlay/kernels/avx512/conv_s8_vnni.inl>
-#include <tenlay/kernels/avx512/dynamic_linear_vnni.inl>
+#include <tenlay/kernels/conv/avx512_vnni.inl>
+#include <tenlay/kernels/dynamic_linear/avx512_vnni.inl>
 }  // namespace avx512_vnni
 
 namespace avx512_bf16 {
-#include <tenlay/kernels/avx512/gemm_bf16_dot.inl>
+#include <tenlay/kernels/gemm/avx512_dot.inl>
 }  // namespace avx512_bf16
 
 }  // namespace tenlay::detail::emulated
@@ -55,7 +55,7 @@ testing::kernel_rows testing::emulated_rows() {
           {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
           {avx512::convert_affine},
           {},
-          {avx512::add_s8},
+          {std::begin(avx512::map_operators), std::end(avx512::map_operators)},
           {avx512_vnni::linear_8da4w, avx512_vnni::linear_8da4w_short, avx512_vnni::linear_8da8w, avx512::linear_8da4w,
            avx512::linear_8da4w_short, avx512::linear_8da8w}};
 }

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace testing {
 

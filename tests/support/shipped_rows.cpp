@@ -1,16 +1,16 @@
 // In header-only form the library's lists have symbols of their own, which leaves the plain ones to tiers.cpp.
 #undef TENLAY_SEPARATE_KERNELS
-#include <tenlay/kernels/add_s8_table.hpp>
-#include <tenlay/kernels/convert_table.hpp>
-#include <tenlay/kernels/dynamic_linear_table.hpp>
-#include <tenlay/kernels/gemm_bf16_table.hpp>
-#include <tenlay/kernels/pool_s8_table.hpp>
-#include <tenlay/kernels/transpose_table.hpp>
+#include <tenlay/kernels/convert/table.hpp>
+#include <tenlay/kernels/copy/table.hpp>
+#include <tenlay/kernels/dynamic_linear/table.hpp>
+#include <tenlay/kernels/elementwise/table.hpp>
+#include <tenlay/kernels/gemm/table.hpp>
+#include <tenlay/kernels/pool/table.hpp>
 
 #if TENLAY_SMALL_CORE
-#include <tenlay/kernels/small_conv_table.hpp>
+#include <tenlay/kernels/small_conv/table.hpp>
 #else
-#include <tenlay/kernels/conv_s8_table.hpp>
+#include <tenlay/kernels/conv/table.hpp>
 #endif
 
 #include "tests/support/tiers.hpp"
@@ -20,7 +20,7 @@ testing::kernel_rows testing::shipped_rows() {
   const auto rows = [](auto list) { return std::vector(list.begin(), list.end()); };
   kernel_rows all{rows(transpose_kernels()), {},
                   rows(gemm_kernels()),      rows(convert_kernels()),
-                  rows(pool_kernels()),      rows(add_kernels()),
+                  rows(pool_kernels()),      rows(map_kernels()),
                   rows(dynamic_kernels())};
 #if TENLAY_SMALL_CORE
   all.small_conv = rows(small_conv_kernels());

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "examples/support/must.hpp"
+#include "support/must.hpp"
 
 namespace testing {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/support/tiers.hpp"
 
 #include <catch2/catch_test_macros.hpp>
-#include <tenlay/ops/impl/all.hpp>
+#include <tenlay/engine/all.hpp>
 
 #include <memory>
 #include <optional>
@@ -97,7 +97,7 @@ kernel_list<small_conv_kernel> small_conv_kernels() noexcept {
 kernel_list<convert_kernel> convert_kernels() noexcept { return testing::as_list(testing::active_rows().convert); }
 kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
 kernel_list<pool_kernel> pool_kernels() noexcept { return testing::as_list(testing::active_rows().pool); }
-kernel_list<add_kernel> add_kernels() noexcept { return testing::as_list(testing::active_rows().add); }
+kernel_list<map_kernel> map_kernels() noexcept { return testing::as_list(testing::active_rows().map); }
 kernel_list<dynamic_kernel> dynamic_kernels() noexcept { return testing::as_list(testing::active_rows().dynamic); }
 
 }  // namespace tenlay::detail

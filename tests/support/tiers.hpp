@@ -3,14 +3,14 @@
 // The tests define the library's kernel lists themselves, so operators reach each row through their public calls.
 #pragma once
 
-#include <tenlay/kernels/add_s8.hpp>
-#include <tenlay/kernels/conv_s8.hpp>
-#include <tenlay/kernels/convert.hpp>
-#include <tenlay/kernels/dynamic_linear.hpp>
-#include <tenlay/kernels/gemm_bf16.hpp>
-#include <tenlay/kernels/pool_s8.hpp>
-#include <tenlay/kernels/small_conv.hpp>
-#include <tenlay/kernels/transpose.hpp>
+#include <tenlay/kernels/conv/contract.hpp>
+#include <tenlay/kernels/convert/contract.hpp>
+#include <tenlay/kernels/copy/contract.hpp>
+#include <tenlay/kernels/dynamic_linear/contract.hpp>
+#include <tenlay/kernels/elementwise/contract.hpp>
+#include <tenlay/kernels/gemm/contract.hpp>
+#include <tenlay/kernels/pool/contract.hpp>
+#include <tenlay/kernels/small_conv/contract.hpp>
 
 #include <functional>
 #include <string>
@@ -24,12 +24,12 @@ struct kernel_rows {
   std::vector<tenlay::detail::gemm_kernel> gemm;
   std::vector<tenlay::detail::convert_kernel> convert;
   std::vector<tenlay::detail::pool_kernel> pool;
-  std::vector<tenlay::detail::add_kernel> add;
+  std::vector<tenlay::detail::map_kernel> map;
   std::vector<tenlay::detail::dynamic_kernel> dynamic;
   std::vector<tenlay::detail::small_conv_kernel> small_conv{};  // A small core has these in place of `conv`.
 };
 
-enum class family { transpose, conv, gemm, convert, pool, add, dynamic };
+enum class family { transpose, conv, gemm, convert, pool, map, dynamic };
 
 /// Calls visit(family, pointer to that member of `kernel_rows`) for each.
 template <class Visit>
@@ -40,7 +40,7 @@ void for_each_family(Visit visit) {
   visit(family::gemm, &kernel_rows::gemm);
   visit(family::convert, &kernel_rows::convert);
   visit(family::pool, &kernel_rows::pool);
-  visit(family::add, &kernel_rows::add);
+  visit(family::map, &kernel_rows::map);
   visit(family::dynamic, &kernel_rows::dynamic);
 }
 

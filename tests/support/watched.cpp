@@ -71,7 +71,7 @@ void watch(Result (*&function)(Arguments...) noexcept, std::string_view row, con
 void watch(transpose_kernel& row) { watch(row.run, row.name); }
 void watch(convert_kernel& row) { watch(row.run, row.name); }
 void watch(pool_kernel& row) { watch(row.run, row.name); }
-void watch(add_kernel& row) { watch(row.run, row.name); }
+void watch(map_kernel& row) { watch(row.run, row.name); }
 
 void watch(conv_kernel& row) {
   const char* const finishes[] = {"", ":fp32", ":fixed_point"};

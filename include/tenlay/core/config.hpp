@@ -120,10 +120,12 @@
 // for them, which later `namespace tenlay` blocks reopen. So files that differ in them each have a library of their
 // own, and do not link if they pass its types to each other.
 #if TENLAY_MAX_RANK != 16 || TENLAY_SMALL_CORE || TENLAY_FIXED_TARGET || defined(TENLAY_STRIPS_MESSAGES)
-inline namespace TENLAY_PASTE(tenlay_rank, TENLAY_MAX_RANK, _, TENLAY_BIT(TENLAY_SMALL_CORE),
-                              TENLAY_BIT(TENLAY_FIXED_TARGET), TENLAY_BIT(TENLAY_STRIPS_MESSAGES)) {
-  namespace tenlay {}
-}  // namespace )
+#define TENLAY_SETTINGS_KEY                                                                                     \
+  TENLAY_PASTE(tenlay_rank, TENLAY_MAX_RANK, _, TENLAY_BIT(TENLAY_SMALL_CORE), TENLAY_BIT(TENLAY_FIXED_TARGET), \
+               TENLAY_BIT(TENLAY_STRIPS_MESSAGES))
+inline namespace TENLAY_SETTINGS_KEY {
+namespace tenlay {}
+}  // namespace TENLAY_SETTINGS_KEY
 #endif
 
 namespace tenlay {

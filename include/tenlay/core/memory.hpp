@@ -33,6 +33,16 @@ namespace detail {
 
 inline constexpr index_t cache_line = 64;
 
+inline namespace TENLAY_ISA_KEY {
+
+/// @pre the alignment is a power of two.
+inline std::byte* aligned_up(void* start, index_t alignment) noexcept {
+  return static_cast<std::byte*>(start) +
+         (-reinterpret_cast<std::uintptr_t>(start) & static_cast<std::uintptr_t>(alignment - 1));
+}
+
+}  // namespace TENLAY_ISA_KEY
+
 /// Bytes that start on a cache line, borrowed from the caller or, for the short forms of operators, from malloc.
 class buffer {
  public:
@@ -74,10 +84,7 @@ class buffer {
   }
 
   /// Null if nothing is held.
-  TENLAY_KEYED std::byte* aligned() const noexcept {
-    const std::uintptr_t excess = reinterpret_cast<std::uintptr_t>(start_) % cache_line;
-    return static_cast<std::byte*>(start_) + (excess == 0 ? 0 : cache_line - excess);
-  }
+  TENLAY_KEYED std::byte* aligned() const noexcept { return aligned_up(start_, cache_line); }
   TENLAY_KEYED const void* start() const noexcept { return start_; }
   TENLAY_KEYED std::size_t size() const noexcept { return size_; }
 

@@ -105,11 +105,17 @@ struct add_params {
   int8_range clamp{-128, 127};
 };
 
+enum class softmax_rule : std::uint8_t {
+  nearest,  ///< Within 1 of the real result.
+  tflite,   ///< The fixed-point algorithm of TensorFlow Lite's reference kernels and of CMSIS-NN, bit for bit.
+};
+
 /// The input's zero point makes no difference to a softmax.
 struct softmax_params {
   double input_scale = 1;
   /// A negative one counts from the end.
   int axis = -1;
+  softmax_rule rule = softmax_rule::nearest;
 };
 
 }  // namespace tenlay

@@ -52,6 +52,8 @@ class [[nodiscard]] result {
   TENLAY_KEYED ~result() = default;
 
   TENLAY_KEYED constexpr bool ok() const noexcept { return status_.ok(); }
+  /// The same as `ok`, whatever the value.
+  TENLAY_KEYED constexpr explicit operator bool() const noexcept { return ok(); }
   TENLAY_KEYED constexpr tenlay::status status() const noexcept { return status_; }
 
   TENLAY_KEYED constexpr T& operator*() & noexcept { return value_; }

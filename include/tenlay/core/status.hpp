@@ -32,7 +32,7 @@ enum class errc : std::uint8_t {
 /// With TENLAY_STRIP_MESSAGES it is the code alone.
 class [[nodiscard]] status {
  public:
-  /// What `axis`, `channel`, `expected` and `actual` return when they do not apply.
+  /// What `node`, `axis`, `channel`, `expected` and `actual` return when they do not apply.
   static constexpr std::int64_t none = INT64_MIN;
 
   TENLAY_KEYED constexpr status() noexcept = default;
@@ -44,10 +44,14 @@ class [[nodiscard]] status {
 #endif
 
   TENLAY_KEYED constexpr bool ok() const noexcept { return code_ == errc::ok; }
+  /// The same as `ok`.
+  TENLAY_KEYED constexpr explicit operator bool() const noexcept { return ok(); }
   TENLAY_KEYED constexpr errc code() const noexcept { return code_; }
   TENLAY_KEYED constexpr std::string_view message() const noexcept { return message_; }
   /// The argument at fault, such as "weights". May be empty.
   TENLAY_KEYED constexpr std::string_view subject() const noexcept { return subject_; }
+  /// The index of the node at fault, in a network or in a model's file.
+  TENLAY_KEYED constexpr std::int64_t node() const noexcept { return node_ < 0 ? none : node_; }
   TENLAY_KEYED constexpr std::int64_t axis() const noexcept { return axis_ < 0 ? none : axis_; }
   /// For a fault that lies between two axes.
   TENLAY_KEYED constexpr std::int64_t other_axis() const noexcept { return other_axis_ < 0 ? none : other_axis_; }
@@ -61,6 +65,7 @@ class [[nodiscard]] status {
   TENLAY_KEYED constexpr status at_axis(std::int64_t /*axis*/, std::int64_t /*other_axis*/ = -1) const noexcept {
     return *this;
   }
+  TENLAY_KEYED constexpr status at_node(std::int64_t /*node*/) const noexcept { return *this; }
   TENLAY_KEYED constexpr status at_channel(std::int64_t /*channel*/) const noexcept { return *this; }
   TENLAY_KEYED constexpr status expecting(std::int64_t /*expected*/) const noexcept { return *this; }
   TENLAY_KEYED constexpr status got(std::int64_t /*actual*/) const noexcept { return *this; }
@@ -75,6 +80,11 @@ class [[nodiscard]] status {
     status copy = *this;
     copy.axis_ = static_cast<std::int8_t>(axis);
     copy.other_axis_ = static_cast<std::int8_t>(other_axis);
+    return copy;
+  }
+  TENLAY_KEYED constexpr status at_node(std::int64_t node) const noexcept {
+    status copy = *this;
+    copy.node_ = detail::saturated<std::int32_t>(node);
     return copy;
   }
   TENLAY_KEYED constexpr status at_channel(std::int64_t channel) const noexcept {
@@ -102,14 +112,14 @@ class [[nodiscard]] status {
     if (!subject().empty()) out << subject() << ": ";
     out << message();
 
-    const char* const labels[] = {other_axis_ < 0 ? "axis " : "axes ", "", "channel ", "expected ", "got "};
-    const std::int64_t facts[] = {axis(), other_axis(), channel(), expected_, actual_};
+    const char* const labels[] = {"node ", other_axis_ < 0 ? "axis " : "axes ", "", "channel ", "expected ", "got "};
+    const std::int64_t facts[] = {node(), axis(), other_axis(), channel(), expected_, actual_};
     bool opened = false;
-    for (int i = 0; i < 5; ++i) {
+    for (int i = 0; i < 6; ++i) {
       if (facts[i] == none) continue;
-      out << (i == 1 ? " and " : opened ? ", " : " (") << labels[i];
+      out << (i == 2 ? " and " : opened ? ", " : " (") << labels[i];
       opened = true;
-      if (code_ == errc::dtype_mismatch) {
+      if (code_ == errc::dtype_mismatch && i > 3) {
         out << name_of(static_cast<dtype>(facts[i]));
       } else {
         out << facts[i];
@@ -123,13 +133,14 @@ class [[nodiscard]] status {
   static constexpr const char* message_ = "refused";
   static constexpr const char* subject_ = "";
   static constexpr std::int64_t expected_ = none, actual_ = none;
-  static constexpr std::int32_t channel_ = -1;
+  static constexpr std::int32_t node_ = -1, channel_ = -1;
   static constexpr std::int8_t axis_ = -1, other_axis_ = -1;
 #else
   const char* message_ = "";
   const char* subject_ = "";
   std::int64_t expected_ = none;
   std::int64_t actual_ = none;
+  std::int32_t node_ = -1;
   std::int32_t channel_ = -1;
   std::int8_t axis_ = -1;
   std::int8_t other_axis_ = -1;

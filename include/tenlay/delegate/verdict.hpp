@@ -71,6 +71,8 @@ class [[nodiscard]] verdict {
 
   TENLAY_KEYED constexpr tenlay::outcome outcome() const noexcept { return outcome_; }
   TENLAY_KEYED constexpr bool accepted() const noexcept { return outcome_ == tenlay::outcome::accepted; }
+  /// The same as `accepted`.
+  TENLAY_KEYED constexpr explicit operator bool() const noexcept { return accepted(); }
   TENLAY_KEYED constexpr bool needs_rewriting() const noexcept { return outcome_ == tenlay::outcome::needs_rewriting; }
   TENLAY_KEYED constexpr bool rejected() const noexcept { return outcome_ == tenlay::outcome::rejected; }
 

@@ -1,10 +1,10 @@
 // Fits a caller's tensor to what a program declares.
 #pragma once
 
+#include "tenlay/engine/checks.hpp"
 #include "tenlay/io/program.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/ops/copy.hpp"
-#include "tenlay/ops/detail/checks.hpp"
 
 namespace tenlay {
 

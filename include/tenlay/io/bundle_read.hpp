@@ -1,8 +1,8 @@
 // Reads a .bpte file.
 #pragma once
 
+#include "tenlay/core/detail/heap_guard.hpp"
 #include "tenlay/io/detail/bundle_format.hpp"
-#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/program_read.hpp"
 #include "tenlay/io/test_suite.hpp"
 #include "tenlay/layout/any_tensor.hpp"

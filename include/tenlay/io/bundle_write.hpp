@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "tenlay/core/detail/heap_guard.hpp"
 #include "tenlay/io/detail/bundle_format.hpp"
 #include "tenlay/io/detail/flat_writer.hpp"
-#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/detail/row_major.hpp"
 #include "tenlay/io/program_read.hpp"
 #include "tenlay/io/suite_check.hpp"

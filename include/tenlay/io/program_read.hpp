@@ -1,8 +1,8 @@
 // Reads a .pte file's metadata. Field ids are those of ExecuTorch's schema/program.fbs.
 #pragma once
 
+#include "tenlay/core/detail/heap_guard.hpp"
 #include "tenlay/io/detail/flat_reader.hpp"
-#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/program.hpp"
 
 namespace tenlay {

@@ -1,8 +1,8 @@
 // Checks test cases against a program.
 #pragma once
 
+#include "tenlay/core/detail/heap_guard.hpp"
 #include "tenlay/io/bind.hpp"
-#include "tenlay/io/detail/heap_guard.hpp"
 #include "tenlay/io/detail/method_index.hpp"
 #include "tenlay/io/test_suite.hpp"
 

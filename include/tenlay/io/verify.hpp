@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <string>
 
+#include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/io/detail/element_match.hpp"
-#include "tenlay/layout/detail/size_checks.hpp"
 
 namespace tenlay {
 

@@ -122,6 +122,17 @@ class basic_any_view {
     if (order != nullptr) declare_order(*order);
   }
 
+  /// The same layout, elsewhere.
+  template <class Other>
+  TENLAY_KEYED constexpr basic_any_view(detail::unchecked_t /*tag*/, Void* data,
+                                        const basic_any_view<Other>& like) noexcept
+      : data_(data),
+        sizes_(like.sizes_),
+        strides_(like.strides_),
+        order_(like.order_),
+        has_order_(like.has_order_),
+        dtype_(like.dtype_) {}
+
   /// A dense view with logical `sizes`, laid out in `order`.
   TENLAY_KEYED static result<basic_any_view> from_dim_order(Void* data, tenlay::dtype type, const dims& sizes,
                                                             const dims& order) noexcept {

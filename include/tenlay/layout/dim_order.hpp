@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tenlay/core/dims.hpp"
+#include "tenlay/core/detail/sizes.hpp"
 #include "tenlay/core/result.hpp"
 
 namespace tenlay {
@@ -36,18 +36,6 @@ constexpr dims contiguous_order(int rank) noexcept {
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-TENLAY_ONE_COPY constexpr status check_sizes(const dims& sizes) noexcept {
-  TENLAY_TRY(sizes.check());
-  // A size of 0 counts as 1 here, as it does in strides, so that those of an empty tensor fit too.
-  checked count = 1;
-  for (int axis = 0; axis < sizes.size(); ++axis) {
-    if (sizes[axis] < 0) return status(errc::invalid_argument, "a size is negative").at_axis(axis).got(sizes[axis]);
-    count *= larger<std::int64_t>(sizes[axis], 1);
-    if (count.overflowed()) return status(errc::overflow, "the element count overflows").at_axis(axis).got(sizes[axis]);
-  }
-  return {};
-}
-
 /// Sound sizes, and a stride for each.
 constexpr status check_strides(const dims& sizes, const dims& strides) noexcept {
   TENLAY_TRY(check_sizes(sizes).about("sizes"));
@@ -70,12 +58,6 @@ constexpr dims dense_strides(const dims& sizes, const dims& order) noexcept {
   return strides;
 }
 
-TENLAY_ONE_COPY constexpr bool has_no_elements(const dims& sizes) noexcept {
-  bool empty = false;
-  for (const std::int64_t size : sizes) empty = empty || size == 0;
-  return empty;
-}
-
 /// Checks that the strides put each element where `order` would. The stride of a size-1 axis is free.
 /// @pre `order` is a dim order for `sizes`.
 constexpr status check_dense_in(const dims& sizes, const dims& strides, const dims& order) noexcept {
@@ -96,20 +78,6 @@ constexpr status check_dense_in(const dims& sizes, const dims& strides, const di
 constexpr dims gathered(const dims& values, const dims& permutation) noexcept {
   dims result;
   for (const std::int64_t axis : permutation) result.push_back(values[axis]);
-  return result;
-}
-
-constexpr dims inserted(const dims& values, int position, std::int64_t value) noexcept {
-  dims result;
-  for (int i = 0; i <= values.size(); ++i) result.push_back(i == position ? value : values[i < position ? i : i - 1]);
-  return result;
-}
-
-constexpr dims erased(const dims& values, int position) noexcept {
-  dims result;
-  for (int i = 0; i < values.size(); ++i) {
-    if (i != position) result.push_back(values[i]);
-  }
   return result;
 }
 

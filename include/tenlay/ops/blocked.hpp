@@ -5,6 +5,7 @@
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/ops/copy.hpp"
 #include "tenlay/ops/detail/filler.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 

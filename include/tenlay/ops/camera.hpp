@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "tenlay/engine/convert/entry.hpp"
 #include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/ops/detail/convert.hpp"
 
 namespace tenlay {
 
@@ -120,5 +120,5 @@ inline status normalize(const camera_frame& frame, const normalization& how, con
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/convert.hpp"
+#include "tenlay/engine/convert/run.hpp"
 #endif

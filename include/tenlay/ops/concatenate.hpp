@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 
+#include "tenlay/core/spec/concatenate.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/ops/copy.hpp"
 
@@ -17,16 +18,15 @@ inline const char* input_name(std::size_t index) noexcept {
 
 /// Checks that the inputs, end to end along `axis`, have the output's sizes.
 inline status check_joined(const any_const_view* inputs, std::size_t count, int axis, const any_view& output) noexcept {
-  checked total = 0;
+  dims sizes = output.sizes();
+  sizes[axis] = 0;
   for (std::size_t i = 0; i < count; ++i) {
     TENLAY_TRY(check_tensor(inputs[i], output.dtype(), output.rank()).about(input_name(i)));
-    dims sizes = output.sizes();
-    sizes[axis] = inputs[i].size(axis);
-    TENLAY_TRY(check_shape(inputs[i].sizes(), sizes).about(input_name(i)));
-    total += sizes[axis];
+    const result<dims> joined = concatenated_sizes(sizes, inputs[i].sizes(), axis);
+    TENLAY_TRY(joined.status().about(input_name(i)));
+    sizes = *joined;
   }
-  if (total.overflowed()) return status(errc::overflow, "their sizes overflow").about("inputs").at_axis(axis);
-  return check_size(axis, output.size(axis), total.value()).about("output");
+  return check_size(axis, output.size(axis), sizes[axis]).about("output");
 }
 
 }  // namespace TENLAY_ISA_KEY

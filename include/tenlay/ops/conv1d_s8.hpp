@@ -37,6 +37,15 @@ class conv1d_s8 {
     return wrap(conv2d_s8::create_in_place(as_row(weights), bias, scaling, as_2d(params)));
   }
 
+  TENLAY_KEYED packed_weights packed() const noexcept { return conv_.packed(); }
+
+  TENLAY_KEYED static result<conv1d_s8> from_packed(packed_weights saved) noexcept {
+    result<conv2d_s8> conv = conv2d_s8::from_packed(saved);
+    if (conv.ok() && !detail::is_unit(conv->state_.packed.sliding.height))
+      return detail::foreign_weights.about("packed weights");
+    return wrap(static_cast<result<conv2d_s8>&&>(conv));
+  }
+
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
     TENLAY_TRY(detail::check_sizes(input_sizes, 3).about("input"));
     const result<dims> sizes = conv_.output_sizes(as_row(input_sizes, 1));

@@ -5,7 +5,8 @@
 #include "tenlay/core/memory.hpp"
 #include "tenlay/core/params.hpp"
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/ops/detail/conv.hpp"
+#include "tenlay/engine/conv/saved.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 #include "tenlay/ops/requantization.hpp"
 
 namespace tenlay {
@@ -46,9 +47,24 @@ class conv2d_s8 {
   TENLAY_KEYED static result<conv2d_s8> create_in_place(kept_view weights, kept_view bias,
                                                         const requantization& scaling,
                                                         const conv2d_params& params) noexcept {
-    const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params, home::in_place);
+    const result<detail::conv_state> state =
+        detail::check_conv_weights(weights, bias, scaling.views_, params, home::in_place);
     TENLAY_TRY(state.status());
     conv2d_s8 conv;
+    conv.state_ = *state;
+    return conv;
+  }
+
+  /// What to save in order to skip packing next time, with the bias, the factors and the parameters. Empty after
+  /// `create_in_place`.
+  TENLAY_KEYED packed_weights packed() const noexcept { return packed_.weights(); }
+
+  /// One that reads saved weights where they are. They must outlive it, and are read fastest on a 64-byte boundary.
+  /// @return `errc::bad_format` if they are damaged, or not for this CPU and version: then `create` it again.
+  TENLAY_KEYED static result<conv2d_s8> from_packed(packed_weights saved) noexcept {
+    conv2d_s8 conv;
+    const result<detail::conv_state> state = detail::map_conv(saved, conv.packed_);
+    TENLAY_TRY(state.status().about("packed weights"));
     conv.state_ = *state;
     return conv;
   }
@@ -105,8 +121,11 @@ class conv2d_s8 {
   TENLAY_KEYED ~conv2d_s8() = default;
 
  private:
+  friend class conv1d_s8;
+  friend class linear_s8;
+
   TENLAY_KEYED bool in_place() const noexcept { return state_.packed.home == home::in_place; }
-  TENLAY_KEYED bool created() const noexcept { return packed_.start() != nullptr || in_place(); }
+  TENLAY_KEYED bool created() const noexcept { return packed_.held().start() != nullptr || in_place(); }
 
   TENLAY_KEYED status check_spares_constants(const detail::buffer& memory) const noexcept {
     return detail::check_spares_constants(state_.constants, detail::range_of(memory.start(), memory.size()));
@@ -116,13 +135,14 @@ class conv2d_s8 {
   TENLAY_KEYED static result<conv2d_s8> create_in(const any_const_view& weights, const any_const_view& bias,
                                                   const requantization& scaling, const conv2d_params& params,
                                                   Memory memory) noexcept {
-    const result<detail::conv_state> state = detail::check_conv_weights(weights, bias, scaling, params, home::storage);
+    const result<detail::conv_state> state =
+        detail::check_conv_weights(weights, bias, scaling.views_, params, home::storage);
     TENLAY_TRY(state.status());
     conv2d_s8 conv;
     conv.state_ = *state;
-    TENLAY_TRY(conv.packed_.acquire(memory, state->packed.storage_bytes));
-    TENLAY_TRY(conv.check_spares_constants(conv.packed_));
-    detail::pack_conv(*state, conv.packed_.aligned());
+    TENLAY_TRY(conv.packed_.acquire(memory, state->packed.storage_bytes, {}));
+    TENLAY_TRY(conv.check_spares_constants(conv.packed_.held()));
+    detail::store_conv(*state, weights.sizes(), params, conv.packed_);
     return conv;
   }
 
@@ -132,24 +152,34 @@ class conv2d_s8 {
     if (!created()) return detail::not_created;
     const result<detail::conv_tiling> tiling = detail::plan_conv(state_, input, output, threads.concurrency());
     TENLAY_TRY(tiling.status());
-    TENLAY_TRY(detail::check_separate(input, output).about("output"));
     detail::buffer working;
-    TENLAY_TRY(working.acquire(memory, tiling->scratch_bytes));
-    TENLAY_TRY(detail::check_buffers(input, output, working, packed_));
-    if (in_place() && output.size(0) != 0) {
-      TENLAY_TRY(check_spares_constants(working));
-      TENLAY_TRY(detail::check_spares_constants(state_.constants, detail::range_of(output)));
-    }
-    detail::run_conv(state_, *tiling, packed_.aligned(), input, output, working.aligned(), threads);
+    TENLAY_TRY(prepare_run(input, output, memory, tiling->scratch_bytes, working));
+    detail::run_conv(state_, *tiling, stored(), input, output, working.aligned(), threads);
     return {};
   }
 
+  /// Gets the scratch, and checks that nothing that a run writes lies where it reads.
+  template <class Memory>
+  TENLAY_KEYED status prepare_run(const any_const_view& input, const any_view& output, Memory memory, std::size_t bytes,
+                                  detail::buffer& working) const noexcept {
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    TENLAY_TRY(working.acquire(memory, bytes));
+    TENLAY_TRY(detail::check_buffers(input, output, working, packed_.held()));
+    if (!in_place() || output.size(0) == 0) return {};
+    TENLAY_TRY(check_spares_constants(working));
+    return detail::check_spares_constants(state_.constants, detail::range_of(output));
+  }
+
+  TENLAY_KEYED const std::byte* stored() const noexcept {
+    return in_place() ? nullptr : packed_.bytes() + detail::conv_header_bytes;
+  }
+
   detail::conv_state state_{};
-  detail::buffer packed_;
+  detail::packed_memory packed_;
 };
 
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/conv.hpp"
+#include "tenlay/engine/conv/all.hpp"
 #endif

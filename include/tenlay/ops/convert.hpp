@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tenlay/engine/convert/entry.hpp"
 #include "tenlay/ops/copy.hpp"
-#include "tenlay/ops/detail/convert.hpp"
 
 namespace tenlay {
 inline namespace TENLAY_ISA_KEY {
@@ -31,5 +31,5 @@ inline status convert(const any_const_view& source, const any_view& destination,
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/convert.hpp"
+#include "tenlay/engine/convert/run.hpp"
 #endif

@@ -4,9 +4,9 @@
 #include <type_traits>
 
 #include "tenlay/cpu/executor.hpp"
+#include "tenlay/engine/copy/entry.hpp"
+#include "tenlay/engine/copy/inline.hpp"
 #include "tenlay/layout/any_view.hpp"
-#include "tenlay/ops/detail/copy_nest.hpp"
-#include "tenlay/ops/detail/inline_copy.hpp"
 
 namespace tenlay {
 inline namespace TENLAY_ISA_KEY {
@@ -123,6 +123,6 @@ TENLAY_KEYED inline status copy_plan::run(const void* source, void* destination,
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/copy_plan.hpp"
-#include "tenlay/ops/impl/copy_run.hpp"
+#include "tenlay/engine/copy/plan.hpp"
+#include "tenlay/engine/copy/run.hpp"
 #endif

@@ -2,11 +2,11 @@
 // against the operator's other arguments, never allocates, and on failure writes nothing.
 #pragma once
 
-#include "tenlay/kernels/unaligned.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/ops/convert.hpp"
 #include "tenlay/ops/copy.hpp"
+#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay {
 namespace detail {
@@ -125,11 +125,9 @@ inline status view_copy(const any_const_view& input, const dims& sizes, const an
   TENLAY_TRY(input.check().about("input"));
   TENLAY_TRY(output.check().about("output"));
   TENLAY_TRY(detail::check_dtype(output.dtype(), input.dtype()).about("output"));
-  TENLAY_TRY(sizes.check().about("new sizes"));
-  index_t settled[max_rank] = {};
-  for (int axis = 0; axis < sizes.size(); ++axis) settled[axis] = detail::to_index(sizes[axis]);
-  TENLAY_TRY(detail::settle_sizes(settled, sizes.size(), input.element_count()));
-  TENLAY_TRY(detail::check_shape(output.sizes(), {settled, sizes.size()}).about("output"));
+  const result<dims> settled = detail::reshaped_sizes(input.sizes(), sizes);
+  TENLAY_TRY(settled.status());
+  TENLAY_TRY(detail::check_shape(output.sizes(), *settled).about("output"));
 
   if (const auto as_output = reshape(input, output.sizes()); as_output.ok()) return copy(*as_output, output, threads);
   if (const auto as_input = reshape(output, input.sizes()); as_input.ok()) return copy(input, *as_input, threads);

@@ -5,7 +5,8 @@
 
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/ops/detail/dynamic_linear.hpp"
+#include "tenlay/engine/dynamic_linear/entry.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 
@@ -42,7 +43,25 @@ class dynamic_linear {
     return create_in(weights, scales, bias, clamp, detail::buffer::heap{});
   }
 
-  /// What to save in order to skip packing next time, with the scales, the bias and the clamp.
+  /// The same, with no storage: every run packs the weights a panel at a time, which only many rows repay. The three
+  /// views must outlive the layer, unchanged.
+  TENLAY_KEYED static result<dynamic_linear> create_in_place(kept_view weights, kept_view scales,
+                                                             kept_view bias = no_bias,
+                                                             float_range clamp = no_clamp) noexcept {
+    dynamic_linear linear;
+    TENLAY_TRY(linear.describe(weights, scales, bias, clamp));
+    TENLAY_TRY(linear.check_scales());
+    linear.weights_.in_place = true;
+    int part = 0;
+    for (const any_const_view* lent : {&weights, &scales, &bias}) {
+      const bool is_empty = detail::is_absent(*lent) || detail::has_no_elements(lent->sizes());
+      linear.lent_[part++] = is_empty ? detail::byte_range{} : detail::range_of(*lent);
+    }
+    return linear;
+  }
+
+  /// What to save in order to skip packing next time, with the scales, the bias and the clamp. Empty after
+  /// `create_in_place`.
   TENLAY_KEYED packed_weights packed() const noexcept { return packed_.weights(); }
 
   /// A layer that reads saved weights where they are. They must outlive it, and are read fastest on a 64-byte boundary.
@@ -76,12 +95,15 @@ class dynamic_linear {
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
                                                                                 const dims& scale_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
-    const result<detail::dynamic_weights> weights = lay_out(weight_sizes, scale_sizes);
-    TENLAY_TRY(weights.status());
-    TENLAY_TRY(detail::check_sizes({rows, weights->columns}).about("output"));
-    const auto blocking = detail::block_dynamic(*weights, rows, detail::larger(concurrency, 1));
-    TENLAY_TRY(blocking.status());
-    return blocking->scratch_bytes;
+    return bound(weight_sizes, scale_sizes, rows, concurrency, false);
+  }
+
+  /// The same for a layer from `create_in_place`.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
+                                                                                         const dims& scale_sizes,
+                                                                                         index_t rows,
+                                                                                         int concurrency = 1) noexcept {
+    return bound(weight_sizes, scale_sizes, rows, concurrency, true);
   }
 
   /// Never allocates.
@@ -105,7 +127,7 @@ class dynamic_linear {
   TENLAY_KEYED ~dynamic_linear() = default;
 
  private:
-  TENLAY_KEYED bool created() const noexcept { return packed_.bytes() != nullptr; }
+  TENLAY_KEYED bool created() const noexcept { return packed_.bytes() != nullptr || weights_.in_place; }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<detail::dynamic_weights> lay_out(
       const dims& weight_sizes, const dims& scale_sizes) noexcept {
@@ -118,23 +140,45 @@ class dynamic_linear {
                                    WeightBits == 4 ? static_cast<index_t>(scale_sizes[1]) : 1);
   }
 
-  template <class Memory>
-  TENLAY_KEYED static result<dynamic_linear> create_in(const any_const_view& weights, const any_const_view& scales,
-                                                       const any_const_view& bias, float_range clamp,
-                                                       Memory memory) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> bound(const dims& weight_sizes,
+                                                                        const dims& scale_sizes, index_t rows,
+                                                                        int concurrency, bool in_place) noexcept {
+    result<detail::dynamic_weights> weights = lay_out(weight_sizes, scale_sizes);
+    TENLAY_TRY(weights.status());
+    weights->in_place = in_place;
+    TENLAY_TRY(detail::check_sizes({rows, weights->columns}).about("output"));
+    const auto blocking = detail::block_dynamic(*weights, rows, detail::larger(concurrency, 1));
+    TENLAY_TRY(blocking.status());
+    return blocking->scratch_bytes;
+  }
+
+  TENLAY_KEYED status describe(const any_const_view& weights, const any_const_view& scales, const any_const_view& bias,
+                               float_range clamp) noexcept {
     TENLAY_TRY(detail::check_quantized_weights(kind, weights, scales));
     TENLAY_TRY(detail::check_float_bias(bias, weights.size(0)));
     TENLAY_TRY(detail::check_clamp(clamp));
     const result<detail::dynamic_weights> layout = lay_out(weights.sizes(), scales.sizes());
-    TENLAY_TRY(layout.status());
+    weights_ = *layout;
+    constants_ = {detail::matrix_of(weights), detail::scale_matrix(scales), detail::matrix_of(bias)};
+    clamp_ = clamp;
+    return layout.status();
+  }
+
+  TENLAY_KEYED status check_scales() const noexcept {
+    return detail::check_weight_scales(constants_.scales, weights_.columns, weights_.groups);
+  }
+
+  template <class Memory>
+  TENLAY_KEYED static result<dynamic_linear> create_in(const any_const_view& weights, const any_const_view& scales,
+                                                       const any_const_view& bias, float_range clamp,
+                                                       Memory memory) noexcept {
     dynamic_linear linear;
-    linear.weights_ = *layout;
-    linear.clamp_ = clamp;
-    TENLAY_TRY(linear.packed_.acquire(memory, layout->storage_bytes, {&weights, &scales, &bias}));
-    TENLAY_TRY(detail::check_weight_scales(detail::scale_matrix(scales), layout->columns, layout->groups));
-    detail::pack_dynamic(*layout, detail::matrix_of(weights), detail::scale_matrix(scales), detail::matrix_of(bias),
-                         linear.packed_.room());
-    linear.packed_.seal(layout->kernel->name, {layout->columns, layout->depth, layout->groups, clamp});
+    TENLAY_TRY(linear.describe(weights, scales, bias, clamp));
+    const detail::dynamic_weights& layout = linear.weights_;
+    TENLAY_TRY(linear.packed_.acquire(memory, layout.storage_bytes, {&weights, &scales, &bias}));
+    TENLAY_TRY(linear.check_scales());
+    detail::pack_dynamic(layout, linear.constants_, linear.packed_.room());
+    linear.packed_.seal(layout.kernel->name, {layout.columns, layout.depth, layout.groups, clamp});
     return linear;
   }  // NOLINT(clang-analyzer-unix.Malloc): the result owns the memory.
 
@@ -153,13 +197,20 @@ class dynamic_linear {
     if (detail::has_no_elements(output.sizes())) return {};
     detail::buffer working;
     TENLAY_TRY(detail::prepare_layer_run(input, output, memory, blocking->scratch_bytes, packed_.held(), working));
+    for (const detail::byte_range lent : lent_) {
+      if (detail::intersect(lent, detail::range_of(output)) ||
+          detail::intersect(lent, detail::range_of(working.start(), working.size())))
+        return status(errc::overlap, "shares memory with the scratch or the output").about("weights, scales or bias");
+    }
     detail::product_batch batch;
     detail::batch_of(input, no_bias, no_bias, output, batch);
-    detail::run_dynamic(weights_, *blocking, batch, packed_.bytes(), clamp_, working.aligned(), threads);
+    detail::run_dynamic(weights_, *blocking, batch, constants_, packed_.bytes(), clamp_, working.aligned(), threads);
     return {};
   }
 
   detail::dynamic_weights weights_{};
+  detail::dynamic_constants constants_{};  // Unless they are read in place, valid only during creation.
+  detail::byte_range lent_[3] = {};
   float_range clamp_ = no_clamp;
   detail::packed_memory packed_;
 };
@@ -174,5 +225,5 @@ using linear_8da8w = dynamic_linear<8>;
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/dynamic_linear.hpp"
+#include "tenlay/engine/dynamic_linear/run.hpp"
 #endif

@@ -4,32 +4,12 @@
 #include <cstdint>
 
 #include "tenlay/core/detail/read.hpp"
-#include "tenlay/core/rounding.hpp"
-#include "tenlay/ops/detail/checks.hpp"
+#include "tenlay/core/detail/scales.hpp"
+#include "tenlay/engine/checks.hpp"
 
 namespace tenlay {
 namespace detail {
-
-/// Takes any whole number but 0 past the ends of int8, whatever the zero point.
-inline constexpr double saturating_factor = 256;
-
 inline namespace TENLAY_ISA_KEY {
-
-/// By its bits, so that -ffast-math cannot assume the answer. Within float's range, so that ratios stay in double's.
-constexpr status check_scale(double scale) noexcept {
-  const auto bits = bit_cast<std::int64_t>(scale);
-  if (bits >= bit_cast<std::int64_t>(0x1p-126) && bits < bit_cast<std::int64_t>(0x1p127)) return {};
-  return {errc::invalid_argument, "must be at least 2^-126 and below 2^127"};
-}
-
-/// floor(log2(value)). @pre it is positive and normal.
-constexpr std::int32_t exponent_of(double value) noexcept {
-  return static_cast<std::int32_t>(bit_cast<std::uint64_t>(value) >> 52U) - 1023;
-}
-
-constexpr double power_of_two(std::int32_t exponent) noexcept {
-  return bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
-}
 
 template <class T, class Void>
 T& vector_element(const basic_any_view<Void>& vector, index_t i) noexcept {
@@ -69,12 +49,9 @@ constexpr result<fixed_point_factor> to_fixed_point(double factor) noexcept {
   constexpr status out_of_range{errc::invalid_argument, "must be at least 0 and round to below 2^30"};
   const auto bits = detail::bit_cast<std::uint64_t>(factor);
   if (bits >= detail::bit_cast<std::uint64_t>(0x1p30) && bits << 1U != 0) return out_of_range.about("factor");
-  if (factor < 0x1p-32) return fixed_point_factor{0, 0};
-  const std::int32_t shift = detail::exponent_of(factor) + 1;
-  const std::int64_t multiplier = detail::nearest_even(factor * detail::power_of_two(31 - shift));
-  if (multiplier <= INT32_MAX) return fixed_point_factor{static_cast<std::int32_t>(multiplier), shift};
-  if (shift == detail::highest_shift) return out_of_range.about("factor");
-  return fixed_point_factor{std::int32_t{1} << 30, shift + 1};
+  const fixed_point_factor nearest = detail::nearest_factor(factor, detail::ties::to_even);
+  if (nearest.shift > detail::highest_shift) return out_of_range.about("factor");
+  return nearest;
 }
 
 /// The `clamp` that stands for an activation with these real bounds, such as 0 and 6. A bound may be infinite.

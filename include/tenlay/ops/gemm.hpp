@@ -4,7 +4,8 @@
 
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/ops/detail/gemm.hpp"
+#include "tenlay/engine/gemm/entry.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 namespace detail {
@@ -140,6 +141,18 @@ inline status gemm(const any_const_view& a, const any_const_view& b, const any_c
   return gemm(a, b, addend, c, gemm_params{}, threads);
 }
 
+/// The same two, for c = clamp(alpha * a * b). Name the type, `gemm_params`, since bare braces could be an executor.
+template <class Params, std::enable_if_t<std::is_same_v<Params, gemm_params>, int> = 0>
+status gemm(const any_const_view& a, const any_const_view& b, const any_view& c, const Params& params, scratch memory,
+            const executor& threads = {}) noexcept {
+  return gemm(a, b, no_bias, c, params, memory, threads);
+}
+template <class Params, std::enable_if_t<std::is_same_v<Params, gemm_params>, int> = 0>
+status gemm(const any_const_view& a, const any_const_view& b, const any_view& c, const Params& params,
+            const executor& threads = {}) noexcept {
+  return gemm(a, b, no_bias, c, params, threads);
+}
+
 /// The same two, for c = a * b.
 inline status gemm(const any_const_view& a, const any_const_view& b, const any_view& c, scratch memory,
                    const executor& threads = {}) noexcept {
@@ -157,5 +170,5 @@ inline std::string_view gemm_kernel_name() noexcept { return detail::best_gemm_k
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/gemm.hpp"
+#include "tenlay/engine/gemm/run.hpp"
 #endif

@@ -4,7 +4,8 @@
 
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/ops/detail/gemm.hpp"
+#include "tenlay/engine/gemm/entry.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 
@@ -188,5 +189,5 @@ class linear_bf16 {
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/gemm.hpp"
+#include "tenlay/engine/gemm/run.hpp"
 #endif

@@ -2,13 +2,15 @@
 
 #include <string_view>
 
+#include "tenlay/core/spec/linear.hpp"
+#include "tenlay/engine/nest.hpp"
 #include "tenlay/ops/conv2d_s8.hpp"
 
 namespace tenlay {
 
 /// output = requantize((input - zero point) * transpose(weights) + bias), exact on every kernel.
 ///
-/// `weights` has sizes out,in; `input` has rows,in and `output` rows,out, each in any layout. It is a 1x1 convolution
+/// `weights` has sizes out,in; `input` has ...,in and `output` ...,out, each in any layout. It is a 1x1 convolution
 /// along the rows, and every member means what it does in `conv2d_s8`.
 class linear_s8 {
  public:
@@ -40,18 +42,30 @@ class linear_s8 {
     });
   }
 
+  TENLAY_KEYED packed_weights packed() const noexcept { return conv_.packed(); }
+
+  TENLAY_KEYED static result<linear_s8> from_packed(packed_weights saved) noexcept {
+    result<conv2d_s8> conv = conv2d_s8::from_packed(saved);
+    const detail::conv_shape& shape = conv->state_.packed;
+    const bool is_linear = detail::is_unit(shape.sliding.height) && detail::is_unit(shape.sliding.width) &&
+                           shape.group_inputs == shape.inputs;
+    if (conv.ok() && !is_linear) return detail::foreign_weights.about("packed weights");
+    return wrap(static_cast<result<conv2d_s8>&&>(conv));
+  }
+
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
-    TENLAY_TRY(detail::check_sizes(input_sizes, 2).about("input"));
-    const result<dims> image = conv_.output_sizes(image_sizes(input_sizes[0], input_sizes[1]));
-    TENLAY_TRY(image.status());
-    return dims{input_sizes[0], (*image)[1]};
+    if (!conv_.created()) return detail::not_created;
+    return detail::layer_output_sizes(input_sizes, conv_.state_.packed.inputs, conv_.state_.packed.outputs);
   }
 
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
-    return check(input, output).ok() ? conv_.scratch_bytes(as_image(input), as_image(output), threads) : 0;
+    if (!check(input, output).ok() || detail::has_no_elements(output.sizes())) return 0;
+    const detail::loop_nest<2> rows = rows_of(input, output);
+    return conv_.scratch_bytes(as_images(input, rows, 0, 0), as_images(output, rows, 1, 0), threads);
   }
 
+  /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
                                                                                 int concurrency = 1) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
@@ -69,14 +83,12 @@ class linear_s8 {
 
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
                           const executor& threads = {}) const noexcept {
-    TENLAY_TRY(check(input, output));
-    return conv_.run(as_image(input), as_image(output), memory, threads);
+    return run_in(input, output, memory, threads);
   }
 
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
                           const executor& threads = {}) const noexcept {
-    TENLAY_TRY(check(input, output));
-    return conv_.run(as_image(input), as_image(output), threads);
+    return run_in(input, output, detail::buffer::heap{}, threads);
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return conv_.kernel_name(); }
@@ -97,18 +109,22 @@ class linear_s8 {
     as_conv.input_zero_point = params.input_zero_point;
     as_conv.output_zero_point = params.output_zero_point;
     as_conv.clamp = params.clamp;
-    result<conv2d_s8> conv = create_conv(filters, as_conv);
+    return wrap(create_conv(filters, as_conv));
+  }
+
+  TENLAY_KEYED static result<linear_s8> wrap(result<conv2d_s8> conv) noexcept {
     TENLAY_TRY(conv.status());
     linear_s8 linear;
     linear.conv_ = static_cast<conv2d_s8&&>(*conv);
     return linear;
   }
 
-  /// The rest is checked by the convolution, in which the features are axis 1 too.
-  TENLAY_KEYED static status check(const any_const_view& input, const any_view& output) noexcept {
-    TENLAY_TRY(detail::check_tensor(input, dtype::i8, 2).about("input"));
-    TENLAY_TRY(detail::check_tensor(output, dtype::i8, 2).about("output"));
-    return detail::check_size(0, output.size(0), input.size(0)).about("output");
+  TENLAY_KEYED status check(const any_const_view& input, const any_view& output) const noexcept {
+    TENLAY_TRY(detail::check_tensor(input, dtype::i8, input.rank()).about("input"));
+    TENLAY_TRY(detail::check_tensor(output, dtype::i8, output.rank()).about("output"));
+    const result<dims> sizes = output_sizes(input.sizes());
+    TENLAY_TRY(sizes.status());
+    return detail::check_shape(output.sizes(), *sizes).about("output");
   }
 
   /// No rows is an empty batch, since an image must be as wide as the kernel.
@@ -116,10 +132,40 @@ class linear_s8 {
     return {rows == 0 ? 0 : 1, features, 1, rows == 0 ? 1 : rows};
   }
 
+  TENLAY_KEYED static detail::loop_nest<2> rows_of(const any_const_view& input, const any_view& output) noexcept {
+    return {input.rank() - 1, [&](int axis) {
+              return detail::loop<2>{input.size(axis), {input.stride(axis), output.stride(axis)}};
+            }};
+  }
+
+  /// The two innermost loops over the rows, as the width and the batch, at one turn of the others.
   template <class Void>
-  TENLAY_KEYED static basic_any_view<Void> as_image(const basic_any_view<Void>& matrix) noexcept {
-    return {detail::unchecked, matrix.data(), matrix.dtype(), image_sizes(matrix.size(0), matrix.size(1)),
-            dims{0, matrix.stride(1), 0, matrix.stride(0)}};
+  TENLAY_KEYED static basic_any_view<Void> as_images(const basic_any_view<Void>& tensor,
+                                                     const detail::loop_nest<2>& rows, int side,
+                                                     index_t turn) noexcept {
+    using value = std::conditional_t<std::is_const_v<Void>, const std::int8_t, std::int8_t>;
+    const int last = tensor.rank() - 1;
+    return {detail::unchecked, static_cast<value*>(tensor.data()) + rows.at(2, turn).of[side], dtype::i8,
+            dims{rows.loops[1].size, tensor.size(last), 1, rows.loops[0].size},
+            dims{rows.loops[1].strides[side], tensor.stride(last), 0, rows.loops[0].strides[side]}};
+  }
+
+  template <class Memory>
+  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
+                             const executor& threads) const noexcept {
+    TENLAY_TRY(check(input, output));
+    if (detail::has_no_elements(output.sizes())) return {};
+    const detail::loop_nest<2> rows = rows_of(input, output);
+    const result<detail::conv_tiling> tiling = detail::plan_conv(conv_.state_, as_images(input, rows, 0, 0),
+                                                                 as_images(output, rows, 1, 0), threads.concurrency());
+    TENLAY_TRY(tiling.status());
+    detail::buffer working;
+    TENLAY_TRY(conv_.prepare_run(input, output, memory, tiling->scratch_bytes, working));
+    for (index_t turn = 0; turn < rows.turns(2); ++turn) {
+      detail::run_conv(conv_.state_, *tiling, conv_.stored(), as_images(input, rows, 0, turn),
+                       as_images(output, rows, 1, turn), working.aligned(), threads);
+    }
+    return {};
   }
 
   conv2d_s8 conv_;

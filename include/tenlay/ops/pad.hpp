@@ -1,29 +1,17 @@
 #pragma once
 
+#include "tenlay/core/spec/pad.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/ops/copy.hpp"
 #include "tenlay/ops/detail/filler.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 inline namespace TENLAY_ISA_KEY {
 
 /// The sizes of the output of `pad`. @param before,after How many elements each logical axis gains at that end.
-constexpr result<dims> padded_sizes(dims sizes, const dims& before, const dims& after) noexcept {
-  TENLAY_TRY(detail::check_sizes(sizes).about("input"));
-  TENLAY_TRY(before.check().about("before"));
-  TENLAY_TRY(after.check().about("after"));
-  TENLAY_TRY(detail::check_rank(before.size(), sizes.size()).about("before"));
-  TENLAY_TRY(detail::check_rank(after.size(), sizes.size()).about("after"));
-  for (int axis = 0; axis < sizes.size(); ++axis) {
-    const std::int64_t least = detail::smaller(before[axis], after[axis]);
-    if (least < 0)
-      return status(errc::invalid_argument, "cannot be negative").about("padding").at_axis(axis).got(least);
-    const detail::checked size = detail::checked(sizes[axis]) + before[axis] + after[axis];
-    if (size.overflowed()) return status(errc::overflow, "the padded size overflows").about("padding").at_axis(axis);
-    sizes[axis] = size.value();
-  }
-  TENLAY_TRY(detail::check_sizes(sizes).about("output"));
-  return sizes;
+constexpr result<dims> padded_sizes(const dims& sizes, const dims& before, const dims& after) noexcept {
+  return detail::pad_output_sizes(sizes, before, after);
 }
 
 /// Copies `input` into `output` with a border of one value, for any dtype and layouts. An input that already is the

@@ -5,7 +5,8 @@
 #include "tenlay/core/memory.hpp"
 #include "tenlay/core/params.hpp"
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/ops/detail/pool.hpp"
+#include "tenlay/engine/pool/entry.hpp"
+#include "tenlay/ops/detail/weightless.hpp"
 
 namespace tenlay {
 
@@ -14,7 +15,7 @@ namespace tenlay {
 /// Input and output are logical N,C,H,W in any layout, and share a scale and a zero point. It needs no storage and no
 /// scratch; the members that take them exist so that code can treat all operators alike.
 template <pool_kind Kind>
-class basic_pool2d_s8 {
+class basic_pool2d_s8 : public detail::weightless<basic_pool2d_s8<Kind>, pool2d_params> {
  public:
   /// @return `errc::invalid_argument` if padding is as large as the kernel, which would leave a window empty.
   TENLAY_KEYED static constexpr result<basic_pool2d_s8> create(const pool2d_params& params,
@@ -23,13 +24,8 @@ class basic_pool2d_s8 {
     basic_pool2d_s8 pool;
     pool.params_ = params;
     pool.created_ = true;
+    if (!__builtin_is_constant_evaluated()) pool.kernel_ = &detail::choose(detail::pool_kernels(), Kind);
     return pool;
-  }
-
-  /// 0, or what `create` would refuse.
-  TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(const pool2d_params& params) noexcept {
-    TENLAY_TRY(create(params).status());
-    return std::size_t{0};
   }
 
   TENLAY_KEYED constexpr result<dims> output_sizes(const dims& input_sizes) const noexcept {
@@ -51,7 +47,7 @@ class basic_pool2d_s8 {
     TENLAY_TRY(sizes.status());
     TENLAY_TRY(detail::check_shape(output.sizes(), *sizes).about("output"));
     TENLAY_TRY(detail::check_separate(input, output).about("output"));
-    detail::run_pool(Kind, params_, input, output, threads);
+    detail::run_pool(kernel(), params_, input, output, threads);
     return {};
   }
 
@@ -60,15 +56,19 @@ class basic_pool2d_s8 {
     return run(input, output, threads);
   }
 
-  TENLAY_KEYED std::string_view kernel_name() const noexcept {
-    return created_ ? detail::choose(detail::pool_kernels(), Kind).name : "";
-  }
+  TENLAY_KEYED std::string_view kernel_name() const noexcept { return created_ ? kernel().name : ""; }
 
   /// An operator that refuses to run.
   TENLAY_KEYED constexpr basic_pool2d_s8() noexcept = default;
 
  private:
+  /// One that was created while compiling could not ask the CPU.
+  TENLAY_KEYED const detail::pool_kernel& kernel() const noexcept {
+    return kernel_ != nullptr ? *kernel_ : detail::choose(detail::pool_kernels(), Kind);
+  }
+
   pool2d_params params_;
+  const detail::pool_kernel* kernel_ = nullptr;
   bool created_ = false;
 };
 
@@ -97,5 +97,5 @@ inline status global_avg_pool2d_s8(const any_const_view& input, const any_view& 
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/pool.hpp"
+#include "tenlay/engine/pool/run.hpp"
 #endif

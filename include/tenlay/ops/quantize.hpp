@@ -3,7 +3,8 @@
 #include <cstdint>
 
 #include "tenlay/core/detail/read.hpp"
-#include "tenlay/ops/detail/convert.hpp"
+#include "tenlay/engine/convert/entry.hpp"
+#include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
 
@@ -136,5 +137,5 @@ inline status dequantize(const any_const_view& source, const quantization& schem
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/convert.hpp"
+#include "tenlay/engine/convert/run.hpp"
 #endif

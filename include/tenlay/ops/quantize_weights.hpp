@@ -1,7 +1,7 @@
 // From float weights to those that `linear_8da4w` and `linear_8da8w` take.
 #pragma once
 
-#include "tenlay/ops/detail/dynamic_linear.hpp"
+#include "tenlay/engine/dynamic_linear/entry.hpp"
 
 namespace tenlay {
 namespace detail {
@@ -90,5 +90,5 @@ inline status quantize_weights_int8(const any_const_view& source, const any_view
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/dynamic_linear.hpp"
+#include "tenlay/engine/dynamic_linear/run.hpp"
 #endif

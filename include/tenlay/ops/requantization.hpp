@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/core/rounding.hpp"
+#include "tenlay/engine/conv/scaling.hpp"
 #include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
@@ -26,19 +26,19 @@ class requantization {
     return {rounding::fp32, scales, no_tensor};
   }
 
-  TENLAY_KEYED constexpr rounding rule() const noexcept { return rule_; }
+  TENLAY_KEYED constexpr rounding rule() const noexcept { return views_.rule; }
   /// The multipliers, or under `fp32` the scales.
-  TENLAY_KEYED constexpr const any_const_view& factors() const noexcept { return factors_; }
-  TENLAY_KEYED constexpr const any_const_view& shifts() const noexcept { return shifts_; }
+  TENLAY_KEYED constexpr const any_const_view& factors() const noexcept { return views_.factors; }
+  TENLAY_KEYED constexpr const any_const_view& shifts() const noexcept { return views_.shifts; }
 
  private:
+  friend class conv2d_s8;
+
   TENLAY_KEYED constexpr requantization(rounding rule, const any_const_view& factors,
                                         const any_const_view& shifts) noexcept
-      : factors_(factors), shifts_(shifts), rule_(rule) {}
+      : views_{rule, factors, shifts} {}
 
-  any_const_view factors_;
-  any_const_view shifts_;
-  rounding rule_;
+  detail::scaling_views views_;
 };
 
 }  // namespace tenlay

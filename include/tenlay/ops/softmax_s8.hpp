@@ -2,28 +2,25 @@
 
 #include <string_view>
 
-#include "tenlay/ops/detail/softmax.hpp"
+#include "tenlay/engine/softmax/entry.hpp"
+#include "tenlay/ops/detail/weightless.hpp"
+#include "tenlay/ops/factors.hpp"
 
 namespace tenlay {
 
-/// An int8 softmax along one axis, for any rank and layout. Each result is within 1 of the real one, and the same on
+/// An int8 softmax along one axis, for any rank and layout. Each result follows its `softmax_rule`, and is the same on
 /// every CPU. The output has a scale of 1/256 and a zero point of -128. It needs no storage or scratch; the members
 /// that take them exist so that code can treat all operators alike.
-class softmax_s8 {
+class softmax_s8 : public detail::weightless<softmax_s8, softmax_params> {
  public:
   /// Builds the table of exponentials, in the object itself. The axis is checked by `run`.
   TENLAY_KEYED static constexpr result<softmax_s8> create(const softmax_params& params,
                                                           storage /*memory*/ = {}) noexcept {
-    TENLAY_TRY(detail::check_scale(params.input_scale).about("input_scale"));
+    TENLAY_TRY(detail::check_softmax(params));
     softmax_s8 softmax;
-    softmax.table_ = detail::make_softmax_table(params.input_scale);
+    softmax.table_ = detail::make_softmax_table(params.input_scale, params.rule);
     softmax.axis_ = params.axis;
     return softmax;
-  }
-
-  TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(const softmax_params& params) noexcept {
-    TENLAY_TRY(detail::check_scale(params.input_scale).about("input_scale"));
-    return std::size_t{0};
   }
 
   TENLAY_KEYED constexpr result<dims> output_sizes(const dims& input_sizes) const noexcept {
@@ -44,15 +41,8 @@ class softmax_s8 {
     TENLAY_TRY(detail::check_tensor(input, dtype::i8, input.rank()).about("input"));
     TENLAY_TRY(detail::check_tensor(output, dtype::i8, input.rank()).about("output"));
     TENLAY_TRY(detail::check_shape(output.sizes(), input.sizes()).about("output"));
-    const result<int> axis = detail::resolve_axis(axis_, input.rank());
-    TENLAY_TRY(axis.status().about("input"));
-    if (input.size(*axis) > detail::softmax_length_limit) {
-      return status(errc::unsupported, "too many values in one softmax")
-          .about("input")
-          .at_axis(*axis)
-          .expecting(detail::softmax_length_limit)
-          .got(input.size(*axis));
-    }
+    const result<int> axis = detail::softmax_axis(axis_, input.sizes());
+    TENLAY_TRY(axis.status());
     TENLAY_TRY(detail::check_part(input, output, output).about("output"));
     if (!detail::has_no_elements(input.sizes())) detail::run_softmax(table_, *axis, input, output, threads);
     return {};
@@ -78,5 +68,5 @@ class softmax_s8 {
 }  // namespace tenlay
 
 #ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/ops/impl/softmax.hpp"
+#include "tenlay/engine/softmax/run.hpp"
 #endif

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/layout/detail/size_checks.hpp"
 
 namespace tenlay::plan {
 

@@ -18,6 +18,7 @@ class [[nodiscard]] network_plan {
     status_ = network.read(nodes, count);
     culprit_ = network.culprit();
     culprit_name_ = network.culprit_name();
+    reads_unknown_name_ = culprit_ != none && culprit_name_ != nodes[culprit_].name;
     if (status_.ok()) status_ = build(network, chosen);
   }
 
@@ -26,6 +27,7 @@ class [[nodiscard]] network_plan {
       : network_plan(nodes, Count, chosen) {}
 
   TENLAY_KEYED constexpr bool ok() const noexcept { return status_.ok() && !made_.tensors.empty(); }
+  TENLAY_KEYED constexpr explicit operator bool() const noexcept { return ok(); }
   TENLAY_KEYED constexpr tenlay::status status() const noexcept {
     return ok() || !status_.ok() ? status_ : tenlay::status(errc::invalid_argument, "the plan was moved from");
   }
@@ -64,15 +66,26 @@ class [[nodiscard]] network_plan {
   void outputs() const&& = delete;
 
   /// How many layout copies there are, and their bytes. A failed plan gives the largest number, here and for the arena,
-  /// so that it passes no budget.
-  TENLAY_KEYED constexpr int copy_count() const noexcept { return ok() ? copy_count_ : INT32_MAX; }
-  TENLAY_KEYED constexpr std::int64_t bytes_moved() const noexcept { return ok() ? bytes_moved_ : INT64_MAX; }
-  TENLAY_KEYED constexpr std::int64_t arena_bytes() const noexcept { return ok() ? arena_.bytes : INT64_MAX; }
+  /// so that it passes no budget. In a constant expression it stops the compiler, with an error that names the node.
+  TENLAY_KEYED constexpr int copy_count() const noexcept { return has_figures() ? copy_count_ : INT32_MAX; }
+  TENLAY_KEYED constexpr std::int64_t bytes_moved() const noexcept { return has_figures() ? bytes_moved_ : INT64_MAX; }
+  TENLAY_KEYED constexpr std::int64_t arena_bytes() const noexcept { return has_figures() ? arena_.bytes : INT64_MAX; }
   TENLAY_KEYED constexpr std::int64_t peak_live_bytes() const noexcept {
-    return ok() ? arena_.peak_live_bytes : INT64_MAX;
+    return has_figures() ? arena_.peak_live_bytes : INT64_MAX;
   }
 
  private:
+  /// Compilers print an index that is out of bounds, and the name of its array.
+  TENLAY_KEYED constexpr bool has_figures() const noexcept {
+    if (ok() || !__builtin_is_constant_evaluated()) return ok();
+    constexpr bool unknown_name_is_read_by_node_counted_from_1[1] = {};
+    constexpr bool the_plan_failed_at_node_counted_from_1[1] = {};
+    constexpr bool the_plan_failed_as_its_status_says[1] = {};
+    if (culprit_ == none) return the_plan_failed_as_its_status_says[-culprit_];
+    if (reads_unknown_name_) return unknown_name_is_read_by_node_counted_from_1[culprit_ + 1];
+    return the_plan_failed_at_node_counted_from_1[culprit_ + 1];
+  }
+
   template <class T, std::size_t Room>
   TENLAY_KEYED constexpr list<T> listed(const detail::table<T, Room>& values) const noexcept {
     return {values.data(), ok() ? values.size() : 0};
@@ -105,6 +118,7 @@ class [[nodiscard]] network_plan {
   std::int64_t bytes_moved_ = 0;
   tenlay::status status_;
   int culprit_ = none;
+  bool reads_unknown_name_ = false;
   std::string_view culprit_name_;
 };
 

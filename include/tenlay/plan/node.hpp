@@ -8,6 +8,7 @@
 
 #include "tenlay/core/dims.hpp"
 #include "tenlay/core/params.hpp"
+#include "tenlay/core/spec/layout_need.hpp"
 
 namespace tenlay::plan {
 
@@ -33,6 +34,7 @@ enum class op : std::uint8_t {
   reshape,
   permute,
   layout_copy,  ///< Only in a plan's steps.
+  custom,
 };
 
 /// A name as the functions below take it: whatever converts to a string_view, except a temporary that owns its letters.
@@ -57,8 +59,8 @@ struct node {
   std::string_view name;
   std::string_view inputs[max_inputs] = {};
   std::size_t input_count = 0;
-  dims numbers;               ///< The sizes of an input, a constant or a reshape, or the axes of a permute.
-  dtype type = dtype::i8;     ///< Of an input or a constant, or what a quantize or a dequantize gives.
+  dims numbers;               ///< The axes of a permute, or the sizes that another node is given.
+  dtype type = dtype::i8;     ///< Of an input, a constant, a conversion or a custom node.
   bool per_channel = false;   ///< Set by `with_channel_scales`.
   std::int64_t channels = 0;  ///< Of the output of a convolution or a linear layer.
   size2d kernel{1, 1};
@@ -67,6 +69,7 @@ struct node {
   int axis = 0;  ///< Of a concatenation or a softmax.
   std::int64_t scratch_bytes = 0;
   std::int64_t copy_cost = 0;
+  layout_need layout = layout_need::either;  ///< Of a custom node.
 
   /// Room in the arena that the operator needs while it runs.
   TENLAY_KEYED constexpr node with_scratch(std::int64_t bytes) const noexcept {
@@ -213,6 +216,14 @@ constexpr node reshape(tensor_name name, tensor_name x, const dims& sizes) noexc
 /// The model's own: output axis i is input axis `axes[i]`. It takes in any change of layout on either side.
 constexpr node permute(tensor_name name, tensor_name x, const dims& axes) noexcept {
   return detail::make_node(op::permute, name, {x}, axes);
+}
+
+/// Any other operator, by what it gives and the layout that it would like its inputs and its output in.
+constexpr node custom(tensor_name name, names inputs, const dims& sizes, dtype type,
+                      layout_need layout = layout_need::either) noexcept {
+  node made = detail::make_node(op::custom, name, inputs, sizes, type);
+  made.layout = layout;
+  return made;
 }
 
 }  // namespace TENLAY_ISA_KEY

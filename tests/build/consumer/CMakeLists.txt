@@ -12,9 +12,12 @@ else()
   FetchContent_Declare(tenlay GIT_REPOSITORY ${TENLAY_SOURCE} GIT_TAG main)
   FetchContent_MakeAvailable(tenlay)
 endif()
-if(TARGET tour OR TARGET tenlay_kernels)
+if(TARGET tour OR TARGET tenlay_develop)
   message(FATAL_ERROR "A user's build must not get tenlay's own programs")
 endif()
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE tenlay::tenlay)
+
+add_executable(separate_consumer EXCLUDE_FROM_ALL consumer.cpp)
+target_link_libraries(separate_consumer PRIVATE tenlay::kernels)

@@ -21,11 +21,6 @@ struct kernel_list {
 
 inline namespace TENLAY_ISA_KEY {
 
-/// Those at or below the limit, less one that is slow on this CPU.
-constexpr std::uint32_t allowed_isas(std::uint32_t available, isa limit) noexcept {
-  return available & ~isa_bit(isa::avx512_bf16, (available & slow_bf16_bit) != 0) & (2 * isa_bit(limit) - 1);
-}
-
 /// @pre there is one.
 template <class Kernel, class Kind>
 constexpr const Kernel& first_allowed(const Kernel* row, Kind kind, std::uint32_t allowed) noexcept {
@@ -36,8 +31,7 @@ constexpr const Kernel& first_allowed(const Kernel* row, Kind kind, std::uint32_
 /// The best row of this kind that may run. For a fixed target, the file that compiled the list has chosen already.
 template <class Kernel, class Kind>
 constexpr const Kernel& choose(kernel_list<Kernel> kernels, Kind kind) noexcept {
-  return first_allowed(kernels.first, kind,
-                       TENLAY_FIXED_TARGET ? UINT32_MAX : allowed_isas(available_isas(), isa_limit()));
+  return first_allowed(kernels.first, kind, TENLAY_FIXED_TARGET ? UINT32_MAX : allowed_tiers());
 }
 
 template <const auto& Table>
@@ -52,7 +46,7 @@ struct kept_rows {
   constexpr kept_rows() noexcept {
     for (const table_row<Table>& row : Table) {
 #if TENLAY_FIXED_TARGET
-      if (&first_allowed(Table, row.kind, allowed_isas(available_isas(), isa_limit())) != &row) continue;
+      if (&first_allowed(Table, row.kind, allowed_tiers()) != &row) continue;
 #endif
       if (((row.kind == Kinds) && ...)) rows[count++] = row;
     }

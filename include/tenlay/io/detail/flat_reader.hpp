@@ -62,11 +62,10 @@ class flat_reader {
 
   flat_table root() noexcept { return table_at(follow(0)); }
 
-  /// 0 if it is absent.
   template <class Integer>
-  Integer scalar(const flat_table& owner, int id) noexcept {
+  Integer scalar(const flat_table& owner, int id, Integer if_absent = 0) noexcept {
     const std::int64_t place = field(owner, id);
-    return place == 0 ? Integer{0} : at<Integer>(place);
+    return place == 0 ? if_absent : at<Integer>(place);
   }
 
   flat_table table(const flat_table& owner, int id) noexcept { return table_at(target(owner, id)); }

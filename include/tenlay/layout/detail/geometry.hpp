@@ -1,14 +1,11 @@
 // What each view operation does to sizes, strides and the starting point. Typed and run-time views both use it.
 #pragma once
 
-#include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/core/spec/reshape.hpp"
 #include "tenlay/core/status.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
-
-/// In a list of new sizes: work this one out.
-inline constexpr index_t inferred = -1;
 
 /// Positions first, first + step, ... of an axis.
 struct selection {
@@ -28,35 +25,6 @@ constexpr selection resolve_slice(index_t size, index_t begin, index_t end, inde
   if (size <= 0) return {0, size};
   const index_t span = larger<index_t>(resolve(end) - resolve(begin), 0);
   return {resolve(begin), step == 1 ? span : ceil_div(span, step)};
-}
-
-/// Replaces one `inferred` entry of `sizes` so that they hold `count` elements, and checks that they do.
-constexpr status settle_sizes(index_t* sizes, int rank, index_t count) noexcept {
-  int open = -1;
-  bool empty = false;
-  checked known = 1;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (sizes[axis] == inferred && open >= 0)
-      return status(errc::invalid_argument, "only one new size can be -1").at_axis(open, axis);
-    if (sizes[axis] < inferred)
-      return status(errc::invalid_argument, "a new size is negative").at_axis(axis).got(sizes[axis]);
-    open = sizes[axis] == inferred ? axis : open;
-    empty = empty || sizes[axis] == 0;
-    known *= larger<index_t>(sizes[axis], 1);
-  }
-  if (known.overflowed()) return {errc::overflow, "the new sizes' element count overflows"};
-  const index_t product = empty ? 0 : known.value();
-  if (open < 0) {
-    if (product == count) return {};
-    return status(errc::shape_mismatch, "the new sizes change the element count").expecting(count).got(product);
-  }
-  if (empty || count % product != 0) {
-    return status(errc::shape_mismatch, "no one size in place of -1 keeps the element count")
-        .at_axis(open)
-        .expecting(count);
-  }
-  sizes[open] = count / product;
-  return {};
 }
 
 /// `Capacity` is a constant so that, for a typed view, every loop unrolls and the whole struct dissolves.

@@ -55,21 +55,6 @@ class graph {
     return failure;
   }
 
-  static constexpr status check_node(const plan::node& node) noexcept {
-    using plan::op;
-    if (node.kind >= op::layout_copy) return {errc::invalid_argument, "is of no kind that a graph may hold"};
-    if (node.name.empty() && node.kind != op::output) return {errc::invalid_argument, "needs a name"};
-    if (smaller(node.scratch_bytes, node.copy_cost) < 0 ||
-        larger(node.scratch_bytes, node.copy_cost) > most_planned_bytes)
-      return {errc::invalid_argument, "its scratch and its copy cost must be from 0 to 2^40"};
-    const std::size_t least = node.kind == op::input || node.kind == op::constant ? 0 : 1;
-    const std::size_t most = node.kind == op::elementwise || node.kind == op::concatenate ? plan::max_inputs : least;
-    if (node.input_count >= least && node.input_count <= most) return {};
-    return status(errc::invalid_argument, node.input_count < least ? "has too few inputs" : "has too many inputs")
-        .expecting(static_cast<std::int64_t>(node.input_count < least ? least : most))
-        .got(saturated<std::int64_t>(node.input_count));
-  }
-
   constexpr status link() noexcept {
     table<int, Capacity> by_name;
     TENLAY_TRY(by_name.reserve(size()));

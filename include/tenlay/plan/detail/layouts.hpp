@@ -7,26 +7,13 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-enum class layout_need : std::uint8_t { either, planar, channels_last };
-
 constexpr layout_need need_of(const plan::node& node, plan::strategy strategy) noexcept {
   using plan::op;
-  const layout_need unless_ordered = strategy == plan::strategy::legacy ? layout_need::either : layout_need::planar;
-  switch (node.kind) {
-    case op::conv:
-    case op::transposed_conv:
-    case op::avg_pool:
-    case op::max_pool:
-    case op::global_avg_pool: return layout_need::channels_last;
-    case op::elementwise:
-    case op::concatenate:
-    case op::pad:
-    case op::permute: return layout_need::either;
-    case op::quantize: return node.per_channel ? layout_need::planar : layout_need::either;
-    case op::dequantize: return node.per_channel ? layout_need::planar : unless_ordered;
-    case op::output: return unless_ordered;
-    default: return layout_need::planar;
-  }
+  if (node.kind == op::custom) return node.layout;
+  if (node.per_channel && (node.kind == op::quantize || node.kind == op::dequantize)) return layout_need::planar;
+  const bool declares_its_order =
+      strategy == plan::strategy::legacy && (node.kind == op::dequantize || node.kind == op::output);
+  return declares_its_order ? layout_need::either : rules_of(node.kind).layout;
 }
 
 template <std::size_t Capacity>

@@ -68,7 +68,8 @@ class table : private table_storage<T, Capacity> {
   /// Reserves, and fills with T(). The array's own initializer is not enough: g++ 12 can drop default member values.
   TENLAY_KEYED constexpr status make(int count) noexcept {
     TENLAY_TRY(reserve(count));
-    for (size_ = 0; size_ < count;) push(T());
+    clear();
+    for (int i = 0; i < count; ++i) push(T());
     return {};
   }
 

@@ -1,0 +1,32 @@
+// A network with its weights and its inputs, from a file of either format.
+#pragma once
+
+#include <tenlay/net/network.hpp>
+
+#include <string>
+#include <vector>
+
+#include "bench/lab/options.hpp"
+#include "support/input_files.hpp"
+
+namespace lab {
+
+struct model {
+  std::string source;      ///< A file's path or a built-in name.
+  std::string place_word;  ///< What goes between that and a node's origin in a message.
+  tenlay::net::network network{};
+  std::vector<tenlay::any_tensor> inputs{};  ///< As the caller sees them.
+
+  const tenlay::plan::node& node(int index) const { return network.nodes()[index]; }
+
+  /// The start of a message about a node.
+  std::string where(int origin, std::string_view name) const;
+
+  /// Throws a failure of the library's, with the node that it names.
+  void must(const tenlay::status& outcome) const;
+};
+
+/// @param files Gets each file that is read.
+model load_model(const options& given, support::input_files& files);
+
+}  // namespace lab

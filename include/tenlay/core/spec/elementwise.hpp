@@ -1,0 +1,40 @@
+// What the operators on two int8 tensors share. Their inputs broadcast as in NumPy.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/core/detail/scales.hpp"
+#include "tenlay/core/detail/size_checks.hpp"
+
+namespace tenlay::detail {
+
+/// For the two inputs and then the output. Each operator's spec says what its factors mean.
+struct map_factors {
+  rounding rule;
+  std::int32_t zero_points[3];
+  fixed_point_factor factors[3];
+  std::int32_t low, high;
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+/// All but the factors.
+template <class Params>
+constexpr result<map_factors> checked_map_factors(const Params& params) noexcept {
+  TENLAY_TRY(check_scale(params.a_scale).about("a_scale"));
+  TENLAY_TRY(check_scale(params.b_scale).about("b_scale"));
+  TENLAY_TRY(check_scale(params.output_scale).about("output_scale"));
+  TENLAY_TRY(check_int8(params.a_zero_point).about("a_zero_point"));
+  TENLAY_TRY(check_int8(params.b_zero_point).about("b_zero_point"));
+  TENLAY_TRY(check_int8(params.output_zero_point).about("output_zero_point"));
+  TENLAY_TRY(check_clamp(params.clamp));
+  if (params.rule > rounding::fp32) return status(errc::invalid_argument, "is unknown").about("rule");
+  return map_factors{params.rule,
+                     {params.a_zero_point, params.b_zero_point, params.output_zero_point},
+                     {},
+                     params.clamp.low,
+                     params.clamp.high};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

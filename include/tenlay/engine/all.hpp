@@ -1,0 +1,12 @@
+// The definitions of every entry but the kernel lists.
+#pragma once
+
+#include "tenlay/engine/conv/all.hpp"
+#include "tenlay/engine/convert/run.hpp"
+#include "tenlay/engine/copy/plan.hpp"
+#include "tenlay/engine/copy/run.hpp"
+#include "tenlay/engine/dynamic_linear/run.hpp"
+#include "tenlay/engine/elementwise/run.hpp"
+#include "tenlay/engine/gemm/run.hpp"
+#include "tenlay/engine/pool/run.hpp"
+#include "tenlay/engine/softmax/run.hpp"

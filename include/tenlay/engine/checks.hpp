@@ -1,0 +1,75 @@
+// The checks that operators share. Each runs before any byte of the output is written.
+#pragma once
+
+#include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/memory.hpp"
+#include "tenlay/core/params.hpp"
+#include "tenlay/core/rounding.hpp"
+#include "tenlay/layout/any_view.hpp"
+#include "tenlay/layout/detail/absent.hpp"
+#include "tenlay/layout/detail/overlap.hpp"
+
+namespace tenlay::detail {
+
+inline constexpr status not_created{errc::invalid_argument, "the operator was never created, or was moved from"};
+inline constexpr status not_a_scale{errc::invalid_argument, "must be finite and not negative"};
+inline constexpr status output_meets_itself{errc::overlap, "two of its elements may share an address"};
+inline constexpr status output_meets_input{errc::overlap, "may share memory with an input"};
+
+inline namespace TENLAY_ISA_KEY {
+
+template <class Void>
+status check_tensor(const basic_any_view<Void>& tensor, dtype type, int rank) noexcept {
+  TENLAY_TRY(tensor.check());
+  TENLAY_TRY(check_dtype(tensor.dtype(), type));
+  return check_rank(tensor.rank(), rank);
+}
+
+/// A vector with one value for each output channel, or none at all.
+inline status check_bias(const any_const_view& bias, dtype type, index_t channels) noexcept {
+  if (is_absent(bias)) return {};
+  TENLAY_TRY(check_tensor(bias, type, 1).about("bias"));
+  return check_size(0, bias.size(0), channels).about("bias");
+}
+
+constexpr status check_clamp(float_range range) noexcept {
+  if (!is_nan(range.low) && !is_nan(range.high) && settled(range.low) <= settled(range.high)) return {};
+  return status(errc::invalid_argument, "a bound is NaN, or the low one is above the high one").about("clamp");
+}
+
+/// Checks that the order of writes cannot matter. @pre both passed `check`.
+inline status check_separate(const any_const_view& input, const any_view& output) noexcept {
+  if (has_no_elements(output.sizes())) return {};
+  if (may_overlap_itself(output)) return output_meets_itself;
+  if (!has_no_elements(input.sizes()) && may_overlap(input, output)) return output_meets_input;
+  return {};
+}
+
+/// The same for an input that goes to `part` of the output, and may be there already. @pre it has that part's sizes.
+inline status check_part(const any_const_view& input, const any_view& part, const any_view& output) noexcept {
+  if (has_no_elements(part.sizes()) || !same_elements(input, part)) return check_separate(input, output);
+  return may_overlap_itself(output) ? output_meets_itself : status();
+}
+
+/// @pre `tensor` passed `check`, or is absent.
+template <class Void>
+status check_outside(const basic_any_view<Void>& tensor, const buffer& memory) noexcept {
+  if (memory.size() == 0 || has_no_elements(tensor.sizes())) return {};
+  if (!intersect(range_of(tensor), range_of(memory.start(), memory.size()))) return {};
+  return {errc::overlap, "shares memory with the scratch or the storage"};
+}
+
+/// What every `run` checks about its scratch, and about the operator's storage.
+inline status check_buffers(const any_const_view& input, const any_view& output, const buffer& scratch_memory,
+                            const buffer& packed) noexcept {
+  TENLAY_TRY(check_outside(input, scratch_memory).about("input"));
+  TENLAY_TRY(check_outside(output, scratch_memory).about("output"));
+  TENLAY_TRY(check_outside(output, packed).about("output"));
+  if (!intersect(range_of(scratch_memory.start(), scratch_memory.size()), range_of(packed.start(), packed.size()))) {
+    return {};
+  }
+  return status(errc::overlap, "shares memory with the storage").about("scratch");
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

@@ -1,0 +1,203 @@
+// Computes one staged tile of a convolution, by the method that its weights were packed for.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/engine/conv/stage.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+template <class T>
+T* typed(void* memory) noexcept {
+  return static_cast<T*>(memory);
+}
+
+using tile_constants = packed_channels<const std::byte>;
+
+/// Where a tile's results go. Channels are adjacent.
+struct tile_output {
+  std::int8_t* corner;
+  index_t row_stride, pixel_stride;
+};
+
+inline bool has_wide(const conv_state& conv, const tile_constants& constants, index_t first, index_t count) noexcept {
+  if (conv.all_narrow) return false;
+  std::int32_t any = 0;
+  for (index_t c = first; c < first + count; ++c) any |= constants.row(factor_row::is_wide)[c];
+  return any != 0;
+}
+
+inline conv_finish finish_for(const conv_state& conv, bool wide) noexcept {
+  const conv_finish scaled = conv.rule == rounding::fp32 ? conv_finish::fp32 : conv_finish::fixed_point;
+  const bool offered = conv.packed.kernel->loops[static_cast<int>(scaled)].accumulate != nullptr;
+  return offered && !wide ? scaled : conv_finish::sums;
+}
+
+/// Computes the panels that have a wide channel, or else those that have none.
+class conv_computer {
+ public:
+  conv_computer(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, const conv_stager& stager,
+                tile_constants constants, std::byte* memory, tile_output output, bool wide) noexcept
+      : conv_(conv),
+        packed_(conv.packed),
+        kernel_(*conv.packed.kernel),
+        tiling_(tiling),
+        tile_(tile),
+        stager_(stager),
+        constants_(constants),
+        memory_(memory),
+        staged_(memory + tiling.staged_offset),
+        output_(output),
+        wide_(wide),
+        finish_(finish_for(conv, wide)),
+        loops_(kernel_.loops[static_cast<int>(finish_)]) {
+    if (tile.columns == 1) output_.pixel_stride = output.row_stride;
+  }
+
+  void run() const noexcept {
+    if (packed_.method == conv_method::winograd) return by_patches();
+    if (packed_.method == conv_method::sliding && loops_.slide != nullptr) return by_sliding();
+    stager_.list_taps(taps());
+    if (output_.row_stride == wrapping_product(tile_.columns, output_.pixel_stride)) return by_windows(0, tile_.rows);
+    for (index_t y = 0; y < tile_.rows; ++y) by_windows(y, 1);
+  }
+
+ private:
+  index_t* taps() const noexcept { return typed<index_t>(memory_ + tiling_.taps_offset); }
+
+  /// Calls compute(first channel, panel, target) for each panel of some outputs. Sums, and a panel that is wider than
+  /// its channels, go through scratch. @param offset Of the first of those outputs, from the tile's corner.
+  template <class Compute>
+  void for_each_panel(index_t offset, size2d pixels, Compute compute) const noexcept {
+    const index_t width = kernel_.panel_channels;
+    for (index_t first = 0; first < tile_.channels; first += width) {
+      const index_t channels = smaller(width, tile_.channels - first);
+      if (has_wide(conv_, constants_, first, channels) != wide_) continue;
+      const conv_target target{output_.corner + offset + first,
+                               output_.row_stride,
+                               output_.pixel_stride,
+                               channels,
+                               conv_.rule,
+                               constants_.row(factor_row::biases) + first,
+                               constants_.row(factor_row::multipliers) + first,
+                               constants_.row(factor_row::shifts) + first,
+                               conv_.output_zero_point,
+                               conv_.clamp.low,
+                               conv_.clamp.high};
+      const bool fits = kernel_.masks_stores || channels == panel_width(packed_, channels);
+      const bool direct = finish_ != conv_finish::sums && fits;
+      conv_target spare = target;
+      spare.data = memory_ + tiling_.sums_offset;
+      spare.row_stride = pixels.width * width;
+      spare.pixel_stride = width;
+      compute(first, constants_.panels + first * packed_.channel_bytes, direct ? target : spare);
+      if (direct) continue;
+      for (index_t y = 0; y < pixels.height; ++y) deliver_row(spare, y, pixels.width, target);
+    }
+  }
+
+  TENLAY_NOINLINE void deliver_row(const conv_target& from, index_t y, index_t pixels, conv_target to) const noexcept {
+    std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
+    if (finish_ == conv_finish::sums) {
+      to.data = out;
+      return kernel_.requantize(typed<std::int32_t>(from.data) + y * from.row_stride, from.pixel_stride, pixels, to);
+    }
+    const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
+    const index_t stride = from.pixel_stride;
+    for (index_t p = 0; p < pixels; ++p) copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
+  }
+
+  /// Each pixel's window is walked in place. @pre the rows adjoin in the output.
+  void by_windows(index_t first_row, index_t rows) const noexcept {
+    const index_t total = rows * tile_.columns;
+    const index_t column_advance = stager_.column_advance();
+    index_t y = first_row;
+    index_t x = 0;
+    for (index_t done = 0; done < total; done += conv_chunk_pixels) {
+      const index_t count = smaller(conv_chunk_pixels, total - done);
+      const std::byte* pixels[conv_chunk_pixels];
+      for (index_t p = 0; p < count;) {
+        const std::byte* const row = staged_ + y * stager_.row_advance();
+        for (const index_t end = smaller(tile_.columns, x + count - p); x < end; ++x)
+          pixels[p++] = row + x * column_advance;
+        if (x == tile_.columns) x = 0, ++y;
+      }
+
+      const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
+      for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target) {
+        loops_.accumulate(
+            {pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel}, target);
+      });
+    }
+  }
+
+  void by_sliding() const noexcept {
+    const window_axis& width = packed_.sliding.width;
+    const index_t chunk_rows = sliding_chunk_pixels / tile_.columns;
+    for (index_t y = 0; y < tile_.rows; y += chunk_rows) {
+      const index_t rows = smaller(chunk_rows, tile_.rows - y);
+      const index_t out = y * output_.row_stride;
+      for_each_panel(out, {rows, tile_.columns}, [&](index_t first, const std::byte* panel, const conv_target& target) {
+        loops_.slide(
+            {staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format), rows, tile_.columns,
+             stager_.row_advance(), stager_.tap_row_bytes(), stager_.pixel_bytes(), width.kernel, width.stride, panel},
+            target);
+      });
+    }
+  }
+
+  /// Winograd's method: the input is transformed once, and each panel then makes 16 products of matrices.
+  void by_patches() const noexcept {
+    const index_t across = ceil_div(tile_.columns, 2);
+    const index_t patches = ceil_div(tile_.rows, 2) * across;
+    const index_t run_bytes = winograd_run_bytes(packed_);
+    const index_t position_bytes = winograd_position_bytes(packed_, patches);
+    std::byte* const transformed = memory_ + tiling_.transformed_offset;
+    for (index_t y = 0; y < tile_.rows; y += 2) {
+      kernel_.transform_patches({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(),
+                                 across, transformed + y / 2 * across * run_bytes, run_bytes, position_bytes});
+    }
+
+    const std::byte* runs[winograd_tile_patches];
+    for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
+    const size2d pixels{tile_.rows, tile_.columns};
+    for_each_panel(0, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target) {
+      for (index_t done = 0; done < patches; done += winograd_batch) {
+        const index_t count = smaller(winograd_batch, patches - done);
+        multiply_patches(runs + done, count, position_bytes, panel, target.channels);
+        loops_.finish_patches({products(), done, count, tile_.rows, tile_.columns, panel}, target);
+      }
+    });
+  }
+
+  std::int32_t* products() const noexcept { return typed<std::int32_t>(memory_ + tiling_.products_offset); }
+
+  void multiply_patches(const std::byte* const* runs, index_t count, index_t position_bytes, const std::byte* panel,
+                        index_t channels) const noexcept {
+    const index_t row_bytes = 4 * panel_width(packed_, channels);
+    for (index_t position = 0; position < winograd_positions; ++position) {
+      const index_t tap = position * position_bytes;
+      kernel_.loops[static_cast<int>(conv_finish::sums)].accumulate(
+          {runs, count, &tap, 1, packed_.steps, 0, panel + (1 + position * (packed_.steps + 1)) * row_bytes},
+          {products() + position * winograd_batch * kernel_.panel_channels, 0, kernel_.panel_channels, channels});
+    }
+  }
+
+  const conv_state& conv_;
+  const conv_weights& packed_;
+  const conv_kernel& kernel_;
+  const conv_tiling& tiling_;
+  const conv_tile& tile_;
+  const conv_stager& stager_;
+  tile_constants constants_;
+  std::byte* memory_;
+  const std::byte* staged_;
+  tile_output output_;
+  bool wide_;
+  conv_finish finish_;
+  const conv_loops& loops_;
+};
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

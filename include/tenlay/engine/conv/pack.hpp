@@ -1,0 +1,156 @@
+// Packs a convolution's constants for its kernel.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/engine/conv/constants.hpp"
+#include "tenlay/kernels/requantize/scalar.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// One output channel's part of a panel: its bias, and then its steps, `Adjacent` of them in each later row.
+template <index_t Adjacent>
+class panel_column {
+ public:
+  panel_column(std::byte* panel, index_t slot, index_t width) noexcept
+      : top_(panel + 4 * width + cell_bytes * slot), row_bytes_(cell_bytes * width) {}
+
+  /// Writes `count` weights as `Value`s, from this position among the channel's own.
+  template <class Value>
+  void set_weights(index_t position, const std::int8_t* weights, index_t stride, index_t count) const noexcept {
+    constexpr index_t in_cell = cell_bytes / sizeof(Value);
+    index_t i = 0;
+    if (position % in_cell == 0) {
+      for (std::byte* to = address<Value>(position); i + in_cell <= count; i += in_cell, to += row_bytes_) {
+        TENLAY_UNROLL
+        for (index_t k = 0; k < in_cell; ++k) write(to + k * index_t{sizeof(Value)}, Value{weights[(i + k) * stride]});
+      }
+    }
+    for (; i < count; ++i) write(address<Value>(position + i), Value{weights[i * stride]});
+  }
+
+  template <class Value>
+  std::byte* address(index_t position) const noexcept {
+    const index_t byte = position * index_t{sizeof(Value)};
+    return top_ + byte / cell_bytes * row_bytes_ + byte % cell_bytes;
+  }
+
+ private:
+  static constexpr index_t cell_bytes = 4 * Adjacent;
+  std::byte* top_;
+  index_t row_bytes_;
+};
+
+template <class Value, index_t Adjacent = 1>
+void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> column) noexcept {
+  const conv_weights& packed = conv.packed;
+  const index_t height = packed.sliding.height.kernel;
+  const index_t width = packed.sliding.width.kernel;
+  const index_t run = packed.steps * 4 / index_t{sizeof(Value)};
+  for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
+    const index_t position = packed.depthwise       ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
+                             : packed.joins_columns ? y * run + x * packed.group_inputs
+                                                    : (y * width + x) * run;
+    column.template set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs);
+  });
+}
+
+/// Each 3x3 filter becomes 4x4. The textbook's halves are doubled on both axes, so that it stays whole.
+inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<1> column) noexcept {
+  const auto spread = [](const int(&line)[3], int at) {
+    return at == 0 ? 2 * line[0] : at == 3 ? 2 * line[2] : line[0] + line[2] + (at == 1 ? line[1] : -line[1]);
+  };
+  for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
+    int filter[3][3] = {};
+    for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
+      filter[y][x] = int{tap[i * conv.constants.strides[1]]};
+    });
+    for (int x = 0; x < 4; ++x) {
+      const int line[3] = {spread(filter[0], x), spread(filter[1], x), spread(filter[2], x)};
+      for (int y = 0; y < 4; ++y) {
+        const index_t position = 2 * ((4 * y + x) * (conv.packed.steps + 1) + 1) + i;
+        write(column.address<std::int16_t>(position), static_cast<std::int16_t>(spread(line, y)));
+      }
+    }
+  }
+}
+
+/// What the sum gains when inputs are held as bytes, and not as x - zero_point. It may wrap, as the sum does.
+inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noexcept {
+  std::uint32_t weight_sum = 0;
+  for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
+    for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
+      weight_sum += static_cast<std::uint32_t>(int{tap[i * conv.constants.strides[1]]});
+    }
+  });
+  const std::int32_t zero = staged_value(conv.packed.kernel->format, conv.input_zero_point, conv.input_zero_point);
+  return weight_sum * static_cast<std::uint32_t>(zero);
+}
+
+inline void pack_weights(const conv_state& conv, index_t channel, std::byte* panel, index_t slot,
+                         index_t width) noexcept {
+  const conv_format format = conv.packed.kernel->format;
+  if (conv.packed.method == conv_method::winograd) return pack_winograd(conv, channel, {panel, slot, width});
+  if (format == conv_format::centered_i16) return pack_taps<std::int16_t>(conv, channel, {panel, slot, width});
+  if (format == conv_format::paired_i8) return pack_taps<std::int8_t, 2>(conv, channel, {panel, slot, width});
+  pack_taps<std::int8_t>(conv, channel, {panel, slot, width});
+}
+
+struct channel_form {
+  channel_factors factors;
+  bool has_weights, is_wide;
+};
+
+/// A dead channel has a huge bias and a tiny factor. Where no input can change its output, it is packed as that
+/// constant, which is narrow.
+inline channel_form form_of(const conv_state& conv, index_t channel) noexcept {
+  const channel_factors factors = normalized(factors_of(conv.constants, channel), conv.rule);
+  if (conv.all_narrow || is_narrow(factors, conv.reach, conv.rule)) return {factors, true, false};
+  const sum_reach reach = reach_of(conv, channel);
+  const auto output = [&](std::int64_t products) {
+    return scalar::scaled(factors.bias + products, factors, conv.rule, conv.clamp.low - conv.output_zero_point,
+                          conv.clamp.high - conv.output_zero_point);
+  };
+  if (output(-reach.below) != output(reach.above)) {
+    return {factors, true, !is_narrow(factors, static_cast<std::int32_t>(larger(reach.below, reach.above)), conv.rule)};
+  }
+  if (conv.rule == rounding::fp32) return {{output(0), bit_cast<std::int32_t>(1.0F), 0}, false, false};
+  return {{output(0), unit_factors.multiplier, unit_factors.shift}, false, false};
+}
+
+/// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.
+inline void pack_channels(const conv_state& conv, index_t first, index_t count,
+                          const packed_channels<std::byte>& to) noexcept {
+  const conv_weights& packed = conv.packed;
+  const conv_kernel& kernel = *packed.kernel;
+  fill_bytes(to.panels, 0, panel_bytes(packed, count).value());
+  for (index_t row = 0; row < factor_rows; ++row)
+    fill_bytes(to.row(static_cast<factor_row>(row)), 0, 4 * (count + panel_width(packed, 1)));
+  for (index_t c = 0; c < count; ++c) {
+    const index_t start = c - c % kernel.panel_channels;
+    const index_t slot = packed.depthwise ? depthwise_slot(c - start, kernel) : c - start;
+    std::byte* const panel = to.panels + start * packed.channel_bytes;
+    const channel_form form = form_of(conv, first + c);
+    auto bias = static_cast<std::uint32_t>(form.factors.bias);
+    if (form.has_weights) {
+      pack_weights(conv, first + c, panel, slot, panel_width(packed, count - start));
+      if (kernel.format != conv_format::centered_i16) bias -= offset_excess(conv, first + c);
+    }
+    write(panel + 4 * slot, bias);
+    write(to.row(factor_row::biases) + start + slot, form.factors.bias);
+    write(to.row(factor_row::multipliers) + start + slot, form.factors.multiplier);
+    write(to.row(factor_row::shifts) + start + slot, form.factors.shift);
+    write(to.row(factor_row::is_wide) + c, std::int32_t{form.is_wide ? 1 : 0});
+  }
+}
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY void pack_conv(const conv_state& conv, std::byte* packed) noexcept {
+  const index_t outputs = conv.packed.group_outputs;
+  for (index_t group = 0; group < conv.packed.groups; ++group)
+    pack_channels(conv, group * outputs, outputs, stored_channels(conv.packed, packed, group, 0));
+}
+
+}  // namespace tenlay::detail

@@ -1,0 +1,101 @@
+// Runs a convolution tile by tile.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/engine/conv/compute.hpp"
+#include "tenlay/engine/conv/pack.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline conv_detours detours_for(const conv_weights& packed, const any_const_view& input,
+                                const any_view& output) noexcept {
+  const bool input_is_adjacent = input.stride(1) == 1 || (!packed.depthwise && packed.group_inputs == 1);
+  return {!input_is_adjacent || depth_multiplier(packed) > 1, output.stride(1) != 1 && packed.group_outputs > 1};
+}
+
+constexpr index_t first_output(const conv_weights& packed, const conv_tile& tile) noexcept {
+  return tile.group * packed.group_outputs + tile.channel;
+}
+
+/// Finds a tile's packed constants. Those that stay in place are packed into the worker's scratch, unless it holds
+/// them from its last tile.
+inline tile_constants constants_for(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile,
+                                    const std::byte* packed, std::byte* memory) noexcept {
+  const conv_weights& layout = conv.packed;
+  const index_t first = first_output(layout, tile);
+  if (layout.home == weights_home::storage) return stored_channels(layout, packed, tile.group, tile.channel);
+  const packed_channels<std::byte> held{memory + tiling.panels_offset, memory + tiling.factors_offset,
+                                        factor_pitch(layout, tile.channels).value()};
+  if (read<index_t>(memory + tiling.held_offset) != first) {
+    pack_channels(conv, first, tile.channels, held);
+    write(memory + tiling.held_offset, first);
+  }
+  return {held.panels, held.factors, held.pitch};
+}
+
+inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, tile_constants constants,
+                     const image<const std::int8_t>& input, const image<std::int8_t>& output, conv_detours detours,
+                     std::byte* memory) noexcept {
+  const conv_stager stager(conv, tile);
+  stager.stage(input, detours.input ? typed<std::int8_t>(memory + tiling.gathered_offset) : nullptr,
+               memory + tiling.staged_offset);
+
+  std::int8_t* const corner = output.data + first_output(conv.packed, tile) * output.channel_stride +
+                              tile.row * output.row_stride + tile.column * output.column_stride;
+  const tile_output results = detours.output ? tile_output{typed<std::int8_t>(memory + tiling.results_offset),
+                                                           tile.columns * tile.channels, tile.channels}
+                                             : tile_output{corner, output.row_stride, output.column_stride};
+  conv_computer(conv, tiling, tile, stager, constants, memory, results, false).run();
+  if (has_wide(conv, constants, 0, tile.channels))
+    conv_computer(conv, tiling, tile, stager, constants, memory, results, true).run();
+  if (!detours.output) return;
+  copy_strided_bytes({{tile.rows, results.row_stride, output.row_stride},
+                      {tile.columns, results.pixel_stride, output.column_stride},
+                      {tile.channels, 1, output.channel_stride}},
+                     results.corner, corner);
+}
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,
+                                           int workers) noexcept {
+  TENLAY_TRY(check_conv_views(conv.packed, input, output));
+  return tile_conv(conv.packed, output.sizes(), detours_for(conv.packed, input, output), workers);
+}
+
+TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, const std::byte* packed,
+                           const any_const_view& input, const any_view& output, std::byte* scratch_memory,
+                           const executor& threads) noexcept {
+  if (output.size(0) == 0) return;
+  const conv_detours detours = detours_for(conv.packed, input, output);
+  const index_t channel_tiles = ceil_div(conv.packed.group_outputs, tiling.channels);
+  const index_t column_tiles = ceil_div(output.size(3), tiling.columns);
+  const index_t row_tiles = ceil_div(output.size(2), tiling.rows);
+  const index_t parts = conv.packed.groups * channel_tiles;
+  const index_t places = output.size(0) * row_tiles * column_tiles;
+  const bool in_place = conv.packed.home == weights_home::in_place;
+  for (int worker = 0; in_place && worker < threads.concurrency(); ++worker) {
+    write(scratch_memory + worker * tiling.worker_bytes + tiling.held_offset, index_t{-1});
+  }
+
+  threads.run(parts * places, [&](int worker, index_t index) {
+    // Consecutive tiles share their input, unless weights that they could share have to be packed.
+    index_t part = in_place ? index / places : index % parts;
+    index_t place = in_place ? index % places : index / parts;
+    conv_tile tile{};
+    tile.channel = take_digit(part, channel_tiles) * tiling.channels;
+    tile.group = part;
+    tile.column = take_digit(place, column_tiles) * tiling.columns;
+    tile.row = take_digit(place, row_tiles) * tiling.rows;
+    tile.channels = smaller(tiling.channels, conv.packed.group_outputs - tile.channel);
+    tile.columns = smaller(tiling.columns, output.size(3) - tile.column);
+    tile.rows = smaller(tiling.rows, output.size(2) - tile.row);
+    std::byte* const memory = scratch_memory + worker * tiling.worker_bytes;
+    run_tile(conv, tiling, tile, constants_for(conv, tiling, tile, packed, memory),
+             image_of<const std::int8_t>(input, place), image_of<std::int8_t>(output, place), detours, memory);
+  });
+}
+
+}  // namespace tenlay::detail

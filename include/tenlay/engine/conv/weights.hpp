@@ -1,0 +1,142 @@
+// What a convolution's weights and parameters decide: its kernel, and the layout of its packed weights.
+#pragma once
+
+#include "tenlay/engine/conv/shape.hpp"
+#include "tenlay/kernels/conv/contract.hpp"
+
+namespace tenlay::detail {
+
+enum class conv_method : std::uint8_t {
+  windows,   ///< Any geometry: each pixel walks a list of taps.
+  sliding,   ///< Depthwise 3x3 and 5x5.
+  winograd,  ///< Dense 3x3 with a stride of 1.
+};
+
+/// Rows of int32, with one for each output channel. All but the last go by `depthwise_slot`.
+enum class factor_row : std::uint8_t { biases, multipliers, shifts, is_wide };
+inline constexpr index_t factor_rows = 4;
+
+/// Packed weights are the panels of each group in turn, and then the rows of factors.
+/// Those that stay in place are packed a tile at a time, into scratch.
+struct conv_weights : conv_shape {
+  const conv_kernel* kernel;
+  conv_method method;
+  /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
+  bool joins_columns;
+  index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: the places for taps, and 0.
+  index_t channel_bytes, group_bytes;
+  index_t factors_offset, factor_pitch;  // In bytes, and in values.
+  std::size_t storage_bytes;
+};
+
+/// The packed constants of some channels.
+template <class Byte>
+struct packed_channels {
+  using factor = std::conditional_t<std::is_const_v<Byte>, const std::int32_t, std::int32_t>;
+
+  TENLAY_KEYED factor* row(factor_row which) const noexcept {
+    return reinterpret_cast<factor*>(factors) + static_cast<index_t>(which) * pitch;
+  }
+
+  Byte* panels;
+  Byte* factors;
+  index_t pitch;
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+/// Those in storage, from a channel of a group on.
+template <class Byte>
+packed_channels<Byte> stored_channels(const conv_weights& packed, Byte* stored, index_t group,
+                                      index_t channel) noexcept {
+  return {stored + group * packed.group_bytes + channel * packed.channel_bytes,
+          stored + packed.factors_offset + 4 * (group * packed.group_outputs + channel), packed.factor_pitch};
+}
+
+/// Of the panel that starts with `channels` left to go.
+constexpr index_t panel_width(const conv_weights& packed, index_t channels) noexcept {
+  const conv_kernel& kernel = *packed.kernel;
+  if (packed.depthwise || channels >= kernel.panel_channels) return kernel.panel_channels;
+  return round_up(channels, kernel.lanes);
+}
+
+constexpr checked panel_bytes(const conv_weights& packed, index_t channels) noexcept {
+  return checked(channels).rounded_up(panel_width(packed, 1)) * packed.channel_bytes;
+}
+
+/// Kernels read the factors of a whole panel.
+constexpr checked factor_pitch(const conv_weights& packed, index_t channels) noexcept {
+  return (checked(channels) + panel_width(packed, 1)).rounded_up(cache_line / 4);
+}
+
+constexpr index_t depthwise_taps(const conv_weights& packed) noexcept {
+  const size2d size{packed.sliding.height.kernel, packed.sliding.width.kernel};
+  const conv_format format = packed.kernel->format;
+  return round_up(depthwise_tap(size.height - 1, size.width - 1, size, format) + 1, step_values(format));
+}
+
+constexpr conv_method choose_method(const conv_weights& packed) noexcept {
+  const window_axis& height = packed.sliding.height;
+  const window_axis& width = packed.sliding.width;
+  if (height.kernel != width.kernel || width.dilation != 1) return conv_method::windows;
+  if (packed.depthwise) {
+    const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= 2;
+    const conv_loops(&loops)[3] = packed.kernel->loops;
+    return slides && (loops[0].slide != nullptr || loops[1].slide != nullptr) ? conv_method::sliding
+                                                                              : conv_method::windows;
+  }
+  // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
+  const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 &&
+                     packed.group_inputs >= 8 && packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / 128;
+  const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd_name.empty();
+  return suits && offered ? conv_method::winograd : conv_method::windows;
+}
+
+TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights, const conv2d_params& params,
+                                                                 weights_home home) noexcept {
+  TENLAY_TRY(check_conv(weights, params));
+  const auto size = [&](int axis) { return static_cast<index_t>(weights[axis]); };
+  conv_weights packed{};
+  static_cast<conv_shape&>(packed) = shape_of_conv(weights, params, home);
+  packed.kernel = &choose(conv_kernels(), packed.depthwise ? conv_kind::depthwise : conv_kind::dense);
+  packed.method = choose_method(packed);
+
+  checked window_steps = 0;
+  if (packed.method == conv_method::winograd) {
+    packed.steps = ceil_div(size(1), 2);
+    window_steps = winograd_positions * (packed.steps + 1);
+  } else if (packed.depthwise) {
+    packed.taps = depthwise_taps(packed);
+    window_steps = packed.taps / step_values(packed.kernel->format);
+  } else {
+    packed.joins_columns = params.dilation.width == 1;
+    packed.taps = size(2) * (packed.joins_columns ? 1 : size(3));
+    packed.steps = ceil_div(size(1) * (packed.joins_columns ? size(3) : 1), step_values(packed.kernel->format));
+    packed.steps = round_up(packed.steps, adjacent_steps(packed.kernel->format));
+    window_steps = checked(packed.taps) * packed.steps;
+  }
+  const checked channel_bytes = (window_steps + 1) * 4;
+  packed.channel_bytes = channel_bytes.value();
+  const checked group_bytes = channel_bytes.overflowed() ? channel_bytes : panel_bytes(packed, packed.group_outputs);
+
+  buffer_layout layout;
+  layout.add(group_bytes * packed.groups);
+  packed.factors_offset = layout.add(factor_pitch(packed, packed.outputs) * 4 * factor_rows);
+  packed.factor_pitch = factor_pitch(packed, packed.outputs).value();
+  const result<std::size_t> total = with_alignment_room(layout.bytes() + conv_header_bytes);
+  TENLAY_TRY(total.status().about("weights"));
+  packed.group_bytes = group_bytes.value();
+  packed.storage_bytes = *total;
+  return packed;
+}
+
+constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept {
+  return packed.method == conv_method::winograd ? packed.kernel->winograd_name : packed.kernel->name;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/kernels/conv/table.hpp"
+#endif

@@ -1,0 +1,89 @@
+// A copy as a nest of loops over bytes. `copy` is built on it, and so is every change of layout inside an operator.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/kernels/copy/contract.hpp"
+#include "tenlay/layout/any_view.hpp"
+
+namespace tenlay::detail {
+
+/// Strides count bytes.
+struct copy_axis {
+  index_t size, src_stride, dst_stride;
+};
+
+/// How one block moves.
+enum class copy_method : std::uint8_t {
+  nothing,
+  memcpy,     ///< The whole copy is one run.
+  elements,   ///< One at a time: wide elements, gaps or a broadcast.
+  transpose,  ///< In registers, straight from the source to the destination.
+  buffered,   ///< The same through L1, for pitches that collide in the cache or for streaming stores.
+  reverse,    ///< Pixels whose channels change direction go to planes in L1, and back.
+};
+
+/// The buffers of `buffered` and `reverse`, which are on the stack.
+inline constexpr index_t copy_buffer_bytes = 20480;
+/// Any 32-bit target may be a microcontroller.
+inline constexpr bool has_roomy_stack = sizeof(void*) >= 8 && !small_core;
+
+/// Loops around one plane. The plane is cut into blocks, which are the units that threads share.
+struct copy_nest {
+  copy_axis outer[max_rank];  // Outermost first.
+  int outer_count;
+  copy_axis rows;     // The axis with the smallest stride in the destination.
+  copy_axis columns;  // For a transpose, the axis that is contiguous in the source.
+  index_t block_rows, block_columns;
+  index_t step_columns;  // How many of a block's columns `buffered` and `reverse` take at once.
+  index_t blocks, bytes;
+  index_t element;                 // Bytes that move as one.
+  index_t src_offset, dst_offset;  // Where the loops start.
+  footprint src_span, dst_span;    // Set only when planned from views.
+  const transpose_kernel* kernel;
+  copy_method method;
+  bool stages_source, stages_destination, streams, prefetches;
+};
+
+/// @param kernels The last is for the widest element. Wider ones move one at a time.
+/// @pre the axes describe addressable memory, and the destination does not overlap itself.
+TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, kernel_list<transpose_kernel> kernels,
+                            copy_nest& nest) noexcept;
+TENLAY_ENTRY void run_copy(const copy_nest& nest, const void* src, void* dst, const executor& threads) noexcept;
+
+/// Checks the two views and plans the copy between them.
+TENLAY_ENTRY status plan_copy(const any_const_view& source, const any_view& destination, copy_nest& nest) noexcept;
+
+inline namespace TENLAY_ISA_KEY {
+
+/// Shares `count` units of work, of `bytes` in all, among the threads. Calls body(first, count).
+template <class Body>
+void share_copy(const executor& threads, index_t count, index_t bytes, const Body& body) noexcept {
+  constexpr index_t worth_a_thread = 131072;
+  if (threads.concurrency() == 1 || bytes < 2 * worth_a_thread) return body(0, count);
+  const index_t share = ceil_div(count, smaller<index_t>(threads.concurrency(), bytes / worth_a_thread));
+  threads.run(ceil_div(count, share),
+              [&](int /*worker*/, index_t part) { body(part * share, smaller(share, count - part * share)); });
+}
+
+template <std::size_t Count>
+void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst,
+                  kernel_list<transpose_kernel> kernels = transpose_kernels()) noexcept {
+  copy_nest nest;
+  plan_copy(axes, static_cast<int>(Count), element, kernels, nest);
+  run_copy(nest, src, dst, {});
+}
+
+template <std::size_t Count>
+void copy_strided_bytes(const copy_axis (&axes)[Count], const void* src, void* dst) noexcept {
+  copy_strided(axes, 1, src, dst, byte_transpose_kernels());
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/kernels/copy/table.hpp"
+#endif

@@ -1,0 +1,184 @@
+// Packs and runs a bf16 matrix product, block by block.
+#pragma once
+
+#include "tenlay/engine/gemm/blocks.hpp"
+#include "tenlay/engine/gemm/entry.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// Pads to whole panels and pairs with zeros.
+inline void pack_panels(const gemm_kernel& kernel, const matrix<const void>& b, stripe depths, stripe columns,
+                        bf16* packed) noexcept {
+  const index_t panel = kernel.panel_columns;
+  const index_t pairs = depths.count / 2;
+  const index_t panel_size = round_up(depths.count, 2) * panel;
+  index_t c = 0;
+  if (b.column_stride == 1 && pairs > 0 && depths.count % 2 == 0) {
+    const index_t whole = columns.count / panel;
+    kernel.pack(element_at<const bf16>(b, depths.first, columns.first), b.row_stride, pairs, whole, packed);
+    c = whole * panel;
+    packed += whole * panel_size;
+  }
+  for (; c < columns.count; c += panel, packed += panel_size) {
+    const index_t width = smaller(panel, columns.count - c);
+    if (width < panel || depths.count % 2 != 0) fill_bytes(packed, 0, 2 * panel_size);
+    const copy_axis across{width, 2 * b.column_stride, 4};
+    if (pairs > 0) {
+      copy_strided({{pairs, pairs > 1 ? 4 * b.row_stride : 0, 4 * panel}, across, {2, 2 * b.row_stride, 2}}, 2,
+                   element_at<const bf16>(b, depths.first, columns.first + c), packed);
+    }
+    if (depths.count % 2 != 0) {
+      copy_strided({across}, 2, element_at<const bf16>(b, depths.first + 2 * pairs, columns.first + c),
+                   packed + 2 * pairs * panel);
+    }
+  }
+}
+
+constexpr bool same_bits(float a, float b) noexcept { return bit_cast<std::uint32_t>(a) == bit_cast<std::uint32_t>(b); }
+
+/// Computes one block of C in one worker's scratch.
+class gemm_block_runner {
+ public:
+  gemm_block_runner(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_call& call,
+                    const product& operands, stripe rows, stripe columns, std::byte* memory) noexcept
+      : kernel_(*weights.kernel),
+        weights_(weights),
+        blocking_(blocking),
+        call_(call),
+        operands_(operands),
+        rows_(rows),
+        columns_(columns),
+        memory_(memory) {}
+
+  void run() const noexcept {
+    // An addend that is the same in every row, and needs no scaling, is where the sums start.
+    const gemm_params& params = call_.params;
+    const bool unscaled = same_bits(params.alpha, 1);
+    const bool adds_last = operands_.addend.data != nullptr &&
+                           !(unscaled && same_bits(params.beta, 1) && operands_.addend.row_stride == 0);
+    const bool scales = adds_last || !unscaled || !same_bits(params.clamp.low, no_clamp.low) ||
+                        !same_bits(params.clamp.high, no_clamp.high);
+    const float* const start = blocking_.method == gemm_method::packed
+                                   ? bytes_as<const float>(call_.packed + packed_label_bytes) + columns_.first
+                                   : addend_row(adds_last ? matrix<const void>{} : operands_.addend, 0);
+
+    if (!scales && takes_panels(operands_.c, columns_, kernel_.panel_columns)) {
+      return multiply(start, element_at<float>(operands_.c, rows_.first, columns_.first), operands_.c.row_stride);
+    }
+    multiply(start, sums(), sums_stride());
+    for (index_t r = 0; scales && r < rows_.count; ++r) {
+      kernel_.scale(sums() + r * sums_stride(), round_up(columns_.count, kernel_.panel_columns),
+                    adds_last ? addend_row(operands_.addend, rows_.first + r) : nullptr, params);
+    }
+    deliver(sums(), sums_stride(), kernel_.narrow, operands_.c, rows_, columns_);
+  }
+
+ private:
+  float* sums() const noexcept { return bytes_as<float>(memory_ + blocking_.sums_offset); }
+  index_t sums_stride() const noexcept { return blocking_.columns + 16; }
+
+  const float* addend_row(const matrix<const void>& addend, index_t row) const noexcept {
+    auto* const padded = bytes_as<float>(memory_ + blocking_.addend_offset);
+    gather_floats(addend, row, columns_, kernel_.panel_columns, padded);
+    return padded;
+  }
+
+  void multiply(const float* start, float* out, index_t out_stride) const noexcept {
+    if (blocking_.method == gemm_method::streaming) return stream(start, out, out_stride);
+    const index_t panels = ceil_div(columns_.count, kernel_.panel_columns);
+    index_t done = 0;
+    do {
+      const stripe depths{done, smaller(weights_.slab_depth, weights_.depth - done)};
+      done += depths.count;
+      const bool first = depths.first == 0;
+      const bool last = done == weights_.depth;
+      kernel_.multiply({rows_.count, panels, ceil_div(depths.count, 2), stage_rows(depths), slab(depths),
+                        first ? start : sums(), first ? 0 : sums_stride(), last ? out : sums(),
+                        last ? out_stride : sums_stride()});
+    } while (done < weights_.depth);
+  }
+
+  void stream(const float* start, float* out, index_t out_stride) const noexcept {
+    auto* const staged = bytes_as<bf16>(memory_ + blocking_.staged_offset);
+    const index_t depth = weights_.depth;
+    const index_t pitch = round_up(depth, gemm_dot_step);
+    gather(operands_.a, rows_, {0, depth}, staged, pitch);
+    for (index_t r = 0; r < rows_.count; ++r) {
+      fill_bytes(staged + r * pitch + depth, 0, 2 * (pitch - depth));
+      // `scale` works on whole panels.
+      fill_bytes(out + r * out_stride + columns_.count, 0,
+                 4 * (round_up(columns_.count, kernel_.panel_columns) - columns_.count));
+    }
+    kernel_.dots({rows_.count, columns_.count, depth, staged, pitch,
+                  element_at<const bf16>(operands_.b, 0, columns_.first), operands_.b.column_stride, start, out,
+                  out_stride});
+  }
+
+  const bf16* slab(stripe depths) const noexcept {
+    if (blocking_.method == gemm_method::packed) {
+      return bytes_as<const bf16>(call_.packed + weights_.panels_offset) + depths.first * weights_.padded_columns +
+             columns_.first * round_up(depths.count, 2);
+    }
+    auto* const panels = bytes_as<bf16>(memory_ + blocking_.panels_offset);
+    pack_panels(kernel_, operands_.b, depths, columns_, panels);
+    return panels;
+  }
+
+  const std::byte* stage_rows(stripe depths) const noexcept {
+    std::byte* const staged = memory_ + blocking_.staged_offset;
+    if (depths.count == 0) return staged;
+    const matrix<const void>& a = operands_.a;
+    const bf16* source = element_at<const bf16>(a, rows_.first, depths.first);
+    index_t stride = a.row_stride;
+    if (a.column_stride != 1) {
+      auto* const gathered = bytes_as<bf16>(memory_ + blocking_.gathered_offset);
+      gather(a, rows_, depths, gathered, depths.count);
+      source = gathered;
+      stride = depths.count;
+    }
+    for (index_t r = 0; r < rows_.count; ++r) {
+      kernel_.stage(source + r * stride, depths.count, staged + r * gemm_staged_pitch);
+    }
+    return staged;
+  }
+
+  const gemm_kernel& kernel_;
+  const gemm_weights& weights_;
+  const gemm_blocking& blocking_;
+  const gemm_call& call_;
+  const product& operands_;
+  stripe rows_, columns_;
+  std::byte* memory_;
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY void pack_gemm(const gemm_weights& weights, const matrix<const void>& b, const matrix<const void>& bias,
+                            std::byte* packed) noexcept {
+  if (weights.columns == 0) return;
+  // The bias and the panels may each end short of a cache line, and saved weights must hold no stray bytes.
+  fill_bytes(packed + weights.panels_offset - cache_line, 0, cache_line);
+  fill_bytes(packed + (weights.storage_bytes - (2 * cache_line - 1)), 0, cache_line);
+  const stripe columns{0, weights.columns};
+  gather_floats(bias, 0, columns, weights.kernel->panel_columns, bytes_as<float>(packed + packed_label_bytes));
+  for (index_t done = 0; done < weights.depth; done += weights.slab_depth) {
+    pack_panels(*weights.kernel, b, {done, smaller(weights.slab_depth, weights.depth - done)}, columns,
+                bytes_as<bf16>(packed + weights.panels_offset) + done * weights.padded_columns);
+  }
+}
+
+TENLAY_ENTRY void run_gemm(const gemm_weights& weights, const gemm_blocking& blocking, const gemm_call& call,
+                           std::byte* scratch_memory, const executor& threads) noexcept {
+  const index_t row_blocks = ceil_div(call.batch.first.rows, blocking.rows);
+  const index_t column_blocks = ceil_div(weights.columns, blocking.columns);
+  threads.run(call.batch.count * column_blocks * row_blocks, [&](int worker, index_t index) {
+    const stripe rows = piece(take_digit(index, row_blocks), blocking.rows, call.batch.first.rows);
+    const stripe columns = piece(take_digit(index, column_blocks), blocking.columns, weights.columns);
+    const product operands = product_at(call.batch, index);
+    gemm_block_runner(weights, blocking, call, operands, rows, columns, scratch_memory + worker * blocking.worker_bytes)
+        .run();
+  });
+}
+
+}  // namespace tenlay::detail

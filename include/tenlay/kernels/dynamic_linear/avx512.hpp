@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tenlay/kernels/dynamic_linear/avx2_rows.hpp"
+#include "tenlay/kernels/gemm/avx512.hpp"
+
+#if TENLAY_WITH_AVX512
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX512)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx512 {
+
+using avx2::row_steps;
+
+#include "tenlay/kernels/dynamic_linear/avx512.inl"
+
+}  // namespace avx512
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX512_VNNI)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx512_vnni {
+
+#include "tenlay/kernels/dynamic_linear/avx512_vnni.inl"
+
+}  // namespace avx512_vnni
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

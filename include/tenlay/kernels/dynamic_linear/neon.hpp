@@ -1,0 +1,151 @@
+#pragma once
+
+#include "tenlay/kernels/dynamic_linear/neon_rows.hpp"
+#include "tenlay/simd/neon/matrix.hpp"
+
+#if TENLAY_WITH_NEON
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace neon {
+
+#include "tenlay/kernels/dynamic_linear/generic.inl"
+
+/// A run of products with nibbles fits int16.
+struct nibble_pairs : widened_bf16 {
+  static constexpr bool takes_bytes = false;
+
+  static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept { return vcvtq_f32_s32(sums); }
+  static TENLAY_ALWAYS_INLINE ints low_nibbles(ints weights) noexcept { return weights & 0x0F0F0F0F; }
+  static TENLAY_ALWAYS_INLINE ints high_nibbles(ints weights) noexcept {
+    return as<ints>(as<uint8x16_t>(weights) >> 4);
+  }
+  static TENLAY_ALWAYS_INLINE ints dot(ints pairs, ints weights, ints inputs) noexcept {
+    const auto w = as<int8x16_t>(weights);
+    const auto x = as<int8x16_t>(inputs);
+    pairs = as<ints>(as<int16x8_t>(pairs) + vpaddq_s16(vmull_s8(vget_low_s8(w), vget_low_s8(x)), vmull_high_s8(w, x)));
+    TENLAY_SETTLE(pairs);
+    return pairs;
+  }
+  static TENLAY_ALWAYS_INLINE ints add_pairs(ints sums, ints pairs, std::int16_t factor) noexcept {
+    return sums + vpaddlq_s16(as<int16x8_t>(pairs)) * std::int32_t{factor};
+  }
+};
+
+inline constexpr dynamic_kernel linear_8da4w =
+    quantized_kernel<nibble_pairs, weight_kind::int4, 4, 2>("linear_8da4w_neon", isa::neon, row_steps);
+inline constexpr dynamic_kernel linear_8da4w_short =
+    quantized_kernel<nibble_pairs, weight_kind::short_int4, 4, 2>("linear_8da4w_short_neon", isa::neon, row_steps);
+inline constexpr dynamic_kernel linear_8da8w =
+    quantized_kernel<nibble_pairs, weight_kind::int8, 4, 2>("linear_8da8w_neon", isa::neon, row_steps);
+
+/// Signed weights for the extensions. A nibble is used in the upper half of its byte, where its sign is in place, so
+/// the sums of int4 weights are 16 times too large.
+template <weight_kind Kind, index_t StepBytes>
+struct signed_weights : widened_bf16 {
+  static constexpr bool nibbles = bits_of(Kind) == 4;
+
+  static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept {
+    return nibbles ? vcvtq_n_f32_s32(sums, 4) : vcvtq_f32_s32(sums);
+  }
+
+  /// Register `index` of the `count` that hold the `part`-th StepBytes depths of a run.
+  static TENLAY_ALWAYS_INLINE ints weights(const std::byte* run, int part, int index, int count) noexcept {
+    const auto loaded = as<uint8x16_t>(load(run + ((nibbles ? part / 2 : part) * count + index) * bytes));
+    return as<ints>(!nibbles ? loaded : part % 2 == 0 ? vshlq_n_u8(loaded, 4) : vandq_u8(loaded, vdupq_n_u8(0xF0)));
+  }
+
+  static constexpr dynamic_kernel packed_for(dynamic_kernel kernel) noexcept {
+    kernel.signed_weights = true;
+    kernel.step_bytes = StepBytes;
+    return kernel;
+  }
+};
+
+}  // namespace neon
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+TENLAY_TARGET_BEGIN(TENLAY_NEON_WITH("dotprod"))
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace neon_dotprod {
+
+#include "tenlay/kernels/dynamic_linear/tiles.inl"
+
+template <class V, weight_kind Kind, int Rows, int Vectors>
+TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
+                                   const std::byte* b) noexcept {
+  // g++ would keep a zero in a register, and spill a total for it.
+  across_tile<Rows, Vectors>([&](int r, int v) { __asm__ volatile("movi %0.2d, #0" : "=w"(sums[r][v])); });
+  constexpr index_t quads = run_depth(Kind) / 4;
+  TENLAY_UNROLL
+  for (int quad = 0; quad < quads; quad += 2) {
+    typename V::ints weights[2][Vectors];
+    across_tile<2, Vectors>([&](int i, int v) { weights[i][v] = V::weights(b, quad + i, v, Vectors); });
+    TENLAY_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const int8x8_t inputs = V::load_half(a + r * run_bytes(Kind) + index_t{4} * quad);
+      TENLAY_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        __asm__ volatile("sdot %0.4s, %1.16b, %2.4b[0]" : "+w"(sums[r][v]) : "w"(weights[0][v]), "w"(inputs));
+      TENLAY_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        __asm__ volatile("sdot %0.4s, %1.16b, %2.4b[1]" : "+w"(sums[r][v]) : "w"(weights[1][v]), "w"(inputs));
+    }
+  }
+}
+
+template <weight_kind Kind>
+constexpr dynamic_kernel linear_row(std::string_view name) noexcept {
+  using lanes = neon::signed_weights<Kind, 4>;
+  return lanes::packed_for(quantized_kernel<lanes, Kind, 6, 2>(name, isa::neon_dotprod, neon::row_steps));
+}
+
+inline constexpr dynamic_kernel linear_8da4w = linear_row<weight_kind::int4>("linear_8da4w_neon_dotprod");
+inline constexpr dynamic_kernel linear_8da4w_short =
+    linear_row<weight_kind::short_int4>("linear_8da4w_short_neon_dotprod");
+inline constexpr dynamic_kernel linear_8da8w = linear_row<weight_kind::int8>("linear_8da8w_neon_dotprod");
+
+}  // namespace neon_dotprod
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+TENLAY_TARGET_BEGIN(TENLAY_NEON_WITH("i8mm"))
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace neon_i8mm {
+
+#include "tenlay/kernels/dynamic_linear/tiles.inl"
+
+template <class V, weight_kind Kind, int Rows, int Vectors>
+TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
+                                   const std::byte* b) noexcept {
+  matrix_sums<Rows, Vectors> blocks([](int /*v*/) { return V::zero(); });
+  constexpr index_t parts = run_depth(Kind) / 8;
+  TENLAY_UNROLL
+  for (int part = 0; part < parts; ++part) {
+    blocks.add([&](int r) { return a + r * run_bytes(Kind) + index_t{8} * part; },
+               [&](int pair) { return V::weights(b, part, pair, 2 * Vectors); });
+  }
+  blocks.to_rows(sums);
+}
+
+template <weight_kind Kind>
+constexpr dynamic_kernel linear_row(std::string_view name) noexcept {
+  using lanes = neon::signed_weights<Kind, 8>;
+  return lanes::packed_for(quantized_kernel<lanes, Kind, 6, 2>(name, isa::neon_i8mm, neon::row_steps));
+}
+
+inline constexpr dynamic_kernel linear_8da4w = linear_row<weight_kind::int4>("linear_8da4w_neon_i8mm");
+inline constexpr dynamic_kernel linear_8da4w_short =
+    linear_row<weight_kind::short_int4>("linear_8da4w_short_neon_i8mm");
+inline constexpr dynamic_kernel linear_8da8w = linear_row<weight_kind::int8>("linear_8da8w_neon_i8mm");
+
+}  // namespace neon_i8mm
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

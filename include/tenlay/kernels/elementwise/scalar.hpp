@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/kernels/elementwise/contract.hpp"
+#include "tenlay/kernels/requantize/word_scaler.hpp"
+#include "tenlay/simd/unaligned.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace scalar {
+
+#include "tenlay/kernels/elementwise/rows.inl"
+
+using map_lanes = std::int32_t;
+
+constexpr map_lanes clamped_lanes(map_lanes value, std::int32_t low, std::int32_t high) noexcept {
+  return clamped(value, low, high);
+}
+
+class fixed_point_word {
+ public:
+  fixed_point_word(fixed_point_factor factor, rounding rule) noexcept
+      : scale_({0, factor.multiplier, factor.shift}, rule) {}
+
+  TENLAY_ALWAYS_INLINE map_lanes shuffled(map_lanes value) const noexcept { return scale_(value); }
+  TENLAY_ALWAYS_INLINE map_lanes operator()(map_lanes value) const noexcept { return scale_(value); }
+
+ private:
+  word_scaler scale_;
+};
+
+class fp32_word {
+ public:
+  fp32_word(fixed_point_factor factor, rounding /*rule*/) noexcept : scale_(bit_cast<float>(factor.multiplier)) {}
+
+  TENLAY_ALWAYS_INLINE map_lanes operator()(map_lanes value) const noexcept {
+    return round_to_even(clamped(static_cast<float>(value) * scale_, -256.0F, 256.0F));
+  }
+
+ private:
+  float scale_;
+};
+
+template <rounding Rule>
+using lane_scaler = std::conditional_t<Rule == rounding::fp32, fp32_word, fixed_point_word>;
+
+template <class Operation>
+TENLAY_LEAF void map_pairs(const map_factors& given, const map_block& block) noexcept {
+  const map_factors factors = given;  // Stores of bytes could alias the original.
+  const Operation operation(factors);
+  map_rows<1>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
+    *out = static_cast<std::int8_t>(clamped(operation(*a, *b) + factors.zero_points[2], factors.low, factors.high));
+  });
+}
+
+#define TENLAY_TIER scalar
+#include "tenlay/kernels/elementwise/operators.inl"
+
+}  // namespace scalar
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tenlay/kernels/gemm/avx2.hpp"
+#include "tenlay/kernels/gemm/avx512.hpp"
+#include "tenlay/kernels/gemm/avx512_dot.hpp"
+#include "tenlay/kernels/gemm/neon.hpp"
+#include "tenlay/kernels/gemm/portable.hpp"
+#include "tenlay/kernels/gemm/scalar.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline constexpr gemm_kernel gemm_table[] = {
+#if TENLAY_WITH_AVX512
+    avx512_bf16::gemm_bf16, avx512::gemm_bf16,
+#endif
+#if TENLAY_WITH_AVX2
+    avx2::gemm_bf16,
+#endif
+#if TENLAY_WITH_NEON
+    neon_bf16::gemm_bf16,   neon::gemm_bf16,
+#endif
+#if TENLAY_WITH_PORTABLE
+    portable::gemm_bf16,
+#endif
+    scalar::gemm_bf16,
+};
+
+}  // namespace TENLAY_ISA_KEY
+
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<gemm_kernel> gemm_kernels() noexcept { return list_of<gemm_table>; }
+
+}  // namespace tenlay::detail

@@ -1,0 +1,7 @@
+// Whole networks: their layers, and the runner. It is apart from tenlay.hpp, since the rest stands without it.
+#pragma once
+
+#include "tenlay/net/layers.hpp"
+#include "tenlay/net/network.hpp"
+#include "tenlay/net/plan_network.hpp"
+#include "tenlay/net/runner.hpp"

@@ -1,0 +1,66 @@
+// What tenlay's own layers share.
+#pragma once
+
+#include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/net/schedule.hpp"
+#include "tenlay/ops/requantization.hpp"
+
+namespace tenlay::detail {
+
+/// A layer whose operator is made from its parameters alone.
+template <class Operator>
+struct weightless_layer {
+  using operator_type = Operator;
+
+  TENLAY_KEYED constexpr weightless_layer(const typename Operator::params_type& settings) noexcept : params(settings) {}
+
+  TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept { return Operator::storage_bytes(params); }
+  TENLAY_KEYED result<Operator> create(storage /*memory*/) const noexcept { return create_in_place(); }
+  TENLAY_KEYED result<Operator> create_in_place() const noexcept { return Operator::create(params); }
+  TENLAY_KEYED static std::size_t scratch_bytes(const Operator& /*made*/, const net::call& /*with*/) noexcept {
+    return 0;
+  }
+
+  typename Operator::params_type params;
+};
+
+/// A layer whose operator is made as an int8 convolution is.
+template <class Operator, class Params>
+struct weighted_layer {
+  using operator_type = Operator;
+  static constexpr int input_count = 1;
+
+  TENLAY_KEYED constexpr weighted_layer(kept_view filters, kept_view offsets, const requantization& factors,
+                                        const Params& settings) noexcept
+      : weights(filters), bias(offsets), scaling(factors), params(settings) {}
+
+  TENLAY_KEYED result<Operator> create(storage memory) const noexcept {
+    return Operator::create(weights, bias, scaling, params, memory);
+  }
+  TENLAY_KEYED result<Operator> create_in_place() const noexcept {
+    return Operator::create_in_place(weights, bias, scaling, params);
+  }
+  TENLAY_KEYED static std::size_t scratch_bytes(const Operator& made, const net::call& with) noexcept {
+    return made.scratch_bytes(with.input(), with.output(), with.threads());
+  }
+  TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
+    return made.run(with.input(), with.output(), with.memory(), with.threads());
+  }
+
+  any_const_view weights, bias;
+  requantization scaling;
+  Params params;
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+/// The node, if the first input is int8 and the rest of the layer passed its own check.
+constexpr result<plan::node> int8_node(net::input_list inputs, const plan::node& node,
+                                       const status& checked = {}) noexcept {
+  TENLAY_TRY(check_dtype(inputs[0].type, dtype::i8).about("input"));
+  TENLAY_TRY(checked);
+  return node;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

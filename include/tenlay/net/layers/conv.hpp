@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tenlay/net/detail/layer_parts.hpp"
+#include "tenlay/ops/conv2d_s8.hpp"
+
+namespace tenlay::net {
+
+/// `conv2d_s8`, from {weights, bias, scaling, params}. An input of sizes N,C,L is an image of height 1.
+struct conv : detail::weighted_layer<conv2d_s8, conv2d_params> {
+  static constexpr std::string_view name = "conv";
+  using weighted_layer::weighted_layer;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    const dims& input = inputs[0].sizes;
+    TENLAY_TRY(
+        detail::conv_output_sizes(weights.sizes(), params, input.size() == 3 ? detail::inserted(input, 2, 1) : input)
+            .status());
+    return detail::int8_node(inputs, plan::conv("", "", weights.size(0), {weights.size(2), weights.size(3)}, params));
+  }
+
+  TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept {
+    return conv2d_s8::storage_bytes(weights.sizes(), params);
+  }
+};
+
+}  // namespace tenlay::net

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "tenlay/net/schedule.hpp"
+#include "tenlay/ops/quantize.hpp"
+
+namespace tenlay::net {
+
+/// `tenlay::quantize`.
+struct quantize {
+  static constexpr std::string_view name = "quantize";
+  static constexpr int input_count = 1;
+
+  TENLAY_KEYED result<plan::node> node(input_list /*inputs*/) const noexcept {
+    const plan::node made = plan::quantize("", "", to);
+    return constants.has_axis ? made.with_channel_scales() : made;
+  }
+
+  TENLAY_KEYED status run(const call& with) const noexcept {
+    return tenlay::quantize(with.input(), constants, with.output(), with.threads());
+  }
+
+  quantization constants;
+  dtype to = dtype::i8;
+};
+
+/// `tenlay::dequantize`.
+struct dequantize {
+  static constexpr std::string_view name = "dequantize";
+  static constexpr int input_count = 1;
+
+  TENLAY_KEYED result<plan::node> node(input_list /*inputs*/) const noexcept {
+    const plan::node made = plan::dequantize("", "", to);
+    return constants.has_axis ? made.with_channel_scales() : made;
+  }
+
+  TENLAY_KEYED status run(const call& with) const noexcept {
+    return tenlay::dequantize(with.input(), constants, with.output(), with.threads());
+  }
+
+  quantization constants;
+  dtype to = dtype::f32;
+};
+
+}  // namespace tenlay::net

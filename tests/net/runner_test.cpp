@@ -1,0 +1,150 @@
+#include <tenlay/net.hpp>
+
+#include <algorithm>
+#include <memory>
+
+#include "tests/support/conv_case.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/thread_pool.hpp"
+
+using namespace tenlay;
+using namespace testing;
+
+namespace {
+
+/// A runtime's own layer: the first image of a batch. It counts its copies.
+struct first_image {
+  static constexpr std::string_view name = "first_image";
+  static constexpr int input_count = 1;
+
+  static result<plan::node> node(net::input_list inputs) {
+    dims sizes = inputs[0].sizes;
+    sizes[0] = 1;
+    return plan::custom("", {}, sizes, inputs[0].type, layout_need::planar);
+  }
+  static status run(const net::call& with) { return copy(*slice(with.input(), 0, 0, 1), with.output()); }
+
+  std::shared_ptr<int> copies;
+};
+
+/// Two inputs and three outputs, with a convolution whose results the plain loops give.
+struct branching_network {
+  branching_network() {
+    randomize_values(plain, random);
+    plain.rule = rounding::fp32;
+    const any_view weights = must(model.keep(must(any_tensor::create(dtype::i8, {10, 9, 3, 3}, {0, 2, 3, 1}))));
+    must(copy(test_tensor::of(dense(plain.weight_sizes), plain.weights), weights));
+    plain.bias.clear();
+    plain.scales = {scale};
+
+    const net::tensor x = must(model.input("x", {2, 9, 30, 31}, dtype::i8));
+    const net::tensor offset = must(model.input("x", {10, 1, 1}, dtype::i8));
+    const auto scaling = requantization::fp32(view<const float, extents<1>>(&scale));
+    const net::tensor y = must(model.add("y", net::conv(weights, no_bias, scaling, plain.params), {x}));
+    const net::tensor first = must(model.add("", first_image{copies}, {y}));
+    must(model.output(y));
+    must(model.output(must(model.add("sum", net::add(add_params{}), {first, offset})), {0, 2, 3, 1}));
+    must(model.output(must(model.add("", net::clamp({0, 50}), {offset}))));
+  }
+
+  static constexpr float scale = 0.002F;
+  random_source random{80};
+  conv_case plain{{2, 9, 30, 31}, {10, 9, 3, 3}, {}, {}, {{1, 1}, {1, 1}, {1, 1, 1, 1}}};
+  std::shared_ptr<int> copies = std::make_shared<int>();
+  net::network model;
+};
+
+using own_runner = net::basic_runner<net::conv, net::add, net::clamp>::with<first_image>;
+
+}  // namespace
+
+TEST_CASE("a runner takes a graph with a runtime's own layer, in memory of exactly the queried sizes") {
+  const branching_network given;
+  const int8s convolved = given.plain.expected();
+  const int8s offsets{-128, -9, 0, 1, 2, 3, 4, 50, 51, 127};
+  int8s sums;
+  for (std::size_t i = 0; i < 9300; ++i)
+    sums.push_back(static_cast<std::int8_t>(std::clamp(convolved[i % 10 * 930 + i / 10] + offsets[i % 10], -128, 127)));
+
+  thread_pool threads(2);
+  for (const bool in_place : {false, true}) {
+    const fenced_bytes kept(
+        must(in_place ? own_runner::storage_bytes_in_place(given.model) : own_runner::storage_bytes(given.model)));
+    const own_runner runner = must(in_place ? own_runner::create_in_place(given.model, kept.as<storage>())
+                                            : own_runner::create(given.model, kept.as<storage>()));
+    CHECK(given.copies.use_count() == 3);
+    CHECK(runner.kernel_name(2).find("_s8_") != std::string_view::npos);
+    for (const plan::strategy strategy : plan::all_strategies) {
+      const net::planned_network planned = must(net::plan_network(given.model, runner, {strategy}, threads));
+      const fenced_bytes memory(planned.scratch_bytes());
+      const auto arena = memory.as<scratch>();
+      must(copy(test_tensor::of(dense({2, 9, 30, 31}), given.plain.input), must(planned.input(0, arena))));
+      must(copy(test_tensor::of(dense({10, 1, 1}), offsets), must(planned.input(1, arena))));
+      must(runner.run(planned, arena, threads));
+      const auto output = [&](int index, const shape& sizes) {
+        const test_tensor values(dtype::i8, dense(sizes));
+        must(copy(must(planned.output(index, arena)), values));
+        return values.values<std::int8_t>();
+      };
+      CHECK((output(0, {2, 10, 30, 31}) == convolved));
+      CHECK((output(1, {1, 30, 31, 10}) == sums));
+      CHECK(output(2, {10, 1, 1}) == int8s{0, 0, 0, 1, 2, 3, 4, 50, 50, 50});
+    }
+  }
+  CHECK(given.copies.use_count() == 2);
+  CHECK(threads.tasks_run() > 0);
+}
+
+TEST_CASE("a runner refuses what does not suit it") {
+  const branching_network given;
+  const branching_network other;
+  CHECK_REFUSED(net::runner::create(given.model), unsupported, "does not know the type of this layer (node 3)");
+  CHECK_REFUSED(own_runner::create(given.model, storage{}), short_buffer, "storage");
+
+  const own_runner runner = must(own_runner::create(given.model));
+  CHECK_REFUSED(net::plan_network(other.model, runner), invalid_argument, "one network");
+  const net::planned_network planned = must(net::plan_network(given.model, runner));
+  const fenced_bytes memory(planned.scratch_bytes());
+  CHECK_REFUSED(runner.run(planned, {memory.data(), memory.size() - 1}), short_buffer, "the arena");
+  thread_pool threads(2);
+  CHECK_REFUSED(runner.run(planned, memory.as<scratch>(), threads), invalid_argument, "more than were planned for");
+  CHECK_REFUSED(runner.run_steps(planned, 0, 99, memory.as<scratch>()), out_of_range, "no such step");
+  CHECK_REFUSED(planned.input(2, memory.as<scratch>()), out_of_range, "no such input");
+
+  const test_tensor x(dtype::i8, dense({2, 9, 30, 31}));
+  const test_tensor y(dtype::i8, dense({2, 10, 30, 31}));
+  const test_tensor offset(dtype::i8, dense({10, 1, 1}));
+  CHECK_REFUSED(runner.run(planned, {x, offset}, {y}), invalid_argument, "outputs: wrong count");
+  CHECK_REFUSED(runner.run(planned, {x, offset}, {y, y, offset}), shape_mismatch, "outputs: wrong size");
+  CHECK(y.untouched());
+
+  // Nothing that failed passes for a value.
+  const result<net::network> unread = status(errc::io_error, "");
+  const result<net::planned_network> unplanned = net::plan_network(*unread, runner);
+  CHECK_REFUSED(own_runner::create(*unread), invalid_argument, "is empty");
+  CHECK_REFUSED(runner.run(*unplanned, memory.as<scratch>()), invalid_argument, "did either fail");
+  CHECK_REFUSED(own_runner().run(planned, memory.as<scratch>()), invalid_argument, "did either fail");
+  CHECK_REFUSED(unplanned->output(0, memory.as<scratch>()), out_of_range, "no such");
+  CHECK(unplanned->scratch_bytes() > PTRDIFF_MAX);
+}
+
+TEST_CASE("a network checks each node as it is added") {
+  net::network model;
+  const net::tensor image = must(model.input("", {1, 3, 4, 4}, dtype::i8));
+  const net::tensor real = must(model.input("#0", {1, 3, 4, 4}, dtype::f32));
+  CHECK((model.nodes()[0].name == "#0" && model.nodes()[1].name == "#0#1"));
+  const test_tensor weights(dtype::i8, dense({2, 4, 1, 1}));
+  const test_tensor scales = test_tensor::vector(std::vector<float>{-1});
+  const net::conv conv(weights, no_bias, requantization::fp32(scales), {});
+  CHECK_REFUSED(model.add("", conv, {image}), shape_mismatch, "input: wrong size (axis 1, expected 4, got 3)");
+  CHECK_REFUSED(model.add("", net::global_avg_pool(), {real}), dtype_mismatch, "input");
+  CHECK_REFUSED(model.add("", net::add(add_params{}), {image}), invalid_argument, "number of inputs");
+  CHECK_REFUSED(model.output(*model.reshape("", image, {5})), invalid_argument, "did an earlier call fail");
+  CHECK_REFUSED(model.output(image, {0, 1}), rank_mismatch, "caller_axes");
+  CHECK_REFUSED(model.constant("", must(permute(weights.view(), {1, 0, 2, 3}))), layout_mismatch, "values");
+  CHECK(model.nodes().size() == 2);
+
+  must(model.output(must(model.add("", conv, {must(model.reshape("", image, {1, 4, -1}))}))));
+  CHECK_REFUSED(net::runner::create(model), invalid_argument,
+                "scales: must be finite and not negative (node 3, channel 0)");
+}

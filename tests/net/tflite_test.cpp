@@ -1,0 +1,200 @@
+#include <tenlay/io.hpp>
+#include <tenlay/io/tflite.hpp>
+
+#include <cmath>
+
+#include "tests/support/conv_case.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/made_tflite.hpp"
+#include "tests/support/temp_folder.hpp"
+#include "tests/support/tiers.hpp"
+
+using namespace tenlay;
+using namespace testing;
+
+namespace {
+
+/// The first output, row-major. It is the same under every strategy, from bytes at an odd address.
+template <class T = std::int8_t>
+std::vector<T> output_of(const tflite::model& written, const int8s& input) {
+  const std::string bytes = " " + written.bytes();
+  const net::network model = must(read_tflite(bytes.data() + 1, bytes.size() - 1));
+  const net::runner runner = must(net::runner::create(model));
+  const auto sizes_of = [&](std::int64_t index) { return written.tensors[static_cast<std::size_t>(index)].sizes; };
+  std::vector<T> first;
+  for (const plan::strategy strategy : plan::all_strategies) {
+    const net::planned_network planned = must(net::plan_network(model, runner, {strategy}));
+    const test_tensor y(dtype_of<T>, dense(sizes_of(written.outputs[0])));
+    must(runner.run(planned, {test_tensor::of(dense(sizes_of(written.inputs[0])), input)}, {y}));
+    if (first.empty()) first = y.values<T>();
+    CHECK(y.values<T>() == first);
+  }
+  return first;
+}
+
+status outcome_of(const std::string& bytes) { return read_tflite(bytes.data(), bytes.size()).status(); }
+
+int8s as_stored(const int8s& planar, const shape& sizes) {
+  const test_tensor stored = test_tensor::of(dense(sizes, {0, 2, 3, 1}), planar);
+  const auto* const first = static_cast<const std::int8_t*>(stored.view().data());
+  return {first, first + planar.size()};
+}
+
+}  // namespace
+
+TEST_CASE("published models match TensorFlow Lite Micro, under every strategy and on every tier") {
+  for (const char* const name : {"keyword_spotting", "visual_wake_words", "resnet8", "anomaly_detection",
+                                 "streaming_wakeword", "person_detect", "micro_speech", "ssd_slim"}) {
+    INFO(name);
+    const std::string folder = vector_path("models") + "/" + name;
+    const net::network model = must(read_tflite((folder + "/model.tflite").c_str()));
+    for_each_tier(family::conv, [&](const tier& current) {
+      const net::runner runner = must(net::runner::create(model));
+      int turn = 0;
+      for (const plan::strategy strategy : plan::all_strategies) {
+        if (current.emulated && strategy != plan::strategy::fused) continue;
+        const net::planned_network planned = must(net::plan_network(model, runner, {strategy}));
+        const fenced_bytes memory(planned.scratch_bytes());
+        const std::string sample = folder + "/" + std::to_string(turn++ % 2);
+        must(copy(must(read_npy((sample + "/inputs/0.npy").c_str())), must(planned.input(0, memory.as<scratch>()))));
+        must(runner.run(planned, memory.as<scratch>()));
+        for (int i = 0; i < planned.details().outputs().size(); ++i) {
+          const any_tensor expected = must(read_npy((sample + "/expected/" + std::to_string(i) + ".npy").c_str()));
+          CHECK(must(verify(must(planned.output(i, memory.as<scratch>())), expected, {0, 0})).matches());
+        }
+      }
+    });
+  }
+}
+
+TEST_CASE("a .tflite convolution has its padding, strides, dilation and groups") {
+  random_source random(70);
+  for (int trial = 0; trial < 40; ++trial) {
+    const bool depthwise = random.one_in(2);
+    const std::int64_t groups = random.between(1, 3);
+    const shape in{1, depthwise ? groups : 2 * groups, random.between(7, 12), random.between(7, 12)};
+    conv_case plain{in, {2 * groups, in[1] / groups, random.between(1, 3), random.between(1, 3)}, {}, {}};
+    const size2d stride{random.between(1, 3), random.between(1, 3)};
+    const size2d dilation{random.between(1, 2), random.between(1, 2)};
+    const auto needed = [&](std::size_t axis, index_t step, index_t gap) {
+      const std::int64_t outputs = (in[axis] + step - 1) / step;
+      return std::max<index_t>((outputs - 1) * step + (plain.weight_sizes[axis] - 1) * gap + 1 - in[axis], 0);
+    };
+    const bool same = random.one_in(2);
+    const index_t rows = same ? needed(2, stride.height, dilation.height) : 0;
+    const index_t columns = same ? needed(3, stride.width, dilation.width) : 0;
+    plain.params = {stride, dilation, {rows / 2, columns / 2, (rows + 1) / 2, (columns + 1) / 2}, groups};
+    randomize_values(plain, random);
+    // ReLU6 at a scale of 1/16, and a factor of 2^-8.
+    plain.params.output_zero_point = -20;
+    plain.params.clamp = {-20, 76};
+    plain.rule = rounding::double_rounding;
+    plain.multipliers = {1 << 30};
+    plain.shifts = {-7};
+    plain.bias.assign(static_cast<std::size_t>(2 * groups), 5000);
+
+    const shape& w = plain.weight_sizes;
+    const shape out = plain.output_sizes();
+    const int8s weights = depthwise ? as_stored(plain.weights, {1, w[0], w[2], w[3]}) : as_stored(plain.weights, w);
+    tflite::integers options{same ? tflite::same : tflite::valid,
+                             stride.width,
+                             stride.height,
+                             tflite::relu_6,
+                             dilation.width,
+                             dilation.height};
+    if (depthwise) options.insert(options.begin() + 3, 2);
+    const tflite::model written{
+        {{{1, in[2], in[3], in[1]}, {0.5F}, {plain.params.input_zero_point}},
+         {depthwise ? shape{1, w[2], w[3], w[0]} : shape{w[0], w[2], w[3], w[1]},
+          {0x1p-11F},
+          {0},
+          {weights.begin(), weights.end()}},
+         tflite::int32_constant({w[0]}, {plain.bias.begin(), plain.bias.end()}),
+         {{1, out[2], out[3], out[1]}, {0.0625F}, {-20}}},
+        {{depthwise ? tflite::depthwise : tflite::conv, {0, 1, 2}, 3, depthwise ? 2 : 1, options}},
+        {0},
+        {3}};
+    CHECK(output_of(written, as_stored(plain.input, in)) == as_stored(plain.expected(), out));
+  }
+}
+
+TEST_CASE("a .tflite linear layer flattens its input and rounds twice, and bounds round away from zero") {
+  tflite::model written{{{{1, 1, 3, 1}}, {{1, 1}, {0.25F}, {0}, {1}}, {{3, 1}}},
+                        {{tflite::fully_connected, {0, 1, -1}, 2, 8, {tflite::no_activation}}},
+                        {0},
+                        {2}};
+  CHECK(output_of(written, {5, -6, 10}) == int8s{2, -2, 3});
+  written.tensors[2].scales = {2};
+  written.operations[0].options = {tflite::relu_1};
+  CHECK(output_of(written, {100, -100, 0}) == int8s{1, -1, 0});
+}
+
+TEST_CASE("a .tflite file's axes keep their meaning through pads, pools, broadcasts, joins and transposes") {
+  const tflite::model written{{{{1, 1, 2, 2}, {1}, {1}},
+                               tflite::int32_constant({4, 2}, {0, 0, 1, 0, 0, 1, 0, 0}),
+                               {{1, 2, 3, 2}, {1}, {1}},
+                               {{1, 1, 2, 2}, {1}, {1}},
+                               {{2}, {1}, {0}, {10, 20}},
+                               {{1, 1, 2, 2}, {1}, {1}},
+                               {{1, 1, 2, 4}, {1}, {1}},
+                               tflite::int32_constant({4}, {0, 3, 1, 2}),
+                               {{1, 4, 1, 2}, {1}, {1}},
+                               {{1, 4, 1, 2}, {}, {}, {}, tflite::f32}},
+                              {{tflite::pad, {0, 1}, 2},
+                               {tflite::max_pool, {2}, 3, 5, {tflite::valid, 1, 1, 2, 2, tflite::no_activation}},
+                               {tflite::add, {4, 3}, 5, 11, {tflite::no_activation}},
+                               {tflite::concatenation, {5, 0}, 6, 10, {-1}},
+                               {tflite::transpose, {6, 7}, 8},
+                               {tflite::dequantize, {8}, 9}},
+                              {0},
+                              {9}};
+  CHECK(output_of<float>(written, {5, -7, 3, -9}) == std::vector<float>{14, 12, 20, 20, 4, 2, -8, -10});
+}
+
+TEST_CASE("each refusal of a .tflite file names the node and the cause") {
+  const auto changed = [](auto change) {
+    tflite::model written = tflite::small_classifier();
+    change(written);
+    return outcome_of(written.bytes());
+  };
+  using model = tflite::model&;
+  must(changed([](model /*m*/) {}));
+  CHECK_REFUSED(changed([](model m) { m.operations[3].code = tflite::mean; }), unsupported,
+                "MEAN: this operator is not supported (node 3)");
+  CHECK_REFUSED(changed([](model m) { m.operations[0] = {tflite::custom, {0}, 3, 0, {}, "ethos-u"}; }), unsupported,
+                "Vela has compiled");
+  CHECK_REFUSED(changed([](model m) { m.tensors[1].zero_points[3] = 1; }), unsupported,
+                "CONV_2D: its weights have a zero point (node 0, channel 3)");
+  CHECK_REFUSED(changed([](model m) { m.tensors[1].scales[1] = std::nanf(""); }), invalid_argument,
+                "(node 0, channel 1)");
+  CHECK_REFUSED(changed([](model m) { m.tensors[1].scale_axis = 3; }), bad_format,
+                "one for each output channel (node 0");
+  CHECK_REFUSED(changed([](model m) { m.tensors[4].values.pop_back(); }), bad_format,
+                "do not suit its sizes (node 1, expected 36, got 35)");
+  CHECK_REFUSED(changed([](model m) { m.tensors[7].sizes[1] = 3; }), shape_mismatch,
+                "what the file declares: wrong size (node 3, axis 1");
+  CHECK_REFUSED(changed([](model m) { m.tensors[6].scales = {0}; }), invalid_argument,
+                "a tensor's scale: must be at least");
+  CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::u8; }), dtype_mismatch,
+                "neither int8 nor float (got u8)");
+  CHECK_REFUSED(changed([](model m) { m.operations[0].options[1] = 0; }), invalid_argument,
+                "stride: must be at least 1 (node 0");
+  CHECK_REFUSED(changed([](model m) { m.operations[2].inputs[1] = 7; }), bad_format,
+                "no earlier operator makes (node 2)");
+  CHECK_REFUSED(changed([](model m) { m.operations[2].inputs[1] = 11; }), bad_format, "does not exist (node 2)");
+  CHECK_REFUSED(changed([](model m) { m.operations[2].output = 5; }), bad_format, "also made elsewhere (node 2)");
+  CHECK_REFUSED(changed([](model m) { m.operations[2].options_type = 1; }), bad_format,
+                "the options of another operator");
+  CHECK_REFUSED(changed([](model m) { m.outputs.clear(); }), bad_format, "no output");
+
+  const temp_folder folder;
+  CHECK_REFUSED(read_tflite(folder.write("text", "tenlay network 1").c_str()), bad_format, "no TensorFlow Lite model");
+  CHECK_REFUSED(read_tflite(folder.write("empty", "").c_str()), bad_format, "empty");
+  CHECK_REFUSED(read_tflite((folder.path() + "/none").c_str()), io_error, "no such file");
+}
+
+TEST_CASE("a .tflite file that is cut short is refused") {
+  const std::string whole = tflite::small_classifier().bytes();
+  // Its end holds only options that are not read.
+  for (std::size_t size = 0; size < whole.size() - 56; size += 3) REQUIRE(!outcome_of(whole.substr(0, size)).ok());
+}
