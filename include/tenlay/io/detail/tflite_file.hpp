@@ -7,7 +7,7 @@
 #include "tenlay/core/detail/scales.hpp"
 #include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/io/detail/flat_reader.hpp"
-#include "tenlay/net/network.hpp"
+#include "tenlay/net.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "tenlay/io/detail/tflite_file.hpp"
-#include "tenlay/net/layers.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

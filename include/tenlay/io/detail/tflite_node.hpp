@@ -88,7 +88,7 @@ class tflite_node {
     TENLAY_TRY(file.values_of(*constant).status());
     if (constant->type != dtype::i64) TENLAY_TRY(check_dtype(constant->type, dtype::i32).about("its settings"));
     const std::int64_t count = saturating_count(constant->sizes);
-    if (count > 2 * max_rank) return status(errc::unsupported, "its settings are too many").got(count);
+    if (count > max_rank) return status(errc::unsupported, "its settings are too many").got(count);
     dims numbers;
     for (std::int64_t i = 0; i < count; ++i) numbers.push_back(file.integer_at(*constant, i));
     return numbers;

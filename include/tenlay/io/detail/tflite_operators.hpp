@@ -115,8 +115,7 @@ inline status read_tflite_pad(tflite_node& node) {
   const result<dims> ends = node.numbers_at(1);
   TENLAY_TRY(ends.status());
   const dims& given = *ends;
-  if (node.form() != tflite_form::image || !given.valid() || given.size() != 8 ||
-      (given[0] | given[1] | given[6] | given[7]) != 0)
+  if (node.form() != tflite_form::image || given.size() != 8 || (given[0] | given[1] | given[6] | given[7]) != 0)
     return {errc::unsupported, "only the height and the width of an image can be padded"};
   const auto side = [&](int i) { return saturated<index_t>(given[i]); };
   return node.make(
