@@ -4,7 +4,7 @@
 
 #include "tenlay/engine/elementwise/entry.hpp"
 #include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/ops/detail/weightless.hpp"
+#include "tenlay/ops/weightless.hpp"
 
 namespace tenlay {
 

@@ -6,7 +6,7 @@
 #include "tenlay/core/params.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/pool/entry.hpp"
-#include "tenlay/ops/detail/weightless.hpp"
+#include "tenlay/ops/weightless.hpp"
 
 namespace tenlay {
 

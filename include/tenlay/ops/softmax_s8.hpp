@@ -3,8 +3,8 @@
 #include <string_view>
 
 #include "tenlay/engine/softmax/entry.hpp"
-#include "tenlay/ops/detail/weightless.hpp"
 #include "tenlay/ops/factors.hpp"
+#include "tenlay/ops/weightless.hpp"
 
 namespace tenlay {
 

@@ -1,7 +1,7 @@
 // Layers that only move values.
 #pragma once
 
-#include "tenlay/net/detail/layer_parts.hpp"
+#include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/concatenate.hpp"
 #include "tenlay/ops/pad.hpp"
 

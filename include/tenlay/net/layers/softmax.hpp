@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/net/detail/layer_parts.hpp"
+#include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/softmax_s8.hpp"
 
 namespace tenlay::net {
