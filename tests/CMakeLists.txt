@@ -34,6 +34,7 @@ add_library(looping_tests OBJECT
   ops/int8_layers_test.cpp
   ops/int8_vectors_test.cpp
   ops/life_cycle_test.cpp
+  ops/mul_s8_test.cpp
   ops/packed_weights_test.cpp
   ops/pad_concatenate_test.cpp
   ops/pool2d_s8_test.cpp

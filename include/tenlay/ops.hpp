@@ -15,6 +15,7 @@
 #include "tenlay/ops/gemm.hpp"
 #include "tenlay/ops/linear_bf16.hpp"
 #include "tenlay/ops/linear_s8.hpp"
+#include "tenlay/ops/mul_s8.hpp"
 #include "tenlay/ops/no_tensor.hpp"
 #include "tenlay/ops/pad.hpp"
 #include "tenlay/ops/pool2d_s8.hpp"

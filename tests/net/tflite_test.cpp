@@ -151,6 +151,14 @@ TEST_CASE("a .tflite file's axes keep their meaning through pads, pools, broadca
   CHECK(output_of<float>(written, {5, -7, 3, -9}) == std::vector<float>{14, 12, 20, 20, 4, 2, -8, -10});
 }
 
+TEST_CASE("a .tflite product broadcasts over channels") {
+  const tflite::model written{{{{1, 1, 2, 2}, {0.5F}, {1}}, {{2}, {0.5F}, {0}, {1, -2}}, {{1, 1, 2, 2}, {1}, {3}}},
+                              {{tflite::mul, {0, 1}, 2, 21, {tflite::no_activation}}},
+                              {0},
+                              {2}};
+  CHECK(output_of(written, {6, 4, 11, -9}) == int8s{5, 1, 6, 8});
+}
+
 TEST_CASE("each refusal of a .tflite file names the node and the cause") {
   const auto changed = [](auto change) {
     tflite::model written = tflite::small_classifier();

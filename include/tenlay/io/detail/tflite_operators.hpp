@@ -147,6 +147,7 @@ inline constexpr tflite_reading tflite_readings[] = {
     {"EXPAND_DIMS", 0, tflite_takes::declared, read_tflite_reshape},
     {"FULLY_CONNECTED", 8, tflite_takes::declared, read_tflite_linear},
     {"MAX_POOL_2D", 5, tflite_takes::image, read_tflite_pool<net::max_pool>},
+    {"MUL", 21, tflite_takes::either, read_tflite_binary<net::mul>},
     {"PAD", 0, tflite_takes::image, read_tflite_pad},
     {"RESHAPE", 0, tflite_takes::declared, read_tflite_reshape},
     {"SOFTMAX", 9, tflite_takes::declared, read_tflite_softmax},

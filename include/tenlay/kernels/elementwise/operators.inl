@@ -69,8 +69,30 @@ inline void add(const map_factors& factors, const map_block& block) noexcept {
   add_in_fixed_point<rounding::double_rounding>(factors, block);
 }
 
+template <class Scaler>
+class multiplier {
+ public:
+  TENLAY_ALWAYS_INLINE explicit multiplier(const map_factors& given) noexcept
+      : a_(given), b_(given), scale_(given.factors[2], given.rule) {}
+
+  TENLAY_ALWAYS_INLINE map_lanes operator()(map_lanes a, map_lanes b) const noexcept { return scale_(a_(a) * b_(b)); }
+
+ private:
+  centered<0> a_;
+  centered<1> b_;
+  Scaler scale_;
+};
+
+inline void mul(const map_factors& factors, const map_block& block) noexcept {
+  if (factors.rule == rounding::fp32) return map_pairs<multiplier<lane_scaler<rounding::fp32>>>(factors, block);
+  if (factors.rule == rounding::single_rounding)
+    return map_pairs<multiplier<lane_scaler<rounding::single_rounding>>>(factors, block);
+  map_pairs<multiplier<lane_scaler<rounding::double_rounding>>>(factors, block);
+}
+
 inline constexpr map_kernel map_operators[] = {
     {"add_s8_" TENLAY_TEXT(TENLAY_TIER), isa::TENLAY_TIER, "add_s8", add},
+    {"mul_s8_" TENLAY_TEXT(TENLAY_TIER), isa::TENLAY_TIER, "mul_s8", mul},
 };
 
 #undef TENLAY_TIER
