@@ -56,15 +56,20 @@ std::string aligned(const cells& rows, std::size_t texts) {
   return text;
 }
 
-std::string absorbed_sides(const plan::network_plan<>& made) {
+std::string absorbed_sides(const model& subject, const plan::network_plan<>& made) {
+  // One that the model's own file declares channels-last needs no advice.
+  const auto changes = [&](const plan::boundary& side) {
+    return side.absorbed() &&
+           subject.network.facts({side.tensor}).caller_axes != tenlay::channels_last_order(side.sizes.size());
+  };
   std::string text;
   for (const plan::boundary& side : made.inputs()) {
-    if (side.absorbed())
+    if (changes(side))
       text += "  input " + support::printable(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
               ": permute yours by " + tenlay::to_string(side.permutation) + "\n";
   }
   for (const plan::boundary& side : made.outputs()) {
-    if (side.absorbed())
+    if (changes(side))
       text += "  output " + support::printable(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
               ": permuted by " + tenlay::to_string(side.permutation) + ", it is the model's\n";
   }
@@ -140,7 +145,7 @@ std::string as_text(const report& found) {
   }
   text += aligned(comparison(found), 3) +
           "\nAll give the same output. Times are medians, and the spread is between the quartiles.\n";
-  for (const strategy_report& next : found.strategies) text += absorbed_sides(next.ran->plan());
+  for (const strategy_report& next : found.strategies) text += absorbed_sides(*found.net, next.ran->plan());
   return text + "\nRecommendation: " + found.recommendation + "\n";
 }
 

@@ -97,7 +97,7 @@ class tflite_node {
   /// From inputs 1 and 2. @param channel_axis Of the output's channels, in the weights.
   /// @param is_linear With one scale, such a layer multiplies it by the input's in float.
   result<tflite_weights> weights(int rank, int channel_axis, bool is_linear) {
-    TENLAY_TRY(check_dtype(input.type, dtype::i8).about("input"));
+    if (input.type != dtype::i8) return status(errc::unsupported, "only int8 is supported, and its input is float");
     const result<tflite_tensor> declared = file.tensor_at(index_of_input(1));
     TENLAY_TRY(declared.status());
     TENLAY_TRY(check_dtype(declared->type, dtype::i8).about("weights"));

@@ -15,9 +15,9 @@ struct weightless_layer {
   TENLAY_KEYED constexpr weightless_layer(const typename Operator::params_type& settings) noexcept : params(settings) {}
 
   TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept { return Operator::storage_bytes(params); }
-  TENLAY_KEYED result<Operator> create(storage /*memory*/) const noexcept { return create_in_place(); }
-  TENLAY_KEYED result<Operator> create_in_place() const noexcept { return Operator::create(params); }
-  TENLAY_KEYED static std::size_t scratch_bytes(const Operator& /*made*/, const net::call& /*with*/) noexcept {
+  TENLAY_KEYED result<operator_type> create(storage /*memory*/) const noexcept { return create_in_place(); }
+  TENLAY_KEYED result<operator_type> create_in_place() const noexcept { return Operator::create(params); }
+  TENLAY_KEYED static std::size_t scratch_bytes(const operator_type& /*made*/, const net::call& /*with*/) noexcept {
     return 0;
   }
 
@@ -34,16 +34,16 @@ struct weighted_layer {
                                         const Params& settings) noexcept
       : weights(filters), bias(offsets), scaling(factors), params(settings) {}
 
-  TENLAY_KEYED result<Operator> create(storage memory) const noexcept {
+  TENLAY_KEYED result<operator_type> create(storage memory) const noexcept {
     return Operator::create(weights, bias, scaling, params, memory);
   }
-  TENLAY_KEYED result<Operator> create_in_place() const noexcept {
+  TENLAY_KEYED result<operator_type> create_in_place() const noexcept {
     return Operator::create_in_place(weights, bias, scaling, params);
   }
-  TENLAY_KEYED static std::size_t scratch_bytes(const Operator& made, const net::call& with) noexcept {
+  TENLAY_KEYED static std::size_t scratch_bytes(const operator_type& made, const net::call& with) noexcept {
     return made.scratch_bytes(with.input(), with.output(), with.threads());
   }
-  TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
+  TENLAY_KEYED static status run(const operator_type& made, const net::call& with) noexcept {
     return made.run(with.input(), with.output(), with.memory(), with.threads());
   }
 
