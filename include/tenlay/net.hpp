@@ -8,6 +8,7 @@
 #endif
 #include "tenlay/net/layers.hpp"
 #include "tenlay/net/network.hpp"
+#include "tenlay/net/passes.hpp"
 #include "tenlay/net/plan_network.hpp"
 #include "tenlay/net/runner.hpp"
 #pragma GCC diagnostic pop

@@ -148,3 +148,36 @@ TEST_CASE("a network checks each node as it is added") {
   CHECK_REFUSED(net::runner::create(model), invalid_argument,
                 "scales: must be finite and not negative (node 3, channel 0)");
 }
+
+TEST_CASE("a pad joins the convolution whose zero point it holds, and what is not needed goes") {
+  random_source random(81);
+  const test_tensor weights(dtype::i8, dense({2, 2, 3, 3}));
+  const test_tensor x(dtype::i8, dense({1, 2, 4, 5}));
+  weights.fill_with_noise(random);
+  x.fill_with_noise(random);
+  const test_tensor scales = test_tensor::vector(std::vector<float>{0.003F});
+  net::network model;
+  const net::tensor image = must(model.input("image", {1, 2, 4, 5}, dtype::i8));
+  must(model.add("unused", net::global_avg_pool(), {image}));
+  for (const std::int32_t zero_point : {7, 8}) {
+    const net::tensor padded = must(model.add("pad", net::pad{{1, 0, 2, 1}, 7}, {image}));
+    const conv2d_params params{{2, 1}, {1, 1}, {0, 1, 0, 0}, 1, zero_point};
+    must(model.output(
+        must(model.add("conv", net::conv(weights, no_bias, requantization::fp32(scales), params), {padded}))));
+  }
+  const auto outputs_of = [&](const net::network& graph, const net::runner& runner) {
+    const test_tensor y(dtype::i8, dense({2, 2, 3, 5}));
+    const net::planned_network planned = must(net::plan_network(graph, runner));
+    must(runner.run(planned, {x}, {must(slice(y.view(), 0, 0, 1)), must(slice(y.view(), 0, 1, 2))}));
+    return y.values<std::int8_t>();
+  };
+  const net::runner earlier = must(net::runner::create(model));
+  const int8s expected = outputs_of(model, earlier);
+
+  const net::network simple = must(net::simplified(std::move(model)));
+  std::string names;
+  for (const plan::node& node : simple.nodes()) names += std::string(node.name) + " ";
+  CHECK(names == "image conv  pad#5 conv#6  ");
+  CHECK(outputs_of(simple, must(net::runner::create(simple))) == expected);
+  CHECK_REFUSED(net::plan_network(simple, earlier), invalid_argument, "one network");
+}

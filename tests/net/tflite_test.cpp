@@ -151,6 +151,14 @@ TEST_CASE("a .tflite file's axes keep their meaning through pads, pools, broadca
   CHECK(output_of<float>(written, {5, -7, 3, -9}) == std::vector<float>{14, 12, 20, 20, 4, 2, -8, -10});
 }
 
+TEST_CASE("a .tflite tensor has the scale that it declares, even after a reshape") {
+  const tflite::model written{{{{2}}, {{1, 2}, {0.5F}, {1}}, {{1, 2}, {}, {}, {}, tflite::f32}},
+                              {{tflite::reshape, {0}, 1}, {tflite::dequantize, {1}, 2}},
+                              {0},
+                              {2}};
+  CHECK(output_of<float>(written, {5, -1}) == std::vector<float>{2, -1});
+}
+
 TEST_CASE("a .tflite product broadcasts over channels") {
   const tflite::model written{{{{1, 1, 2, 2}, {0.5F}, {1}}, {{2}, {0.5F}, {0}, {1, -2}}, {{1, 1, 2, 2}, {1}, {3}}},
                               {{tflite::mul, {0, 1}, 2, 21, {tflite::no_activation}}},

@@ -66,7 +66,7 @@ inline result<net::network> read_tflite_into(net::network model, const void* dat
   if (file.outputs.count == 0) return status(errc::bad_format, "it has no output");
   for (std::int64_t i = 0; i < file.outputs.count; ++i)
     TENLAY_TRY(graph.add_output(file.index_in(file.outputs, i)).about("an output of the model"));
-  return model;
+  return net::simplified(std::move(model));
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -74,9 +74,9 @@ inline result<net::network> read_tflite_into(net::network model, const void* dat
 
 inline namespace TENLAY_ISA_KEY {
 
-/// Reads an int8 model into a network that gives TensorFlow Lite Micro's results, bit for bit. Its inputs and outputs
-/// have the file's order, sizes and dtypes. The weights stay in `data`, which may have any alignment and must outlive
-/// the network.
+/// Reads an int8 model into a `simplified` network that gives TensorFlow Lite Micro's results, bit for bit. Its inputs
+/// and outputs have the file's order, sizes and dtypes. The weights stay in `data`, which may have any alignment and
+/// must outlive the network.
 /// @return `errc::bad_format` or another cause if it is damaged, or `unsupported`. The status's `node()` is the index
 /// of the file's operator, and so is each node's `origin`.
 inline result<net::network> read_tflite(const void* data, std::size_t size) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <set>
 #include <string>
@@ -10,6 +11,10 @@
 #include "tenlay/net/layer.hpp"
 #include "tenlay/plan/detail/shapes.hpp"
 #include "tenlay/plan/options.hpp"
+
+namespace tenlay::detail {
+class rewriter;
+}  // namespace tenlay::detail
 
 namespace tenlay::net {
 
@@ -33,6 +38,7 @@ struct node_facts {
   /// Of an input or an output: the caller sees it permuted by these, such as 0,2,3,1 for N,H,W,C sizes.
   dims caller_axes{};
   int origin = plan::none;  ///< Its place in the file that it came from.
+  std::array<tensor, plan::max_inputs> inputs{};
 };
 
 /// A graph of layers, with its quantization and its weights. A node follows those that it reads, and is checked as it
@@ -57,13 +63,21 @@ class network {
 
   /// One size may be -1. It moves nothing.
   TENLAY_KEYED result<tensor> reshape(std::string_view name, tensor x, const dims& sizes) noexcept {
-    return append(name, plan::reshape("", "", sizes), {&x, 1}, {{}, {}, facts(x).scheme});
+    return reshape(name, x, sizes, facts(x).scheme);
+  }
+
+  /// The same, where the stored values then stand for others.
+  TENLAY_KEYED result<tensor> reshape(std::string_view name, tensor x, const dims& sizes, scheme quantized) noexcept {
+    return append(name, plan::reshape("", "", sizes), {&x, 1}, {{}, {}, quantized});
   }
 
   /// @param quantized Of its result. It is there for whoever reads the network: a layer has its own settings.
   template <class Layer>
   TENLAY_KEYED result<tensor> add(std::string_view name, const Layer& settings, plan::list<tensor> inputs,
                                   scheme quantized = {}) noexcept {
+    static_assert(
+        Layer::input_count == any_count || (Layer::input_count >= 1 && Layer::input_count <= plan::max_inputs),
+        "tenlay: a layer has from 1 to plan::max_inputs inputs");
     const int count =
         Layer::input_count == any_count ? detail::clamped(inputs.size(), 1, plan::max_inputs) : Layer::input_count;
     if (inputs.size() != count)
@@ -120,6 +134,8 @@ class network {
   TENLAY_KEYED ~network() = default;
 
  private:
+  friend class detail::rewriter;
+
   template <class T>
   TENLAY_KEYED static plan::list<T> listed(const std::vector<T>& values) noexcept {
     return {values.data(), static_cast<int>(values.size())};
@@ -142,7 +158,10 @@ class network {
     TENLAY_TRY(gather(inputs, given));
     node.name = "unnamed";
     node.input_count = 0;
-    for (const tensor x : inputs) node.add_input(nodes()[x.node].name);
+    for (const tensor x : inputs) {
+      known.inputs[node.input_count] = x;
+      node.add_input(nodes()[x.node].name);
+    }
     TENLAY_TRY(detail::check_node(node));
     const result<detail::shaped> shape = detail::planned_shape(node, [&](std::size_t i) {
       return detail::shaped{given[i].sizes, given[i].type};

@@ -83,7 +83,7 @@ inline status read_tflite_softmax(tflite_node& node) {
 
 /// The file declares the sizes that come of it.
 inline status read_tflite_reshape(tflite_node& node) {
-  return node.finish(node.graph.model.reshape(node.output.name, node.x, node.output.sizes));
+  return node.finish(node.graph.model.reshape(node.output.name, node.x, node.output.sizes, node.output_scheme));
 }
 
 inline status read_tflite_transpose(tflite_node& node) {
