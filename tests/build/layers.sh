@@ -12,7 +12,7 @@ table='
   cpu: core
   simd: core cpu
   kernels: core cpu simd
-  engine: core layout cpu simd kernels
+  engine: core layout cpu kernels
   ops: core layout cpu engine
   plan: core layout delegate
   net: core layout cpu plan engine ops

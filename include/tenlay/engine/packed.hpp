@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "tenlay/core/detail/checksum.hpp"
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/engine/checks.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 

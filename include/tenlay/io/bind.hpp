@@ -1,7 +1,7 @@
 // Fits a caller's tensor to what a program declares.
 #pragma once
 
-#include "tenlay/engine/checks.hpp"
+#include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/io/program.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/ops/copy.hpp"

@@ -2,11 +2,11 @@
 // against the operator's other arguments, never allocates, and on failure writes nothing.
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/layout/any_tensor.hpp"
 #include "tenlay/ops/convert.hpp"
 #include "tenlay/ops/copy.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay {
 namespace detail {

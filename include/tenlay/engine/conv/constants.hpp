@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/engine/conv/entry.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 

@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/engine/conv/entry.hpp"
 #include "tenlay/engine/copy/plan.hpp"
 #include "tenlay/engine/copy/run.hpp"
 #include "tenlay/engine/image.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -1,9 +1,9 @@
 // Walks the loops of a planned copy.
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/core/memory.hpp"
 #include "tenlay/engine/copy/entry.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

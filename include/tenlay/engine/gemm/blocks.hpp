@@ -1,11 +1,11 @@
 // Finding the blocks of a floating-point matrix product, and moving them to and from scratch.
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/engine/copy/plan.hpp"
 #include "tenlay/engine/copy/run.hpp"
 #include "tenlay/engine/gemm/product.hpp"
 #include "tenlay/kernels/gemm/contract.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/kernels/conv/contract.hpp"
 #include "tenlay/kernels/requantize/scalar.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "tenlay/core/detail/floats.hpp"
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/core/dtype.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/core/rounding.hpp"
 #include "tenlay/kernels/convert/contract.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

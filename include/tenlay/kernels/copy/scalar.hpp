@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/kernels/copy/contract.hpp"
 #include "tenlay/kernels/copy/three_channels.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

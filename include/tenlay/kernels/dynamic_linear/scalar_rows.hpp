@@ -1,9 +1,9 @@
 // How a row of activations is quantized at run time. The rule is XNNPACK's.
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/core/rounding.hpp"
 #include "tenlay/kernels/dynamic_linear/contract.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/kernels/gemm/contract.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -1,7 +1,7 @@
 // The DSP extension, which treats a word as two halves or four bytes. <arm_acle.h> lacks the rotating forms.
 #pragma once
 
-#include "tenlay/simd/unaligned.hpp"
+#include "tenlay/core/detail/unaligned.hpp"
 
 #if TENLAY_WITH_DSP
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/simd/target.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 #if TENLAY_WITH_NEON
 

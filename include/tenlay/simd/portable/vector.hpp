@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "tenlay/core/detail/floats.hpp"
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/simd/portable/xsimd.hpp"
-#include "tenlay/simd/unaligned.hpp"
 
 #if TENLAY_WITH_PORTABLE
 
