@@ -57,15 +57,16 @@ class header_writer {
     for (const tenlay::plan::step& step : made.steps) {
       const std::string kind(made.layers[step.node].kind()->name);
       const std::string layer = define(kind, described(made.layers[step.node]));
-      const std::string index = std::to_string(layers.size());
       kinds.insert(kind);
       layers.push_back("layer(&" + layer + ")");
       // A flattened tensor is another operand than the one that was written.
       const std::string read = described(made.operands[step.inputs[0]]);
       if (operands.empty() || operands.back() != read) operands.push_back(read);
       operands.push_back(described(made.operands[step.output]));
-      steps.push_back("{op::" + kind + ", " + index + ", {" + std::to_string(operands.size() - 2) + "}, 1, " +
-                      std::to_string(operands.size() - 1) + ", 0}");
+      std::ostringstream call;
+      call << "{op::" << kind << ", " << steps.size() << ", {" << operands.size() - 2 << "}, 1, " << operands.size() - 1
+           << ", 0}";
+      steps.push_back(call.str());
       if (kind == "conv")
         scratch += ", scratch_for(" + layer + ", " + braced(made.operands[step.inputs[0]].view.sizes()) + ")";
     }

@@ -144,7 +144,7 @@ TEST_CASE("the lab computes with a folder's weights and inputs") {
 
 TEST_CASE("the lab runs a .tflite file on numbered inputs, and keeps its names as text") {
   const temp_folder folder;
-  const std::string at = folder.path();
+  const std::string& at = folder.path();
   tflite::model written = tflite::small_classifier();
   const std::string model = shell_word(folder.write("model.bin", written.bytes())) + " --runs 1";
   const program_run seeded =

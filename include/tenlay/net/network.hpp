@@ -167,7 +167,8 @@ class network {
       return detail::shaped{given[i].sizes, given[i].type};
     });
     TENLAY_TRY(shape.status());
-    if (known.caller_axes == dims{}) known.caller_axes = contiguous_order(shape->sizes.size());
+    if (known.caller_axes.empty() && known.caller_axes.valid())
+      known.caller_axes = contiguous_order(shape->sizes.size());
     TENLAY_TRY(check_dim_order(known.caller_axes, shape->sizes.size()).about("caller_axes"));
     known.sizes = shape->sizes;
     known.type = shape->type;

@@ -36,7 +36,8 @@ constexpr fixed_point_factor nearest_factor(double factor, ties way) noexcept {
   if (factor < 0x1p-32) return {0, 0};
   const std::int32_t shift = exponent_of(factor) + 1;
   const double exact = factor * power_of_two(31 - shift);
-  const std::int64_t multiplier = way == ties::to_even ? nearest_even(exact) : static_cast<std::int64_t>(exact + 0.5);
+  const std::int64_t multiplier =
+      way == ties::to_even ? nearest_even(exact) : (static_cast<std::int64_t>(2 * exact) + 1) / 2;
   if (multiplier <= INT32_MAX) return {static_cast<std::int32_t>(multiplier), shift};
   return {std::int32_t{1} << 30, shift + 1};
 }

@@ -80,13 +80,13 @@ class tflite_file {
     const flat_table entry = in.table(tensors, larger(index, 0));
     const flat_table quantized = in.table(entry, 4);
     const result<dtype> type = dtype_with_code(in.scalar<std::int8_t>(entry, 1));
-    const tflite_tensor found{in.string(entry, 3),
-                              in.numbers<std::int32_t>(in.vector(entry, 0, 4)),
-                              *type,
-                              buffer_at(in.scalar<std::uint32_t>(entry, 2)),
-                              in.vector(quantized, 2, 4),
-                              in.vector(quantized, 3, 8),
-                              in.scalar<std::int32_t>(quantized, 6)};
+    tflite_tensor found{in.string(entry, 3),
+                        in.numbers<std::int32_t>(in.vector(entry, 0, 4)),
+                        *type,
+                        buffer_at(in.scalar<std::uint32_t>(entry, 2)),
+                        in.vector(quantized, 2, 4),
+                        in.vector(quantized, 3, 8),
+                        in.scalar<std::int32_t>(quantized, 6)};
     const bool is_plain = in.scalar<std::uint8_t>(entry, 5) == 0 && in.table(entry, 6).place == 0 &&
                           in.scalar<std::uint32_t>(entry, 10) == 0 && in.scalar<std::uint8_t>(quantized, 4) == 0;
     TENLAY_TRY(in.failure());
