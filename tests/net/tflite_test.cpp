@@ -48,11 +48,10 @@ TEST_CASE("published models match TensorFlow Lite Micro, under every strategy an
     INFO(name);
     const std::string folder = vector_path("models") + "/" + name;
     const net::network model = must(read_tflite((folder + "/model.tflite").c_str()));
-    for_each_tier(family::conv, [&](const tier& current) {
+    for_each_tier(family::conv, [&](const tier& /*current*/) {
       const net::runner runner = must(net::runner::create(model));
       int turn = 0;
       for (const plan::strategy strategy : plan::all_strategies) {
-        if (current.emulated && strategy != plan::strategy::fused) continue;
         const net::planned_network planned = must(net::plan_network(model, runner, {strategy}));
         const fenced_bytes memory(planned.scratch_bytes());
         const std::string sample = folder + "/" + std::to_string(turn++ % 2);

@@ -179,7 +179,3 @@ class conv2d_s8 {
 };
 
 }  // namespace tenlay
-
-#ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/engine/conv/all.hpp"
-#endif

@@ -55,3 +55,7 @@ inline result<conv_state> map_conv(packed_weights saved, packed_memory& memory) 
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/engine/conv/all.hpp"
+#endif

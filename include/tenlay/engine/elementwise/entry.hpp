@@ -23,7 +23,7 @@ const map_kernel& choose_map() noexcept {
 #ifdef TENLAY_SEPARATE_KERNELS
   return choose(map_kernels(), std::string_view(Spec::kind));
 #else
-  return choose(list_of<map_table, Spec::kind>, std::string_view(Spec::kind));
+  return choose(list_of<map_table::rows, Spec::kind>, std::string_view(Spec::kind));
 #endif
 }
 

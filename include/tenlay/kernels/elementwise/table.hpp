@@ -36,11 +36,10 @@ struct map_tiers<std::index_sequence<Operators...>> {
   };
 };
 
-inline constexpr const auto& map_table =
-    map_tiers<std::make_index_sequence<sizeof(scalar::map_operators) / sizeof(map_kernel)>>::rows;
+using map_table = map_tiers<std::make_index_sequence<sizeof(scalar::map_operators) / sizeof(map_kernel)>>;
 
 }  // namespace TENLAY_ISA_KEY
 
-TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<map_kernel> map_kernels() noexcept { return list_of<map_table>; }
+TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<map_kernel> map_kernels() noexcept { return list_of<map_table::rows>; }
 
 }  // namespace tenlay::detail
