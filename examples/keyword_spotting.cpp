@@ -15,7 +15,10 @@ support::chain load(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> layers;
   for (int i = 1; i <= 9; ++i) layers.push_back(folder / ("0" + std::to_string(i) + "_conv"));
   layers.insert(layers.end(), {folder / "10_avg_pool", folder / "11_linear"});
-  return support::read_model(folder, layers);
+  support::chain model = support::read_model(folder, layers, 26);
+  if (model.input.sizes() != tenlay::dims{1, 49, 10, 1})
+    throw std::runtime_error((folder / "input.npy").string() + " must have the shape 1,49,10,1");
+  return model;
 }
 
 /// Plans every tensor and all scratch in one arena first, so that inference never allocates.

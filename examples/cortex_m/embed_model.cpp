@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
       const std::vector<std::filesystem::path> layers = support::layers_in(folder);
       inputs.add_folder(folder);
       for (const std::filesystem::path& layer : layers) inputs.add_folder(layer);
-      const support::chain model = support::read_model(folder, layers);
+      const support::chain model = support::read_model(folder, layers, 24);
       header.add(model, expected_of(model, folder));
     }
     inputs.check_output(path);

@@ -16,7 +16,10 @@ namespace support {
 /// Its input and its output have sizes N,H,W,C.
 class chain {
  public:
-  chain(std::string model_name, const tenlay::any_const_view& sample) : name(std::move(model_name)) {
+  /// @param limit_bits A tensor may have 2 to this power of values.
+  chain(std::string model_name, const tenlay::any_const_view& sample, int limit_bits)
+      : name(std::move(model_name)), limit_bits_(limit_bits) {
+    check_count(sample.sizes(), name + ": the input");
     input = keep(sample, sample.sizes());
     stored_ = must(network.input("input", input.sizes(), tenlay::dtype::i8), name + ": the input");
     last_ = must(network.add("image", tenlay::net::permute{{0, 3, 1, 2}}, {stored_}), name + ": the input");
@@ -35,8 +38,7 @@ class chain {
     network.set_origin(++layers_);
     last_ = must(network.add("", layer, {last_}), where(layers_));
     stored_ = {};
-    if (tenlay::detail::saturating_count(network.facts(last_).sizes) > 1 << 26)
-      throw std::runtime_error(where(layers_) + ": its output has over 2^26 values: check the padding");
+    check_count(network.facts(last_).sizes, where(layers_) + ": its output");
   }
 
   /// Makes each image one pixel, so that a 1x1 convolution is a linear layer, and firmware needs no other operator.
@@ -64,6 +66,12 @@ class chain {
  private:
   std::string where(int layer) const { return name + ", layer " + std::to_string(layer); }
 
+  void check_count(const tenlay::dims& sizes, const std::string& what) const {
+    if (tenlay::detail::saturating_count(sizes) > std::int64_t{1} << limit_bits_)
+      throw std::runtime_error(what + " has over 2^" + std::to_string(limit_bits_) + " values");
+  }
+
+  int limit_bits_;
   tenlay::net::tensor last_;    // As N,C,H,W.
   tenlay::net::tensor stored_;  // The same as N,H,W,C, if there is such a node.
   int layers_ = 0;
@@ -82,7 +90,7 @@ inline chain seeded_ds_cnn() {
                     [&] { return static_cast<std::int8_t>(static_cast<int>(random() % 255) - 127); });
     return made;
   };
-  chain model("seeded DS-CNN", noise({1, 49, 10, 1}));
+  chain model("seeded DS-CNN", noise({1, 49, 10, 1}), 24);
   const auto add = [&](const tenlay::dims& stored_sizes, std::int32_t shift, const tenlay::conv2d_params& params) {
     const auto word = [&](std::int32_t value) {
       return model.keep(tenlay::make_view<tenlay::contiguous<1>>(&value, 1), {1});

@@ -54,11 +54,12 @@ inline std::vector<std::filesystem::path> layers_in(const std::filesystem::path&
   return layers;
 }
 
-inline chain read_model(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& layers) {
+inline chain read_model(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& layers,
+                        int limit_bits) {
   const std::string input_path = folder / "input.npy";
   const tenlay::any_tensor input = read_array(input_path);
   channels_second(input.view(), input_path);  // Checks that it is an int8 image.
-  chain model(folder.filename(), input);
+  chain model(folder.filename(), input, limit_bits);
   for (const std::filesystem::path& layer : layers) add_layer(model, layer);
   model.finish();
   return model;
