@@ -8,7 +8,11 @@
 #include "tenlay/kernels/dynamic_linear/table.hpp"
 #include "tenlay/kernels/elementwise/table.hpp"
 #include "tenlay/kernels/gemm/table.hpp"
+#include "tenlay/kernels/layer_norm/table.hpp"
 #include "tenlay/kernels/pool/table.hpp"
+#include "tenlay/kernels/reduce/table.hpp"
+#include "tenlay/kernels/resize/table.hpp"
+#include "tenlay/kernels/softmax/table.hpp"
 
 #if TENLAY_SMALL_CORE
 #include "tenlay/kernels/small_conv/table.hpp"

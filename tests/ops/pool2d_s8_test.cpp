@@ -153,3 +153,19 @@ TEST_CASE("pools refuse empty windows and wrong shapes") {
   CHECK_REFUSED(max_pool2d_s8().run(y, y), invalid_argument, "never created");
   CHECK(y.untouched());
 }
+
+TEST_CASE("an average's ties can go upward, as those of uint8 values do") {
+  int8s values(80);
+  int8s expected;
+  for (std::size_t c = 0; c < 40; ++c) {
+    values[2 * c] = static_cast<std::int8_t>(static_cast<int>(c) - 20);
+    expected.push_back(static_cast<std::int8_t>((values[2 * c] + 257) / 2 - 128));
+  }
+  pool2d_params params{{1, 2}};
+  params.ties_upward = true;
+  for_each_tier(family::pool, [&](const tier& /*current*/) {
+    const test_tensor y(dtype::i8, dense({1, 40, 1, 1}));
+    must(must(avg_pool2d_s8::create(params)).run(test_tensor::of(dense({1, 40, 1, 2}, {0, 2, 3, 1}), values), y));
+    CHECK(y.values<std::int8_t>() == expected);
+  });
+}

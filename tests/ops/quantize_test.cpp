@@ -219,3 +219,28 @@ TEST_CASE("one mean and scale serve every channel, and a list that is too short 
   must(normalize({white, 1, 1, 3, 3}, {{127}, {0.5F}}, out));
   CHECK(out.values<float>() == floats{64, 64, 64});
 }
+
+TEST_CASE("quantize divides and rounds ties away when asked for TensorFlow Lite's results") {
+  for (const float scale : {0.5F, 0.0235F, 0.00392157F, 3e-30F}) {
+    floats values{std::nanf(""), 1e38F, -1e38F};
+    int8s expected{-3, 127, -128};
+    for (int tie = -140; tie < 140; ++tie) {
+      const float middle = (static_cast<float>(tie) + 0.5F) * scale;
+      for (const float value : {std::nextafter(middle, -1e9F), middle, std::nextafter(middle, 1e9F)}) {
+        values.push_back(value);
+        expected.push_back(static_cast<std::int8_t>(std::clamp<long>(std::lround(value / scale) - 3, -128, 127)));
+      }
+    }
+    const test_tensor x = test_tensor::vector(values);
+    for_each_tier(family::convert, [&](const tier& /*current*/) {
+      const test_tensor y = test_tensor::vector(int8s(values.size()));
+      must(quantize(x, quantization::per_tensor(scale, -3).as_tflite(), y));
+      REQUIRE((y.values<std::int8_t>() == expected));
+      const test_tensor unsigned_y(dtype::u8, dense({y.view().size(0)}));
+      must(quantize(x, quantization::per_tensor(scale, 125).as_tflite(), unsigned_y));
+      int8s flipped = unsigned_y.values<std::int8_t>();
+      for (std::int8_t& value : flipped) value = static_cast<std::int8_t>(value ^ -128);
+      REQUIRE((flipped == expected));
+    });
+  }
+}

@@ -39,7 +39,8 @@ int64_t sum_at(const conv_case& conv, int64_t n, int64_t o, int64_t y, int64_t x
     const std::int8_t* const pixel = conv.input.data() + ((n * in[1] + first_input) * in[2] + row) * in[3] + column;
     const std::int8_t* const filter = conv.weights.data() + o * w[1] * w[2] * w[3] + tap;
     for (int64_t i = 0; i < w[1]; ++i)
-      sum += int64_t{pixel[i * in[2] * in[3]] - params.input_zero_point} * filter[i * w[2] * w[3]];
+      sum += int64_t{pixel[i * in[2] * in[3]] - params.input_zero_point} *
+             (filter[i * w[2] * w[3]] - params.weight_zero_point);
   }
   return sum;
 }
@@ -54,14 +55,6 @@ test_tensor strided_vector(random_source& random, const std::vector<T>& values) 
   return test_tensor::of(random_layout(random, {static_cast<int64_t>(values.size())}), values);
 }
 
-int8s random_int8s(random_source& random, std::size_t count) {
-  const bool extreme = random.one_in(4);
-  int8s values(count);
-  for (std::int8_t& value : values)
-    value = static_cast<std::int8_t>(extreme ? random.pick({-128, 127}) : random.between(-128, 127));
-  return values;
-}
-
 }  // namespace
 
 // In whole numbers, because on some targets no float holds these products.
@@ -72,9 +65,17 @@ int64_t plainly_scaled(int64_t value, tenlay::fixed_point_factor factor, roundin
     return (number - rest) / unit + (2 * rest >= unit ? 1 : 0);
   };
   const int64_t product = value * factor.multiplier;
+  if (rule == rounding::single_rounding_away)
+    return (product < 0 ? -1 : 1) * ties_upward(std::abs(product), 31 - factor.shift);
   if (rule == rounding::single_rounding || factor.shift >= 0) return ties_upward(product, 31 - factor.shift);
   const int64_t high = ties_upward(product, 31);
   return high < 0 ? -ties_upward(-high, -factor.shift) : ties_upward(high, -factor.shift);
+}
+
+int64_t plainly_scaled(int64_t value, double factor, rounding rule) {
+  int shift = 0;
+  const auto multiplier = static_cast<std::int32_t>(std::round(std::ldexp(std::frexp(factor, &shift), 31)));
+  return shift < -31 ? 0 : plainly_scaled(value, {multiplier, shift}, rule);
 }
 
 shape conv_case::output_sizes() const {
@@ -114,7 +115,7 @@ int8s conv_case::computed(random_source& random, const tenlay::executor& threads
   const test_tensor e = strided_vector(random, shifts);
   const test_tensor s = strided_vector(random, scales);
   const requantization by_rule[] = {requantization::double_rounding(m, e), requantization::single_rounding(m, e),
-                                    requantization::fp32(s)};
+                                    requantization::fp32(s), requantization::single_rounding_away(m, e)};
 
   using tenlay::conv2d_s8;
   const bool in_place = weights_in_place.value_or(random.one_in(4));

@@ -15,6 +15,10 @@ namespace testing {
 /// A fixed-point rule, from its published formula.
 std::int64_t plainly_scaled(std::int64_t value, tenlay::fixed_point_factor factor, tenlay::rounding rule);
 
+/// The same under the multiplier and the shift that are nearest to a real factor.
+std::int64_t plainly_scaled(std::int64_t value, double factor,
+                            tenlay::rounding rule = tenlay::rounding::double_rounding);
+
 /// Values are in logical order. By default the sums are left unscaled.
 struct conv_case {
   shape input_sizes, weight_sizes;

@@ -106,6 +106,10 @@ inline simde__m512i subtract_wrapping(simde__m512i left, simde__m512i right) {
   return __builtin_bit_cast(simde__m512i, out);
 }
 
+inline simde__m512i gather_words(simde__m512i indices, const std::uint32_t* table, int /*bytes*/) {
+  return map_lanes<simde__m512i, std::int32_t>(indices, [table](std::int32_t index) { return table[index]; });
+}
+
 inline float add_all(simde__m512 floats) {
   auto sums = split<float>(floats);
   for (std::size_t half = 8; half > 0; half /= 2) {
@@ -127,6 +131,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_cvtepi16_epi32 testing::lanes::extend<std::int16_t>
 #define _mm512_cvtepi8_epi32 testing::lanes::extend<std::int8_t>
 #define _mm512_cvtepu8_epi32 testing::lanes::extend<std::uint8_t>
+#define _mm512_i32gather_epi32 testing::lanes::gather_words
 #define _mm512_cvtph_ps testing::lanes::from_f16
 #define _mm512_maskz_cvtps_ph testing::lanes::to_f16
 #define _mm512_cvtepi32_epi16 testing::lanes::truncate_to_16

@@ -3,10 +3,26 @@
 #include <tenlay/kernels/convert/scalar.hpp>
 #include <tenlay/kernels/copy/scalar.hpp>
 #include <tenlay/kernels/dynamic_linear/scalar.hpp>
+#include <tenlay/kernels/elementwise/contract.hpp>
 #include <tenlay/kernels/gemm/scalar.hpp>
+#include <tenlay/kernels/lanes/scalar.hpp>
+#include <tenlay/kernels/layer_norm/contract.hpp>
+#include <tenlay/kernels/reduce/contract.hpp>
+#include <tenlay/kernels/resize/contract.hpp>
+#include <tenlay/kernels/softmax/contract.hpp>
 
 #include "tests/support/emulated_intrinsics.hpp"
 #include "tests/support/tiers.hpp"
+
+// The emulated ones hand their tails to these.
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace scalar {
+#define TENLAY_TIER scalar
+#include "tests/support/lane_kernels.inl"
+}  // namespace scalar
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
 
 // Unrolling and forced inlining would only make this file slow to compile.
 #undef TENLAY_UNROLL
@@ -35,6 +51,10 @@ using scalar::row_steps;
 #include <tenlay/kernels/gemm/avx512.inl>
 // This needs the bf16 kernel.
 #include <tenlay/kernels/dynamic_linear/avx512.inl>
+
+#include <tenlay/kernels/lanes/avx512.inl>
+#define TENLAY_TIER avx512
+#include "tests/support/lane_kernels.inl"
 }  // namespace avx512
 
 namespace avx512_vnni {
@@ -51,11 +71,16 @@ namespace avx512_bf16 {
 testing::kernel_rows testing::emulated_rows() {
   using namespace tenlay::detail::emulated;
   return {{avx512::transpose_x8, avx512::transpose_x16, avx512::transpose_x32, avx512::transpose_x64},
-          {avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise},
+          {avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise,
+           for_nine_bits(avx512::conv_dense), for_nine_bits(avx512::conv_depthwise)},
           {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
-          {avx512::convert_affine},
+          {avx512::convert_affine, avx512::convert_dividing},
           {},
           {std::begin(avx512::map_operators), std::end(avx512::map_operators)},
           {avx512_vnni::linear_8da4w, avx512_vnni::linear_8da4w_short, avx512_vnni::linear_8da8w, avx512::linear_8da4w,
-           avx512::linear_8da4w_short, avx512::linear_8da8w}};
+           avx512::linear_8da4w_short, avx512::linear_8da8w},
+          {avx512::reduce_sum, avx512::reduce_largest, avx512::reduce_position},
+          {avx512::softmax_plain, avx512::softmax_logarithm},
+          {avx512::layer_norm_standard},
+          {avx512::resize_blend}};
 }

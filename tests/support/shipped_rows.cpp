@@ -5,7 +5,11 @@
 #include <tenlay/kernels/dynamic_linear/table.hpp>
 #include <tenlay/kernels/elementwise/table.hpp>
 #include <tenlay/kernels/gemm/table.hpp>
+#include <tenlay/kernels/layer_norm/table.hpp>
 #include <tenlay/kernels/pool/table.hpp>
+#include <tenlay/kernels/reduce/table.hpp>
+#include <tenlay/kernels/resize/table.hpp>
+#include <tenlay/kernels/softmax/table.hpp>
 
 #if TENLAY_SMALL_CORE
 #include <tenlay/kernels/small_conv/table.hpp>
@@ -21,7 +25,9 @@ testing::kernel_rows testing::shipped_rows() {
   kernel_rows all{rows(transpose_kernels()), {},
                   rows(gemm_kernels()),      rows(convert_kernels()),
                   rows(pool_kernels()),      rows(map_kernels()),
-                  rows(dynamic_kernels())};
+                  rows(dynamic_kernels()),   rows(reduce_kernels()),
+                  rows(softmax_kernels()),   rows(layer_norm_kernels()),
+                  rows(resize_kernels())};
 #if TENLAY_SMALL_CORE
   all.small_conv = rows(small_conv_kernels());
 #else

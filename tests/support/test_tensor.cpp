@@ -61,6 +61,14 @@ layout random_layout(random_source& random, const shape& sizes, bool broadcasts)
   return where;
 }
 
+int8s random_int8s(random_source& random, std::size_t count) {
+  const bool extreme = random.one_in(4);
+  int8s values(count);
+  for (std::int8_t& value : values)
+    value = static_cast<std::int8_t>(extreme ? random.pick({-128, 127}) : random.between(-128, 127));
+  return values;
+}
+
 std::string describe(const layout& where) {
   std::string text = "sizes";
   for (const std::int64_t size : where.sizes) text += " " + std::to_string(size);

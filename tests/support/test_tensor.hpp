@@ -31,6 +31,8 @@ layout dense(const shape& sizes, shape order = {});
 /// Any order, and sometimes gaps and reversed axes. With `broadcasts`, sometimes a stride of 0.
 layout random_layout(random_source& random, const shape& sizes, bool broadcasts = false);
 
+int8s random_int8s(random_source& random, std::size_t count);
+
 std::string describe(const layout& where);
 
 class test_tensor {

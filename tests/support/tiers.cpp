@@ -99,5 +99,11 @@ kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testi
 kernel_list<pool_kernel> pool_kernels() noexcept { return testing::as_list(testing::active_rows().pool); }
 kernel_list<map_kernel> map_kernels() noexcept { return testing::as_list(testing::active_rows().map); }
 kernel_list<dynamic_kernel> dynamic_kernels() noexcept { return testing::as_list(testing::active_rows().dynamic); }
+kernel_list<reduce_kernel> reduce_kernels() noexcept { return testing::as_list(testing::active_rows().reduce); }
+kernel_list<softmax_kernel> softmax_kernels() noexcept { return testing::as_list(testing::active_rows().softmax); }
+kernel_list<layer_norm_kernel> layer_norm_kernels() noexcept {
+  return testing::as_list(testing::active_rows().layer_norm);
+}
+kernel_list<resize_kernel> resize_kernels() noexcept { return testing::as_list(testing::active_rows().resize); }
 
 }  // namespace tenlay::detail

@@ -9,8 +9,12 @@
 #include <tenlay/kernels/dynamic_linear/contract.hpp>
 #include <tenlay/kernels/elementwise/contract.hpp>
 #include <tenlay/kernels/gemm/contract.hpp>
+#include <tenlay/kernels/layer_norm/contract.hpp>
 #include <tenlay/kernels/pool/contract.hpp>
+#include <tenlay/kernels/reduce/contract.hpp>
+#include <tenlay/kernels/resize/contract.hpp>
 #include <tenlay/kernels/small_conv/contract.hpp>
+#include <tenlay/kernels/softmax/contract.hpp>
 
 #include <functional>
 #include <string>
@@ -26,10 +30,14 @@ struct kernel_rows {
   std::vector<tenlay::detail::pool_kernel> pool;
   std::vector<tenlay::detail::map_kernel> map;
   std::vector<tenlay::detail::dynamic_kernel> dynamic;
+  std::vector<tenlay::detail::reduce_kernel> reduce{};
+  std::vector<tenlay::detail::softmax_kernel> softmax{};
+  std::vector<tenlay::detail::layer_norm_kernel> layer_norm{};
+  std::vector<tenlay::detail::resize_kernel> resize{};
   std::vector<tenlay::detail::small_conv_kernel> small_conv{};  // A small core has these in place of `conv`.
 };
 
-enum class family { transpose, conv, gemm, convert, pool, map, dynamic };
+enum class family { transpose, conv, gemm, convert, pool, map, dynamic, reduce, softmax, layer_norm, resize };
 
 /// Calls visit(family, pointer to that member of `kernel_rows`) for each.
 template <class Visit>
@@ -42,6 +50,10 @@ void for_each_family(Visit visit) {
   visit(family::pool, &kernel_rows::pool);
   visit(family::map, &kernel_rows::map);
   visit(family::dynamic, &kernel_rows::dynamic);
+  visit(family::reduce, &kernel_rows::reduce);
+  visit(family::softmax, &kernel_rows::softmax);
+  visit(family::layer_norm, &kernel_rows::layer_norm);
+  visit(family::resize, &kernel_rows::resize);
 }
 
 /// The library's own tables.

@@ -39,7 +39,7 @@ class stand_ins {
   }
 
  private:
-  static constexpr std::size_t capacity = 64;
+  static constexpr std::size_t capacity = 80;
   struct target {
     function* real;
     counter* count;
@@ -72,6 +72,19 @@ void watch(transpose_kernel& row) { watch(row.run, row.name); }
 void watch(convert_kernel& row) { watch(row.run, row.name); }
 void watch(pool_kernel& row) { watch(row.run, row.name); }
 void watch(map_kernel& row) { watch(row.run, row.name); }
+
+void watch(softmax_kernel& row) { watch(row.run, row.name); }
+void watch(layer_norm_kernel& row) { watch(row.run, row.name); }
+
+void watch(reduce_kernel& row) {
+  watch(row.fold, row.name);
+  watch(row.finish, row.name, ":finish");
+}
+
+void watch(resize_kernel& row) {
+  watch(row.blend_columns, row.name, ":columns");
+  watch(row.blend_rows, row.name);
+}
 
 void watch(conv_kernel& row) {
   const char* const finishes[] = {"", ":fp32", ":fixed_point"};

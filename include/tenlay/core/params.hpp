@@ -59,6 +59,7 @@ struct conv2d_params {
   std::int32_t input_zero_point = 0;
   std::int32_t output_zero_point = 0;
   int8_range clamp{-128, 127};
+  std::int32_t weight_zero_point = 0;
 };
 
 struct conv1d_params {
@@ -70,12 +71,14 @@ struct conv1d_params {
   std::int32_t input_zero_point = 0;
   std::int32_t output_zero_point = 0;
   int8_range clamp{-128, 127};
+  std::int32_t weight_zero_point = 0;
 };
 
 struct linear_params {
   std::int32_t input_zero_point = 0;
   std::int32_t output_zero_point = 0;
   int8_range clamp{-128, 127};
+  std::int32_t weight_zero_point = 0;
 };
 
 /// Padding is skipped, unless an average has `count_padding`: then it holds `zero_point`.
@@ -88,22 +91,26 @@ struct pool2d_params {
   bool ceil_mode = false;
   bool count_padding = false;
   std::int32_t zero_point = 0;
+  bool ties_upward =
+      false;  ///< Of an average, in place of away from zero. So uint8 values, less 128, round as they did.
 };
 
 enum class pool_kind : std::uint8_t { average, maximum };
 
-/// A stored integer q stands for scale * (q - zero_point).
-struct add_params {
+/// For an operator on two int8 tensors. A stored integer q stands for scale * (q - zero_point).
+struct binary_params {
   double a_scale = 1;
   std::int32_t a_zero_point = 0;
   double b_scale = 1;
   std::int32_t b_zero_point = 0;
   double output_scale = 1;
   std::int32_t output_zero_point = 0;
-  /// The fixed-point rules give CMSIS-NN's sum, and `fp32` gives XNNPACK's.
+  /// `double_rounding` gives the results of TensorFlow Lite Micro and CMSIS-NN, and `fp32` those of XNNPACK.
   rounding rule = rounding::double_rounding;
   int8_range clamp{-128, 127};
 };
+
+using add_params = binary_params;
 
 enum class softmax_rule : std::uint8_t {
   nearest,  ///< Within 1 of the real result.
@@ -116,6 +123,9 @@ struct softmax_params {
   /// A negative one counts from the end.
   int axis = -1;
   softmax_rule rule = softmax_rule::nearest;
+  /// The output's scale is 2^-output_bits. Under `nearest` it may be up to 20, for long lines whose results are all
+  /// small.
+  int output_bits = 8;
 };
 
 }  // namespace tenlay

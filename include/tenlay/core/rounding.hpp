@@ -11,12 +11,14 @@ namespace tenlay {
 /// Under the fixed-point rules the real factor is multiplier * 2^(shift - 31).
 enum class rounding : std::uint8_t {
   /// Round the product with the multiplier, ties upward, then the right shift, ties away from zero.
-  /// CMSIS-NN's default, and TensorFlow Lite's reference kernels.
+  /// CMSIS-NN's default, and TensorFlow Lite Micro's reference kernels.
   double_rounding,
   /// Round once, ties upward. CMSIS-NN with CMSIS_NN_USE_SINGLE_ROUNDING.
   single_rounding,
   /// Multiply in float, and round ties to even. XNNPACK.
   fp32,
+  /// Round once, ties away from zero. LiteRT's fully connected layer.
+  single_rounding_away,
 };
 
 /// The real number multiplier * 2^(shift - 31).
@@ -51,7 +53,8 @@ constexpr std::int64_t scale_fixed_point(std::int64_t sum, std::int32_t multipli
                                          rounding rule) noexcept {
   // The first of two roundings is the same as moving the product half of its unit away from zero.
   const std::int64_t away = rule == rounding::double_rounding && shift < 0 ? std::int64_t{1} << 30 : 0;
-  return (((sum * multiplier + (sum < 0 ? -away : away)) >> (30 - shift)) + 1) >> 1;
+  const std::int64_t below = rule == rounding::single_rounding_away ? -1 : -away;
+  return (((sum * multiplier + (sum < 0 ? below : away)) >> (30 - shift)) + 1) >> 1;
 }
 
 /// @pre the value is within 2^22 of 0.

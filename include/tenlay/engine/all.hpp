@@ -8,5 +8,8 @@
 #include "tenlay/engine/dynamic_linear/run.hpp"
 #include "tenlay/engine/elementwise/run.hpp"
 #include "tenlay/engine/gemm/run.hpp"
+#include "tenlay/engine/layer_norm/run.hpp"
 #include "tenlay/engine/pool/run.hpp"
+#include "tenlay/engine/reduce/run.hpp"
+#include "tenlay/engine/resize/run.hpp"
 #include "tenlay/engine/softmax/run.hpp"

@@ -5,6 +5,7 @@
 #include "tenlay/core/memory.hpp"
 #include "tenlay/core/params.hpp"
 #include "tenlay/core/rounding.hpp"
+#include "tenlay/core/spec/line.hpp"
 #include "tenlay/layout/any_view.hpp"
 #include "tenlay/layout/detail/absent.hpp"
 #include "tenlay/layout/detail/overlap.hpp"
@@ -23,6 +24,18 @@ status check_tensor(const basic_any_view<Void>& tensor, dtype type, int rank) no
   TENLAY_TRY(tensor.check());
   TENLAY_TRY(check_dtype(tensor.dtype(), type));
   return check_rank(tensor.rank(), rank);
+}
+
+template <class Void>
+status check_int8_tensor(const basic_any_view<Void>& tensor) noexcept {
+  return check_tensor(tensor, dtype::i8, tensor.rank());
+}
+
+/// @param sizes What the operator's `output_sizes` said.
+inline status check_output(const any_view& output, const result<dims>& sizes, dtype type = dtype::i8) noexcept {
+  TENLAY_TRY(check_tensor(output, type, output.rank()).about("output"));
+  TENLAY_TRY(sizes.status());
+  return check_shape(output.sizes(), *sizes).about("output");
 }
 
 /// A vector with one value for each output channel, or none at all.
@@ -49,6 +62,16 @@ inline status check_separate(const any_const_view& input, const any_view& output
 inline status check_part(const any_const_view& input, const any_view& part, const any_view& output) noexcept {
   if (has_no_elements(part.sizes()) || !same_elements(input, part)) return check_separate(input, output);
   return may_overlap_itself(output) ? output_meets_itself : status();
+}
+
+/// For an int8 operator that maps each line along an axis, in place if need be. @return The axis, from the start.
+inline result<int> check_lines(const any_const_view& input, const any_view& output, int axis) noexcept {
+  TENLAY_TRY(check_int8_tensor(input).about("input"));
+  const result<int> found = line_axis(axis, input.sizes());
+  TENLAY_TRY(found.status());
+  TENLAY_TRY(check_output(output, input.sizes()));
+  TENLAY_TRY(check_part(input, output, output).about("output"));
+  return found;
 }
 
 /// @pre `tensor` passed `check`, or is absent.

@@ -12,10 +12,10 @@ namespace tenlay {
 /// `add_s8`. It needs no storage or scratch; the members that take them exist so that code can treat all operators
 /// alike.
 template <class Spec>
-class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, typename Spec::params_type> {
+class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, binary_params> {
  public:
   /// Refuses a scale that is not a positive, normal float, and a zero point or a clamp outside int8.
-  TENLAY_KEYED static constexpr result<basic_binary_s8> create(const typename Spec::params_type& params,
+  TENLAY_KEYED static constexpr result<basic_binary_s8> create(const binary_params& params,
                                                                storage /*memory*/ = {}) noexcept {
     const result<detail::map_factors> factors = detail::checked_map_factors(params);
     TENLAY_TRY(factors.status());
@@ -23,7 +23,7 @@ class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, typenam
     made.created_ = true;
     made.factors_ = *factors;
     Spec::derive(params, made.factors_);
-    if (!__builtin_is_constant_evaluated()) made.kernel_ = &detail::choose_map<Spec>();
+    if (!__builtin_is_constant_evaluated()) made.kernel_ = &detail::choose_map<Spec::kind>();
     return made;
   }
 
@@ -40,18 +40,13 @@ class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, typenam
   /// The output may be the same view as an input. Never allocates. A call that fails writes nothing.
   TENLAY_KEYED status run(const any_const_view& a, const any_const_view& b, const any_view& output,
                           const executor& threads = {}) const noexcept {
-    TENLAY_TRY(detail::check_tensor(a, dtype::i8, a.rank()).about("a"));
-    TENLAY_TRY(detail::check_tensor(b, dtype::i8, b.rank()).about("b"));
-    TENLAY_TRY(detail::check_tensor(output, dtype::i8, output.rank()).about("output"));
-    const result<dims> sizes = output_sizes(a.sizes(), b.sizes());
-    TENLAY_TRY(sizes.status());
-    TENLAY_TRY(detail::check_shape(output.sizes(), *sizes).about("output"));
-    if (detail::has_no_elements(*sizes)) return {};
-    const any_const_view first = *broadcast(a, *sizes);
-    const any_const_view second = *broadcast(b, *sizes);
-    TENLAY_TRY(detail::check_part(first, output, output).about("output"));
-    TENLAY_TRY(detail::check_part(second, output, output).about("output"));
-    detail::run_map(kernel(), factors_, first, second, output, threads);
+    TENLAY_TRY(detail::check_int8_tensor(a).about("a"));
+    TENLAY_TRY(detail::check_int8_tensor(b).about("b"));
+    TENLAY_TRY(detail::check_output(output, output_sizes(a.sizes(), b.sizes())));
+    if (detail::has_no_elements(output.sizes())) return {};
+    const any_const_view views[] = {*broadcast(a, output.sizes()), *broadcast(b, output.sizes()), output};
+    for (int i = 0; i < 2; ++i) TENLAY_TRY(detail::check_part(views[i], output, output).about("output"));
+    detail::run_map({stage(), {}, {views, views + 1, views, views + 2}}, threads);
     return {};
   }
 
@@ -60,15 +55,17 @@ class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, typenam
     return run(a, b, output, threads);
   }
 
-  TENLAY_KEYED std::string_view kernel_name() const noexcept { return created_ ? kernel().name : ""; }
+  TENLAY_KEYED std::string_view kernel_name() const noexcept { return created_ ? stage().kernel->name : ""; }
 
   /// An operator that refuses to run.
   TENLAY_KEYED constexpr basic_binary_s8() noexcept = default;
 
  private:
+  friend class mul_add_s8;
+
   /// One that was created while compiling could not ask the CPU.
-  TENLAY_KEYED const detail::map_kernel& kernel() const noexcept {
-    return kernel_ != nullptr ? *kernel_ : detail::choose_map<Spec>();
+  TENLAY_KEYED detail::map_stage stage() const noexcept {
+    return {kernel_ != nullptr ? kernel_ : &detail::choose_map<Spec::kind>(), &factors_};
   }
 
   detail::map_factors factors_{};

@@ -111,7 +111,7 @@ class conv1d_s8 {
   TENLAY_KEYED static constexpr conv2d_params as_2d(const conv1d_params& params) noexcept {
     return {{1, params.stride}, {1, params.dilation},    {0, params.padding_before, 0, params.padding_after},
             params.groups,      params.input_zero_point, params.output_zero_point,
-            params.clamp};
+            params.clamp,       params.weight_zero_point};
   }
 
   TENLAY_KEYED static constexpr dims as_row(const dims& values, std::int64_t height) noexcept {

@@ -28,7 +28,7 @@ class conv2d_s8 {
   }
 
   /// Packs the weights into `memory`. The views are not read afterwards.
-  /// @param weights int8, with zero point 0. @param bias int32, one for each output channel, or `no_bias`.
+  /// @param weights int8. @param bias int32, one for each output channel, or `no_bias`.
   /// @return `errc::overflow` if some input could take the sum of a window's products past int32.
   TENLAY_KEYED static result<conv2d_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const conv2d_params& params,
@@ -63,7 +63,10 @@ class conv2d_s8 {
   /// @return `errc::bad_format` if they are damaged, or not for this CPU and version: then `create` it again.
   TENLAY_KEYED static result<conv2d_s8> from_packed(packed_weights saved) noexcept {
     conv2d_s8 conv;
-    const result<detail::conv_state> state = detail::map_conv(saved, conv.packed_);
+    transposed_conv2d_params given;
+    const result<detail::conv_state> state = detail::map_conv(
+        saved, false, conv.packed_, given,
+        [&](const dims& weight_sizes) { return detail::lay_out_conv(weight_sizes, given.conv, home::storage); });
     TENLAY_TRY(state.status().about("packed weights"));
     conv.state_ = *state;
     return conv;
@@ -123,6 +126,7 @@ class conv2d_s8 {
  private:
   friend class conv1d_s8;
   friend class linear_s8;
+  friend class transposed_conv2d_s8;
 
   TENLAY_KEYED bool in_place() const noexcept { return state_.packed.home == home::in_place; }
   TENLAY_KEYED bool created() const noexcept { return packed_.held().start() != nullptr || in_place(); }
@@ -142,7 +146,8 @@ class conv2d_s8 {
     conv.state_ = *state;
     TENLAY_TRY(conv.packed_.acquire(memory, state->packed.storage_bytes, {}));
     TENLAY_TRY(conv.check_spares_constants(conv.packed_.held()));
-    detail::store_conv(*state, weights.sizes(), params, conv.packed_);
+    detail::store_conv(*state, {params}, false, conv.packed_,
+                       [&](std::byte* start) { detail::pack_conv(*state, start); });
     return conv;
   }
 

@@ -14,31 +14,33 @@ namespace tenlay {
 /// along the rows, and every member means what it does in `conv2d_s8`.
 class linear_s8 {
  public:
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes) noexcept {
+  /// The size queries need the parameters only if the weights have a zero point.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(
+      const dims& weight_sizes, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::storage_bytes({weight_sizes[0], weight_sizes[1], 1, 1}, {});
+    return conv2d_s8::storage_bytes({weight_sizes[0], weight_sizes[1], 1, 1}, as_conv(params));
   }
 
   TENLAY_KEYED static result<linear_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const linear_params& params,
                                                storage memory) noexcept {
-    return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {
-      return conv2d_s8::create(filters, bias, scaling, as_conv, memory);
+    return create_with(weights, params, [&](const auto& filters, const auto& settings) {
+      return conv2d_s8::create(filters, bias, scaling, settings, memory);
     });
   }
 
   TENLAY_KEYED static result<linear_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const linear_params& params) noexcept {
-    return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {
-      return conv2d_s8::create(filters, bias, scaling, as_conv);
+    return create_with(weights, params, [&](const auto& filters, const auto& settings) {
+      return conv2d_s8::create(filters, bias, scaling, settings);
     });
   }
 
   TENLAY_KEYED static result<linear_s8> create_in_place(kept_view weights, kept_view bias,
                                                         const requantization& scaling,
                                                         const linear_params& params) noexcept {
-    return create_with(weights, params, [&](const auto& filters, const auto& as_conv) {
-      return conv2d_s8::create_in_place(filters, bias, scaling, as_conv);
+    return create_with(weights, params, [&](const auto& filters, const auto& settings) {
+      return conv2d_s8::create_in_place(filters, bias, scaling, settings);
     });
   }
 
@@ -66,18 +68,17 @@ class linear_s8 {
   }
 
   /// @param rows The product of the input's sizes but the last.
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes, index_t rows,
-                                                                                int concurrency = 1) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(
+      const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, {}, image_sizes(rows, weight_sizes[1]),
-                                    concurrency);
+    return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, as_conv(params),
+                                    image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
-                                                                                         index_t rows,
-                                                                                         int concurrency = 1) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(
+      const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, {},
+    return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, as_conv(params),
                                              image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
@@ -105,11 +106,18 @@ class linear_s8 {
     TENLAY_TRY(detail::check_tensor(weights, dtype::i8, 2).about("weights"));
     const any_const_view filters(detail::unchecked, weights.data(), dtype::i8, {weights.size(0), weights.size(1), 1, 1},
                                  {weights.stride(0), weights.stride(1), 0, 0});
-    conv2d_params as_conv;
-    as_conv.input_zero_point = params.input_zero_point;
-    as_conv.output_zero_point = params.output_zero_point;
-    as_conv.clamp = params.clamp;
-    return wrap(create_conv(filters, as_conv));
+    return wrap(create_conv(filters, as_conv(params)));
+  }
+
+  TENLAY_KEYED static constexpr conv2d_params as_conv(const linear_params& params) noexcept {
+    return {{1, 1},
+            {1, 1},
+            {},
+            1,
+            params.input_zero_point,
+            params.output_zero_point,
+            params.clamp,
+            params.weight_zero_point};
   }
 
   TENLAY_KEYED static result<linear_s8> wrap(result<conv2d_s8> conv) noexcept {

@@ -5,7 +5,7 @@
 
 namespace tenlay {
 
-/// a * b, under `mul_params`.
+/// a * b, under `binary_params`.
 using mul_s8 = basic_binary_s8<detail::mul_spec>;
 
 }  // namespace tenlay

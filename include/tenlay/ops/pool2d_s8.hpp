@@ -15,7 +15,7 @@ namespace tenlay {
 /// Input and output are logical N,C,H,W in any layout, and share a scale and a zero point. It needs no storage and no
 /// scratch; the members that take them exist so that code can treat all operators alike.
 template <pool_kind Kind>
-class basic_pool2d_s8 : public detail::weightless<basic_pool2d_s8<Kind>, pool2d_params> {
+class basic_pool2d_s8 : public detail::weightless_unary<basic_pool2d_s8<Kind>, pool2d_params> {
  public:
   /// @return `errc::invalid_argument` if padding is as large as the kernel, which would leave a window empty.
   TENLAY_KEYED static constexpr result<basic_pool2d_s8> create(const pool2d_params& params,
@@ -33,11 +33,6 @@ class basic_pool2d_s8 : public detail::weightless<basic_pool2d_s8<Kind>, pool2d_
     return detail::pool_output_sizes(params_, input_sizes);
   }
 
-  TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& /*input*/, const any_view& /*output*/,
-                                         const executor& /*threads*/ = {}) const noexcept {
-    return 0;
-  }
-
   /// Never allocates. A call that fails writes nothing.
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
                           const executor& threads = {}) const noexcept {
@@ -50,11 +45,7 @@ class basic_pool2d_s8 : public detail::weightless<basic_pool2d_s8<Kind>, pool2d_
     detail::run_pool(kernel(), params_, input, output, threads);
     return {};
   }
-
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch /*memory*/,
-                          const executor& threads = {}) const noexcept {
-    return run(input, output, threads);
-  }
+  using detail::weightless_unary<basic_pool2d_s8, pool2d_params>::run;
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return created_ ? kernel().name : ""; }
 
@@ -72,7 +63,7 @@ class basic_pool2d_s8 : public detail::weightless<basic_pool2d_s8<Kind>, pool2d_
   bool created_ = false;
 };
 
-/// The mean of the values in each window, rounded half away from zero, as CMSIS-NN does it.
+/// The mean of the values in each window, rounded half away from zero, as CMSIS-NN does it, unless `ties_upward`.
 using avg_pool2d_s8 = basic_pool2d_s8<pool_kind::average>;
 /// The largest value in each window.
 using max_pool2d_s8 = basic_pool2d_s8<pool_kind::maximum>;

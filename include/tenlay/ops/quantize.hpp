@@ -38,6 +38,14 @@ struct quantization {
     return made;
   }
 
+  /// Has `quantize` divide by the scale and round ties away from zero, as TensorFlow Lite does. That is for one scale,
+  /// from f32 to `i8` or `u8`.
+  TENLAY_KEYED constexpr quantization as_tflite() const noexcept {
+    quantization made = *this;
+    made.divides = true;
+    return made;
+  }
+
   TENLAY_KEYED constexpr quantization() noexcept = default;
 
   float scale = 1;
@@ -47,6 +55,7 @@ struct quantization {
   any_const_view scales;
   any_const_view zero_points = no_tensor;
   std::int32_t low = INT32_MIN, high = INT32_MAX;
+  bool divides = false;  ///< Set by `as_tflite`.
 };
 
 namespace detail {
@@ -114,9 +123,13 @@ inline status quantize(const any_const_view& source, const quantization& scheme,
   const std::int32_t low = detail::larger(scheme.low, detail::range_of(destination.dtype()).low);
   const std::int32_t high = detail::smaller(scheme.high, detail::range_of(destination.dtype()).high);
   if (low > high) return status(errc::invalid_argument, "holds no value of the dtype").about("the range");
-  detail::run_convert(
-      source, destination,
-      {false, checked->axis, detail::constant(0), checked->scales, checked->zero_points, true, low, high}, threads);
+  if (scheme.divides && (scheme.has_axis || source.dtype() != dtype::f32 || destination.dtype() == dtype::i16))
+    return {errc::unsupported, "TensorFlow Lite's rounding is for one scale, from f32 to i8 or u8"};
+  const detail::convert_kind kind = scheme.divides ? detail::convert_kind::dividing : detail::convert_kind::affine;
+  detail::run_convert(source, destination,
+                      {false, checked->axis, detail::constant(0), checked->scales, checked->zero_points,
+                       !scheme.divides, low, high, kind},
+                      threads);
   return {};
 }
 

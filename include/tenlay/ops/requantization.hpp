@@ -21,6 +21,11 @@ class requantization {
     return {rounding::single_rounding, multipliers, shifts};
   }
 
+  /// Likewise.
+  TENLAY_KEYED static constexpr requantization single_rounding_away(kept_view multipliers, kept_view shifts) noexcept {
+    return {rounding::single_rounding_away, multipliers, shifts};
+  }
+
   /// @param scales float, finite and not negative: input scale * weight scale / output scale.
   TENLAY_KEYED static constexpr requantization fp32(kept_view scales) noexcept {
     return {rounding::fp32, scales, no_tensor};
@@ -33,6 +38,7 @@ class requantization {
 
  private:
   friend class conv2d_s8;
+  friend class transposed_conv2d_s8;
 
   TENLAY_KEYED constexpr requantization(rounding rule, const any_const_view& factors,
                                         const any_const_view& shifts) noexcept

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "tenlay/core/dims.hpp"
 #include "tenlay/core/memory.hpp"
+#include "tenlay/cpu/executor.hpp"
+#include "tenlay/layout/any_view.hpp"
 
 namespace tenlay::detail {
 
@@ -30,6 +31,20 @@ struct weightless {
                                                                            const dims& input_sizes,
                                                                            int concurrency = 1) noexcept {
     return scratch_bound(params, input_sizes, concurrency);
+  }
+};
+
+/// The same for one with a single input, and its members that take scratch.
+template <class Operator, class Params>
+struct weightless_unary : weightless<Operator, Params> {
+  TENLAY_KEYED static std::size_t scratch_bytes(const any_const_view& /*input*/, const any_view& /*output*/,
+                                                const executor& /*threads*/ = {}) noexcept {
+    return 0;
+  }
+
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch /*memory*/,
+                          const executor& threads = {}) const noexcept {
+    return static_cast<const Operator&>(*this).run(input, output, threads);
   }
 };
 

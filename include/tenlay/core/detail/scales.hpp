@@ -42,5 +42,15 @@ constexpr fixed_point_factor nearest_factor(double factor, ties way) noexcept {
   return {std::int32_t{1} << 30, shift + 1};
 }
 
+/// TensorFlow Lite's factor, or else one that saturates as it would.
+constexpr fixed_point_factor bounded_factor(double factor) noexcept {
+  return nearest_factor(smaller(factor, saturating_factor), ties::upward);
+}
+
+/// A product or a quotient of floats that is rounded to double, and then by this, is the one in float.
+constexpr double in_float(double value) noexcept {
+  return static_cast<double>(settled(static_cast<float>(clamped(value, -0x1p127, 0x1p127))));
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -1,4 +1,4 @@
-// The sum of two int8 tensors.
+// The sum and the difference of two int8 tensors.
 #pragma once
 
 #include "tenlay/core/spec/elementwise.hpp"
@@ -13,7 +13,10 @@ inline constexpr std::int32_t add_saturating_sum = 256;
 inline namespace TENLAY_ISA_KEY {
 
 /// CMSIS-NN's: both inputs go to a common scale, and their sum goes from there to the output's.
-constexpr void derive_add_fixed_point(double a, double b, double output, map_factors& derived) noexcept {
+/// @param round_ratio Is applied to each ratio of scales.
+template <class Round>
+constexpr void derive_add_fixed_point(double a, double b, double output, Round round_ratio,
+                                      map_factors& derived) noexcept {
   if (larger(a, b) >= output * power_of_two(add_headroom - 1)) {
     // CMSIS-NN stops here. One step of an input that is this much coarser than all else decides the result, so a
     // finer one does too, and leaves the other its bits.
@@ -22,20 +25,16 @@ constexpr void derive_add_fixed_point(double a, double b, double output, map_fac
     b = smaller(b, deciding);
   }
   const double common = 2 * larger(a, b);
-  derived.factors[0] = nearest_factor(quotient(a, common), ties::to_even);
-  derived.factors[1] = nearest_factor(quotient(b, common), ties::to_even);
-  derived.factors[2] =
-      nearest_factor(smaller(quotient(common, output * power_of_two(add_headroom)), saturating_factor), ties::to_even);
+  const double ratios[3] = {quotient(a, common), quotient(b, common),
+                            quotient(common, output * power_of_two(add_headroom))};
+  for (int i = 0; i < 3; ++i)
+    derived.factors[i] = nearest_factor(smaller(round_ratio(ratios[i]), saturating_factor), ties::to_even);
 }
 
 /// XNNPACK's: a weighted sum, whose larger weight has 21 bits. @return False for scales that it does not take.
 constexpr bool derive_add_fp32(double a, double b, double output, map_factors& derived) noexcept {
-  // A quotient of floats that is rounded to double, and then to float, is the float quotient.
-  const auto to_float = [](double value) {
-    return static_cast<double>(settled(static_cast<float>(smaller(value, 0x1p127))));
-  };
-  const double ratios[2] = {to_float(quotient(to_float(a), to_float(output))),
-                            to_float(quotient(to_float(b), to_float(output)))};
+  const double ratios[2] = {in_float(quotient(in_float(a), in_float(output))),
+                            in_float(quotient(in_float(b), in_float(output)))};
   const double largest = larger(ratios[0], ratios[1]);
   if (largest < 0x1p-10 || largest >= 256) return false;
   const std::int32_t bits = add_headroom - exponent_of(largest);
@@ -47,18 +46,32 @@ constexpr bool derive_add_fp32(double a, double b, double output, map_factors& d
 
 }  // namespace TENLAY_ISA_KEY
 
+/// Under a fixed-point rule the inputs' factors are below 1, and the output's shift is at most 10. Under `fp32` the
+/// inputs have whole multipliers of at most 2^21, and the output has only a shift, which is negative.
 struct add_spec {
-  using params_type = add_params;
   static constexpr char kind[] = "add_s8";
 
-  /// Under a fixed-point rule the inputs' factors are below 1, and the output's shift is at most 10. Under `fp32` the
-  /// inputs have whole multipliers of at most 2^21, and the output has only a shift, which is negative.
-  TENLAY_KEYED static constexpr void derive(const add_params& params, map_factors& derived) noexcept {
-    if (params.rule == rounding::fp32) {
-      if (derive_add_fp32(params.a_scale, params.b_scale, params.output_scale, derived)) return;
-      derived.rule = rounding::single_rounding;
+  TENLAY_KEYED static constexpr void derive(const binary_params& params, map_factors& derived) noexcept {
+    if (params.rule == rounding::fp32 && derive_add_fp32(params.a_scale, params.b_scale, params.output_scale, derived))
+      return;
+    derived.rule = in_fixed_point(params.rule);
+    derive_add_fixed_point(
+        params.a_scale, params.b_scale, params.output_scale, [](double ratio) { return ratio; }, derived);
+  }
+};
+
+/// The same, but TensorFlow Lite Micro divides these scales in float. Under `fp32` b's multiplier is negative.
+struct sub_spec {
+  static constexpr char kind[] = "sub_s8";
+
+  TENLAY_KEYED static constexpr void derive(const binary_params& params, map_factors& derived) noexcept {
+    if (params.rule == rounding::fp32 &&
+        derive_add_fp32(params.a_scale, params.b_scale, params.output_scale, derived)) {
+      derived.factors[1].multiplier *= -1;
+      return;
     }
-    derive_add_fixed_point(params.a_scale, params.b_scale, params.output_scale, derived);
+    derived.rule = in_fixed_point(params.rule);
+    derive_add_fixed_point(params.a_scale, params.b_scale, params.output_scale, in_float, derived);
   }
 };
 

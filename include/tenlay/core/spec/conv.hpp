@@ -50,6 +50,11 @@ struct conv_spec : detail::weighted_spec<conv_spec> {
   }
 };
 
+struct transposed_conv2d_params {
+  conv2d_params conv{};         ///< As in PyTorch, its padding is cut off the output.
+  size2d output_padding{0, 0};  ///< Rows and columns that are added at the output's end.
+};
+
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
@@ -69,6 +74,7 @@ constexpr status check_conv(const dims& weights, const conv2d_params& params) no
   }
   TENLAY_TRY(check_int8(params.input_zero_point).about("input_zero_point"));
   TENLAY_TRY(check_int8(params.output_zero_point).about("output_zero_point"));
+  TENLAY_TRY(check_int8(params.weight_zero_point).about("weight_zero_point"));
   TENLAY_TRY(check_clamp(params.clamp));
   return check_window(window_of(weights, params));
 }
@@ -87,15 +93,22 @@ constexpr result<dims> conv_output_sizes(const dims& weights, const conv2d_param
 }
 
 /// As in PyTorch, the padding is cut off the output. @pre the window passed its check, and the input is an image.
-constexpr result<dims> transposed_conv_output_sizes(const window& sliding, std::int64_t outputs,
+constexpr result<dims> transposed_conv_output_sizes(const window& sliding, size2d added, std::int64_t outputs,
                                                     const dims& input) noexcept {
+  TENLAY_TRY(check_at_least(smaller(added.height, added.width), 0, "output_padding"));
   dims sizes{input[0], outputs};
   for (const window_axis& axis : {sliding.height, sliding.width}) {
-    const checked whole = checked(input[sizes.size()] - 1) * axis.stride + span_of(axis);
+    const int at = sizes.size();
+    const checked whole = checked(input[at] - 1) * axis.stride + span_of(axis) + (at == 2 ? added.height : added.width);
     const checked cut = checked(axis.pad_before) + axis.pad_after;
     if (whole.overflowed() || cut.overflowed()) return status(errc::overflow, "a size overflows").about("output");
+    if (input[at] == 0 || whole.value() <= cut.value())
+      return status(errc::shape_mismatch, "is empty, or the padding cuts off all of its output")
+          .about("input")
+          .at_axis(at);
     sizes.push_back(whole.value() - cut.value());
   }
+  TENLAY_TRY(check_sizes(sizes).about("output"));
   return sizes;
 }
 

@@ -14,13 +14,13 @@ struct map_factors {
   std::int32_t zero_points[3];
   fixed_point_factor factors[3];
   std::int32_t low, high;
+  const std::uint8_t* table;  // Of a lookup.
 };
 
 inline namespace TENLAY_ISA_KEY {
 
 /// All but the factors.
-template <class Params>
-constexpr result<map_factors> checked_map_factors(const Params& params) noexcept {
+constexpr result<map_factors> checked_map_factors(const binary_params& params) noexcept {
   TENLAY_TRY(check_scale(params.a_scale).about("a_scale"));
   TENLAY_TRY(check_scale(params.b_scale).about("b_scale"));
   TENLAY_TRY(check_scale(params.output_scale).about("output_scale"));
@@ -28,12 +28,19 @@ constexpr result<map_factors> checked_map_factors(const Params& params) noexcept
   TENLAY_TRY(check_int8(params.b_zero_point).about("b_zero_point"));
   TENLAY_TRY(check_int8(params.output_zero_point).about("output_zero_point"));
   TENLAY_TRY(check_clamp(params.clamp));
-  if (params.rule > rounding::fp32) return status(errc::invalid_argument, "is unknown").about("rule");
+  if (params.rule > rounding::fp32)
+    return status(errc::invalid_argument, "must be double_rounding, single_rounding or fp32").about("rule");
   return map_factors{params.rule,
                      {params.a_zero_point, params.b_zero_point, params.output_zero_point},
                      {},
                      params.clamp.low,
-                     params.clamp.high};
+                     params.clamp.high,
+                     nullptr};
+}
+
+/// For an operator that has no form in float.
+constexpr rounding in_fixed_point(rounding rule) noexcept {
+  return rule == rounding::fp32 ? rounding::single_rounding : rule;
 }
 
 }  // namespace TENLAY_ISA_KEY

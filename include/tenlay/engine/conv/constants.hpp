@@ -62,8 +62,9 @@ TENLAY_ONE_COPY inline sum_reach reach_of(const conv_state& conv, index_t channe
   std::int64_t negative = 0;
   for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
     for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
-      positive += larger<int>(tap[i * conv.constants.strides[1]], 0);
-      negative -= smaller<int>(tap[i * conv.constants.strides[1]], 0);
+      const int weight = tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point;
+      positive += larger(weight, 0);
+      negative -= smaller(weight, 0);
     }
   });
   const std::int64_t highest = 127 - conv.input_zero_point;

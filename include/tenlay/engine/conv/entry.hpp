@@ -4,7 +4,7 @@
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/conv/scaling.hpp"
 
-// Each defines `conv_weights`, `conv_tiling`, `lay_out_conv`, `tile_conv` and `kernel_name_of`.
+// Each defines `conv_weights`, `conv_tiling`, `kernel_for`, `lay_out_conv`, `tile_conv` and `kernel_name_of`.
 #if TENLAY_SMALL_CORE
 #include "tenlay/engine/small_conv/layout.hpp"
 #else
@@ -56,6 +56,13 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
                            const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
+
+TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights, const conv2d_params& params,
+                                                                 weights_home home) noexcept {
+  TENLAY_TRY(check_conv(weights, params));
+  const conv_shape shape = shape_of_conv(weights, params, home);
+  return lay_out_conv(shape, kernel_for(shape));
+}
 
 TENLAY_TARGET_CONSTEXPR inline result<std::size_t> conv_scratch_bound(const dims& weights, const conv2d_params& params,
                                                                       weights_home home, const dims& input,

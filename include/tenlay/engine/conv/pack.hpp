@@ -16,18 +16,20 @@ class panel_column {
   panel_column(std::byte* panel, index_t slot, index_t width) noexcept
       : top_(panel + 4 * width + cell_bytes * slot), row_bytes_(cell_bytes * width) {}
 
-  /// Writes `count` weights as `Value`s, from this position among the channel's own.
+  /// Writes `count` weights less their zero point as `Value`s, from this position among the channel's own.
   template <class Value>
-  void set_weights(index_t position, const std::int8_t* weights, index_t stride, index_t count) const noexcept {
+  void set_weights(index_t position, const std::int8_t* weights, index_t stride, index_t count,
+                   int zero_point) const noexcept {
+    const auto value = [=](index_t i) { return static_cast<Value>(weights[i * stride] - zero_point); };
     constexpr index_t in_cell = cell_bytes / sizeof(Value);
     index_t i = 0;
     if (position % in_cell == 0) {
       for (std::byte* to = address<Value>(position); i + in_cell <= count; i += in_cell, to += row_bytes_) {
         TENLAY_UNROLL
-        for (index_t k = 0; k < in_cell; ++k) write(to + k * index_t{sizeof(Value)}, Value{weights[(i + k) * stride]});
+        for (index_t k = 0; k < in_cell; ++k) write(to + k * index_t{sizeof(Value)}, value(i + k));
       }
     }
-    for (; i < count; ++i) write(address<Value>(position + i), Value{weights[i * stride]});
+    for (; i < count; ++i) write(address<Value>(position + i), value(i));
   }
 
   template <class Value>
@@ -52,7 +54,8 @@ void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> c
     const index_t position = packed.depthwise       ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
                              : packed.joins_columns ? y * run + x * packed.group_inputs
                                                     : (y * width + x) * run;
-    column.template set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs);
+    column.template set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs,
+                                       packed.weight_zero_point);
   });
 }
 
@@ -64,7 +67,7 @@ inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<
   for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
     int filter[3][3] = {};
     for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
-      filter[y][x] = int{tap[i * conv.constants.strides[1]]};
+      filter[y][x] = tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point;
     });
     for (int x = 0; x < 4; ++x) {
       const int line[3] = {spread(filter[0], x), spread(filter[1], x), spread(filter[2], x)};

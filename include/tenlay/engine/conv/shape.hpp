@@ -17,12 +17,14 @@ struct conv_shape {
   index_t groups, group_inputs, group_outputs;
   weights_home home;
   bool depthwise;
+  std::int8_t weight_zero_point;
 };
 
 /// What stored weights were packed from. It follows their label, and they follow it.
 struct conv_origin {
   std::int64_t weight_sizes[4], stride[2], dilation[2], padding[4], groups;
-  std::int32_t input_zero_point, output_zero_point, low, high, rule, all_narrow, reach, unused;
+  std::int32_t input_zero_point, output_zero_point, low, high, rule, all_narrow, reach, weight_zero_point;
+  std::int64_t is_transposed, output_padding[2];
 };
 inline constexpr index_t conv_header_bytes = packed_label_bytes + 192;
 static_assert(packed_label_bytes + sizeof(conv_origin) <= conv_header_bytes && conv_header_bytes % cache_line == 0);
@@ -42,7 +44,8 @@ constexpr conv_shape shape_of_conv(const dims& weights, const conv2d_params& par
           group_inputs,
           outputs / groups,
           home,
-          depthwise};
+          depthwise,
+          static_cast<std::int8_t>(params.weight_zero_point)};
 }
 
 constexpr bool is_unit(const window_axis& axis) noexcept {

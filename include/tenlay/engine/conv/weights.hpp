@@ -87,31 +87,37 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   }
   // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
   const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 &&
-                     packed.group_inputs >= 8 && packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / 128;
+                     packed.group_inputs >= 8 &&
+                     packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / (packed.weight_zero_point == 0 ? 128 : 255);
   const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd_name.empty();
   return suits && offered ? conv_method::winograd : conv_method::windows;
 }
 
-TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights, const conv2d_params& params,
-                                                                 weights_home home) noexcept {
-  TENLAY_TRY(check_conv(weights, params));
-  const auto size = [&](int axis) { return static_cast<index_t>(weights[axis]); };
+TENLAY_TARGET_CONSTEXPR inline const conv_kernel& kernel_for(const conv_shape& shape) noexcept {
+  if (shape.weight_zero_point == 0)
+    return choose(conv_kernels(), shape.depthwise ? conv_kind::depthwise : conv_kind::dense);
+  return choose(conv_kernels(), shape.depthwise ? conv_kind::nine_bit_depthwise : conv_kind::nine_bit_dense);
+}
+
+constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_kernel& kernel) noexcept {
+  const size2d size{shape.sliding.height.kernel, shape.sliding.width.kernel};
   conv_weights packed{};
-  static_cast<conv_shape&>(packed) = shape_of_conv(weights, params, home);
-  packed.kernel = &choose(conv_kernels(), packed.depthwise ? conv_kind::depthwise : conv_kind::dense);
+  static_cast<conv_shape&>(packed) = shape;
+  packed.kernel = &kernel;
   packed.method = choose_method(packed);
 
   checked window_steps = 0;
   if (packed.method == conv_method::winograd) {
-    packed.steps = ceil_div(size(1), 2);
+    packed.steps = ceil_div(shape.group_inputs, 2);
     window_steps = winograd_positions * (packed.steps + 1);
   } else if (packed.depthwise) {
     packed.taps = depthwise_taps(packed);
     window_steps = packed.taps / step_values(packed.kernel->format);
   } else {
-    packed.joins_columns = params.dilation.width == 1;
-    packed.taps = size(2) * (packed.joins_columns ? 1 : size(3));
-    packed.steps = ceil_div(size(1) * (packed.joins_columns ? size(3) : 1), step_values(packed.kernel->format));
+    packed.joins_columns = shape.sliding.width.dilation == 1;
+    packed.taps = size.height * (packed.joins_columns ? 1 : size.width);
+    packed.steps =
+        ceil_div(shape.group_inputs * (packed.joins_columns ? size.width : 1), step_values(packed.kernel->format));
     packed.steps = round_up(packed.steps, adjacent_steps(packed.kernel->format));
     window_steps = checked(packed.taps) * packed.steps;
   }

@@ -24,6 +24,7 @@ struct element_map {
   channel_values subtract, multiply, add;
   bool invert_multiplier;
   std::int32_t low, high;
+  convert_kind kind = convert_kind::affine;
 };
 
 /// @pre the views passed `check_convertible`, and the dtypes suit the map.

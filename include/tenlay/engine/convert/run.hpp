@@ -19,7 +19,7 @@ class tile_converter {
         map_(map),
         source_(source),
         destination_(destination),
-        kernel_(map.is_cast ? cast_rows : choose(convert_kernels(), convert_kind::affine).run) {}
+        kernel_(map.is_cast ? cast_rows : choose(convert_kernels(), map.kind).run) {}
 
   void convert_tile(index_t number) noexcept {
     const auto* src = static_cast<const std::byte*>(source_.data());

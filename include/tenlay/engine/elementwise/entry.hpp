@@ -11,19 +11,29 @@
 
 namespace tenlay::detail {
 
-/// @pre the three views are sound, have the same sizes and are not empty.
-TENLAY_ENTRY void run_map(const map_kernel& kernel, const map_factors& factors, const any_const_view& a,
-                          const any_const_view& b, const any_view& output, const executor& threads) noexcept;
+struct map_stage {
+  const map_kernel* kernel;
+  const map_factors* factors;
+};
+
+/// output = first(a, b), or with a second kernel second(first(a, b), c). An input that is not needed is `a` again.
+struct map_call {
+  map_stage first, second;
+  const any_const_view* views[4];  // a, b, c and the output.
+};
+
+/// @pre the views are sound, have the same sizes and are not empty.
+TENLAY_ENTRY void run_map(const map_call& call, const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 
 /// Header-only, the kernels of other operators are neither compiled nor linked.
-template <class Spec>
+template <const char* Kind>
 const map_kernel& choose_map() noexcept {
 #ifdef TENLAY_SEPARATE_KERNELS
-  return choose(map_kernels(), std::string_view(Spec::kind));
+  return choose(map_kernels(), std::string_view(Kind));
 #else
-  return choose(list_of<map_table::rows, Spec::kind>, std::string_view(Spec::kind));
+  return choose(list_of<map_table::rows, Kind>, std::string_view(Kind));
 #endif
 }
 

@@ -94,8 +94,8 @@ class pooler {
         kernel_.run({part_of(from, 0, ys.first - origin.height, xs.first - origin.width).data, ys.count, xs.count,
                      from.row_stride, from.column_stride, windows, windows == 1 ? 0 : width.stride * from.column_stride,
                      channels, static_cast<std::int32_t>(divisor - ys.count * xs.count) * params_.zero_point,
-                     static_cast<std::int32_t>(divisor), params_.clamp.low, params_.clamp.high,
-                     part_of(to, 0, y, x).data, to.column_stride});
+                     static_cast<std::int32_t>(divisor), params_.ties_upward && divisor % 2 == 0 ? 1 : 0,
+                     params_.clamp.low, params_.clamp.high, part_of(to, 0, y, x).data, to.column_stride});
         x += windows;
       }
     }

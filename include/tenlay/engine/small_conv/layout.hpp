@@ -31,15 +31,15 @@ constexpr index_t depth_of(const conv_shape& shape) noexcept {
 
 constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept { return packed.kernel->name; }
 
-TENLAY_TARGET_CONSTEXPR inline result<conv_weights> lay_out_conv(const dims& weights, const conv2d_params& params,
-                                                                 weights_home home) noexcept {
-  TENLAY_TRY(check_conv(weights, params));
-  const conv_shape shape = shape_of_conv(weights, params, home);
+TENLAY_TARGET_CONSTEXPR inline const small_conv_kernel& kernel_for(const conv_shape& shape) noexcept {
+  return choose(small_conv_kernels(), shape.depthwise ? conv_kind::depthwise : conv_kind::dense);
+}
+
+constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const small_conv_kernel& kernel) noexcept {
   const result<std::size_t> total =
       with_alignment_room((checked(depth_of(shape)) + sizeof(channel_factors)) * shape.outputs + conv_header_bytes);
   TENLAY_TRY(total.status().about("weights"));
-  return conv_weights{shape, &choose(small_conv_kernels(), shape.depthwise ? conv_kind::depthwise : conv_kind::dense),
-                      *total};
+  return conv_weights{shape, &kernel, *total};
 }
 
 /// @param output Sizes from `conv_output_sizes`.
@@ -48,7 +48,7 @@ constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& 
   conv_tiling tiling{};
   if (output[0] == 0) return tiling;
   const checked depth = depth_of(packed);
-  checked bytes = depth * packed.kernel->channels;
+  checked bytes = depth * packed.kernel->channels * (packed.depthwise ? 2 : 1);
   if (!packed.depthwise) {
     const bool widens = packed.kernel->widen != nullptr;
     const checked window = widens ? widened_bytes(depth.value()) : depth;

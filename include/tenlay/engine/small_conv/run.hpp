@@ -68,8 +68,8 @@ class small_convolver {
         tiling_(tiling),
         input_(input),
         output_(output),
-        scaling_{conv.rule,       conv.all_narrow, conv.input_zero_point, conv.output_zero_point, conv.clamp.low,
-                 conv.clamp.high, conv.reach},
+        scaling_{conv.rule,      conv.all_narrow, conv.input_zero_point,         conv.output_zero_point,
+                 conv.clamp.low, conv.clamp.high, conv.packed.weight_zero_point, conv.reach},
         kernel_(conv.packed.kernel),
         memory_(static_cast<std::int8_t*>(static_cast<void*>(memory))) {}
 
@@ -186,8 +186,10 @@ class small_convolver {
     while (kernel->channels > (adjacent ? most : 1)) kernel = kernel->simpler;
 
     const window& sliding = shape_.sliding;
-    const index_t weight_row = sliding.width.kernel * kernel->channels;
-    gather_pixels(filter_of(shape_, constants_, first), kernel->channels, memory_, weight_row);
+    const index_t weights = depth_of(shape_) * kernel->channels;
+    const index_t weight_row = 2 * sliding.width.kernel * kernel->channels;
+    gather_pixels(filter_of(shape_, constants_, first), kernel->channels, memory_ + weights, weight_row / 2);
+    kernel->widen_taps(memory_, weights, shape_.weight_zero_point);
     channel_factors factors[most_depthwise_channels];
     for (index_t c = 0; c < kernel->channels; ++c) factors[c] = factors_of(constants_, first + c);
 
@@ -204,7 +206,7 @@ class small_convolver {
         kernel->depthwise({taps.data,
                            {taps.height, taps.width},
                            {taps.row_stride, taps.column_stride},
-                           memory_ + ys.first * weight_row + xs.first * kernel->channels,
+                           memory_ + ys.first * weight_row + 2 * xs.first * kernel->channels,
                            weight_row,
                            pixels,
                            advances,

@@ -1,22 +1,16 @@
-// The table and the entry of the int8 softmax.
+// The tables and the entry of the int8 softmax.
 #pragma once
 
 #include "tenlay/core/spec/softmax.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/checks.hpp"
-#include "tenlay/engine/softmax/fixed_point.hpp"
+#include "tenlay/kernels/softmax/contract.hpp"
 
 namespace tenlay::detail {
 
-/// exp(-scale * d), for each distance d from the largest value: times 2^30, or under `tflite` times 2^31.
-struct softmax_table {
-  std::uint32_t weights[256];
-  softmax_rule rule;
-};
-
 /// @pre the views are sound, have the same sizes and are not empty.
-TENLAY_ENTRY void run_softmax(const softmax_table& table, int axis, const any_const_view& input, const any_view& output,
-                              const executor& threads) noexcept;
+TENLAY_ENTRY void run_softmax(const softmax_kernel& kernel, const softmax_constants& constants, int axis,
+                              const any_const_view& input, const any_view& output, const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 
@@ -31,23 +25,23 @@ constexpr double decay(double x) noexcept {
   return value;
 }
 
-constexpr softmax_table make_softmax_table(double scale, softmax_rule rule) noexcept {
-  softmax_table table{{}, rule};
-  if (rule == softmax_rule::nearest) {
-    for (int d = 0; d < 256; ++d)
-      table.weights[d] = static_cast<std::uint32_t>(nearest_even(0x1p30 * decay(scale * d)));
-    return table;
-  }
-  // A distance is scaled to 5 bits before the point. One that might not fit there has no weight.
+/// scale * d with 5 bits before the point, or -1 if TensorFlow Lite takes it that it might not fit there.
+constexpr std::int64_t tflite_distance(double scale, int d) noexcept {
+  if (d == 0) return 0;
   const fixed_point_factor factor = nearest_factor(smaller(scale * 0x1p26, 0x1p31 - 1), ties::upward);
-  const std::int64_t farthest = (std::int64_t{31} << 26) >> larger<std::int32_t>(factor.shift, 0);
-  for (int d = 0; d <= smaller<std::int64_t>(farthest, 255); ++d) {
-    const std::int64_t x =
-        d == 0 ? 0 : -scale_fixed_point(-d, factor.multiplier, factor.shift, rounding::double_rounding);
-    table.weights[d] = static_cast<std::uint32_t>(x == 0 ? INT32_MAX : fixed_point_decay(x));
-  }
-  return table;
+  if (d > (std::int64_t{31} << 26) >> larger<std::int32_t>(factor.shift, 0)) return -1;
+  return -scale_fixed_point(-d, factor.multiplier, factor.shift, rounding::double_rounding);
+}
+
+constexpr std::uint32_t softmax_weight(double scale, softmax_rule rule, int d) noexcept {
+  if (rule == softmax_rule::nearest) return static_cast<std::uint32_t>(nearest_even(0x1p30 * decay(scale * d)));
+  const std::int64_t distance = tflite_distance(scale, d);
+  return static_cast<std::uint32_t>(distance < 0 ? 0 : fixed_point_decay(distance));
 }
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/kernels/softmax/table.hpp"
+#endif

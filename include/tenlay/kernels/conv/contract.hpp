@@ -108,6 +108,12 @@ TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<conv_kernel> conv_kernels() noe
 
 inline namespace TENLAY_ISA_KEY {
 
+/// @pre its format is `centered_i16`, and its products are not cut to 16 bits.
+constexpr conv_kernel for_nine_bits(conv_kernel kernel) noexcept {
+  kernel.kind = kernel.kind == conv_kind::dense ? conv_kind::nine_bit_dense : conv_kind::nine_bit_depthwise;
+  return kernel;
+}
+
 constexpr index_t value_bytes(conv_format format) noexcept { return format == conv_format::centered_i16 ? 2 : 1; }
 
 constexpr index_t step_values(conv_format format) noexcept { return 4 / value_bytes(format); }

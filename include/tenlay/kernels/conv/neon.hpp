@@ -53,6 +53,16 @@ struct int16_pairs : scaling_vector {
   static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return values >> 2; }
 };
 
+/// Depthwise, with products of 32 bits.
+struct long_pairs : int16_pairs {
+  static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
+    const auto x = as<int16x8_t>(inputs);
+    const auto w = as<int16x8_t>(weights);
+    return add<4>(sums, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(w)), vmull_high_s16(x, w)));
+  }
+};
+
+inline constexpr conv_kernel long_depthwise = depthwise_kernel<long_pairs>("depthwise_s8_neon_long", isa::neon);
 inline constexpr conv_kernel conv_dense =
     winograd_kernel<int16_pairs, 6, 4>("conv_s8_neon", "winograd_s8_neon", isa::neon);
 inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_neon", isa::neon);

@@ -34,6 +34,15 @@ struct int16_pairs : vector {
   }
 };
 
+/// With products of 32 bits.
+struct long_pairs : int16_pairs {
+  static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
+    return sums + (inputs >> 16) * (weights >> 16) + ((inputs << 16) >> 16) * ((weights << 16) >> 16);
+  }
+};
+
+inline constexpr conv_kernel long_dense = dense_kernel<long_pairs, 2, 4>("conv_s8_portable_long", isa::portable);
+inline constexpr conv_kernel long_depthwise = depthwise_kernel<long_pairs>("depthwise_s8_portable_long", isa::portable);
 inline constexpr conv_kernel conv_dense = dense_kernel<int16_pairs, 2, 4>("conv_s8_portable", isa::portable);
 inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_portable", isa::portable);
 

@@ -10,7 +10,11 @@
 
 namespace tenlay::detail {
 
-enum class convert_kind : std::uint8_t { affine };
+enum class convert_kind : std::uint8_t {
+  affine,
+  dividing,  ///< From f32 to bytes, with constants that never vary. It divides by `multiply`, and rounds ties away from
+             ///< zero.
+};
 
 /// The most elements that a kernel converts at once.
 inline constexpr index_t convert_step = 64;

@@ -6,6 +6,10 @@
 #include "tenlay/kernels/convert/mve.hpp"
 #include "tenlay/kernels/convert/neon.hpp"
 #include "tenlay/kernels/convert/scalar.hpp"
+#include "tenlay/kernels/lanes/tiers.hpp"
+
+#define TENLAY_LANE_KERNELS "tenlay/kernels/convert/dividing.inl"
+#include "tenlay/kernels/lanes/each_tier.inl"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -26,7 +30,7 @@ inline constexpr convert_kernel convert_table[] = {
 #if TENLAY_WITH_DSP_FLOATS
     dsp::convert_affine,
 #endif
-    scalar::convert_affine,
+    scalar::convert_affine, TENLAY_ROWS_OF(convert_dividing),
 };
 
 }  // namespace TENLAY_ISA_KEY

@@ -11,6 +11,7 @@ inline namespace TENLAY_ISA_KEY {
 namespace avx2 {
 
 #include "tenlay/kernels/elementwise/registers.inl"
+#include "tenlay/kernels/elementwise/shuffled_table.inl"
 
 #define TENLAY_TIER avx2
 #include "tenlay/kernels/elementwise/operators.inl"

@@ -1,10 +1,11 @@
-// The contract of kernels that map two int8 tensors to a third.
+// The contract of kernels that map one or two tensors of bytes to another. One input is given as both.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
 #include "tenlay/core/spec/add.hpp"
+#include "tenlay/core/spec/squared_difference.hpp"
 #include "tenlay/cpu/detail/dispatch.hpp"
 
 namespace tenlay::detail {
@@ -22,6 +23,7 @@ struct map_kernel {
   std::string_view name;
   isa needs;
   std::string_view kind;  // That of the operator's spec.
+  index_t step;           // It is slow on what is left of a row after whole steps.
   void (*run)(const map_factors& factors, const map_block& block) noexcept;
 };
 

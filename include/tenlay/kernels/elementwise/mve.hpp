@@ -10,8 +10,26 @@ inline namespace TENLAY_ISA_KEY {
 namespace mve {
 
 #include "tenlay/kernels/elementwise/rows.inl"
+#include "tenlay/kernels/elementwise/vectors.inl"
 
-using map_lanes = int32_lanes;
+inline constexpr index_t map_step = 4;
+
+TENLAY_ALWAYS_INLINE byte_lanes load_bytes(const std::int8_t* from) noexcept {
+  return __builtin_bit_cast(byte_lanes, vldrbq_s8(from));
+}
+TENLAY_ALWAYS_INLINE void store_bytes(std::int8_t* to, byte_lanes values) noexcept {
+  vstrbq_s8(to, __builtin_bit_cast(int8x16_t, values));
+}
+
+struct table_reader {
+  explicit table_reader(const std::uint8_t* entries) noexcept : table(entries) {}
+
+  TENLAY_ALWAYS_INLINE byte_lanes operator()(byte_lanes indices) const noexcept {
+    return __builtin_bit_cast(byte_lanes, vldrbq_gather_offset_u8(table, __builtin_bit_cast(uint8x16_t, indices)));
+  }
+
+  const std::uint8_t* table;
+};
 
 TENLAY_ALWAYS_INLINE int32x4_t as_ints(int32_lanes values) noexcept { return __builtin_bit_cast(int32x4_t, values); }
 
@@ -51,7 +69,7 @@ TENLAY_LEAF void map_pairs(const map_factors& factors, const map_block& block) n
   const int32x4_t low = vdupq_n_s32(factors.low);
   const int32x4_t high = vdupq_n_s32(factors.high);
   const std::int32_t zero_point = factors.zero_points[2];
-  map_rows<4>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
+  map_rows<map_step>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     const int32x4_t values = as_ints(operation(as_signed(vldrbq_s32(a)), as_signed(vldrbq_s32(b))));
     vstrbq_s32(out, vminq_s32(vmaxq_s32(vqaddq_n_s32(values, zero_point), low), high));
   });

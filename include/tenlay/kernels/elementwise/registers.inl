@@ -2,8 +2,16 @@
 // after its `vector`, its scalers and its `byte_packer`.
 
 #include "tenlay/kernels/elementwise/rows.inl"
+#include "tenlay/kernels/elementwise/vectors.inl"
 
-using map_lanes = int32_lanes;
+inline constexpr index_t map_step = vector::bytes;
+
+TENLAY_ALWAYS_INLINE byte_lanes load_bytes(const std::int8_t* from) noexcept {
+  return __builtin_bit_cast(byte_lanes, vector::load(from));
+}
+TENLAY_ALWAYS_INLINE void store_bytes(std::int8_t* to, byte_lanes values) noexcept {
+  vector::store(to, __builtin_bit_cast(vector::ints, values));
+}
 
 TENLAY_ALWAYS_INLINE vector::ints as_ints(int32_lanes values) noexcept {
   return __builtin_bit_cast(vector::ints, values);
@@ -47,7 +55,7 @@ template <class Operation>
 TENLAY_LEAF void map_pairs(const map_factors& factors, const map_block& block) noexcept {
   const Operation operation(factors);
   const byte_packer pack(factors.zero_points[2], factors.low, factors.high);
-  map_rows<vector::bytes>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
+  map_rows<map_step>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     const auto quarter = [&](index_t i) {
       const index_t at = i * vector::bytes / 4;
       return as_ints(operation(as_signed(vector::load_widened(a + at)), as_signed(vector::load_widened(b + at))));

@@ -18,6 +18,30 @@ constexpr map_lanes clamped_lanes(map_lanes value, std::int32_t low, std::int32_
   return clamped(value, low, high);
 }
 
+constexpr map_lanes upper_word(map_lanes a, map_lanes b) noexcept {
+  return static_cast<map_lanes>(std::uint64_t{static_cast<std::uint32_t>(a)} * static_cast<std::uint32_t>(b) >> 32U);
+}
+
+inline constexpr index_t map_step = 1;
+
+using byte_lanes = std::int8_t;
+
+constexpr byte_lanes load_bytes(const std::int8_t* from) noexcept { return *from; }
+constexpr void store_bytes(std::int8_t* to, byte_lanes value) noexcept { *to = value; }
+constexpr byte_lanes in_each_byte(std::int32_t value) noexcept { return static_cast<byte_lanes>(value); }
+constexpr byte_lanes larger_bytes(byte_lanes a, byte_lanes b) noexcept { return larger(a, b); }
+constexpr byte_lanes smaller_bytes(byte_lanes a, byte_lanes b) noexcept { return smaller(a, b); }
+
+struct table_reader {
+  explicit table_reader(const std::uint8_t* entries) noexcept : table(entries) {}
+
+  byte_lanes operator()(byte_lanes index) const noexcept {
+    return static_cast<byte_lanes>(table[static_cast<std::uint8_t>(index)]);
+  }
+
+  const std::uint8_t* table;
+};
+
 class fixed_point_word {
  public:
   fixed_point_word(fixed_point_factor factor, rounding rule) noexcept
@@ -49,7 +73,7 @@ template <class Operation>
 TENLAY_LEAF void map_pairs(const map_factors& given, const map_block& block) noexcept {
   const map_factors factors = given;  // Stores of bytes could alias the original.
   const Operation operation(factors);
-  map_rows<1>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
+  map_rows<map_step>(block, [&](const std::int8_t* a, const std::int8_t* b, std::int8_t* out) {
     *out = static_cast<std::int8_t>(clamped(operation(*a, *b) + factors.zero_points[2], factors.low, factors.high));
   });
 }

@@ -35,6 +35,7 @@ class wide_average {
   TENLAY_ALWAYS_INLINE explicit wide_average(const pool_block& block) noexcept
       : lower_(_mm256_set1_epi32(block.start)),
         upper_(lower_),
+        nudge_(_mm256_set1_epi32(block.nudge)),
         term_(_mm256_set1_ps(static_cast<float>(block.divisor | 1) / 2)),
         reciprocal_(_mm256_set1_ps(1 / static_cast<float>(block.divisor))),
         pack_(0, block.low, block.high) {}
@@ -50,11 +51,12 @@ class wide_average {
 
  private:
   TENLAY_ALWAYS_INLINE __m256i divided(__m256i sums) const noexcept {
+    sums = _mm256_add_epi32(sums, _mm256_srai_epi32(sums, 31) & nudge_);
     const __m256 magnitudes = _mm256_add_ps(_mm256_cvtepi32_ps(_mm256_abs_epi32(sums)), term_);
     return _mm256_sign_epi32(_mm256_cvttps_epi32(_mm256_mul_ps(magnitudes, reciprocal_)), sums);
   }
 
-  __m256i lower_, upper_;
+  __m256i lower_, upper_, nudge_;
   __m256 term_, reciprocal_;
   byte_packer pack_;
 };

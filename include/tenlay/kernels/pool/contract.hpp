@@ -17,6 +17,7 @@ struct pool_block {
   index_t windows, window_stride;
   index_t channels;
   std::int32_t start, divisor;  // An average is (start + the taps' sum) / divisor, rounded half away from zero.
+  std::int32_t nudge;           // Added to such a total if it is negative. With an even divisor, 1 sends ties upward.
   std::int32_t low, high;
   std::int8_t* out;
   index_t out_stride;

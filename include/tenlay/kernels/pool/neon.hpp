@@ -32,6 +32,7 @@ class wide_average {
   TENLAY_ALWAYS_INLINE explicit wide_average(const pool_block& block) noexcept
       : lower_(vdupq_n_s32(block.start)),
         upper_(lower_),
+        nudge_(vdupq_n_s32(block.nudge)),
         divisor_(vdupq_n_f32(static_cast<float>(block.divisor))),
         pack_(0, block.low, block.high) {}
 
@@ -47,10 +48,10 @@ class wide_average {
 
  private:
   TENLAY_ALWAYS_INLINE int32x4_t divided(int32x4_t sums) const noexcept {
-    return vcvtaq_s32_f32(vdivq_f32(vcvtq_f32_s32(sums), divisor_));
+    return vcvtaq_s32_f32(vdivq_f32(vcvtq_f32_s32(sums + (sums >> 31 & nudge_)), divisor_));
   }
 
-  int32x4_t lower_, upper_;
+  int32x4_t lower_, upper_, nudge_;
   float32x4_t divisor_;
   byte_packer pack_;
 };

@@ -11,7 +11,8 @@ namespace scalar {
 
 constexpr std::int8_t average_of(std::int32_t total, const pool_block& block) noexcept {
   const std::int32_t half = block.divisor / 2;
-  return static_cast<std::int8_t>(clamped((total + (total > 0 ? half : -half)) / block.divisor, block.low, block.high));
+  return static_cast<std::int8_t>(
+      clamped((total + (total > 0 ? half : block.nudge - half)) / block.divisor, block.low, block.high));
 }
 
 /// One window. The constant number of channels lets compilers vectorise it at -O2.

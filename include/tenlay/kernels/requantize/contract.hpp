@@ -10,7 +10,8 @@
 
 namespace tenlay::detail {
 
-enum class conv_kind : std::uint8_t { dense, depthwise };
+/// Weights that have a zero point take nine bits once it is taken off. Small cores' kernels take them as any others.
+enum class conv_kind : std::uint8_t { dense, depthwise, nine_bit_dense, nine_bit_depthwise };
 
 /// A kernel writes its sums as they are, or scales those of narrow channels to int8 under one kind of rule.
 enum class conv_finish : std::uint8_t { sums, fp32, fixed_point };
@@ -54,9 +55,10 @@ inline namespace TENLAY_ISA_KEY {
 /// @param reach The largest magnitude of the sum without its bias.
 constexpr bool is_narrow(const channel_factors& factors, std::int32_t reach, rounding rule,
                          std::int32_t spare_bits = usual_spare_bits) noexcept {
-  const bool in_float = rule == rounding::fp32;
-  const std::int32_t exponent = in_float ? (factors.multiplier >> 23) - 127 : factors.shift;
-  const std::int32_t bits = exponent >= 0 ? exponent + usual_spare_bits : in_float ? 0 : spare_bits;
+  if (rule == rounding::single_rounding_away) return false;  // Only the wide scaler has it.
+  const bool is_float = rule == rounding::fp32;
+  const std::int32_t exponent = is_float ? (factors.multiplier >> 23) - 127 : factors.shift;
+  const std::int32_t bits = exponent >= 0 ? exponent + usual_spare_bits : is_float ? 0 : spare_bits;
   const std::int32_t room = (INT32_MAX >> smaller<std::int32_t>(bits, 31)) - reach;
   return factors.bias <= room && factors.bias >= -room;
 }

@@ -11,7 +11,8 @@ class wide_scaler {
                                    rounding rule) noexcept
       : biases_(biases),
         multipliers_(multipliers),
-        rounds_twice_(shifts >> 31 & (rule == rounding::double_rounding ? -1 : 0)),
+        terms_(shifts >> 31 & (rule == rounding::double_rounding ? 1 << 30 : 0)),
+        term_flips_(rule == rounding::single_rounding_away ? in_each_lane(-1) : terms_ ^ -terms_),
         upper_left_(larger_lanes(shifts + 2, int32_lanes{})),
         upper_right_(upper_left_ - (shifts + 2)),
         in_float_(rule == rounding::fp32) {}
@@ -25,14 +26,14 @@ class wide_scaler {
  private:
   /// As `scale_fixed_point`, with the product in two words.
   TENLAY_ALWAYS_INLINE int32_lanes by_multiplier(uint32_lanes sums, int32_lanes negative) const noexcept {
-    const int32_lanes away = (negative | 1) & rounds_twice_;
-    const uint32_lanes lower = sums * as_unsigned(multipliers_);
-    const int32_lanes carry = (as_signed(lower >> 30) + away) >> 2;
+    const int32_lanes terms = terms_ ^ (negative & term_flips_);
+    const uint32_lanes lower = sums * as_unsigned(multipliers_) + as_unsigned(terms);
+    const int32_lanes carry = (terms >> 31) - as_signed(lower < as_unsigned(terms));
     const int32_lanes upper =
         as_signed(upper_product(sums, as_unsigned(multipliers_))) - (multipliers_ & negative) + carry;
     const uint32_lanes halves = as_unsigned(clamped_lanes(upper >> upper_right_, -1024, 1024))
                                     << as_unsigned(upper_left_) |
-                                (lower + (as_unsigned(away) << 30)) >> 1 >> as_unsigned(31 - upper_left_);
+                                lower >> 1 >> as_unsigned(31 - upper_left_);
     return (as_signed(halves) + 1) >> 1;
   }
 
@@ -46,7 +47,8 @@ class wide_scaler {
     return (rounded ^ negative) - negative;
   }
 
-  int32_lanes biases_, multipliers_, rounds_twice_;
+  int32_lanes biases_, multipliers_;
+  int32_lanes terms_, term_flips_;        // What a product gains, and the bits of that which flip if it is negative.
   int32_lanes upper_left_, upper_right_;  // How the product's upper word moves to leave one bit after the point.
   bool in_float_;
 };

@@ -16,7 +16,8 @@ struct small_scaling {
   rounding rule;
   bool all_narrow;
   std::int32_t input_zero_point, output_zero_point, low, high;
-  std::int32_t reach;  // For `is_narrow`, unless all are.
+  std::int32_t weight_zero_point;  // Dense only.
+  std::int32_t reach;              // For `is_narrow`, unless all are.
 };
 
 /// Windows are widened this many at a time.
@@ -44,7 +45,7 @@ struct depthwise_block {
   const std::int8_t* input;  // The first tap of the first window.
   size2d taps;               // Both are 0 if either is.
   size2d tap_strides;
-  const std::int8_t* weights;  // A tap's channels are adjacent, and so are the taps of a row.
+  const std::int8_t* weights;  // From `widen_taps`. A tap's channels are adjacent, and so are the taps of a row.
   index_t weight_row_stride;
   size2d pixels, advances;
   const channel_factors* factors;
@@ -64,6 +65,9 @@ struct small_conv_kernel {
   void (*filter)(const filter_block& block, const small_scaling& scaling) noexcept;
   /// Null, or converts at most a tile of windows to `widened_bytes` each, on a boundary of 8.
   void (*widen)(const window_list& windows, std::int32_t zero_point, std::int8_t* out) noexcept;
+  /// Depthwise only: turns so many weights into 16 bits each, less their zero point, in the order that it likes within
+  /// a tap. They come from the second half of the bytes that it writes.
+  void (*widen_taps)(std::int8_t* weights, index_t count, std::int32_t zero_point) noexcept;
   void (*depthwise)(const depthwise_block& block, const small_scaling& scaling) noexcept;
 };
 

@@ -72,6 +72,22 @@ TENLAY_LEAF const std::int8_t* sum_tiles(const std::int8_t* widened, const filte
   return widened;
 }
 
+/// Takes off what the sums gained from the weights' zero point.
+TENLAY_NOINLINE inline void take_offsets(const std::int8_t* widened, index_t depth, std::int32_t zero_point,
+                                         std::int32_t* sums, index_t count) noexcept {
+  const word weights = in_both_halves(-zero_point);
+  const index_t pitch = widened_bytes(depth).value();
+  for (index_t p = 0; p < count; ++p) {
+    const index_t in_tile = p < (count & ~(small_tile_pixels - 1)) ? small_tile_pixels : 1;
+    const std::int8_t* from = widened + (p - p % in_tile) * pitch + 8 * (p % in_tile);
+    for (index_t left = depth; left > 0; left -= 4, from += 8 * in_tile) {
+      // Values 0 and 2 are in the first word. Those past the depth are not zeros.
+      sums[p] = add_products(sums[p], read<word>(from), left > 2 ? weights : weights & 0xFFFFU);
+      if (left > 1) sums[p] = add_products(sums[p], read<word>(from + 4), left > 3 ? weights : weights & 0xFFFFU);
+    }
+  }
+}
+
 /// With no clamp but that of int8, one instruction does it.
 template <class Scaler, bool Clamps>
 TENLAY_LEAF void write_sums(const filter_block& block, const small_scaling& given, const std::int32_t* sums,
@@ -98,8 +114,11 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
   for (index_t p = 0; p < block.windows.count; p += most_pixels) {
     const index_t count = smaller(most_pixels, block.windows.count - p);
     const index_t tiled = count & ~(small_tile_pixels - 1);
+    const std::int8_t* const first = widened;
     widened = sum_tiles<small_tile_pixels>(widened, block, sums, sums + tiled);
     if (tiled < count) sum_tiles<1>(widened, block, sums + tiled, sums + count);
+    if (scaling.weight_zero_point != 0)
+      take_offsets(first, block.windows.depth, scaling.weight_zero_point, sums, count);
     write_with(block, scaling, sums, count, block.out + p * block.out_stride);
   }
 }
@@ -143,14 +162,13 @@ class depthwise_channels {
     const index_t step = walk_.step;
     for (const std::int8_t* weights = weights_; weights != weights_end_;
          weights += walk_.weight_skip, tap += walk_.input_skip) {
-      const std::int8_t* const end = weights + 4 * walk_.columns;
+      const std::int8_t* const end = weights + 8 * walk_.columns;
       do {
         const word inputs = read<word>(tap);
-        const word factors = read<word>(weights);
-        add_pair(0, even_bytes(inputs, offsets), even_bytes(factors));
-        add_pair(1, odd_bytes(inputs, offsets), odd_bytes(factors));
+        add_pair(0, even_bytes(inputs, offsets), read<word>(weights));
+        add_pair(1, odd_bytes(inputs, offsets), read<word>(weights + 4));
         tap += step;
-      } while ((weights += 4) != end);
+      } while ((weights += 8) != end);
       __asm__("" ::: "memory");  // No register is free, so reading the members again is cheaper than spilling them.
     }
   }
@@ -164,15 +182,25 @@ class depthwise_channels {
   scalar::wide_word_scaler wide_scalers_[4];
 };
 
+/// The even channels of a tap, and then the odd ones.
+inline void widen_taps(std::int8_t* weights, index_t count, std::int32_t zero_point) noexcept {
+  for (index_t i = 0; i < count; i += 4) {
+    const word bytes = read<word>(weights + count + i);
+    write(weights + 2 * i, even_bytes(bytes, in_both_halves(-zero_point)));
+    write(weights + 2 * i + 4, odd_bytes(bytes, in_both_halves(-zero_point)));
+  }
+}
+
 inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
   const bool wide = !scalar::scales_in_words(block.factors, 4, scaling);
   scalar::for_each_window(block, depthwise_channels(block, scaling, wide), wide);
 }
 
-inline constexpr small_conv_kernel small_dense{"conv_s8_dsp", isa::dsp, conv_kind::dense, 1, nullptr,
-                                               filter,        widen,    nullptr};
+inline constexpr small_conv_kernel small_dense{"conv_s8_dsp", isa::dsp, conv_kind::dense, 1,      nullptr,
+                                               filter,        widen,    nullptr,          nullptr};
 inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_dsp", isa::dsp, conv_kind::depthwise, 4, &scalar::small_depthwise, nullptr, nullptr, depthwise};
+    "depthwise_s8_dsp", isa::dsp, conv_kind::depthwise, 4, &scalar::small_depthwise, nullptr, nullptr,
+    widen_taps,         depthwise};
 
 }  // namespace dsp
 }  // namespace TENLAY_ISA_KEY

@@ -90,6 +90,19 @@ TENLAY_NOINLINE inline void write_wide_pairs(const filter_block& block, const sm
   write_pairs(unscaled, in_integers, sums, pairs, out, stride);
 }
 
+/// Takes off what the sums gained from the weights' zero point.
+TENLAY_NOINLINE inline void take_offsets(const std::int8_t* window, index_t pitch, index_t depth,
+                                         const small_scaling& scaling, int32x4_t* sums, index_t pairs) noexcept {
+  const auto zeros = static_cast<std::uint32_t>(depth * scaling.input_zero_point);
+  for (index_t pair = 0; pair < pairs; ++pair, window += 2 * pitch) {
+    const std::uint32_t first = sum_of(window, depth) - zeros;
+    const std::uint32_t second = sum_of(window + pitch, depth) - zeros;
+    const uint32x4_t excess =
+        uint32x4_t{first, first, second, second} * static_cast<std::uint32_t>(scaling.weight_zero_point);
+    sums[pair] = vsubq_s32(sums[pair], vreinterpretq_s32_u32(excess));
+  }
+}
+
 /// An odd last window is paired with itself.
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
   constexpr index_t most_pairs = 32;
@@ -111,6 +124,8 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
     const std::int8_t* const first = windows.first + p * windows.pitch;
     sum_pairs(start, first, first + others * windows.pitch, 2 * windows.pitch - ((windows.depth + 15) & ~15), sums,
               sums + pairs);
+    if (scaling.weight_zero_point != 0)
+      take_offsets(first, others * windows.pitch, windows.depth, scaling, sums, pairs);
     (wide ? write_wide_pairs : write_pairs)(block, scaling, sums, pairs, block.out + p * block.out_stride,
                                             others * block.out_stride);
     p += 2 * pairs;
@@ -122,10 +137,10 @@ TENLAY_ALWAYS_INLINE void add_window(int32x4_t (&sums)[4], const std::int8_t* ta
                                      scalar::tap_walk walk) noexcept {
   __asm__ volatile(
       "1: wls lr, %[columns], 3f\n"
-      "2: vldrb.s16 q0, [%[tap]]\n vsub.i16 q0, q0, %[zero]\n vldrb.s16 q1, [%[weights]], #8\n"
+      "2: vldrb.s16 q0, [%[tap]]\n vsub.i16 q0, q0, %[zero]\n vldrh.16 q1, [%[weights]], #16\n"
       "  vmullb.s16 q2, q0, q1\n vadd.i32 %q[a], %q[a], q2\n"
       "  vmullt.s16 q2, q0, q1\n vadd.i32 %q[b], %q[b], q2\n"
-      "  vldrb.s16 q0, [%[tap], #8]\n vsub.i16 q0, q0, %[zero]\n vldrb.s16 q1, [%[weights]], #8\n"
+      "  vldrb.s16 q0, [%[tap], #8]\n vsub.i16 q0, q0, %[zero]\n vldrh.16 q1, [%[weights]], #16\n"
       "  vmullb.s16 q2, q0, q1\n vadd.i32 %q[c], %q[c], q2\n"
       "  vmullt.s16 q2, q0, q1\n vadd.i32 %q[d], %q[d], q2\n"
       "  add %[tap], %[step]\n"
@@ -204,14 +219,21 @@ class depthwise_channels {
   scaling_form form_;
 };
 
+inline void widen_taps(std::int8_t* weights, index_t count, std::int32_t zero_point) noexcept {
+  for (index_t i = 0; i < count; i += 8)
+    vstrbq_s8(weights + 2 * i, vreinterpretq_s8_s16(vsubq_n_s16(vldrbq_s16(weights + count + i),
+                                                                static_cast<std::int16_t>(zero_point))));
+}
+
 inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
   scalar::for_each_window(block, depthwise_channels(block, scaling), scales_wide(block.factors, 16, scaling));
 }
 
-inline constexpr small_conv_kernel small_dense{"conv_s8_mve", isa::mve, conv_kind::dense, 2,
-                                               nullptr,       filter,   nullptr,          nullptr};
+inline constexpr small_conv_kernel small_dense{"conv_s8_mve", isa::mve, conv_kind::dense, 2,      nullptr,
+                                               filter,        nullptr,  nullptr,          nullptr};
 inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_mve", isa::mve, conv_kind::depthwise, 16, &dsp::small_depthwise, nullptr, nullptr, depthwise};
+    "depthwise_s8_mve", isa::mve, conv_kind::depthwise, 16, &dsp::small_depthwise, nullptr, nullptr,
+    widen_taps,         depthwise};
 
 }  // namespace mve
 }  // namespace TENLAY_ISA_KEY

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/kernels/requantize/word_scaler.hpp"
 #include "tenlay/kernels/small_conv/contract.hpp"
 
@@ -41,6 +42,14 @@ TENLAY_NOINLINE inline std::uint32_t dot(const std::int8_t* a, const std::int8_t
   return sum;
 }
 
+/// What a window's sum gains while the weights keep their zero point.
+TENLAY_NOINLINE inline std::uint32_t offset_excess(const std::int8_t* window, index_t depth,
+                                                   const small_scaling& scaling) noexcept {
+  std::uint32_t sum = 0;
+  for (index_t k = 0; k < depth; ++k) sum += static_cast<std::uint32_t>(window[k] - scaling.input_zero_point);
+  return sum * static_cast<std::uint32_t>(scaling.weight_zero_point);
+}
+
 inline void filter(const filter_block& block, const small_scaling& scaling) noexcept {
   const window_list windows = block.windows;
   const channel_writer to_byte(*block.factors, scaling);
@@ -48,7 +57,9 @@ inline void filter(const filter_block& block, const small_scaling& scaling) noex
   for (index_t k = 0; k < windows.depth; ++k)
     start -= static_cast<std::uint32_t>(block.weights[k] * scaling.input_zero_point);
   for (index_t p = 0; p < windows.count; ++p) {
-    const std::uint32_t sum = start + dot(windows.first + p * windows.pitch, block.weights, windows.depth);
+    const std::int8_t* const window = windows.first + p * windows.pitch;
+    std::uint32_t sum = start + dot(window, block.weights, windows.depth);
+    if (scaling.weight_zero_point != 0) sum -= offset_excess(window, windows.depth, scaling);
     block.out[p * block.out_stride] = to_byte(sum);
   }
 }
@@ -65,7 +76,7 @@ constexpr tap_walk walk_of(const depthwise_block& block, index_t channels, std::
           columns,
           block.tap_strides.width,
           block.tap_strides.height - columns * block.tap_strides.width,
-          block.weight_row_stride - columns * channels,
+          block.weight_row_stride - 2 * columns * channels,
           zero_point};
 }
 
@@ -95,9 +106,15 @@ inline std::uint32_t window_sum(const depthwise_block& block, const std::int8_t*
     const std::int8_t* const row = window + y * block.tap_strides.height;
     const std::int8_t* const weights = block.weights + y * block.weight_row_stride;
     for (index_t x = 0; x < block.taps.width; ++x)
-      sum += static_cast<std::uint32_t>((row[x * block.tap_strides.width] - zero_point) * weights[x]);
+      sum += static_cast<std::uint32_t>((row[x * block.tap_strides.width] - zero_point) *
+                                        read<std::int16_t>(__builtin_assume_aligned(weights + 2 * x, 2)));
   }
   return sum;
+}
+
+inline void widen_taps(std::int8_t* weights, index_t count, std::int32_t zero_point) noexcept {
+  for (index_t i = 0; i < count; ++i)
+    write(__builtin_assume_aligned(weights + 2 * i, 2), static_cast<std::int16_t>(weights[count + i] - zero_point));
 }
 
 inline void depthwise(const depthwise_block& block, const small_scaling& scaling) noexcept {
@@ -112,9 +129,16 @@ inline void depthwise(const depthwise_block& block, const small_scaling& scaling
 }
 
 inline constexpr small_conv_kernel small_dense{
-    "conv_s8_small_scalar", isa::scalar, conv_kind::dense, 1, nullptr, filter, nullptr, nullptr};
-inline constexpr small_conv_kernel small_depthwise{
-    "depthwise_s8_small_scalar", isa::scalar, conv_kind::depthwise, 1, nullptr, nullptr, nullptr, depthwise};
+    "conv_s8_small_scalar", isa::scalar, conv_kind::dense, 1, nullptr, filter, nullptr, nullptr, nullptr};
+inline constexpr small_conv_kernel small_depthwise{"depthwise_s8_small_scalar",
+                                                   isa::scalar,
+                                                   conv_kind::depthwise,
+                                                   1,
+                                                   nullptr,
+                                                   nullptr,
+                                                   nullptr,
+                                                   widen_taps,
+                                                   depthwise};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

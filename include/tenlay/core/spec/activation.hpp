@@ -1,0 +1,179 @@
+// The usual activations, as tables.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/core/detail/fixed_point.hpp"
+#include "tenlay/core/spec/lookup.hpp"
+
+namespace tenlay {
+
+enum class activation : std::uint8_t {
+  logistic,
+  tanh,
+  hard_swish,
+  hard_sigmoid,
+  leaky_relu,  ///< With the slope `alpha`.
+  elu,         ///< Down to -`alpha`.
+  silu,
+  gelu,
+  gelu_tanh,  ///< Its approximation by tanh.
+  exp,
+  log,
+  sqrt,
+  rsqrt,
+  abs,
+  negate,
+  square,
+};
+
+struct activation_params {
+  activation function = activation::logistic;
+  unary_params sides{};
+  double alpha = 1;
+  /// Whether to follow TensorFlow Lite Micro bit for bit, wherever it has a kernel for this function and these scales.
+  /// Elsewhere a result is the nearest to the real one.
+  bool as_tflite = true;
+};
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+inline double real_activation(activation function, double alpha, double x) noexcept {
+  constexpr double huge = 0x1p500;  // In place of infinities, which -ffast-math does without.
+  const auto exponential = [](double power) { return __builtin_exp(smaller(power, 300.0)); };
+  switch (function) {
+    case activation::logistic: return 1 / (1 + exponential(-x));
+    case activation::tanh: return __builtin_tanh(x);
+    case activation::hard_swish: return x * clamped(x + 3, 0.0, 6.0) / 6;
+    case activation::hard_sigmoid: return clamped(x + 3, 0.0, 6.0) / 6;
+    case activation::leaky_relu: return x < 0 ? alpha * x : x;
+    case activation::elu: return x < 0 ? alpha * __builtin_expm1(x) : x;
+    case activation::silu: return x / (1 + exponential(-x));
+    case activation::gelu: return x / 2 * __builtin_erfc(-0.7071067811865476 * x);
+    case activation::gelu_tanh: return x / 2 * (1 + __builtin_tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)));
+    case activation::exp: return exponential(x);
+    case activation::log: return x > 0 ? __builtin_log(x) : -huge;
+    case activation::sqrt: return __builtin_sqrt(larger(x, 0.0));
+    case activation::rsqrt: return x > 0 ? 1 / __builtin_sqrt(x) : huge;
+    case activation::abs: return magnitude(x);
+    case activation::negate: return -x;
+    default: return x * x;
+  }
+}
+
+/// Both see their input with 4 bits before the point, and saturate where it might not fit there.
+constexpr byte_table tflite_sigmoid(const unary_params& sides, bool is_tanh) noexcept {
+  const fixed_point_factor factor = nearest_factor(smaller(sides.input_scale * 0x1p27, 0x1p30 - 1), ties::upward);
+  const std::int64_t radius = (std::int64_t{15} << 27) >> larger<std::int32_t>(factor.shift, 0);
+  return table_in_steps(sides, [&](std::int32_t steps) -> std::int64_t {
+    if (magnitude(steps) >= radius) return steps > 0 ? 256 : -256;
+    const std::int64_t x = rescaled(steps, factor);
+    if (x == 0) return is_tanh ? 0 : 128;
+    if (is_tanh) {
+      const std::int64_t y = within_int32(4 * (two_over_one_plus(fixed_point_decay(magnitude(x))) - (1 << 29)));
+      return rounded_shift(x < 0 ? -y : y, 24);
+    }
+    const std::int64_t y = one_over_one_plus(fixed_point_decay(magnitude(x), 4));
+    return rounded_shift(x < 0 ? INT32_MAX - y : y, 23);
+  });
+}
+
+/// In 16 bits, with 7 more for the input: it is multiplied by a ramp that goes from 0 at -3 to 1 at 3.
+constexpr byte_table tflite_hard_swish(const unary_params& sides) noexcept {
+  const auto factor_to = [&](double scale) {
+    const fixed_point_factor whole =
+        nearest_factor(smaller(in_float(quotient(sides.input_scale / 128, scale)), 0x1p29), ties::upward);
+    return fixed_point_factor{
+        smaller<std::int32_t>(static_cast<std::int32_t>(rounded_shift(whole.multiplier, 16)), INT16_MAX), whole.shift};
+  };
+  const fixed_point_factor to_output = factor_to(sides.output_scale);
+  const fixed_point_factor to_ramp = factor_to(3.0 / 32768);
+  const auto product = [](std::int64_t a, std::int64_t b) { return (a * b + (1 << 14)) >> 15; };
+  const auto doubled = [](std::int64_t value, std::int32_t times) -> std::int64_t {
+    return saturated<std::int16_t>(value * (std::int64_t{1} << times));
+  };
+  return table_in_steps(sides, [&](std::int64_t steps) {
+    const std::int64_t centred = to_ramp.shift > 0
+                                     ? doubled(product(doubled(128 * steps, to_ramp.shift - 1), to_ramp.multiplier), 1)
+                                     : rounded_shift(product(128 * steps, to_ramp.multiplier), -to_ramp.shift);
+    const std::int64_t ramp = (centred + 32768) >> 1;
+    return rounded_shift(ramp * product(128 * steps, to_output.multiplier) / 32768, -to_output.shift);
+  });
+}
+
+constexpr byte_table tflite_leaky_relu(const unary_params& sides, double alpha) noexcept {
+  const auto factor_for = [&](double slope) {
+    return bounded_factor(in_float(quotient(in_float(sides.input_scale * slope), sides.output_scale)));
+  };
+  const fixed_point_factor above = factor_for(1);
+  const fixed_point_factor below = factor_for(magnitude(alpha));
+  return table_in_steps(sides, [&](std::int32_t steps) {
+    return steps >= 0 ? rescaled(steps, above) : (alpha < 0 ? -1 : 1) * rescaled(steps, below);
+  });
+}
+
+constexpr byte_table tflite_abs(const unary_params& sides) noexcept {
+  const fixed_point_factor factor = bounded_factor(in_float(quotient(sides.input_scale, sides.output_scale)));
+  return table_in_steps(sides, [&](std::int32_t steps) { return rescaled(magnitude(steps), factor); });
+}
+
+inline byte_table tflite_elu(const unary_params& sides) noexcept {
+  const double inverse = in_float(quotient(1.0, sides.output_scale));
+  return table_in_steps(sides, [&](std::int32_t steps) {
+    const double x = in_float(sides.input_scale * steps);
+    return nearest_step(in_float((x < 0 ? in_float(in_float(__builtin_exp(x)) - 1) : x) * inverse));
+  });
+}
+
+/// The root is taken of the steps, with 20 bits after the point.
+inline byte_table tflite_rsqrt(const unary_params& sides) noexcept {
+  const double ratio =
+      quotient(1.0, larger(in_float(in_float(__builtin_sqrt(sides.input_scale)) * sides.output_scale), 0x1p-40));
+  const fixed_point_factor factor = bounded_factor(ratio * 0x1p-20);
+  return table_in_steps(sides, [&](std::int32_t steps) -> std::int64_t {
+    if (steps <= 0) return 256;
+    const fixed_point_factor root = fixed_point_inverse_root(steps);
+    return rescaled(rescaled(1, {root.multiplier, root.shift + 20}), factor);
+  });
+}
+
+/// Fails where TensorFlow Lite Micro has no kernel. @pre the sides passed their check.
+inline result<byte_table> tflite_table_of(const activation_params& params) noexcept {
+  constexpr status none{errc::unsupported, "TensorFlow Lite Micro has no such kernel"};
+  const unary_params& sides = params.sides;
+  if (sides.from != dtype::i8 || sides.to != dtype::i8) return none;
+  const auto gives = [&](double steps_in_one, std::int32_t zero_point) {
+    return magnitude(sides.output_scale * steps_in_one - 1) < 0.001 && sides.output_zero_point == zero_point;
+  };
+  const activation function = params.function;
+  if (function == activation::logistic && gives(256, -128)) return tflite_sigmoid(sides, false);
+  if (function == activation::tanh && gives(128, 0)) return tflite_sigmoid(sides, true);
+  if (function == activation::hard_swish && sides.input_scale < 127 * sides.output_scale)
+    return tflite_hard_swish(sides);
+  if (function == activation::leaky_relu) return tflite_leaky_relu(sides, params.alpha);
+  if (function == activation::abs) return tflite_abs(sides);
+  if (function == activation::elu && magnitude_bits(params.alpha - 1) == 0) return tflite_elu(sides);
+  if (function == activation::rsqrt) return tflite_rsqrt(sides);
+  return none;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
+/// Below their domains, `sqrt` gives 0, `log` the lowest output and `rsqrt` the highest.
+inline result<byte_table> table_of(const activation_params& params) noexcept {
+  if (params.function > activation::square) return status(errc::invalid_argument, "is unknown").about("function");
+  if (detail::magnitude_bits(params.alpha) > detail::magnitude_bits(0x1p127))
+    return status(errc::invalid_argument, "must be a finite float").about("alpha");
+  TENLAY_TRY(detail::check_unary(params.sides));
+  if (params.as_tflite) {
+    if (const result<byte_table> table = detail::tflite_table_of(params)) return table;
+  }
+  return tabulate([&](double x) { return detail::real_activation(params.function, params.alpha, x); }, params.sides);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tenlay/kernels/requantize/avx512.hpp"
+
+#if TENLAY_WITH_AVX512
+
+TENLAY_TARGET_BEGIN(TENLAY_AVX512)
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace avx512 {
+
+#include "tenlay/kernels/lanes/avx512.inl"
+
+}  // namespace avx512
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+TENLAY_TARGET_END
+
+#endif

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string_view>
+
+#include "tenlay/engine/reduce/entry.hpp"
+#include "tenlay/ops/weightless.hpp"
+
+namespace tenlay {
+
+/// The mean, the sum, the largest or the smallest of int8 values over any axes, or the first position of one of the
+/// last two, for any rank and layout. Results are those of TensorFlow Lite Micro. It needs no storage or scratch.
+class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
+ public:
+  /// The axes are checked by `run`.
+  TENLAY_KEYED static result<reduce_s8> create(const reduce_params& params, storage /*memory*/ = {}) noexcept {
+    TENLAY_TRY(detail::check_reduce(params));
+    reduce_s8 made;
+    made.params_ = params;
+    made.kernel_ =
+        &detail::choose(detail::reduce_kernels(), detail::gives_position(params.kind) ? detail::total_kind::position
+                                                  : params.kind <= reduction::sum     ? detail::total_kind::sum
+                                                                                      : detail::total_kind::largest);
+    return made;
+  }
+
+  TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
+    if (kernel_ == nullptr) return detail::not_created;
+    return detail::reduce_output_sizes(params_, input_sizes);
+  }
+
+  /// Never allocates. A call that fails writes nothing. @param output int8, or for positions int32 or int64.
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    TENLAY_TRY(detail::check_int8_tensor(input).about("input"));
+    const dtype position = output.dtype() == dtype::i64 ? dtype::i64 : dtype::i32;
+    TENLAY_TRY(detail::check_output(output, output_sizes(input.sizes()),
+                                    detail::gives_position(params_.kind) ? position : dtype::i8));
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    if (!detail::has_no_elements(output.sizes())) detail::run_reduce(*kernel_, params_, input, output, threads);
+    return {};
+  }
+  using weightless_unary::run;
+
+  TENLAY_KEYED std::string_view kernel_name() const noexcept { return kernel_ != nullptr ? kernel_->name : ""; }
+
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr reduce_s8() noexcept = default;
+
+ private:
+  reduce_params params_;
+  const detail::reduce_kernel* kernel_ = nullptr;
+};
+
+}  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/engine/reduce/run.hpp"
+#endif
