@@ -19,6 +19,7 @@ set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS
 
 add_library(looping_tests OBJECT
   ops/add_s8_test.cpp
+  ops/binary_s8_test.cpp
   ops/blocked_test.cpp
   ops/conv2d_s8_constants_test.cpp
   ops/conv2d_s8_refusal_test.cpp
@@ -32,18 +33,25 @@ add_library(looping_tests OBJECT
   ops/gemm_batch_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp
+  ops/int8_products_test.cpp
   ops/int8_vectors_test.cpp
   ops/life_cycle_test.cpp
-  ops/mul_s8_test.cpp
+  ops/lines_s8_test.cpp
+  ops/lookup_s8_test.cpp
   ops/packed_weights_test.cpp
   ops/pad_concatenate_test.cpp
   ops/pool2d_s8_test.cpp
   ops/quantize_test.cpp
   ops/quantize_weights_test.cpp
+  ops/rearrange_test.cpp
+  ops/reduce_s8_test.cpp
+  ops/resize_s8_test.cpp
   ops/scratch_test.cpp
   ops/softmax_s8_test.cpp
   delegate/plans_test.cpp
   kernels/transpose_test.cpp
+  net/passes_test.cpp
+  net/published_test.cpp
   net/runner_test.cpp
   net/tflite_test.cpp
   plan/arena_test.cpp

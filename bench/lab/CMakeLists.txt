@@ -2,10 +2,10 @@ include(${PROJECT_SOURCE_DIR}/support/program_support.cmake)
 
 # The linker keeps the first copy of an inline function, so the file that is timed comes first.
 add_executable(layout_lab trial.cpp layout_lab.cpp model.cpp layers.cpp limits.cpp network_file.cpp values.cpp verdicts.cpp
-  built_in.cpp options.cpp page.cpp report.cpp timing.cpp)
+  built_in.cpp findings.cpp operators.cpp options.cpp page.cpp report.cpp timing.cpp)
 target_link_libraries(layout_lab PRIVATE tenlay::kernels program_support)
 # These are not timed, and optimizing them would only delay the demo.
-set_source_files_properties(built_in.cpp options.cpp layout_lab.cpp model.cpp layers.cpp network_file.cpp page.cpp
+set_source_files_properties(built_in.cpp findings.cpp operators.cpp options.cpp layout_lab.cpp model.cpp layers.cpp network_file.cpp page.cpp
   report.cpp verdicts.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 find_package(OpenMP QUIET)

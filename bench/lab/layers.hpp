@@ -6,7 +6,7 @@
 
 namespace lab {
 
-/// Gives each line of a network file its layer and its weights. The model has no inputs yet.
+/// Gives each line of a network file its layer and its weights. The model has no inputs yet, and is not simplified.
 model with_layers(const network_file& file, value_source& values);
 
 }  // namespace lab

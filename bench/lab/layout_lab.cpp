@@ -26,7 +26,7 @@ tenlay::scratch as_arena(any_tensor& memory) {
   return {memory.view().data(), static_cast<std::size_t>(memory.view().element_count())};
 }
 
-/// Each strategy runs once, in an arena of exactly its planned size.
+/// Each strategy runs once, in an arena of its own that starts as poison.
 std::vector<any_tensor> agreed_outputs(const model& subject, std::vector<trial>& trials) {
   std::vector<any_tensor> first;
   for (trial& next : trials) {
@@ -100,7 +100,7 @@ std::string kernels_of(const model& subject, const tenlay::net::runner& operator
   return text;
 }
 
-std::string compare_strategies(const options& given) {
+void compare_strategies(const options& given) {
   const tenlay::openmp_pool pool(given.threads);
   if (pool.concurrency() != given.threads) throw std::runtime_error("--threads: this build has no OpenMP");
   support::input_files inputs;
@@ -116,24 +116,31 @@ std::string compare_strategies(const options& given) {
   tenlay::detail::output_file page;
   if (!given.html.empty()) must(page.open(given.html.c_str()), given.html);
 
-  const std::vector<any_tensor> outputs = agreed_outputs(subject, trials);
-  const report found = make_report(subject, trials, measure_together(trials, given.runs), given.target, given.threads);
-  if (!given.outputs.empty()) save_outputs(outputs, given.outputs, paths);
+  const bool can_run = subject.unsupported().empty();
+  const std::vector<any_tensor> outputs = can_run ? agreed_outputs(subject, trials) : std::vector<any_tensor>();
+  const report found =
+      make_report(subject, trials, can_run ? measure_together(trials, given.runs) : std::vector<timing>(), given.target,
+                  given.threads);
+  if (can_run && !given.outputs.empty()) save_outputs(outputs, given.outputs, paths);
   if (!given.html.empty()) {
     const std::string html = as_html(found);
     page.write(html.data(), html.size());
     must(page.commit(), given.html);
   }
-  return given.csv ? as_csv(found)
-                   : as_text(found) + kernels_of(subject, *operators) +
-                         (given.html.empty() ? "" : "Wrote " + given.html + "\n");
+  if (given.csv && !can_run) std::fputs(as_text(findings_of(found)[0]).c_str(), stderr);
+  const std::string kernels = can_run ? kernels_of(subject, *operators) : "";
+  std::fputs(
+      (given.csv ? as_csv(found) : as_text(found) + kernels + (given.html.empty() ? "" : "Wrote " + given.html + "\n"))
+          .c_str(),
+      stdout);
+  if (!can_run && !given.outputs.empty()) throw std::runtime_error("--outputs: there are none, since nothing was run");
 }
 
-std::string answer(const options& given) {
+void answer(const options& given) {
   if (!given.print) return compare_strategies(given);
-  std::string text = built_in_text(support::lower_case(given.network));
+  const std::string text = built_in_text(support::lower_case(given.network));
   if (text.empty()) throw std::runtime_error("--print: '" + given.network + "' is no built-in network");
-  return text;
+  std::fputs(text.c_str(), stdout);
 }
 
 }  // namespace
@@ -141,8 +148,7 @@ std::string answer(const options& given) {
 
 int main(int argc, char** argv) {
   return support::report_errors("layout_lab", [&] {
-    if (const std::optional<lab::options> given = lab::parse_options({argv + 1, argv + argc}))
-      std::fputs(lab::answer(*given).c_str(), stdout);
+    if (const std::optional<lab::options> given = lab::parse_options({argv + 1, argv + argc})) lab::answer(*given);
     return 0;
   });
 }

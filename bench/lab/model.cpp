@@ -15,20 +15,51 @@ namespace {
 
 namespace plan = tenlay::plan;
 
-/// By its name, or else by its identifier. Looking for that would use up a pipe.
-bool is_tflite(const std::filesystem::path& path) {
-  if (support::lower_case(path.extension()) == ".tflite") return true;
+/// Zeros for a pipe, which looking would use up.
+std::string start_of(const std::filesystem::path& path) {
   std::error_code unknown;
-  char start[8] = {};
-  if (std::filesystem::is_regular_file(path, unknown)) std::ifstream(path, std::ios::binary).read(start, sizeof(start));
-  return std::string_view(start + 4, 4) == "TFL3";
+  std::string start(8, '\0');
+  if (std::filesystem::is_regular_file(path, unknown)) std::ifstream(path, std::ios::binary).read(start.data(), 8);
+  return start;
+}
+
+/// By its identifier, or else by its name. Throws for a model of a format that the lab does not read.
+bool is_tflite(const std::filesystem::path& path) {
+  const std::string start = start_of(path);
+  const std::string extension = support::lower_case(path.extension());
+  const auto has = [&](std::size_t at, std::string_view mark) { return start.compare(at, mark.size(), mark) == 0; };
+  if (has(4, "TFL3")) return true;
+  const std::pair<bool, const char*> others[] = {
+      {has(0, "PK\3\4"), "a zip archive, such as a .keras or a PyTorch file"},
+      {has(0, "\x89HDF"), "an HDF5 file, such as a Keras .h5 model"},
+      {has(0, "GGUF"), "a GGUF file"},
+      {has(4, "ET1"), "an ExecuTorch program"},
+      {has(0, "\x08") && (extension == ".onnx" || extension == ".pb"), "an ONNX or a TensorFlow graph"}};
+  for (const auto& [matches, format] : others) {
+    if (matches)
+      throw std::runtime_error(
+          path.string() + ": this is " + format +
+          ". Convert the model to a quantized .tflite file, or export it from PyTorch with export_network.py");
+  }
+  return extension == ".tflite";
 }
 
 model load_tflite(const options& given) {
   if (!given.weights.empty()) throw std::runtime_error("--weights: a .tflite file has its own");
-  model made{given.network, ": node ", support::must(tenlay::read_tflite(given.network.c_str()), given.network)};
-  const plan::list<plan::node> nodes = made.network.nodes();
-  check_limits(made, nodes, [&](int index) { return made.network.facts({index}).origin; });
+  const tenlay::tflite_options how{given.as_litert ? tenlay::tflite_runtime::litert : tenlay::tflite_runtime::micro,
+                                   true};
+  model made{given.network, ": node ", support::must(tenlay::read_tflite(given.network.c_str(), how), given.network)};
+  check_limits(made);
+  return made;
+}
+
+model load_network_file(const options& given, value_source& values, support::input_files& files) {
+  if (given.as_litert) throw std::runtime_error("--litert: is for a .tflite file");
+  const network_file file = read_network_file(given.network);
+  value_source nothing = value_source::stand_ins(files);
+  check_limits(with_layers(file, nothing));
+  model made = with_layers(file, values);
+  made.network = support::must(tenlay::net::simplified(std::move(made.network)));
   return made;
 }
 
@@ -45,12 +76,20 @@ void model::must(const tenlay::status& outcome) const {
   support::must(outcome.at_node(plan::none), where(network.facts({index}).origin, node(index).name));
 }
 
+std::vector<int> model::unsupported() const {
+  std::vector<int> found;
+  for (int i = 0; i < network.layers().size(); ++i) {
+    const bool is_new = found.empty() || network.facts({found.back()}).origin != network.facts({i}).origin;
+    if (is_new && network.layers()[i].as<tenlay::net::opaque>() != nullptr) found.push_back(i);
+  }
+  return found;
+}
+
 model load_model(const options& given, support::input_files& files) {
   const bool is_built_in = !built_in_text(support::lower_case(given.network)).empty();
   if (!is_built_in) files.add(given.network);
   value_source values(given.weights, files);
-  model made = !is_built_in && is_tflite(given.network) ? load_tflite(given)
-                                                        : with_layers(read_network_file(given.network), values);
+  model made = !is_built_in && is_tflite(given.network) ? load_tflite(given) : load_network_file(given, values, files);
 
   const value_source numbered(given.inputs, files);
   for (int i = 0; i < made.network.nodes().size(); ++i) {

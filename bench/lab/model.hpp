@@ -19,6 +19,9 @@ struct model {
 
   const tenlay::plan::node& node(int index) const { return network.nodes()[index]; }
 
+  /// An opaque node for each of the file's operators that cannot run.
+  std::vector<int> unsupported() const;
+
   /// The start of a message about a node.
   std::string where(int origin, std::string_view name) const;
 

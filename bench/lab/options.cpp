@@ -26,6 +26,8 @@ std::optional<options> parse_options(const std::vector<std::string>& words) {
               [&](value path) { given.inputs = path; });
   line.option("--outputs", "FOLDER", "Write the outputs there, as 0.npy, 1.npy and so on",
               [&](value path) { given.outputs = path; });
+  line.flag("--litert", "Round a .tflite file's fully connected layers as LiteRT does",
+            [&] { given.as_litert = true; });
   line.count("--threads", "Threads to run on (1)", 256, given.threads);
   line.option("--isa", "TIER", "Cap the instruction set at one of:" + support::tier_names(),
               [](value name) { tenlay::set_isa_limit(support::tier_named(support::lower_case(name))); });

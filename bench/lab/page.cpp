@@ -13,10 +13,13 @@ namespace plan = tenlay::plan;
 
 constexpr const char* style = R"(
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d2733; background: #fff; max-width: 1180px; margin: 1.5em auto; padding: 0 1em }
-h1 { margin: 0; overflow-wrap: anywhere } h2 { margin: 1em 0 .2em } p { margin: .5em 0 } small { color: #5b6775 }
+h1 { margin: 0; overflow-wrap: anywhere } h2, h3 { margin: 1em 0 .2em } p { margin: .5em 0 } small { color: #5b6775 }
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .7em; border-bottom: 1px solid #dde2e8; text-align: left } .number { text-align: right }
-.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 1em }
+.answer { font-size: 1.15em; background: #eaf2fb; border-left: 4px solid #3d78b5; padding: .5em .8em }
+section { min-width: 0; font-size: 14px } section p { font-weight: 600; overflow-wrap: anywhere } .wide { grid-column: 1 / -1 }
+.wide .scroll { max-height: 18em } td { overflow-wrap: break-word }
+.charts, .findings { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)); gap: 1em }
 svg { width: 100% } svg text { font-size: 12px; fill: #5b6775 } line { stroke: #dde2e8 } rect:hover { opacity: .6 }
 .map rect { stroke: #fff; stroke-width: .5 } .key { padding: 0 .5em; border-radius: 3px; color: #fff }
 .layer { fill: #3d78b5; background: #3d78b5 } .copy { fill: #d9480f; background: #d9480f }
@@ -52,7 +55,7 @@ class chart {
         << "' y='" << bottom + 16 << "'>last step</text>\n";
   }
 
-  void box(const char* kind, double first, double steps, double from, double amount, const std::string& tip) {
+  void box(std::string_view kind, double first, double steps, double from, double amount, const std::string& tip) {
     const double height = std::max(amount * unit_height_, 1.0);
     out_ << "<rect class='" << kind << "' x='" << left + first * step_width_ << "' width='" << steps * step_width_
          << "' y='" << bottom - from * unit_height_ - height << "' height='" << height << "'><title>" << escaped(tip)
@@ -83,33 +86,21 @@ void write_times(std::ostream& out, const strategy_report& strategy, double slow
   out << "</svg>\n";
 }
 
-void write_arena(std::ostream& out, const model& net, const plan::network_plan<>& made, double largest_kib) {
+void write_arena(std::ostream& out, const strategy_report& strategy, double largest_kib) {
+  const plan::network_plan<>& made = strategy.ran->plan();
   chart map(out, "map", "The arena, in KiB", made.steps().size() + 2, largest_kib);
-  std::vector<bool> drawn(static_cast<std::size_t>(made.buffers().size()));
-  const auto draw = [&](int index, const char* kind, const std::string& name) {
-    if (index == plan::none || drawn[static_cast<std::size_t>(index)]) return;
-    drawn[static_cast<std::size_t>(index)] = true;
-    const plan::buffer& part = made.buffers()[index];
-    map.box(kind, part.first, part.last - part.first + 1, static_cast<double>(part.offset) / 1024,
-            static_cast<double>(part.bytes) / 1024,
-            name + ": " + std::to_string(part.bytes) + " bytes at " + std::to_string(part.offset));
-  };
-  for (const auto& sides : {made.inputs(), made.outputs()}) {
-    for (const plan::boundary& side : sides)
-      draw(made.tensors()[side.tensor].buffer, "boundary", std::string(side.name));
-  }
-  for (const plan::step& step : made.steps()) {
-    const std::string name(net.node(step.node).name);
-    const bool is_copy = step.kind == plan::op::layout_copy;
-    draw(made.tensors()[step.output].buffer, is_copy ? "copy" : "layer", is_copy ? "copy of " + name : name);
-    draw(step.scratch, "scratch", "scratch of " + name);
+  const plan::buffer* part = made.buffers().begin();
+  for (const buffer_report& next : strategy.buffers) {
+    map.box(next.kind, part->first, part->last - part->first + 1, static_cast<double>(part->offset) / 1024,
+            static_cast<double>(part->bytes) / 1024,
+            next.name + ": " + std::to_string(part->bytes) + " bytes at " + std::to_string(part->offset));
+    ++part;
   }
   out << "</svg>\n";
 }
 
 /// The first row is the header. Columns from `first_number` to `last_number` are set to the right.
-void write_table(std::ostream& out, const std::vector<std::vector<std::string>>& rows, std::size_t first_number,
-                 std::size_t last_number) {
+void write_table(std::ostream& out, const cells& rows, std::size_t first_number, std::size_t last_number) {
   out << "<div class='scroll'><table>\n";
   for (const auto& row : rows) {
     const char* const tag = &row == rows.data() ? "th" : "td";
@@ -122,12 +113,12 @@ void write_table(std::ostream& out, const std::vector<std::vector<std::string>>&
   out << "</table></div>\n";
 }
 
-void write_layers(std::ostream& out, const strategy_report& strategy, const std::string& target) {
-  std::vector<std::vector<std::string>> rows{{"layer", "operator", "time_us"}};
-  if (!target.empty()) rows[0].push_back(target);
+void write_layers(std::ostream& out, const report& found, const strategy_report& strategy) {
+  cells rows{{"layer", "operator", "time_us"}};
+  if (!found.target.empty()) rows[0].push_back(found.target);
   for (const step_report& step : strategy.steps) {
-    rows.push_back({step.name, step.operator_name, fixed(step.microseconds, 2)});
-    if (!target.empty()) rows.back().push_back(verdict_text(step));
+    rows.push_back({step.name, step.operator_name, found.was_run ? fixed(step.microseconds, 2) : ""});
+    if (!found.target.empty()) rows.back().push_back(verdict_text(step));
   }
   out << "<details><summary>Layers</summary>\n";
   write_table(out, rows, 2, 2);
@@ -150,19 +141,25 @@ std::string as_html(const report& found) {
          "content='width=device-width'>\n"
       << "<title>Layouts of " << name << "</title>\n<style>" << style << "</style></head><body>\n"
       << "<h1>" << name << "</h1>\n<p><small>" << escaped(found.conditions) << "</small></p>\n";
+  out << "<p class='answer'><b>Recommendation:</b> " << found.recommendation << "</p>\n<div class='findings'>\n";
+  for (const finding& next : findings_of(found)) {
+    out << (next.text_columns > 3 ? "<section class='wide'>" : "<section>") << "<p>" << escaped(next.title) << "</p>\n";
+    if (!next.rows.empty()) write_table(out, next.rows, next.text_columns, SIZE_MAX);
+    out << "</section>\n";
+  }
+  out << "</div>\n<h2>The strategies</h2>\n";
   write_table(out, comparison(found), 3, SIZE_MAX);
-  out << "<p><b>Recommendation:</b> " << found.recommendation << "</p>\n"
-      << "<p><span class='key layer'>layer</span> <span class='key copy'>layout copy</span> <span class='key "
+  out << "<p><span class='key layer'>layer</span> <span class='key copy'>layout copy</span> <span class='key "
          "scratch'>scratch</span> "
       << "<span class='key boundary'>input or output</span> <small>Times are medians, and the spread is between the "
          "quartiles. "
       << "Point at a box for its name.</small></p>\n";
   for (const strategy_report& next : found.strategies) {
-    out << "<h2>" << next.name << "</h2>\n<div class='charts'>\n";
-    write_times(out, next, slowest);
-    write_arena(out, *found.net, next.ran->plan(), largest_kib);
+    out << "<h3>" << next.name << "</h3>\n<div class='charts'>\n";
+    if (found.was_run) write_times(out, next, slowest);
+    write_arena(out, next, largest_kib);
     out << "</div>\n";
-    write_layers(out, next, found.target);
+    write_layers(out, found, next);
   }
   return out.str() + "</body></html>\n";
 }

@@ -16,7 +16,6 @@ namespace {
 
 namespace plan = tenlay::plan;
 using std::to_string;
-using cells = std::vector<std::vector<std::string>>;
 
 /// A legacy output keeps N,C,H,W sizes, and says by its dim order that it is channels-last.
 std::string layouts_of(plan::list<plan::boundary> sides) {
@@ -43,7 +42,7 @@ std::string aligned(const cells& rows, std::size_t texts) {
   std::vector<std::size_t> widths(rows[0].size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], std::min<std::size_t>(row[i].size(), 40));
+      widths[i] = std::max(widths[i], std::min<std::size_t>(row[i].size(), 60));
   }
   std::string text;
   for (const auto& row : rows) {
@@ -76,48 +75,90 @@ std::string absorbed_sides(const model& subject, const plan::network_plan<>& mad
   return text.empty() ? "" : "\nUnder nhwc_io, whose time leaves out any conversion by the caller:\n" + text;
 }
 
+std::vector<buffer_report> buffers_of(const model& subject, const plan::network_plan<>& made) {
+  std::vector<buffer_report> buffers(static_cast<std::size_t>(made.buffers().size()));
+  const auto label = [&](int index, std::string_view kind, const std::string& name) {
+    if (index != plan::none) buffers[static_cast<std::size_t>(index)] = {support::printable(name), kind};
+  };
+  for (const plan::step& step : made.steps()) {
+    const std::string name(subject.node(step.node).name);
+    const plan::planned_tensor& output = made.tensors()[step.output];
+    const bool is_copy = step.kind == plan::op::layout_copy;
+    const bool is_part = made.buffers()[output.buffer].bytes >=
+                         tenlay::detail::bytes_of(output.sizes, output.type) + tenlay::net::usual_options.alignment;
+    label(output.buffer, is_copy ? "copy" : "layer",
+          (is_part   ? "concatenation with "
+           : is_copy ? "copy of "
+                     : "") +
+              name);
+    label(step.scratch, "scratch", "scratch of " + name);
+  }
+  for (const auto& sides : {made.inputs(), made.outputs()}) {
+    for (const plan::boundary& side : sides)
+      label(made.tensors()[side.tensor].buffer, "boundary", std::string(side.name));
+  }
+  return buffers;
+}
+
+std::string operator_of(const model& subject, const plan::step& step) {
+  const tenlay::net::layer layer = subject.network.layers()[step.node];
+  if (step.kind == plan::op::layout_copy) return "layout copy";
+  if (const auto* const unknown = layer.as<tenlay::net::opaque>()) return support::printable(unknown->operator_name);
+  return layer.kind() == nullptr ? "reshape" : std::string(layer.kind()->name);
+}
+
+strategy_report report_on(const model& subject, const trial& ran, const timing& time, const std::string& target) {
+  const plan::network_plan<>& made = ran.plan();
+  strategy_report found{&ran,
+                        std::string(name_of(ran.strategy())),
+                        time,
+                        layouts_of(made.inputs()),
+                        layouts_of(made.outputs()),
+                        {},
+                        buffers_of(subject, made)};
+  for (const plan::step& step : made.steps()) {
+    const int origin = subject.network.facts({step.node}).origin;
+    found.steps.push_back({support::printable(subject.node(step.node).name), origin < 0 ? "" : to_string(origin),
+                           operator_of(subject, step), step.kind == plan::op::layout_copy,
+                           time.steps.empty() ? 0 : time.steps[found.steps.size()],
+                           target.empty() ? std::nullopt : verdict_on(target, subject, made, step)});
+  }
+  return found;
+}
+
 }  // namespace
 
 report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,
                    const std::string& target, int threads) {
+  const bool was_run = !times.empty();
   report found{&net,
                bench::cpu_name() + "; ISA limit " + std::string(name_of(tenlay::isa_limit())) + "; " +
-                   to_string(threads) + (threads == 1 ? " thread; " : " threads; ") + to_string(times[0].runs) +
-                   " runs of each",
+                   to_string(threads) + (threads == 1 ? " thread; " : " threads; ") +
+                   (was_run ? to_string(times[0].runs) + " runs of each" : "not run"),
                target,
                {},
-               {}};
+               {},
+               was_run};
   std::vector<candidate> candidates;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    const plan::network_plan<>& made = trials[i].plan();
-    strategy_report& next = found.strategies.emplace_back(strategy_report{&trials[i],
-                                                                          std::string(name_of(trials[i].strategy())),
-                                                                          times[i],
-                                                                          layouts_of(made.inputs()),
-                                                                          layouts_of(made.outputs()),
-                                                                          {}});
-    for (const plan::step& step : made.steps()) {
-      const bool is_copy = step.kind == plan::op::layout_copy;
-      next.steps.push_back({support::printable(net.node(step.node).name),
-                            is_copy ? "layout copy" : std::string(net.network.layers()[step.node].kind()->name),
-                            is_copy, times[i].steps[next.steps.size()],
-                            target.empty() ? std::nullopt : verdict_on(target, net, made, step)});
-    }
-    candidates.push_back({next.name, times[i].median, times[i].spread, made.arena_bytes()});
+    const strategy_report& next =
+        found.strategies.emplace_back(report_on(net, trials[i], was_run ? times[i] : timing(), target));
+    candidates.push_back({next.name, next.time.median, next.time.spread, trials[i].plan().arena_bytes()});
   }
-  found.recommendation = recommend(candidates, times[0].runs);
+  found.recommendation = was_run ? recommend(candidates, times[0].runs) : recommend_by_arena(candidates);
   return found;
 }
 
 cells comparison(const report& found) {
   cells rows{{"strategy", "inputs", "outputs", "transposes", "bytes_moved", "arena_bytes", "peak_live_bytes",
               "greedy_arena_bytes", "time_us", "spread_us"}};
+  const auto time = [&](double microseconds) { return found.was_run ? fixed(microseconds, 2) : ""; };
   if (!found.target.empty()) rows[0].insert(rows[0].end(), {"rejected", "need_rewriting"});
   for (const strategy_report& next : found.strategies) {
     const plan::network_plan<>& made = next.ran->plan();
     rows.push_back({next.name, next.inputs, next.outputs, to_string(made.copy_count()), to_string(made.bytes_moved()),
                     to_string(made.arena_bytes()), to_string(made.peak_live_bytes()),
-                    to_string(next.ran->greedy_arena_bytes()), fixed(next.time.median, 2), fixed(next.time.spread, 2)});
+                    to_string(next.ran->greedy_arena_bytes()), time(next.time.median), time(next.time.spread)});
     if (found.target.empty()) continue;
     rows.back().insert(rows.back().end(), {steps_with(next, tenlay::outcome::rejected),
                                            steps_with(next, tenlay::outcome::needs_rewriting)});
@@ -135,18 +176,26 @@ std::string fixed(double number, int decimals) {
   return text.str();
 }
 
+std::string as_text(const finding& part) {
+  return part.title + "\n" + (part.rows.empty() ? "" : aligned(part.rows, part.text_columns));
+}
+
 std::string as_text(const report& found) {
-  std::string text = found.net->source + " on " + found.conditions + "\n\n";
+  std::string text =
+      found.net->source + " on " + found.conditions + "\n\nRecommendation: " + found.recommendation + "\n\n";
+  for (const finding& next : findings_of(found)) text += as_text(next) + "\n";
+  text += aligned(comparison(found), 3);
+  if (found.was_run)
+    text += "\nAll give the same output. Times are medians, and the spread is between the quartiles.\n";
+  for (const strategy_report& next : found.strategies) text += absorbed_sides(*found.net, next.ran->plan());
   for (const strategy_report& next : found.strategies) {
     if (found.target.empty() || next.ran->strategy() != plan::strategy::explicit_layout) continue;
     cells rows{{"layer", "operator", found.target + ", under explicit"}};
-    for (const step_report& step : next.steps) rows.push_back({step.name, step.operator_name, verdict_text(step)});
-    text += aligned(rows, 3) + "\n";
+    for (const step_report& step : next.steps)
+      rows.push_back({shortened(step.name), step.operator_name, verdict_text(step)});
+    text += "\n" + aligned(rows, 3);
   }
-  text += aligned(comparison(found), 3) +
-          "\nAll give the same output. Times are medians, and the spread is between the quartiles.\n";
-  for (const strategy_report& next : found.strategies) text += absorbed_sides(*found.net, next.ran->plan());
-  return text + "\nRecommendation: " + found.recommendation + "\n";
+  return text + "\n";
 }
 
 std::string as_csv(const report& found) {

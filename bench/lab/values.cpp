@@ -2,9 +2,12 @@
 
 #include <tenlay/io.hpp>
 #include <tenlay/ops/convert.hpp>
+#include <tenlay/ops/factors.hpp>
+#include <tenlay/ops/no_tensor.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <filesystem>
 
 #include "support/must.hpp"
@@ -22,6 +25,12 @@ namespace {
 template <class T, class Make>
 void generate(any_tensor& tensor, Make make) {
   std::generate_n(static_cast<T*>(tensor.view().data()), tensor.view().element_count(), make);
+}
+
+tenlay::any_const_view stand_in(dtype type, const dims& sizes) {
+  static const std::int32_t nowhere = 0;
+  return must(tenlay::any_const_view::from_dim_order(&nowhere, type, sizes, tenlay::contiguous_order(sizes.size())),
+              "its weights or its values");
 }
 
 }  // namespace
@@ -44,23 +53,44 @@ any_tensor value_source::input(const std::string& name, dtype type, const dims& 
   return has(name) ? read(name, type, sizes) : noise(type, sizes);
 }
 
-any_tensor value_source::constant(const std::string& name, const dims& sizes) {
-  return folder_.empty() ? noise(dtype::i8, sizes) : read(name, dtype::i8, sizes);
+value_source value_source::stand_ins(support::input_files& inputs) {
+  value_source made("", inputs);
+  made.gives_stand_ins_ = true;
+  return made;
 }
 
-layer_weights value_source::weights(const std::string& name, const dims& sizes, double gain) {
+tenlay::any_const_view value_source::constant(tenlay::net::network& owner, const std::string& name, dtype type,
+                                              const dims& sizes) {
+  if (gives_stand_ins_) return stand_in(type, sizes);
+  return must(owner.keep(folder_.empty() ? noise(type, sizes) : read(name, type, sizes)));
+}
+
+layer_weights value_source::weights(tenlay::net::network& owner, const std::string& name, const dims& sizes,
+                                    double input_scale, double output_scale) {
   const dims channels{sizes[0]};
-  layer_weights made{folder_.empty() ? noise(dtype::i8, sizes) : read(name + ".weights", dtype::i8, sizes),
-                     make_tensor(dtype::f32, channels), make_tensor(dtype::i32, channels)};
-  generate<std::int32_t>(made.bias, [] { return 0; });
-  if (has(name + ".bias")) made.bias = read(name + ".bias", dtype::i32, channels);
+  const tenlay::any_const_view filters = constant(owner, name + ".weights", dtype::i8, sizes);
+  if (gives_stand_ins_)
+    return {filters, tenlay::no_bias, stand_in(dtype::i32, channels), stand_in(dtype::i32, channels)};
+  any_tensor scales =
+      folder_.empty() ? make_tensor(dtype::f32, channels) : read(name + ".scales", dtype::f32, channels);
   if (folder_.empty()) {
     constexpr double weight_spread = 73;  // Of uniform int8.
-    const double depth = static_cast<double>(made.weights.view().stride(0));
-    generate<float>(made.scales, [&] { return static_cast<float>(gain * std::sqrt(1.6 / depth) / weight_spread); });
-  } else {
-    made.scales = read(name + ".scales", dtype::f32, channels);
+    const double depth = static_cast<double>(filters.stride(0));
+    generate<float>(scales, [&] {
+      return static_cast<float>(output_scale / input_scale * std::sqrt(1.6 / depth) / weight_spread);
+    });
   }
+  const tenlay::any_view multipliers = must(owner.keep(make_tensor(dtype::i32, channels)));
+  const tenlay::any_view shifts = must(owner.keep(make_tensor(dtype::i32, channels)));
+  must(tenlay::derive_fixed_point(input_scale, scales, output_scale, multipliers, shifts));
+  return {filters, has(name + ".bias") ? constant(owner, name + ".bias", dtype::i32, channels) : tenlay::no_bias,
+          multipliers, shifts};
+}
+
+tenlay::byte_table value_source::table(const std::string& name) {
+  const any_tensor values = folder_.empty() ? noise(dtype::i8, {256}) : read(name + ".table", dtype::i8, {256});
+  tenlay::byte_table made;
+  for (int i = 0; i < 256; ++i) made.entries[i ^ 128] = static_cast<const std::uint8_t*>(values.view().data())[i];
   return made;
 }
 
@@ -89,8 +119,10 @@ any_tensor value_source::noise(dtype type, const dims& sizes) {
   const auto next = [&] { return static_cast<int>(random_() % 255) - 127; };
   if (type == dtype::f32) {
     generate<float>(values, [&] { return static_cast<float>(next()) / 64; });
-  } else {
+  } else if (size_of(type) == 1 && type != dtype::boolean) {
     generate<std::int8_t>(values, [&] { return static_cast<std::int8_t>(next()); });
+  } else {
+    std::memset(values.view().data(), 0, static_cast<std::size_t>(values.view().element_count() * size_of(type)));
   }
   return values;
 }

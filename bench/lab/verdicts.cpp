@@ -60,23 +60,32 @@ pool_spec pool_of(const plan::node& node, tensor_spec x) {
   if (x.sizes.size() == 3)
     x = {detail::inserted(x.sizes, 2, 1), x.type, x.order[1] == 1 ? contiguous_order(4) : channels_last_order(4)};
   pool2d_params window = node.pool;
-  if (node.kind == op::global_avg_pool)
+  if (node.kind != op::max_pool && node.kind != op::avg_pool)
     window.kernel = {static_cast<index_t>(x.sizes[2]), static_cast<index_t>(x.sizes[3])};
   return {node.kind == op::max_pool ? pool_kind::maximum : pool_kind::average, x, window};
+}
+
+conv_spec transposed_of(const plan::node& node, const tensor_spec& x) {
+  dims weights = weight_sizes(node, x.sizes);
+  weights[0] = x.sizes[1];
+  weights[1] = node.channels / node.conv.groups;
+  return conv_spec(x, {weights, dtype::i8}, node.conv)
+      .as_transposed()
+      .with_output_padding(node.output_padding.height, node.output_padding.width);
 }
 
 }  // namespace
 
 void check_target(const std::string& target) { checks_of(target); }
 
-std::optional<verdict> verdict_on(const std::string& target, const model& net, const plan::network_plan<>& made,
+std::optional<verdict> verdict_on(const std::string& target, const model& subject, const plan::network_plan<>& made,
                                   const plan::step& step) {
   const checks& rules = checks_of(target);
   const auto spec = [&](int index) {
     const plan::planned_tensor& tensor = made.tensors()[index];
     return tensor_spec(tensor.sizes, tensor.type, tensor.order());
   };
-  const plan::node& node = net.node(step.node);
+  const plan::node& node = subject.node(step.node);
   const tensor_spec x = spec(step.inputs[0]);
   const tensor_spec y = spec(step.output);
   // Each target's own quantizer would choose how to scale them.
@@ -85,6 +94,7 @@ std::optional<verdict> verdict_on(const std::string& target, const model& net, c
     case op::layout_copy: return check_move(rules, x, y, contiguous_order(x.sizes.size()));
     case op::permute: return check_move(rules, x, y, node.numbers);
     case op::conv: return rules.conv({x, weights(), node.conv});
+    case op::transposed_conv: return rules.conv(transposed_of(node, x));
     case op::avg_pool:
     case op::max_pool:
     case op::global_avg_pool: return rules.pool(pool_of(node, x));
@@ -93,10 +103,18 @@ std::optional<verdict> verdict_on(const std::string& target, const model& net, c
     default: break;
   }
   if (step.kind == op::linear && rules.linear != nullptr) return rules.linear({x, weights()});
-  if (net.network.layers()[step.node].as<net::add>() != nullptr && rules.add != nullptr)
-    return rules.add(x, spec(step.inputs[1]));
+  const net::layer layer = subject.network.layers()[step.node];
+  const auto* const reduces = layer.as<net::reduce>();
+  if (reduces != nullptr && reduces->params.kind == reduction::mean && x.sizes.size() == 4 &&
+      reduces->params.axes == dims{2, 3})
+    return rules.pool(pool_of(node, x));
+  if (layer.as<net::add>() != nullptr && rules.add != nullptr) return rules.add(x, spec(step.inputs[1]));
   if (rules.tensor == nullptr) return {};
-  return rules.tensor(x) & rules.tensor(y);
+  // Tensors that pass say nothing about an operator that is more than a move or a table.
+  const verdict on_tensors = rules.tensor(x) & rules.tensor(y);
+  const bool is_plain =
+      step.kind != op::custom || layer.as<net::lookup>() != nullptr || layer.as<net::pad>() != nullptr;
+  return is_plain || on_tensors.outcome() != outcome::accepted ? std::optional(on_tensors) : std::nullopt;
 }
 
 }  // namespace lab

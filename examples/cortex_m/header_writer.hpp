@@ -39,14 +39,11 @@ class header_writer {
  public:
   void add(const support::chain& model, const tenlay::any_const_view& expected) {
     // Only the firmware's compiler knows how much scratch its kernels need, so that lies after the tensors.
-    struct no_scratch {
-      static std::size_t scratch_bytes(int /*node*/, const tenlay::net::call& /*arguments*/) { return 0; }
-    };
+    const auto no_scratch = [](const auto&... /*step*/) { return std::int64_t{0}; };
     constexpr tenlay::plan::options word_aligned{tenlay::plan::strategy::nhwc_io, tenlay::plan::memory_planner::search,
                                                  4};
-    const tenlay::net::planned_network planned(tenlay::detail::unchecked, model.network, no_scratch(), word_aligned,
-                                               {});
-    support::must(planned.details().status(), model.name);
+    const auto planned =
+        support::must(tenlay::net::planned_network::create(model.network, word_aligned, 1, no_scratch), model.name);
     const tenlay::net::schedule made = planned;
 
     std::vector<std::string> layers;

@@ -6,6 +6,7 @@
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wshadow"
 #endif
+#include "tenlay/net/concatenated.hpp"
 #include "tenlay/net/layers.hpp"
 #include "tenlay/net/network.hpp"
 #include "tenlay/net/passes.hpp"

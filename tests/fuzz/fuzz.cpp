@@ -9,7 +9,7 @@
 #include <fstream>
 #include <map>
 
-#include "bench/lab/network_file.hpp"
+#include "bench/lab/layers.hpp"
 #include "support/must.hpp"
 #include "tests/support/made_program.hpp"
 #include "tests/support/made_tflite.hpp"
@@ -65,10 +65,14 @@ void try_npy(std::string_view bytes) {
 
 void try_network(std::string_view bytes) {
   try {
-    const lab::network_file file = lab::read_network_file(as_file(bytes));
+    support::input_files files;
+    lab::value_source nothing = lab::value_source::stand_ins(files);
+    const lab::model read = lab::with_layers(lab::read_network_file(as_file(bytes)), nothing);
+    const plan::list<plan::node> nodes = read.network.nodes();
     for (const plan::strategy choice : plan::all_strategies) {
       // A plan that fails for no node's fault could be one that overlaps.
-      const plan::network_plan<> made(file.nodes.data(), file.nodes.size(), {choice});
+      const plan::network_plan<> made(nodes.begin(), static_cast<std::size_t>(nodes.size()),
+                                      {choice, plan::memory_planner::search, 16, bytes.size() % 2 == 0});
       expect(made.status().code() != errc::overlap && made.status().code() != errc::short_buffer);
       if (!made.ok()) return;
       expect(made.arena_bytes() >= made.peak_live_bytes());

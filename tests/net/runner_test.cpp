@@ -44,7 +44,7 @@ struct branching_network {
     const net::tensor first = must(model.add("", first_image{copies}, {y}));
     must(model.output(y));
     must(model.output(must(model.add("sum", net::add(add_params{}), {first, offset})), {0, 2, 3, 1}));
-    must(model.output(must(model.add("", net::clamp({0, 50}), {offset}))));
+    must(model.output(must(model.add("", net::lookup(must(table_of(int8_range{0, 50}))), {offset}))));
   }
 
   static constexpr float scale = 0.002F;
@@ -54,7 +54,7 @@ struct branching_network {
   net::network model;
 };
 
-using own_runner = net::basic_runner<net::conv, net::add, net::clamp>::with<first_image>;
+using own_runner = net::basic_runner<net::conv, net::add, net::lookup>::with<first_image>;
 
 }  // namespace
 
@@ -160,7 +160,7 @@ TEST_CASE("a pad joins the convolution whose zero point it holds, and what is no
   const net::tensor image = must(model.input("image", {1, 2, 4, 5}, dtype::i8));
   must(model.add("unused", net::global_avg_pool(), {image}));
   for (const std::int32_t zero_point : {7, 8}) {
-    const net::tensor padded = must(model.add("pad", net::pad{{1, 0, 2, 1}, 7}, {image}));
+    const net::tensor padded = must(model.add("pad", net::pad{{0, 0, 1, 0}, {0, 0, 2, 1}, 7}, {image}));
     const conv2d_params params{{2, 1}, {1, 1}, {0, 1, 0, 0}, 1, zero_point};
     must(model.output(
         must(model.add("conv", net::conv(weights, no_bias, requantization::fp32(scales), params), {padded}))));

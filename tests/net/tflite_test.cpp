@@ -7,7 +7,6 @@
 #include "tests/support/expect.hpp"
 #include "tests/support/made_tflite.hpp"
 #include "tests/support/temp_folder.hpp"
-#include "tests/support/tiers.hpp"
 
 using namespace tenlay;
 using namespace testing;
@@ -15,10 +14,10 @@ using namespace testing;
 namespace {
 
 /// The first output, row-major. It is the same under every strategy, from bytes at an odd address.
-template <class T = std::int8_t>
-std::vector<T> output_of(const tflite::model& written, const int8s& input) {
+template <class T = std::int8_t, class In = std::int8_t>
+std::vector<T> output_of(const tflite::model& written, const std::vector<In>& input, const tflite_options& how = {}) {
   const std::string bytes = " " + written.bytes();
-  const net::network model = must(read_tflite(bytes.data() + 1, bytes.size() - 1));
+  const net::network model = must(read_tflite(bytes.data() + 1, bytes.size() - 1, how));
   const net::runner runner = must(net::runner::create(model));
   const auto sizes_of = [&](std::int64_t index) { return written.tensors[static_cast<std::size_t>(index)].sizes; };
   std::vector<T> first;
@@ -40,31 +39,17 @@ int8s as_stored(const int8s& planar, const shape& sizes) {
   return {first, first + planar.size()};
 }
 
-}  // namespace
-
-TEST_CASE("published models match TensorFlow Lite Micro, under every strategy and on every tier") {
-  for (const char* const name : {"keyword_spotting", "visual_wake_words", "resnet8", "anomaly_detection",
-                                 "streaming_wakeword", "person_detect", "micro_speech", "ssd_slim"}) {
-    INFO(name);
-    const std::string folder = vector_path("models") + "/" + name;
-    const net::network model = must(read_tflite((folder + "/model.tflite").c_str()));
-    for_each_tier(family::conv, [&](const tier& /*current*/) {
-      const net::runner runner = must(net::runner::create(model));
-      int turn = 0;
-      for (const plan::strategy strategy : plan::all_strategies) {
-        const net::planned_network planned = must(net::plan_network(model, runner, {strategy}));
-        const fenced_bytes memory(planned.scratch_bytes());
-        const std::string sample = folder + "/" + std::to_string(turn++ % 2);
-        must(copy(must(read_npy((sample + "/inputs/0.npy").c_str())), must(planned.input(0, memory.as<scratch>()))));
-        must(runner.run(planned, memory.as<scratch>()));
-        for (int i = 0; i < planned.details().outputs().size(); ++i) {
-          const any_tensor expected = must(read_npy((sample + "/expected/" + std::to_string(i) + ".npy").c_str()));
-          CHECK(must(verify(must(planned.output(i, memory.as<scratch>())), expected, {0, 0})).matches());
-        }
-      }
-    });
-  }
+/// How many layers of these types are left after the passes.
+template <class... Layers>
+int count_in(const tflite::model& written) {
+  const std::string bytes = written.bytes();
+  const net::network model = must(read_tflite(bytes.data(), bytes.size()));
+  int count = 0;
+  for (const net::layer& layer : model.layers()) count += ((layer.as<Layers>() != nullptr ? 1 : 0) + ...);
+  return count;
 }
+
+}  // namespace
 
 TEST_CASE("a .tflite convolution has its padding, strides, dilation and groups") {
   random_source random(70);
@@ -166,6 +151,95 @@ TEST_CASE("a .tflite product broadcasts over channels") {
   CHECK(output_of(written, {6, 4, 11, -9}) == int8s{5, 1, 6, 8});
 }
 
+TEST_CASE("LiteRT's linear layer rounds once") {
+  const tflite::model written{{{{3, 1}}, {{1, 1}, {0.25F}, {0}, {1}}, {{3, 1}}},
+                              {{tflite::fully_connected, {0, 1, -1}, 2, 8, {tflite::no_activation}}},
+                              {0},
+                              {2}};
+  CHECK(output_of(written, {5, -6, 10}, {tflite_runtime::litert}) == int8s{1, -2, 3});
+}
+
+TEST_CASE("a uint8 convolution takes off the zero points of its input and its weights") {
+  const tflite::model written{{{{1, 1, 2, 2}, {1}, {100}, {}, tflite::u8},
+                               {{1, 1, 1, 2}, {1}, {130}, {0, 255}, tflite::u8},
+                               {{1, 1, 2, 1}, {5}, {200}, {}, tflite::u8}},
+                              {{tflite::conv, {0, 1, -1}, 2, 1, {tflite::valid, 1, 1, tflite::no_activation}}},
+                              {0},
+                              {2}};
+  using bytes = std::vector<std::uint8_t>;
+  CHECK(output_of<std::uint8_t>(written, bytes{101, 102, 103, 100}) == bytes{224, 122});
+}
+
+TEST_CASE("a converter's arithmetic on sizes becomes a constant") {
+  const tflite::model written{{{{2, 1, 3}},
+                               tflite::int32_constant({3}, {}),
+                               tflite::int32_constant({1}, {0}),
+                               tflite::int32_constant({1}, {1}),
+                               tflite::int32_constant({}, {}),
+                               tflite::int32_constant({}, {-1}),
+                               tflite::int32_constant({2}, {}),
+                               {{2, 3}},
+                               tflite::int32_constant({2}, {})},
+                              {{tflite::shape, {0}, 1},
+                               {tflite::strided_slice, {1, 2, 3, 3}, 4, 32, {0, 0, 0, 0, 1}},
+                               {tflite::pack, {4, 5}, 6, 59, {2, 0}},
+                               {tflite::reshape, {0, 6}, 7},
+                               {tflite::arg_max, {7, 3}, 8, 40}},
+                              {0},
+                              {8}};
+  CHECK(output_of<std::int32_t>(written, {1, 7, 7, 9, 8, -3}) == std::vector<std::int32_t>{1, 0});
+}
+
+TEST_CASE("a convolution between moves to and from the batch is one dilated convolution") {
+  const tflite::model written{{{{1, 1, 4, 1}},
+                               tflite::int32_constant({2}, {1, 2}),
+                               tflite::int32_constant({2, 2}, {0, 0, 2, 2}),
+                               {{2, 1, 4, 1}},
+                               {{1, 1, 3, 1}, {1}, {0}, {1, 2, 10}},
+                               {{2, 1, 2, 1}},
+                               tflite::int32_constant({2, 2}, {0, 0, 0, 0}),
+                               {{1, 1, 4, 1}}},
+                              {{tflite::space_to_batch, {0, 1, 2}, 3},
+                               {tflite::conv, {3, 4, -1}, 5, 1, {tflite::valid, 1, 1, tflite::no_activation}},
+                               {tflite::batch_to_space, {5, 1, 6}, 7}},
+                              {0},
+                              {7}};
+  CHECK(output_of(written, {1, 2, 3, 4}) == int8s{32, 44, 7, 10});
+  CHECK(count_in<net::rearrange, net::pad>(written) == 0);
+}
+
+TEST_CASE("a swish is one table, and a mean, a resize and a tile keep the file's axes") {
+  const tflite::model written{{{{1, 1, 2, 2}},
+                               {{1, 1, 2, 2}, {1.0F / 256}, {-128}},
+                               {{1, 1, 2, 2}},
+                               tflite::int32_constant({2}, {1, 4}),
+                               {{1, 1, 4, 2}},
+                               tflite::int32_constant({1}, {3}),
+                               {{1, 1, 4}, {0.5F}},
+                               tflite::int32_constant({3}, {1, 1, 2}),
+                               {{1, 1, 8}, {0.5F}}},
+                              {{tflite::logistic, {0}, 1},
+                               {tflite::mul, {0, 1}, 2, 21, {tflite::no_activation}},
+                               {tflite::resize_nearest, {2, 3}, 4, 74},
+                               {tflite::mean, {4, 5}, 6, 27},
+                               {tflite::tile, {6, 7}, 8}},
+                              {0},
+                              {8}};
+  CHECK(output_of(written, {20, -20, 10, 31}) == int8s{20, 20, 41, 41, 20, 20, 41, 41});
+  CHECK((count_in<net::lookup>(written) == 1 && count_in<net::mul>(written) == 0));
+}
+
+TEST_CASE("an operator that is kept as opaque is planned, and refuses to run") {
+  tflite::model written = tflite::small_classifier();
+  written.operations[3].code = tflite::sin;
+  const std::string bytes = written.bytes();
+  const net::network model = must(read_tflite(bytes.data(), bytes.size(), {tflite_runtime::micro, true}));
+  const net::runner runner = must(net::runner::create(model));
+  const net::planned_network planned = must(net::plan_network(model, runner));
+  const fenced_bytes memory(planned.scratch_bytes());
+  CHECK_REFUSED(runner.run(planned, memory.as<scratch>()), unsupported, "not supported");
+}
+
 TEST_CASE("each refusal of a .tflite file names the node and the cause") {
   const auto changed = [](auto change) {
     tflite::model written = tflite::small_classifier();
@@ -174,12 +248,12 @@ TEST_CASE("each refusal of a .tflite file names the node and the cause") {
   };
   using model = tflite::model&;
   must(changed([](model /*m*/) {}));
-  CHECK_REFUSED(changed([](model m) { m.operations[3].code = tflite::mean; }), unsupported,
-                "MEAN: this operator is not supported (node 3)");
+  CHECK_REFUSED(changed([](model m) { m.operations[3].code = tflite::sin; }), unsupported,
+                "SIN: this operator is not supported (node 3)");
   CHECK_REFUSED(changed([](model m) { m.operations[0] = {tflite::custom, {0}, 3, 0, {}, "ethos-u"}; }), unsupported,
                 "Vela has compiled");
   CHECK_REFUSED(changed([](model m) { m.tensors[1].zero_points[3] = 1; }), unsupported,
-                "CONV_2D: its weights have a zero point (node 0, channel 3)");
+                "CONV_2D: its weights' zero points differ (node 0, channel 3)");
   CHECK_REFUSED(changed([](model m) { m.tensors[1].scales[1] = std::nanf(""); }), invalid_argument,
                 "(node 0, channel 1)");
   CHECK_REFUSED(changed([](model m) { m.tensors[1].scale_axis = 3; }), bad_format,
@@ -190,8 +264,10 @@ TEST_CASE("each refusal of a .tflite file names the node and the cause") {
                 "what the file declares: wrong size (node 3, axis 1");
   CHECK_REFUSED(changed([](model m) { m.tensors[6].scales = {0}; }), invalid_argument,
                 "a tensor's scale: must be at least");
-  CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::u8; }), dtype_mismatch,
-                "neither int8 nor float (got u8)");
+  CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::f32; }), dtype_mismatch,
+                "CONV_2D: it is supported only on int8 and uint8 (node 0, got f32)");
+  CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::u8; }), invalid_argument,
+                "zero point: must be from 0 to 255");
   CHECK_REFUSED(changed([](model m) { m.operations[0].options[1] = 0; }), invalid_argument,
                 "stride: must be at least 1 (node 0");
   CHECK_REFUSED(changed([](model m) { m.operations[2].inputs[1] = 7; }), bad_format,

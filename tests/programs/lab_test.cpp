@@ -145,7 +145,7 @@ TEST_CASE("the lab computes with a folder's weights and inputs") {
 TEST_CASE("the lab runs a .tflite file on numbered inputs, and keeps its names as text") {
   const temp_folder folder;
   const std::string& at = folder.path();
-  tflite::model written = tflite::small_classifier();
+  const tflite::model written = tflite::small_classifier();
   const std::string model = shell_word(folder.write("model.bin", written.bytes())) + " --runs 1";
   const program_run seeded =
       run_program("layout_lab", model + " --target ethos-u55 --html " + shell_word(at + "/page"));
@@ -165,9 +165,32 @@ TEST_CASE("the lab runs a .tflite file on numbered inputs, and keeps its names a
   CHECK(second.view().sizes() == tenlay::dims{1, 3, 3, 4});
 
   CHECK(run_program("layout_lab", model + " --weights " + shell_word(at)).says("has its own"));
-  written.operations[3].code = tflite::mean;
-  CHECK(run_program("layout_lab", shell_word(folder.write("mean.tflite", written.bytes())))
-            .says("mean.tflite: MEAN: this operator is not supported (node 3)"));
+}
+
+TEST_CASE("the lab lists every operator that it cannot run, and plans round them") {
+  const temp_folder folder;
+  tflite::model written = tflite::small_classifier();
+  written.operations[1].code = tflite::sin;
+  written.operations[3] = {tflite::custom, {6}, 7, 0, {}, "MyOwn"};
+  const std::string model = shell_word(folder.write("model.tflite", written.bytes()));
+  const program_run run = run_program("layout_lab", model);
+  CHECK(run.exit_status == 0);
+  for (const char* const part : {"Nothing was run", "SIN", "MyOwn", "peak of memory", "arena_bytes"})
+    CHECK(run.says(part));
+  CHECK(run_program("layout_lab", model + " --outputs " + shell_word(folder.path() + "/out")).exit_status == 1);
+  CHECK(run_program("layout_lab", shell_word(folder.write("model.keras", "PK\3\4"))).says("this is a zip archive"));
+}
+
+TEST_CASE("the lab's text and page lead with the answer") {
+  const temp_folder folder;
+  const std::string page = folder.path() + "/page.html";
+  const program_run run = run_program("layout_lab", "ds_cnn --runs 1 --target ethos-u55 --html " + shell_word(page));
+  for (const std::string& report : {run.output, contents_of(page)}) {
+    std::size_t at = 0;
+    for (const char* const part :
+         {"Recommendation", "The slowest layers", "The peak of memory", "ethos-u55", "arena_bytes"})
+      CHECK((at = report.find(part, at)) != std::string::npos);
+  }
 }
 
 TEST_CASE("the lab gives the outputs that came with a published model, and with an earlier release") {
@@ -197,7 +220,7 @@ TEST_CASE("the lab gives each layer's verdict, and its page keeps names as text"
   const std::string page = folder.path() + "/page.html";
   const program_run run =
       run_program("layout_lab", shell_word(network) + " --runs=1 --target=ethos-u55 --html " + shell_word(page));
-  CHECK((run.exit_status == 0 && run.says("p         permute      needs rewriting for vela.u55.transpose8")));
+  CHECK((run.exit_status == 0 && run.says("<script>  layout copy  needs rewriting for vela.u55.transpose8")));
   const std::string html = contents_of(page);
   for (const char* const part : {"<script", "><b>:", "<i>", "http"}) CHECK(html.find(part) == std::string::npos);
   for (const char* const part :

@@ -45,7 +45,18 @@ using layer_list = plan::list<layer>;
 /// The sizes and dtypes of what a layer reads.
 using input_list = plan::list<plan::planned_tensor>;
 
-/// As a layer's `input_count`: from 1 to `plan::max_inputs`.
+/// As a layer's `input_count`: up to `plan::max_inputs`.
 inline constexpr int any_count = -1;
 
 }  // namespace tenlay::net
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+template <class Vector>
+plan::list<typename Vector::value_type> listed(const Vector& values) noexcept {
+  return {values.data(), static_cast<int>(values.size())};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail

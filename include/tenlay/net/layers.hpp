@@ -4,21 +4,33 @@
 #include "tenlay/net/layers/conv.hpp"
 #include "tenlay/net/layers/elementwise.hpp"
 #include "tenlay/net/layers/linear.hpp"
+#include "tenlay/net/layers/lines.hpp"
+#include "tenlay/net/layers/matmul.hpp"
 #include "tenlay/net/layers/movement.hpp"
+#include "tenlay/net/layers/opaque.hpp"
 #include "tenlay/net/layers/pool.hpp"
 #include "tenlay/net/layers/quantize.hpp"
-#include "tenlay/net/layers/softmax.hpp"
+#include "tenlay/net/layers/reduce.hpp"
+#include "tenlay/net/layers/resize.hpp"
+#include "tenlay/net/layers/transposed_conv.hpp"
 #include "tenlay/net/runner.hpp"
-#include "tenlay/ops/mul_s8.hpp"
+#include "tenlay/ops/extremum_s8.hpp"
+#include "tenlay/ops/prelu_s8.hpp"
+#include "tenlay/ops/squared_difference_s8.hpp"
+#include "tenlay/ops/sub_s8.hpp"
 
 namespace tenlay::net {
 
-/// `add_s8`, from `add_params`.
-using add = basic_binary<detail::add_spec>;
-/// `mul_s8`, from `mul_params`.
-using mul = basic_binary<detail::mul_spec>;
+/// Each of these is the operator of its name.
+using sub = basic_binary<detail::sub_spec>;
+using maximum = basic_binary<detail::maximum_spec>;
+using minimum = basic_binary<detail::minimum_spec>;
+using squared_difference = basic_binary<detail::squared_difference_spec>;
+using prelu = basic_binary<detail::prelu_spec>;
 
-using runner = basic_runner<conv, linear, avg_pool, max_pool, global_avg_pool, add, mul, clamp, softmax, quantize,
-                            dequantize, concatenate, pad, permute>;
+using runner =
+    basic_runner<conv, transposed_conv, linear, matmul, avg_pool, max_pool, global_avg_pool, add, sub, mul, mul_add,
+                 maximum, minimum, squared_difference, prelu, lookup, reduce, softmax, log_softmax, layer_norm, resize,
+                 quantize, dequantize, concatenate, pad, mirror_pad, permute, rearrange, opaque>;
 
 }  // namespace tenlay::net

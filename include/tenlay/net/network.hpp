@@ -14,6 +14,11 @@
 
 namespace tenlay::detail {
 class rewriter;
+
+template <class Layer, class = void>
+inline constexpr std::nullptr_t evaluator_of = nullptr;
+template <class Layer>
+inline constexpr auto evaluator_of<Layer, std::void_t<decltype(&Layer::evaluate)>> = &Layer::evaluate;
 }  // namespace tenlay::detail
 
 namespace tenlay::net {
@@ -27,6 +32,11 @@ struct tensor {
 struct scheme {
   double scale = 1;
   std::int32_t zero_point = 0;
+
+  TENLAY_KEYED constexpr bool operator==(const scheme& other) const noexcept {
+    return detail::bit_cast<std::uint64_t>(scale) == detail::bit_cast<std::uint64_t>(other.scale) &&
+           zero_point == other.zero_point;
+  }
 };
 
 /// What a network knows of a node's result, beyond how to plan it.
@@ -39,6 +49,9 @@ struct node_facts {
   dims caller_axes{};
   int origin = plan::none;  ///< Its place in the file that it came from.
   std::array<tensor, plan::max_inputs> inputs{};
+  /// The layer's own, if each of its results depends on one value of each of two inputs. Passes make tables with it.
+  status (*evaluate)(const layer& settings, const any_const_view& a, const any_const_view& b,
+                     const any_view& output) = nullptr;
 };
 
 /// A graph of layers, with its quantization and its weights. A node follows those that it reads, and is checked as it
@@ -71,6 +84,12 @@ class network {
     return append(name, plan::reshape("", "", sizes), {&x, 1}, {{}, {}, quantized});
   }
 
+  /// As `plan::slice`. It moves nothing.
+  TENLAY_KEYED result<tensor> slice(std::string_view name, tensor x, const dims& starts, const dims& sizes,
+                                    const dims& steps) noexcept {
+    return append(name, plan::slice("", "", starts, sizes, steps), {&x, 1}, {{}, {}, facts(x).scheme});
+  }
+
   /// @param quantized Of its result. It is there for whoever reads the network: a layer has its own settings.
   template <class Layer>
   TENLAY_KEYED result<tensor> add(std::string_view name, const Layer& settings, plan::list<tensor> inputs,
@@ -79,7 +98,7 @@ class network {
         Layer::input_count == any_count || (Layer::input_count >= 1 && Layer::input_count <= plan::max_inputs),
         "tenlay: a layer has from 1 to plan::max_inputs inputs");
     const int count =
-        Layer::input_count == any_count ? detail::clamped(inputs.size(), 1, plan::max_inputs) : Layer::input_count;
+        Layer::input_count == any_count ? detail::smaller(inputs.size(), plan::max_inputs) : Layer::input_count;
     if (inputs.size() != count)
       return status(errc::invalid_argument, "has the wrong number of inputs").expecting(count).got(inputs.size());
     plan::planned_tensor given[plan::max_inputs];
@@ -89,7 +108,9 @@ class network {
     return detail::guarding_heap([&] {
       const auto kept = std::make_shared<const Layer>(settings);
       owned_.push_back(kept);
-      return append(name, *node, inputs, {{}, {}, quantized}, layer(kept.get()));
+      node_facts known{{}, {}, quantized};
+      known.evaluate = detail::evaluator_of<Layer>;
+      return append(name, *node, inputs, known, layer(kept.get()));
     });
   }
 
@@ -117,9 +138,9 @@ class network {
   TENLAY_KEYED void set_origin(int origin) noexcept { origin_ = origin; }
 
   /// These lists go by a node's index, and last until the next node is added.
-  TENLAY_KEYED plan::list<plan::node> nodes() const& noexcept { return listed(nodes_); }
-  TENLAY_KEYED layer_list layers() const& noexcept { return listed(layers_); }
-  TENLAY_KEYED const node_facts& facts(tensor x) const& noexcept { return listed(facts_)[x.node]; }
+  TENLAY_KEYED plan::list<plan::node> nodes() const& noexcept { return detail::listed(nodes_); }
+  TENLAY_KEYED layer_list layers() const& noexcept { return detail::listed(layers_); }
+  TENLAY_KEYED const node_facts& facts(tensor x) const& noexcept { return detail::listed(facts_)[x.node]; }
   void nodes() const&& = delete;
   void layers() const&& = delete;
   void facts(tensor x) const&& = delete;
@@ -136,11 +157,6 @@ class network {
  private:
   friend class detail::rewriter;
 
-  template <class T>
-  TENLAY_KEYED static plan::list<T> listed(const std::vector<T>& values) noexcept {
-    return {values.data(), static_cast<int>(values.size())};
-  }
-
   /// @pre there is room for them.
   TENLAY_KEYED status gather(plan::list<tensor> inputs, plan::planned_tensor* found) const noexcept {
     for (const tensor x : inputs) {
@@ -153,7 +169,7 @@ class network {
 
   TENLAY_KEYED result<tensor> append(std::string_view name, plan::node node, plan::list<tensor> inputs,
                                      node_facts known, layer computed = {}) noexcept {
-    if (nodes_.size() == plan::max_nodes) return status(errc::unsupported, "too many nodes").expecting(plan::max_nodes);
+    if (nodes_.size() >= plan::max_nodes) return status(errc::unsupported, "too many nodes").expecting(plan::max_nodes);
     plan::planned_tensor given[plan::max_inputs];
     TENLAY_TRY(gather(inputs, given));
     node.name = "unnamed";

@@ -227,7 +227,7 @@ class basic_runner {
   }
 
   TENLAY_KEYED status run_step(const schedule& planned, const plan::step& step, const call& arguments) const noexcept {
-    if (step.kind == plan::op::layout_copy) return copy_step(planned, arguments);
+    if (step.kind == plan::op::layout_copy || step.kind == plan::op::reshape) return copy_step(planned, arguments);
     status outcome{errc::invalid_argument, "has no operator"};
     visit_operator(step.node, [&](auto tag, const auto& made) { outcome = tag.run(made, arguments); });
     return outcome;

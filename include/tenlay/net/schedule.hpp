@@ -32,7 +32,7 @@ struct schedule {
   index_t arena_bytes;
   index_t alignment;
   int concurrency;
-  /// For the steps that are layout copies, if there are any.
+  /// For the steps that are layout copies or reshapes, if there are any.
   status (*copy)(const any_const_view& source, const any_view& destination, const executor& threads) noexcept;
 
   /// How much memory the arena needs, at any alignment.

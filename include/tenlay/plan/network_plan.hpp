@@ -13,13 +13,21 @@ template <std::size_t Capacity = on_heap>
 class [[nodiscard]] network_plan {
  public:
   /// Plans at once. If the graph is refused, `status` says why and `culprit` where.
-  TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen = {}) noexcept {
+  TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen = {}) noexcept
+      : network_plan(nodes, count, chosen,
+                     [](list<planned_tensor> /*tensors*/, const step& /*next*/) { return std::int64_t{0}; }) {}
+
+  /// For operators whose scratch depends on the layouts. @param scratch_of Takes the tensors so far, which have their
+  /// strides, and a step. It gives that step's bytes as an int64.
+  template <class ScratchOf>
+  TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen,
+                                      const ScratchOf& scratch_of) noexcept {
     detail::graph<Capacity> network;
     status_ = network.read(nodes, count);
     culprit_ = network.culprit();
     culprit_name_ = network.culprit_name();
     reads_unknown_name_ = culprit_ != none && culprit_name_ != nodes[culprit_].name;
-    if (status_.ok()) status_ = build(network, chosen);
+    if (status_.ok()) status_ = build(network, chosen, scratch_of);
   }
 
   template <std::size_t Count>
@@ -91,23 +99,28 @@ class [[nodiscard]] network_plan {
     return {values.data(), ok() ? values.size() : 0};
   }
 
-  TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen) noexcept {
+  template <class ScratchOf>
+  TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen,
+                                              const ScratchOf& scratch_of) noexcept {
     if (chosen.strategy > strategy::fused) return {errc::invalid_argument, "unknown strategy"};
     TENLAY_TRY(detail::layout_chooser<Capacity>(network, chosen.strategy).choose());
-    TENLAY_TRY(detail::scheduler<Capacity>(network, chosen.strategy, made_).run());
+    detail::scheduler<Capacity, ScratchOf> steps(network, chosen, scratch_of, made_);
+    TENLAY_TRY(steps.run());
     const auto count = static_cast<std::size_t>(made_.buffers.size());
     const result<arena_size> arena =
         place_buffers<3 * Capacity>(made_.buffers.data(), count, chosen.memory, chosen.alignment);
     TENLAY_TRY(arena.status());
     arena_ = *arena;
     for (boundary& declared : made_.boundaries) {
-      const int home = made_.tensors[declared.tensor].buffer;
-      declared.offset = home == none ? -1 : made_.buffers[home].offset;
+      const planned_tensor& tensor = made_.tensors[declared.tensor];
+      declared.offset = tensor.buffer == none ? -1 : made_.buffers[tensor.buffer].offset + tensor.offset;
     }
     for (const step& next : made_.steps) {
       if (next.kind != op::layout_copy) continue;
       ++copy_count_;
-      bytes_moved_ += made_.buffers[made_.tensors[next.output].buffer].bytes;
+      const planned_tensor& copied = made_.tensors[next.output];
+      bytes_moved_ +=
+          (detail::bytes_of(copied.sizes, copied.type) + chosen.alignment - 1) / chosen.alignment * chosen.alignment;
     }
     return check_placement<3 * Capacity>(made_.buffers.data(), count, arena_.bytes);
   }

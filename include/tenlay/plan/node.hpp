@@ -35,6 +35,7 @@ enum class op : std::uint8_t {
   permute,
   layout_copy,  ///< Only in a plan's steps.
   custom,
+  slice,
 };
 
 /// A name as the functions below take it: whatever converts to a string_view, except a temporary that owns its letters.
@@ -60,11 +61,13 @@ struct node {
   std::string_view inputs[max_inputs] = {};
   std::size_t input_count = 0;
   dims numbers;               ///< The axes of a permute, or the sizes that another node is given.
+  dims starts, steps;         ///< Of a slice.
   dtype type = dtype::i8;     ///< Of an input, a constant, a conversion or a custom node.
   bool per_channel = false;   ///< Set by `with_channel_scales`.
   std::int64_t channels = 0;  ///< Of the output of a convolution or a linear layer.
   size2d kernel{1, 1};
-  conv2d_params conv;  ///< Also holds the padding of a pad.
+  conv2d_params conv;           ///< Also holds the padding of a pad.
+  size2d output_padding{0, 0};  ///< Of a transposed convolution.
   pool2d_params pool;
   int axis = 0;  ///< Of a concatenation or a softmax.
   std::int64_t scratch_bytes = 0;
@@ -216,6 +219,15 @@ constexpr node reshape(tensor_name name, tensor_name x, const dims& sizes) noexc
 /// The model's own: output axis i is input axis `axes[i]`. It takes in any change of layout on either side.
 constexpr node permute(tensor_name name, tensor_name x, const dims& axes) noexcept {
   return detail::make_node(op::permute, name, {x}, axes);
+}
+
+/// Along each axis, `sizes` positions from `starts` on. A step may be negative, or 0 to repeat one position.
+constexpr node slice(tensor_name name, tensor_name x, const dims& starts, const dims& sizes,
+                     const dims& steps) noexcept {
+  node made = detail::make_node(op::slice, name, {x}, sizes);
+  made.starts = starts;
+  made.steps = steps;
+  return made;
 }
 
 /// Any other operator, by what it gives and the layout that it would like its inputs and its output in.

@@ -34,6 +34,9 @@ struct options {
   plan::strategy strategy = plan::strategy::fused;
   memory_planner memory = memory_planner::search;
   std::int64_t alignment = 16;  ///< Of every size and offset in the arena. A power of two, up to 65536.
+  /// For operators that take any strides. A slice is then a view, as is a permute that keeps the innermost axis, and
+  /// what is concatenated is written straight into its place. Inputs and outputs stay dense.
+  bool views = false;
 };
 
 }  // namespace tenlay::plan

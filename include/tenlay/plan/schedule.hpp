@@ -16,13 +16,19 @@ struct planned_tensor {
   bool channels_last = false;  ///< False where the two layouts are the same.
   int node = none;             ///< Whose values it holds. A reshape holds those of its input.
   int buffer = none;           ///< None for a constant.
+  std::int64_t offset = 0;     ///< In bytes, from the buffer's start. 0 without `options::views`.
+  dims view_strides{};         ///< Empty if it is dense in its order, as it is without `options::views`.
 
+  TENLAY_KEYED constexpr dims strides() const noexcept {
+    return view_strides.empty() ? detail::dense_strides(sizes, order()) : view_strides;
+  }
   TENLAY_KEYED constexpr dims order() const noexcept {
     return channels_last ? channels_last_order(sizes.size()) : contiguous_order(sizes.size());
   }
 };
 
-/// One call of an operator. Inputs, outputs and views need none.
+/// One call of an operator. Inputs, outputs and views need none. A reshape is one, a copy, only if its input's strides
+/// force that.
 struct step {
   op kind = op::layout_copy;
   int node = none;  ///< For a layout copy, the one whose tensor it copies.

@@ -15,10 +15,19 @@ inline namespace TENLAY_ISA_KEY {
 struct tflite_tensor {
   std::string name;
   dims sizes;
+  dims signature;  // Has -1 for each size that is free, if any is.
   dtype type = dtype::i8;
   flat_vector bytes;  // Of a constant.
   flat_vector scales, zero_points;
   std::int32_t scale_axis = 0;
+  status refusal{};  // Why no operator here can take it.
+
+  bool is_free(int axis) const noexcept {
+    return sizes[axis] == -1 || (axis < signature.size() && signature[axis] == -1);
+  }
+  /// In the network, uint8 values are int8 ones, less 128.
+  dtype inner_type() const noexcept { return type == dtype::u8 ? dtype::i8 : type; }
+  std::int32_t inner_offset() const noexcept { return type == dtype::u8 ? -128 : 0; }
 };
 
 struct tflite_operator {
@@ -82,7 +91,8 @@ class tflite_file {
     const result<dtype> type = dtype_with_code(in.scalar<std::int8_t>(entry, 1));
     tflite_tensor found{in.string(entry, 3),
                         in.numbers<std::int32_t>(in.vector(entry, 0, 4)),
-                        *type,
+                        in.numbers<std::int32_t>(in.vector(entry, 7, 4)),
+                        type.ok() ? *type : dtype::i8,
                         buffer_at(in.scalar<std::uint32_t>(entry, 2)),
                         in.vector(quantized, 2, 4),
                         in.vector(quantized, 3, 8),
@@ -90,10 +100,10 @@ class tflite_file {
     const bool is_plain = in.scalar<std::uint8_t>(entry, 5) == 0 && in.table(entry, 6).place == 0 &&
                           in.scalar<std::uint32_t>(entry, 10) == 0 && in.scalar<std::uint8_t>(quantized, 4) == 0;
     TENLAY_TRY(in.failure());
-    TENLAY_TRY(type.status());
-    if (!is_plain)
-      return status(errc::unsupported,
-                    "a tensor is a variable, is sparse, lies in another file or is quantized in blocks");
+    found.refusal = is_plain
+                        ? type.status()
+                        : status(errc::unsupported,
+                                 "a tensor is a variable, is sparse, lies in another file or is quantized in blocks");
     return found;
   }
 
@@ -122,21 +132,22 @@ class tflite_file {
     return bit_cast<float>(in.at<std::uint32_t>(tensor.scales.first + (tensor.scales.count == 1 ? 0 : 4 * channel)));
   }
 
-  std::int64_t zero_point_at(const tflite_tensor& tensor, std::int64_t channel) noexcept {
-    return channel < tensor.zero_points.count ? in.at<std::int64_t>(tensor.zero_points.first + 8 * channel) : 0;
+  /// As the network has it.
+  std::int32_t zero_point_at(const tflite_tensor& tensor, std::int64_t channel) noexcept {
+    const std::int64_t stored =
+        channel < tensor.zero_points.count ? in.at<std::int64_t>(tensor.zero_points.first + 8 * channel) : 0;
+    return saturated<std::int16_t>(stored) + tensor.inner_offset();
   }
 
   /// Of an activation.
   result<net::scheme> scheme_of(const tflite_tensor& tensor) noexcept {
-    if (tensor.type == dtype::f32) return net::scheme{};
-    if (tensor.type != dtype::i8)
-      return status(errc::dtype_mismatch, "a tensor is neither int8 nor float").got(static_cast<int>(tensor.type));
+    TENLAY_TRY(tensor.refusal);
+    if (tensor.inner_type() != dtype::i8) return net::scheme{};
     if (tensor.scales.count != 1)
       return status(errc::unsupported, "an activation must have one scale").got(tensor.scales.count);
-    const net::scheme found{static_cast<double>(scale_at(tensor, 0)),
-                            saturated<std::int32_t>(zero_point_at(tensor, 0))};
+    const net::scheme found{static_cast<double>(scale_at(tensor, 0)), zero_point_at(tensor, 0)};
     TENLAY_TRY(check_scale(found.scale).about("a tensor's scale"));
-    TENLAY_TRY(check_int8(found.zero_point).about("a tensor's zero point"));
+    TENLAY_TRY(check_byte(found.zero_point - tensor.inner_offset(), tensor.type).about("a tensor's zero point"));
     return found;
   }
 

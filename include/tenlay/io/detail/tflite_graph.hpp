@@ -1,10 +1,12 @@
-// Keeps track of which tensor of the network each tensor of a .tflite file is.
+// Keeps track of what each tensor of a .tflite file has become.
 //
 // The file's images have sizes N,H,W,C, and tenlay's operators take N,C,H,W. So a tensor can have two forms, one a
 // permute of the other, and each is made when it is first asked for. The planner makes views of such permutes.
+// A tensor of sizes or axes is worked out while reading, and is only a list of numbers.
 #pragma once
 
-#include <vector>
+#include <map>
+#include <optional>
 
 #include "tenlay/io/detail/tflite_file.hpp"
 
@@ -18,102 +20,160 @@ inline constexpr dims from_image_axes{0, 2, 3, 1};
 
 class tflite_graph {
  public:
-  tflite_graph(tflite_file& source, net::network& made)
-      : file(source), model(made), tensors_(static_cast<std::size_t>(source.tensors.count)) {}
+  tflite_graph(tflite_file& source, net::network& made) : file(source), model(made) {}
 
+  const result<tflite_tensor>& declaration(int index) { return entry_of(index).declared; }
+  bool is_made(int index) { return entry_of(index).made().node != plan::none; }
   /// Whether it was made as an image.
-  bool is_image(int index) const noexcept { return index >= 0 && forms(index).made_as == tflite_form::image; }
+  bool is_image(int index) { return index >= 0 && entry_of(index).made_as == tflite_form::image; }
 
   /// As an image, a tensor of fewer axes gains leading ones, as it would in a broadcast.
   result<net::tensor> get(int index, tflite_form form) {
-    const result<tflite_tensor> declared = file.tensor_at(index);
-    TENLAY_TRY(declared.status());
-    if (made_form(index).node == plan::none) TENLAY_TRY(add_constant(index, *declared));
-    net::tensor& wanted = forms(index).in[static_cast<int>(form)];
+    entry& known = entry_of(index);
+    TENLAY_TRY(known.declared.status());
+    if (!is_made(index)) TENLAY_TRY(add_constant(index));
+    net::tensor& wanted = known.forms[static_cast<int>(form)];
     if (wanted.node != plan::none) return wanted;
 
-    result<net::tensor> source = made_form(index);
-    const net::node_facts known = model.facts(*source);
-    if (known.sizes.size() > 4) return check_rank(known.sizes.size(), 4).about("input");
-    if (known.sizes.size() < 4) {
-      dims sizes = known.sizes;
-      while (sizes.size() < 4) sizes = inserted(sizes, 0, 1);
-      source = model.reshape(declared->name, *source, sizes);
-      TENLAY_TRY(source.status());
-    }
+    const net::node_facts facts = model.facts(known.made());
+    if (facts.sizes.size() > 4) return check_rank(facts.sizes.size(), 4).about("input");
+    dims sizes = facts.sizes;
+    while (sizes.size() < 4) sizes = inserted(sizes, 0, 1);
+    const result<net::tensor> source =
+        sizes == facts.sizes ? known.made() : model.reshape(known.declared->name, known.made(), sizes);
+    TENLAY_TRY(source.status());
     const net::permute turn{form == tflite_form::image ? to_image_axes : from_image_axes};
-    const result<net::tensor> other = model.add(declared->name, turn, {*source}, known.scheme);
+    const result<net::tensor> other = model.add(known.declared->name, turn, {*source}, facts.scheme);
     wanted = *other;
     return other;
   }
 
-  /// Records a node as the maker of a tensor, if it gives what the file declares. A declared size of -1 is free.
-  status set(int index, const tflite_tensor& declared, const result<net::tensor>& made, tflite_form form) {
+  /// Records a node as the maker of a tensor, if it gives what the file declares.
+  status set(int index, const result<net::tensor>& made, tflite_form form) {
+    entry& known = entry_of(index);
     TENLAY_TRY(made.status());
-    if (made_form(index).node != plan::none) return {errc::bad_format, "its output is also made elsewhere"};
-    const net::node_facts& known = model.facts(*made);
-    const dims sizes = form == tflite_form::image ? gathered(known.sizes, from_image_axes) : known.sizes;
-    dims expected = declared.sizes;
+    TENLAY_TRY(check_unmade(index));
+    const net::node_facts& facts = model.facts(*made);
+    const dims sizes = form == tflite_form::image ? gathered(facts.sizes, from_image_axes) : facts.sizes;
+    dims expected = known.declared->sizes;
     for (int axis = 0; axis < smaller(sizes.size(), expected.size()); ++axis)
-      expected[axis] = expected[axis] == -1 ? sizes[axis] : expected[axis];
-    TENLAY_TRY(check_shape(sizes, expected).about("its output, against what the file declares"));
-    TENLAY_TRY(check_dtype(declared.type, known.type).about("its output"));
-    forms(index).made_as = form;
-    forms(index).in[static_cast<int>(form)] = *made;
+      expected[axis] = known.declared->is_free(axis) || expected[axis] == 0 ? sizes[axis] : expected[axis];
+    // Old converters give some tensors no sizes at all.
+    if (!expected.empty()) TENLAY_TRY(check_shape(sizes, expected).about("its output, against what the file declares"));
+    TENLAY_TRY(check_dtype(known.declared->inner_type(), facts.type).about("its output"));
+    known.made_as = form;
+    known.forms[static_cast<int>(form)] = *made;
+    return {};
+  }
+
+  /// The values of an int32 or int64 constant, or of the arithmetic that was done on such.
+  result<dims> numbers_of(int index) {
+    entry& known = entry_of(index);
+    if (known.numbers) return *known.numbers;
+    TENLAY_TRY(known.declared.status());
+    const tflite_tensor& constant = *known.declared;
+    if (constant.type != dtype::i64) TENLAY_TRY(check_dtype(constant.type, dtype::i32).about("its settings"));
+    if (has_no_elements(constant.sizes)) return dims();
+    TENLAY_TRY(file.values_of(constant).status());
+    const std::int64_t count = saturating_count(constant.sizes);
+    if (count > max_rank) return status(errc::unsupported, "its settings are too many").got(count);
+    dims numbers;
+    for (std::int64_t i = 0; i < count; ++i) numbers.push_back(saturated<std::int32_t>(file.integer_at(constant, i)));
+    return numbers;
+  }
+
+  status set_numbers(int index, const dims& numbers) {
+    TENLAY_TRY(check_unmade(index));
+    TENLAY_TRY(numbers.check());
+    entry_of(index).numbers = numbers;
     return {};
   }
 
   status add_input(int index, bool may_be_image) {
-    const result<tflite_tensor> declared = file.tensor_at(index);
-    TENLAY_TRY(declared.status());
-    const result<net::scheme> scheme = file.scheme_of(*declared);
-    TENLAY_TRY(scheme.status());
-    if (!may_be_image || declared->sizes.size() != 4)
-      return set(index, *declared, model.input(declared->name, declared->sizes, declared->type, *scheme),
-                 tflite_form::declared);
-    const dims sizes = gathered(declared->sizes, to_image_axes);
-    return set(index, *declared, model.input(declared->name, sizes, declared->type, *scheme, from_image_axes),
-               tflite_form::image);
+    TENLAY_TRY(declaration(index).status());
+    const tflite_tensor& declared = *declaration(index);
+    const net::scheme scheme = *file.scheme_of(declared);  // Whatever computes with it checks that.
+    const bool is_image = may_be_image && declared.sizes.size() == 4;
+    const dims sizes = is_image ? gathered(declared.sizes, to_image_axes) : declared.sizes;
+    const net::scheme outer{scheme.scale, scheme.zero_point - declared.inner_offset()};
+    result<net::tensor> input =
+        model.input(declared.name, sizes, declared.type, outer, is_image ? from_image_axes : dims{});
+    if (input.ok() && declared.type == dtype::u8)
+      input = model.add(declared.name, net::lookup(*table_of(to_signed)), {*input}, scheme);
+    return set(index, input, is_image ? tflite_form::image : tflite_form::declared);
   }
 
   status add_output(int index) {
-    const result<net::tensor> found = get(index, is_image(index) ? tflite_form::image : tflite_form::declared);
+    result<net::tensor> found = get(index, entry_of(index).made_as);
+    if (found.ok() && declaration(index)->type == dtype::u8) {
+      const net::scheme inner = model.facts(*found).scheme;
+      found = model.add(declaration(index)->name, net::lookup(*table_of(to_unsigned)), {*found},
+                        {inner.scale, inner.zero_point + 128});
+    }
     TENLAY_TRY(found.status());
     return model.output(*found, is_image(index) ? from_image_axes : dims{});
   }
 
-  /// A vector that the network owns.
-  result<any_view> new_words(std::int64_t count) noexcept {
-    if (!file.in.charge(4 * count)) return file.in.failure();
-    result<any_tensor> made = any_tensor::create(dtype::i32, {count}, {0});
+  /// A row-major tensor that the network owns.
+  result<any_view> new_tensor(dtype type, const dims& sizes) noexcept {
+    if (!file.in.charge(bytes_of(sizes, type))) return file.in.failure();
+    result<any_tensor> made = any_tensor::create(type, sizes, contiguous_order(sizes.size()));
     TENLAY_TRY(made.status());
     return model.keep(*std::move(made));
+  }
+
+  /// Those of an 8-bit constant, as int8.
+  result<any_const_view> bytes_in(const tflite_tensor& constant) noexcept {
+    TENLAY_TRY(constant.refusal);
+    TENLAY_TRY(check_byte_type(constant.type).about("a constant"));
+    const result<any_const_view> values = file.values_of(constant);
+    if (!values.ok() || constant.type == dtype::i8) return values;
+    const result<any_view> flipped = new_tensor(dtype::i8, constant.sizes);
+    TENLAY_TRY(flipped.status());
+    TENLAY_TRY(requantize_s8::create(to_signed)->run(*values, *flipped));
+    return any_const_view(*flipped);
   }
 
   tflite_file& file;
   net::network& model;
 
  private:
-  struct both_forms {
-    net::tensor in[2];
+  static constexpr unary_params to_signed{1, 128, 1, 0, dtype::u8, dtype::i8};
+  static constexpr unary_params to_unsigned{1, 0, 1, 128, dtype::i8, dtype::u8};
+
+  struct entry {
+    net::tensor made() const noexcept { return forms[static_cast<int>(made_as)]; }
+
+    result<tflite_tensor> declared;
+    net::tensor forms[2] = {};
     tflite_form made_as = tflite_form::declared;
+    std::optional<dims> numbers{};
   };
 
-  both_forms& forms(int index) noexcept { return tensors_[static_cast<std::size_t>(index)]; }
-  const both_forms& forms(int index) const noexcept { return tensors_[static_cast<std::size_t>(index)]; }
-  net::tensor made_form(int index) const noexcept { return forms(index).in[static_cast<int>(forms(index).made_as)]; }
-
-  status add_constant(int index, const tflite_tensor& declared) {
-    if (declared.bytes.count == 0) return {errc::bad_format, "it reads a tensor that no earlier operator makes"};
-    const result<any_const_view> values = file.values_of(declared);
-    const result<net::scheme> scheme = file.scheme_of(declared);
-    TENLAY_TRY(values.status());
-    TENLAY_TRY(check_dtype(declared.type, dtype::i8).about("a constant input"));
-    TENLAY_TRY(scheme.status());
-    return set(index, declared, model.constant(declared.name, *values, *scheme), tflite_form::declared);
+  entry& entry_of(int index) {
+    const auto found = entries_.find(index);
+    return (found != entries_.end() ? found : entries_.emplace(index, entry{file.tensor_at(index)}).first)->second;
   }
 
-  std::vector<both_forms> tensors_;
+  status check_unmade(int index) {
+    TENLAY_TRY(declaration(index).status());
+    return is_made(index) || entry_of(index).numbers ? status(errc::bad_format, "its output is also made elsewhere")
+                                                     : status();
+  }
+
+  status add_constant(int index) {
+    const tflite_tensor& declared = *declaration(index);
+    if (entry_of(index).numbers) return {errc::unsupported, "it takes arithmetic on sizes as data"};
+    TENLAY_TRY(declared.refusal);
+    if (declared.bytes.count == 0) return {errc::bad_format, "it reads a tensor that no earlier operator makes"};
+    const result<any_const_view> values = bytes_in(declared);
+    const result<net::scheme> scheme = file.scheme_of(declared);
+    TENLAY_TRY(values.status());
+    TENLAY_TRY(scheme.status());
+    return set(index, model.constant(declared.name, *values, *scheme), tflite_form::declared);
+  }
+
+  std::map<int, entry> entries_;
 };
 
 }  // namespace TENLAY_ISA_KEY

@@ -1,179 +1,164 @@
-// What reading any operator of a .tflite file needs. Constants are derived as TensorFlow Lite Micro derives them.
+// What reading any operator of a .tflite file needs.
 #pragma once
 
 #include "tenlay/io/detail/tflite_graph.hpp"
 
-namespace tenlay::detail {
-inline namespace TENLAY_ISA_KEY {
+namespace tenlay {
 
-/// The weights of a convolution or a linear layer, with what goes with them.
-struct tflite_weights {
-  any_const_view values, bias = no_bias, multipliers, shifts;
+/// Whose arithmetic to follow, where the two differ.
+enum class tflite_runtime : std::uint8_t {
+  micro,   ///< TensorFlow Lite Micro's reference kernels.
+  litert,  ///< The same, but fully connected layers round as LiteRT's reference kernel does.
 };
 
-/// One operator of the file, on its way into the network.
+struct tflite_options {
+  tflite_runtime runtime = tflite_runtime::micro;
+  /// Whether an operator that is not supported becomes a `net::opaque` for each output, in place of a failure.
+  bool keeps_unsupported = false;
+};
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// One operator of the file, on its way into the network. It keeps its first failure, after which its calls give values
+/// that are safe to use and mean nothing.
 class tflite_node {
  public:
-  tflite_node(tflite_graph& into, const tflite_operator& entry) noexcept
-      : graph(into), file(into.file), entry_(entry) {}
-
-  /// Reads the declarations of its output and of its first input.
-  status open(tflite_form form) {
-    if (entry_.outputs.count != 1) return status(errc::bad_format, "must have one output").got(entry_.outputs.count);
-    const result<tflite_tensor> declared = file.tensor_at(file.index_in(entry_.outputs, 0));
-    TENLAY_TRY(declared.status());
-    const result<net::scheme> scheme = file.scheme_of(*declared);
-    TENLAY_TRY(scheme.status());
-    output = *declared;
-    output_scheme = *scheme;
-    form_ = output.sizes.size() == 4 ? form : tflite_form::declared;
-    const result<net::tensor> first = input_at(0);
-    x = *first;
-    input = graph.model.facts(x);
-    return first.status();
+  tflite_node(tflite_graph& into, const tflite_operator& entry, tflite_runtime followed)
+      : graph(into), file(into.file), runtime(followed), entry_(entry) {
+    require(entry.outputs.count > 0, errc::bad_format, "has no output");
+    output = declaration(index_of_output(0));
   }
 
-  /// In which its inputs are read and its output is made.
-  tflite_form form() const noexcept { return form_; }
+  /// Finds `x`, which is the input at this position, in the form in which all inputs are read and outputs made.
+  void open(int position, tflite_form form) {
+    form_ = form;
+    output_scheme = take(file.scheme_of(output));
+    x = input_at(position);
+    input = graph.model.facts(x);
+  }
+
+  status failure() const noexcept { return file.in.ok() ? failure_ : file.in.failure(); }
+  bool ok() const noexcept { return failure().ok(); }
+  void check(const status& outcome) noexcept { failure_ = failure_.ok() ? outcome : failure_; }
+  void require(bool holds, errc code, const char* otherwise) noexcept {
+    check(holds ? status() : status(code, otherwise));
+  }
+  template <class T>
+  T take(result<T> outcome, const char* subject = nullptr) {
+    check(subject == nullptr ? outcome.status() : outcome.status().about(subject));
+    return outcome.ok() ? *std::move(outcome) : T();
+  }
+
   std::int64_t input_count() const noexcept { return entry_.inputs.count; }
-  int index_of_input(int position) noexcept { return file.index_in(entry_.inputs, position); }
-  result<net::tensor> input_at(int position) { return graph.get(index_of_input(position), form_); }
+  std::int64_t output_count() const noexcept { return entry_.outputs.count; }
+  int index_of_input(std::int64_t position) noexcept { return file.index_in(entry_.inputs, position); }
+  int index_of_output(std::int64_t position) noexcept { return file.index_in(entry_.outputs, position); }
+
+  tflite_tensor declaration(int index) { return take(graph.declaration(index)); }
+  net::tensor input_at(std::int64_t position) {
+    check(file.scheme_of(declaration(index_of_input(position))).status());
+    return take(graph.get(index_of_input(position), form_));
+  }
+  /// A constant input that lists sizes or axes.
+  dims numbers_at(std::int64_t position) { return take(graph.numbers_of(index_of_input(position))); }
 
   template <class Integer>
   Integer option(int id, Integer if_absent = 0) noexcept {
     return file.in.scalar<Integer>(entry_.options, id, if_absent);
   }
-
+  bool flag(int id) noexcept { return option<std::uint8_t>(id) != 0; }
+  double real_option(int id) noexcept { return static_cast<double>(bit_cast<float>(option<std::uint32_t>(id))); }
   /// From two options, the width first.
   size2d pair_option(int id, std::int32_t if_absent = 0) noexcept {
     return {option<std::int32_t>(id + 1, if_absent), option<std::int32_t>(id, if_absent)};
   }
 
+  /// Real bounds in steps of the output. They round in float, with ties away from zero.
+  int8_range bounds(double low, double high) const noexcept {
+    const auto step_of = [&](double bound) {
+      return static_cast<std::int32_t>(clamped<std::int64_t>(
+          nearest_step(in_float(quotient(bound, output_scheme.scale))) + output_scheme.zero_point, -128, 127));
+    };
+    return {step_of(low), step_of(high)};
+  }
+  static constexpr double unbounded = 0x1p200;
+
   /// From the option that names a fused activation.
-  result<int8_range> clamp(int id) noexcept {
-    const auto step_of = [&](float bound) {
-      const float steps = clamped(quotient(bound, static_cast<float>(output_scheme.scale)), -256.0F, 256.0F);
-      const auto rounded = static_cast<std::int32_t>(static_cast<double>(steps) + (bound < 0 ? -0.5 : 0.5));
-      return clamped<std::int32_t>(rounded + output_scheme.zero_point, -128, 127);
-    };
-    switch (option<std::int8_t>(id)) {
-      case 0: return int8_range{-128, 127};
-      case 1: return int8_range{step_of(0), 127};
-      case 2: return int8_range{step_of(-1), step_of(1)};
-      case 3: return int8_range{step_of(0), step_of(6)};
-      default: return status(errc::unsupported, "its fused activation is not a clamp").got(option<std::int8_t>(id));
-    }
+  int8_range clamp(int id) noexcept {
+    const auto code = option<std::int8_t>(id);
+    if (code < 0 || code > 3) check(status(errc::unsupported, "its fused activation is not a clamp").got(code));
+    return bounds(code == 0 ? -unbounded : code == 2 ? -1 : 0, code == 2 ? 1 : code == 3 ? 6 : unbounded);
   }
 
-  /// From option 0. SAME puts an odd row or column at the end.
-  result<padding2d> padding(size2d kernel, size2d stride, size2d dilation) noexcept {
-    TENLAY_TRY(check_rank(output.sizes.size(), 4).about("output"));
-    const window sliding = make_window(kernel, stride, dilation, {});
-    TENLAY_TRY(check_window(sliding));
-    const auto kind = option<std::int8_t>(0);
-    if (kind == 1) return padding2d{};
-    if (kind != 0) return status(errc::bad_format, "its padding is neither SAME nor VALID").got(kind);
-    const auto total = [](const window_axis& axis, std::int64_t size) {
-      return larger<index_t>(span_of(axis) - 1 - static_cast<index_t>(size - 1) % axis.stride, 0);
-    };
-    const index_t rows = total(sliding.height, input.sizes[2]);
-    const index_t columns = total(sliding.width, input.sizes[3]);
-    return padding2d{rows / 2, columns / 2, rows - rows / 2, columns - columns / 2};
+  bool is_image() const noexcept { return form_ == tflite_form::image; }
+  /// Between a list that goes by the file's axes, and one that goes by the form's.
+  dims in_form(const dims& list) const noexcept {
+    return is_image() && list.size() == 4 ? gathered(list, to_image_axes) : list;
+  }
+  dims as_declared(const dims& list) const noexcept {
+    return is_image() && list.size() == 4 ? gathered(list, from_image_axes) : list;
+  }
+  /// One of the file's, counted from the start. A tensor may be about to gain some.
+  int declared_axis(std::int64_t axis, int gained = 0) {
+    return take(resolve_axis(saturated<int>(axis), input.sizes.size() + gained), "axis");
+  }
+  int axis_in_form(int axis) const noexcept { return is_image() ? static_cast<int>(from_image_axes[axis]) : axis; }
+
+  /// The output's sizes as the file declares them. The first that is free is -1.
+  dims declared_sizes() const noexcept {
+    dims sizes = output.sizes;
+    int axis = 0;
+    while (axis < sizes.size() && !output.is_free(axis)) ++axis;
+    if (axis < sizes.size()) sizes[axis] = -1;
+    return sizes;
   }
 
-  /// A constant input that lists sizes or axes.
-  result<dims> numbers_at(int position) {
-    const result<tflite_tensor> constant = file.tensor_at(index_of_input(position));
-    TENLAY_TRY(constant.status());
-    TENLAY_TRY(file.values_of(*constant).status());
-    if (constant->type != dtype::i64) TENLAY_TRY(check_dtype(constant->type, dtype::i32).about("its settings"));
-    const std::int64_t count = saturating_count(constant->sizes);
-    if (count > max_rank) return status(errc::unsupported, "its settings are too many").got(count);
-    dims numbers;
-    for (std::int64_t i = 0; i < count; ++i) numbers.push_back(file.integer_at(*constant, i));
-    return numbers;
-  }
-
-  /// From inputs 1 and 2. @param channel_axis Of the output's channels, in the weights.
-  /// @param is_linear With one scale, such a layer multiplies it by the input's in float.
-  result<tflite_weights> weights(int rank, int channel_axis, bool is_linear) {
-    if (input.type != dtype::i8) return status(errc::unsupported, "only int8 is supported, and its input is float");
-    const result<tflite_tensor> declared = file.tensor_at(index_of_input(1));
-    TENLAY_TRY(declared.status());
-    TENLAY_TRY(check_dtype(declared->type, dtype::i8).about("weights"));
-    TENLAY_TRY(check_rank(declared->sizes.size(), rank).about("weights"));
-    const result<any_const_view> values = file.values_of(*declared);
-    TENLAY_TRY(values.status());
-    const std::int64_t channels = declared->sizes[channel_axis];
-    const std::int64_t scales = declared->scales.count;
-    if (scales != 1 && (scales != channels || declared->scale_axis != channel_axis))
-      return status(errc::bad_format, "its weights need one scale, or one for each output channel").got(scales);
-
-    const result<any_view> multipliers = graph.new_words(scales);
-    const result<any_view> shifts = graph.new_words(scales);
-    TENLAY_TRY(multipliers.status());
-    TENLAY_TRY(shifts.status());
-    for (std::int64_t c = 0; c < scales; ++c) {
-      const result<fixed_point_factor> factor = factor_of(*declared, c, is_linear && scales == 1);
-      TENLAY_TRY(factor.status().at_channel(c));
-      static_cast<std::int32_t*>(multipliers->data())[c] = factor->multiplier;
-      static_cast<std::int32_t*>(shifts->data())[c] = factor->shift;
-    }
-    const result<any_const_view> offsets = bias(channels);
-    TENLAY_TRY(offsets.status());
-    return tflite_weights{*values, *offsets, *multipliers, *shifts};
-  }
-
-  /// Makes its output with a layer.
   template <class Layer>
-  status make(const Layer& settings, plan::list<net::tensor> inputs) {
-    TENLAY_TRY(file.in.failure());
-    return finish(graph.model.add(output.name, settings, inputs, output_scheme));
+  net::tensor add(const Layer& settings, std::initializer_list<net::tensor> inputs) {
+    return ok() ? take(graph.model.add(output.name, settings, inputs, output_scheme)) : net::tensor();
   }
-  template <class Layer>
-  status make(const Layer& settings) {
-    return make(settings, {&x, 1});
+  net::tensor reshape(net::tensor from, const dims& sizes) {
+    return take(graph.model.reshape(std::string(graph.model.nodes()[from.node].name), from, sizes));
   }
 
-  status finish(const result<net::tensor>& made) {
-    return graph.set(file.index_in(entry_.outputs, 0), output, made, form_);
+  /// Makes its one output with a layer on `x`.
+  template <class Layer>
+  void make(const Layer& settings) {
+    finish(add(settings, {x}));
   }
+
+  /// @param sizes If given, those that the output has in the file, which may have other axes than the form.
+  void finish(net::tensor made, const std::optional<dims>& sizes = {}) {
+    const net::node_facts known = graph.model.facts(made);
+    const bool keeps_form = !sizes || *sizes == as_declared(known.sizes);
+    if (!keeps_form && is_image()) made = take(graph.model.add("", net::permute{from_image_axes}, {made}));
+    const int index = index_of_output(finished_++);
+    const tflite_tensor declared = declaration(index);
+    const net::scheme scheme = take(file.scheme_of(declared));
+    if (!keeps_form || !(known.scheme == scheme))
+      made = take(graph.model.reshape(declared.name, made, keeps_form ? known.sizes : *sizes, scheme));
+    if (ok()) check(graph.set(index, made, keeps_form ? form_ : tflite_form::declared));
+  }
+
+  std::int64_t finished() const noexcept { return finished_; }
 
   tflite_graph& graph;
   tflite_file& file;
-  tflite_tensor output;
+  tflite_runtime runtime;
+  tflite_tensor output;  // The first.
   net::scheme output_scheme;
-  net::tensor x;  // The first input.
+  net::tensor x;
   net::node_facts input;
 
  private:
-  result<fixed_point_factor> factor_of(const tflite_tensor& filters, std::int64_t channel, bool in_float) noexcept {
-    const float scale = file.scale_at(filters, channel);
-    if (!is_finite_scale(bit_cast<std::int32_t>(float_bits(scale)))) return not_a_scale.about("its weights' scales");
-    if (file.zero_point_at(filters, channel) != 0) return status(errc::unsupported, "its weights have a zero point");
-    const double product = in_float ? static_cast<double>(settled(static_cast<float>(input.scheme.scale) * scale))
-                                    : input.scheme.scale * static_cast<double>(scale);
-    return nearest_factor(smaller(quotient(product, output_scheme.scale), 0x1p30 - 1), ties::upward);
-  }
-
-  /// A copy, since the file may lie at any address.
-  result<any_const_view> bias(std::int64_t channels) {
-    if (index_of_input(2) < 0) return no_bias;
-    const result<tflite_tensor> declared = file.tensor_at(index_of_input(2));
-    TENLAY_TRY(declared.status());
-    TENLAY_TRY(check_dtype(declared->type, dtype::i32).about("bias"));
-    TENLAY_TRY(file.values_of(*declared).status());
-    TENLAY_TRY(check_size(0, saturating_count(declared->sizes), channels).about("bias"));
-    const result<any_view> words = graph.new_words(channels);
-    TENLAY_TRY(words.status());
-    for (std::int64_t c = 0; c < channels; ++c)
-      static_cast<std::int32_t*>(words->data())[c] = static_cast<std::int32_t>(file.integer_at(*declared, c));
-    return any_const_view(*words);
-  }
-
   tflite_operator entry_;
   tflite_form form_ = tflite_form::declared;
+  status failure_;
+  std::int64_t finished_ = 0;
 };
 
 }  // namespace TENLAY_ISA_KEY
-}  // namespace tenlay::detail
+}  // namespace detail
+
+}  // namespace tenlay

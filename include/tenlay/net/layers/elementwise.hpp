@@ -1,11 +1,12 @@
 #pragma once
 
 #include "tenlay/net/layers/parts.hpp"
-#include "tenlay/ops/add_s8.hpp"
+#include "tenlay/ops/lookup_s8.hpp"
+#include "tenlay/ops/mul_add_s8.hpp"
 
 namespace tenlay::net {
 
-/// An operator on two int8 tensors, from its parameters. Use it by a name such as `add`.
+/// An operator on two int8 tensors, from `binary_params`. Use it by a name such as `add`.
 template <class Spec>
 struct basic_binary : detail::weightless_layer<basic_binary_s8<Spec>> {
   static constexpr std::string_view name{Spec::kind, sizeof(Spec::kind) - sizeof("_s8")};
@@ -19,22 +20,42 @@ struct basic_binary : detail::weightless_layer<basic_binary_s8<Spec>> {
   TENLAY_KEYED static status run(const basic_binary_s8<Spec>& made, const call& with) noexcept {
     return made.run(with.input(0), with.input(1), with.output(), with.threads());
   }
+
+  TENLAY_KEYED static status evaluate(const layer& settings, const any_const_view& a, const any_const_view& b,
+                                      const any_view& output) noexcept {
+    return settings.as<basic_binary>()->create_in_place()->run(a, b, output);
+  }
 };
 
-/// An activation on its own, such as ReLU. It is half the sum of its input with itself.
-struct clamp : detail::weightless_layer<add_s8> {
-  static constexpr std::string_view name = "clamp";
-  static constexpr int input_count = 1;
+/// `add_s8`.
+using add = basic_binary<detail::add_spec>;
+/// `mul_s8`.
+using mul = basic_binary<detail::mul_spec>;
 
-  TENLAY_KEYED constexpr explicit clamp(int8_range range) noexcept
-      : weightless_layer({1, 0, 1, 0, 2, 0, rounding::fp32, range}) {}
+/// `mul_add_s8`, from `mul_add_params`.
+struct mul_add : detail::weightless_layer<mul_add_s8> {
+  static constexpr std::string_view name = "mul_add";
+  static constexpr int input_count = 3;
+  using weightless_layer::weightless_layer;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
-    return detail::int8_node(inputs, plan::elementwise("", {}), detail::check_clamp(params.clamp));
+    return detail::int8_node(inputs, plan::elementwise("", {}), storage_bytes().status());
   }
 
-  TENLAY_KEYED static status run(const add_s8& made, const call& with) noexcept {
-    return made.run(with.input(), with.input(), with.output(), with.threads());
+  TENLAY_KEYED static status run(const mul_add_s8& made, const call& with) noexcept {
+    return made.run(with.input(0), with.input(1), with.input(2), with.output(), with.threads());
+  }
+};
+
+/// `lookup_s8`, from a `byte_table`. `table_of` makes those of activations, clamps and changes of scale.
+struct lookup : detail::unary_layer<lookup_s8> {
+  static constexpr std::string_view name = "lookup";
+  using unary_layer::unary_layer;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    TENLAY_TRY(table_of(params).status());
+    TENLAY_TRY(detail::check_dtype(inputs[0].type, params.from).about("input"));
+    return plan::custom("", {}, inputs[0].sizes, params.to);
   }
 };
 

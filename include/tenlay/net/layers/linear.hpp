@@ -16,7 +16,9 @@ struct linear : detail::weighted_layer<linear_s8, linear_params> {
                              detail::layer_output_sizes(inputs[0].sizes, weights.size(1), weights.size(0)).status());
   }
 
-  TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept { return linear_s8::storage_bytes(weights.sizes()); }
+  TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept {
+    return linear_s8::storage_bytes(weights.sizes(), params);
+  }
 };
 
 }  // namespace tenlay::net

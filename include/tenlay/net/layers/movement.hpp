@@ -3,11 +3,13 @@
 
 #include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/concatenate.hpp"
+#include "tenlay/ops/mirror_pad.hpp"
 #include "tenlay/ops/pad.hpp"
+#include "tenlay/ops/rearrange.hpp"
 
 namespace tenlay::net {
 
-/// Its inputs share a scale and a zero point.
+/// It copies stored values. `concatenated` also brings them to one scale.
 struct concatenate {
   static constexpr std::string_view name = "concatenate";
   static constexpr int input_count = any_count;
@@ -24,22 +26,59 @@ struct concatenate {
   int axis = 1;
 };
 
-/// A border round the height and the width of an int8 image.
+/// A border of one value round an int8 tensor.
 struct pad {
   static constexpr std::string_view name = "pad";
   static constexpr int input_count = 1;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
-    return detail::int8_node(inputs, plan::pad("", "", sides));
+    const result<dims> sizes = padded_sizes(inputs[0].sizes, before, after);
+    return detail::int8_node(inputs, plan::custom("", {}, *sizes, dtype::i8), sizes.status());
   }
 
   TENLAY_KEYED status run(const call& with) const noexcept {
-    return tenlay::pad(with.input(), {0, 0, sides.top, sides.left}, {0, 0, sides.bottom, sides.right}, with.output(),
-                       view<const std::int8_t, extents<>>(&value), with.threads());
+    return tenlay::pad(with.input(), before, after, with.output(), view<const std::int8_t, extents<>>(&value),
+                       with.threads());
   }
 
-  padding2d sides{};
+  dims before{}, after{};
   std::int8_t value = 0;
+};
+
+/// `tenlay::mirror_pad`.
+struct mirror_pad {
+  static constexpr std::string_view name = "mirror_pad";
+  static constexpr int input_count = 1;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    const result<dims> sizes = detail::mirror_output_sizes(inputs[0].sizes, before, after, mode);
+    TENLAY_TRY(sizes.status());
+    return plan::custom("", {}, *sizes, inputs[0].type);
+  }
+
+  TENLAY_KEYED status run(const call& with) const noexcept {
+    return tenlay::mirror_pad(with.input(), before, after, mode, with.output(), with.threads());
+  }
+
+  dims before{}, after{};
+  mirror mode = mirror::reflect;
+};
+
+/// `tenlay::rearrange`.
+struct rearrange {
+  static constexpr std::string_view name = "rearrange";
+  static constexpr int input_count = 1;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    TENLAY_TRY(rearranged_sizes(inputs[0].sizes, how).status());
+    return plan::custom("", {}, how.sizes, inputs[0].type, layout_need::converts);
+  }
+
+  TENLAY_KEYED status run(const call& with) const noexcept {
+    return tenlay::rearrange(with.input(), how, with.output(), with.threads());
+  }
+
+  rearrangement how;
 };
 
 /// Output axis i is input axis `axes[i]`. Where the layouts allow, it is a view and never runs.

@@ -24,6 +24,17 @@ struct weightless_layer {
   typename Operator::params_type params;
 };
 
+/// One of those with a single input.
+template <class Operator>
+struct unary_layer : weightless_layer<Operator> {
+  static constexpr int input_count = 1;
+  using weightless_layer<Operator>::weightless_layer;
+
+  TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
+    return made.run(with.input(), with.output(), with.threads());
+  }
+};
+
 /// A layer whose operator is made as an int8 convolution is.
 template <class Operator, class Params>
 struct weighted_layer {
@@ -60,6 +71,18 @@ constexpr result<plan::node> int8_node(net::input_list inputs, const plan::node&
   TENLAY_TRY(check_dtype(inputs[0].type, dtype::i8).about("input"));
   TENLAY_TRY(checked);
   return node;
+}
+
+/// A `plan::custom` node for a layer of int8 inputs, with the sizes that its operator gives for them.
+template <class Layer, class... Sizes>
+result<plan::node> node_by_operator(const Layer& settings, net::input_list inputs, layout_need layout,
+                                    const Sizes&... sizes) noexcept {
+  for (const plan::planned_tensor& input : inputs) TENLAY_TRY(check_dtype(input.type, dtype::i8).about("input"));
+  const result<typename Layer::operator_type> made = settings.create_in_place();
+  TENLAY_TRY(made.status());
+  const result<dims> output = made->output_sizes(sizes...);
+  TENLAY_TRY(output.status());
+  return plan::custom("", {}, *output, dtype::i8, layout);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -7,19 +7,14 @@ namespace tenlay::net {
 
 /// From `pool2d_params`. Use it as `avg_pool` or `max_pool`.
 template <pool_kind Kind>
-struct basic_pool : detail::weightless_layer<basic_pool2d_s8<Kind>> {
+struct basic_pool : detail::unary_layer<basic_pool2d_s8<Kind>> {
   static constexpr std::string_view name = Kind == pool_kind::average ? "avg_pool" : "max_pool";
-  static constexpr int input_count = 1;
-  using detail::weightless_layer<basic_pool2d_s8<Kind>>::weightless_layer;
+  using detail::unary_layer<basic_pool2d_s8<Kind>>::unary_layer;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     const pool2d_params& window = this->params;
     return detail::int8_node(
         inputs, Kind == pool_kind::average ? plan::avg_pool("", "", window) : plan::max_pool("", "", window));
-  }
-
-  TENLAY_KEYED static status run(const basic_pool2d_s8<Kind>& made, const call& with) noexcept {
-    return made.run(with.input(), with.output(), with.threads());
   }
 };
 

@@ -42,6 +42,10 @@ class layout_chooser {
 
   constexpr bool is(int index, plan::op kind) const noexcept { return graph_.node(index).kind == kind; }
 
+  constexpr bool converts(int index) const noexcept {
+    return need_of(graph_.node(index), strategy_) == layout_need::converts;
+  }
+
   constexpr bool converts_per_tensor(int index) const noexcept {
     return (is(index, plan::op::quantize) || is(index, plan::op::dequantize)) && !graph_.node(index).per_channel;
   }
@@ -75,7 +79,7 @@ class layout_chooser {
       network.connect(3 + 3 * i, 4 + 3 * i, costs[i]);
       touch(i, i);
       for (const int input : graph_[i].inputs) {
-        if (!is(i, plan::op::permute)) touch(i, input);
+        if (!converts(i)) touch(i, input);
       }
     }
     network.solve();
@@ -91,8 +95,8 @@ class layout_chooser {
     TENLAY_TRY(from.make(graph_.size()));
     for (int at = graph_.size() - 1; at >= 0; --at) {
       const int user = graph_.order()[at];
-      const bool reaches = graph_[user].channels_last ? !is(user, plan::op::permute)
-                                                      : converts_per_tensor(user) && from[user] == all_reach_copies;
+      const bool reaches =
+          graph_[user].channels_last ? !converts(user) : converts_per_tensor(user) && from[user] == all_reach_copies;
       for (const int input : graph_[user].inputs)
         from[input] = reaches && from[input] != some_do_not ? all_reach_copies : some_do_not;
     }
@@ -113,7 +117,7 @@ class layout_chooser {
     table<int, Capacity> users;  // Of a planar tensor, or of a channels-last one's copy.
     TENLAY_TRY(users.make(graph_.size()));
     for (int user = 0; user < graph_.size(); ++user) {
-      const bool planar = !graph_[user].channels_last && !is(user, plan::op::permute);
+      const bool planar = !graph_[user].channels_last && !converts(user);
       for (const int input : graph_[user].inputs) users[input] += planar || !graph_[input].channels_last ? 1 : 0;
     }
     for (int output = 0; output < graph_.size(); ++output) {
@@ -136,7 +140,7 @@ class layout_chooser {
       if (in_sequence || is(user, plan::op::input)) needs[user] = layout_need::planar;
       for (const int input : graph_[user].inputs) {
         if (in_sequence) needs[input] = layout_need::planar;
-        if (needs[input] == layout_need::either && graph_[user].channels_last && !is(user, plan::op::permute))
+        if (needs[input] == layout_need::either && graph_[user].channels_last && !converts(user))
           needs[input] = layout_need::channels_last;
       }
     }

@@ -7,6 +7,7 @@
 #include "tenlay/core/spec/pad.hpp"
 #include "tenlay/core/spec/pool.hpp"
 #include "tenlay/core/spec/reshape.hpp"
+#include "tenlay/core/spec/slice.hpp"
 #include "tenlay/layout/dim_order.hpp"
 #include "tenlay/plan/node.hpp"
 
@@ -45,7 +46,7 @@ constexpr result<dims> conv(const plan::node& node, const dims& image) noexcept 
   TENLAY_TRY(weights.status());
   const window sliding = window_of(*weights, node.conv);
   return node.kind == plan::op::conv ? conv_output_sizes(sliding, image[1], node.channels, image)
-                                     : transposed_conv_output_sizes(sliding, node.channels, image);
+                                     : transposed_conv_output_sizes(sliding, node.output_padding, node.channels, image);
 }
 
 constexpr result<dims> pool(const plan::node& node, const dims& image) noexcept {
@@ -80,6 +81,10 @@ constexpr result<dims> permute(const plan::node& node, const dims& input) noexce
   return gathered(input, node.numbers);
 }
 
+constexpr result<dims> slice(const plan::node& node, const dims& input) noexcept {
+  return sliced_sizes(input, node.starts, node.numbers, node.steps);
+}
+
 constexpr result<dims> broadcast(const plan::node& /*node*/, const dims& sizes, const dims& next) noexcept {
   return broadcast_sizes(sizes, next);
 }
@@ -110,9 +115,10 @@ inline constexpr node_rules node_table[] = {
     {plan::op::softmax, 1, 1, layout_need::planar, false, false, sizes_of::along_axis},
     {plan::op::linear, 1, 1, layout_need::planar, false, false, sizes_of::linear},
     {plan::op::reshape, 1, 1, layout_need::planar, false, false, sizes_of::reshape},
-    {plan::op::permute, 1, 1, layout_need::either, false, false, sizes_of::permute},
+    {plan::op::permute, 1, 1, layout_need::converts, false, false, sizes_of::permute},
     {plan::op::layout_copy, 1, 1, layout_need::either, false, false, sizes_of::unchanged},
-    {plan::op::custom, 1, plan::max_inputs, layout_need::either, false, true, sizes_of::declared},
+    {plan::op::custom, 0, plan::max_inputs, layout_need::either, false, true, sizes_of::declared},
+    {plan::op::slice, 1, 1, layout_need::either, false, false, sizes_of::slice},
 };
 
 inline constexpr std::size_t node_kinds = sizeof(node_table) / sizeof(node_table[0]);

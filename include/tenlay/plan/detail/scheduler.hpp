@@ -3,8 +3,8 @@
 
 #include "tenlay/plan/boundary.hpp"
 #include "tenlay/plan/buffer.hpp"
-#include "tenlay/plan/detail/graph.hpp"
-#include "tenlay/plan/schedule.hpp"
+#include "tenlay/plan/detail/homes.hpp"
+#include "tenlay/plan/detail/layouts.hpp"
 
 namespace tenlay::detail {
 
@@ -20,11 +20,13 @@ struct schedule {
 
 inline namespace TENLAY_ISA_KEY {
 
-template <std::size_t Capacity>
+/// scratch_of(tensors, step) says how much scratch a step needs, beyond what its node says.
+template <std::size_t Capacity, class ScratchOf>
 class scheduler {
  public:
-  constexpr scheduler(const graph<Capacity>& network, plan::strategy strategy, schedule<Capacity>& made) noexcept
-      : graph_(network), strategy_(strategy), made_(made) {}
+  constexpr scheduler(const graph<Capacity>& network, const plan::options& chosen, const ScratchOf& scratch_of,
+                      schedule<Capacity>& made) noexcept
+      : graph_(network), strategy_(chosen.strategy), views_(chosen.views), scratch_of_(scratch_of), made_(made) {}
 
   constexpr status run() noexcept {
     const int count = graph_.size();
@@ -37,6 +39,10 @@ class scheduler {
     TENLAY_TRY(copies_.make(count));
     for (int i = 0; i < count; ++i)
       made_.tensors.push(tensor_of(i, graph_[i].channels_last && kind(i) != plan::op::constant));
+    if (views_) {
+      TENLAY_TRY(find_homes(graph_, made_.tensors.data(), homes_));
+      TENLAY_TRY(roots_.make(count));
+    }
 
     for (const int next : graph_.order()) add(next);
     for (const plan::op side : {plan::op::input, plan::op::output}) {
@@ -69,50 +75,147 @@ class scheduler {
     if (buffer != plan::none) made_.buffers[buffer].last = now();
   }
 
-  constexpr void add_step(plan::step step, std::int64_t scratch_bytes) noexcept {
+  constexpr void set_strides(plan::planned_tensor& tensor, const dims& strides) const noexcept {
+    tensor.view_strides = check_dense_in(tensor.sizes, strides, tensor.order()).ok() ? dims() : strides;
+  }
+
+  constexpr void make_view(int index, const plan::planned_tensor& source, const dims& strides,
+                           std::int64_t offset = 0) noexcept {
+    plan::planned_tensor& view = made_.tensors[index];
+    view.node = source.node;
+    view.buffer = source.buffer;
+    view.offset = source.offset + offset * size_of(source.type);
+    set_strides(view, strides);
+  }
+
+  constexpr bool is_in_root(const plan::planned_tensor& tensor, const home& place) const noexcept {
+    return roots_[place.root] > 0 && tensor.buffer == roots_[place.root] - 1;
+  }
+
+  /// But for the size of this many axes.
+  static constexpr bool lie_alike(const plan::planned_tensor& tensor, const dims& sizes, const dims& strides,
+                                  int differing) noexcept {
+    if (tensor.sizes.size() != sizes.size()) return false;
+    const dims own = tensor.strides();
+    for (int axis = 0; axis < sizes.size(); ++axis) {
+      if (smaller(tensor.sizes[axis], sizes[axis]) > 1 && own[axis] != strides[axis]) return false;
+      differing -= tensor.sizes[axis] != sizes[axis] ? 1 : 0;
+    }
+    return differing >= 0;
+  }
+
+  /// How many of a concatenation's parts are in their places, or `none` if another lies elsewhere in the same root.
+  constexpr int parts_at_home(const plan::step& step) const noexcept {
+    int count = 0;
+    for_each_part(graph_, step.node, homes_[step.node], [&](int i, const home& place) {
+      const plan::planned_tensor& part = made_.tensors[step.inputs[i]];
+      if (count == plan::none || !is_in_root(part, place)) return;
+      count = part.offset == place.offset && lie_alike(part, part.sizes, place.strides, 0) ? count + 1 : plan::none;
+    });
+    return count;
+  }
+
+  /// Operators refuse an output that may overlap an input. Of two in one root, they can tell only sibling slices apart.
+  constexpr bool can_go_home(const plan::step& step) const noexcept {
+    if (!views_ || homes_[step.node].root == plan::none || step.kind == plan::op::reshape) return false;
+    const home& place = homes_[step.node];
+    const plan::planned_tensor& output = made_.tensors[step.output];
+    if (kind(step.output < graph_.size() ? step.output : step.node) == plan::op::output ||
+        !keeps_runs(output, place.strides))
+      return false;
+    if (step.kind == plan::op::concatenate) return parts_at_home(step) != plan::none;
+    for (int i = 0; i < step.input_count; ++i) {
+      const plan::planned_tensor& input = made_.tensors[step.inputs[i]];
+      if (is_in_root(input, place) && (input.offset == place.offset || input.strides() != place.strides ||
+                                       !lie_alike(input, output.sizes, place.strides, 1)))
+        return false;
+    }
+    return true;
+  }
+
+  constexpr void go_home(int tensor, const home& place) noexcept {
+    const plan::planned_tensor& root = made_.tensors[place.root];
+    if (roots_[place.root] == 0)
+      roots_[place.root] = 1 + made_.buffers.push({bytes_of(root.sizes, root.type), now(), now()});
+    plan::planned_tensor& placed = made_.tensors[tensor];
+    placed.buffer = roots_[place.root] - 1;
+    placed.offset = place.offset;
+    set_strides(placed, place.strides);
+  }
+
+  constexpr void add_step(plan::step step) noexcept {
+    const bool goes_home = can_go_home(step);
+    if (goes_home) go_home(step.output, homes_[step.node]);
+    if (goes_home && step.kind == plan::op::concatenate && parts_at_home(step) == step.input_count) return;
     for (int i = 0; i < step.input_count; ++i) use(step.inputs[i]);
+    const bool is_copy = step.kind == plan::op::layout_copy || step.kind == plan::op::reshape;
+    const std::int64_t scratch_bytes =
+        is_copy
+            ? 0
+            : larger(graph_.node(step.node).scratch_bytes,
+                     scratch_of_(plan::list<plan::planned_tensor>(made_.tensors.data(), made_.tensors.size()), step));
     if (scratch_bytes > 0) step.scratch = made_.buffers.push({scratch_bytes, now(), now()});
-    allocate(step.output, now());
+    goes_home ? use(step.output) : allocate(step.output, now());
     made_.steps.push(step);
   }
 
   /// The tensor that a node reads for this input: the original, or its copy, which the first such reader brings about.
   constexpr int read(int user, int input) noexcept {
-    const bool takes_any =
-        strategy_ == plan::strategy::fused || kind(user) == plan::op::permute || kind(input) == plan::op::constant;
+    const bool takes_any = strategy_ == plan::strategy::fused || kind(input) == plan::op::constant ||
+                           need_of(graph_.node(user), strategy_) == layout_need::converts ||
+                           (views_ && kind(user) == plan::op::slice);
     if (takes_any) return input;
     const plan::planned_tensor wanted = tensor_of(input, graph_[user].channels_last);
     if (wanted.channels_last == made_.tensors[input].channels_last) return input;
     if (copies_[input] == 0) {
       copies_[input] = made_.tensors.push(wanted);
-      add_step({plan::op::layout_copy, input, {input}, 1, copies_[input]}, 0);
+      add_step({plan::op::layout_copy, input, {input}, 1, copies_[input]});
     }
     return copies_[input];
   }
 
-  /// Whether a permute's output lies in memory just as its input does.
-  constexpr bool is_view(int permute, int input) const noexcept {
-    const plan::planned_tensor& output = made_.tensors[permute];
-    return orders_equivalent(output.sizes, output.order(),
-                             gathered(inverted(graph_.node(permute).numbers), made_.tensors[input].order()));
+  /// The caller gets a dense tensor, so one that is not is copied.
+  constexpr void add_output(const plan::step& step) noexcept {
+    const plan::planned_tensor& source = made_.tensors[step.inputs[0]];
+    const int maker = graph_[step.node].inputs[0];
+    const bool channels_last = source.channels_last && strategy_ != plan::strategy::fused;
+    const bool is_ready = source.view_strides.empty() && channels_last == source.channels_last;
+    made_.tensors[step.node] = is_ready ? source : tensor_of(maker, channels_last);
+    if (!is_ready) add_step({plan::op::layout_copy, maker, {step.inputs[0]}, 1, step.node});
+  }
+
+  /// It has its source's layout, if that has one.
+  constexpr void add_slice(int index, const plan::planned_tensor& source) noexcept {
+    const plan::node& node = graph_.node(index);
+    dims strides = source.strides();
+    std::int64_t offset = 0;
+    for (int axis = 0; axis < strides.size(); ++axis) {
+      offset += node.starts[axis] * strides[axis];
+      strides[axis] *= node.numbers[axis] == 1 ? 1 : node.steps[axis];
+    }
+    if (layouts_differ(source.sizes)) made_.tensors[index] = tensor_of(index, source.channels_last);
+    make_view(index, source, strides, offset);
   }
 
   constexpr void add(int index) noexcept {
     if (kind(index) == plan::op::input) allocate(index, 0);
-    if (graph_[index].inputs.empty()) return;
+    if (kind(index) == plan::op::input || kind(index) == plan::op::constant) return;
     plan::step step{kind(index), index, {}, 0, index};
     for (const int input : graph_[index].inputs) step.inputs[step.input_count++] = read(index, input);
 
     const plan::planned_tensor& source = made_.tensors[step.inputs[0]];
-    plan::planned_tensor& output = made_.tensors[index];
-    if (step.kind == plan::op::output) {
-      output = source;
-    } else if (step.kind == plan::op::reshape || (step.kind == plan::op::permute && is_view(index, step.inputs[0]))) {
-      output.node = source.node;
-      output.buffer = source.buffer;
-    } else {
-      add_step(step, graph_.node(index).scratch_bytes);
+    const plan::planned_tensor& output = made_.tensors[index];
+    if (step.kind == plan::op::output) return add_output(step);
+    if (step.kind == plan::op::slice && views_) return add_slice(index, source);
+    if (step.kind == plan::op::reshape) {
+      const result<dims> strides = reshaped_strides(source.sizes, source.strides(), output.sizes);
+      if (strides.ok()) return make_view(index, source, *strides);
+    } else if (step.kind == plan::op::permute) {
+      const dims strides = gathered(source.strides(), graph_.node(index).numbers);
+      if (views_ ? keeps_runs(output, strides) : check_dense_in(output.sizes, strides, output.order()).ok())
+        return make_view(index, source, strides);
     }
+    add_step(step);
   }
 
   constexpr void declare(int index) noexcept {
@@ -135,7 +238,11 @@ class scheduler {
 
   const graph<Capacity>& graph_;
   plan::strategy strategy_;
+  bool views_;
+  const ScratchOf& scratch_of_;
   schedule<Capacity>& made_;
+  table<home, Capacity> homes_;
+  table<int, Capacity> roots_;   // One more than the buffer of each concatenation that is a root, or 0.
   table<int, Capacity> copies_;  // The tensor that is each node's copy, or 0.
 };
 

@@ -1,0 +1,139 @@
+// The few things that a report leads with.
+#include <tenlay/interop/ostream.hpp>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "bench/lab/report.hpp"
+#include "support/text.hpp"
+
+namespace lab {
+namespace {
+
+namespace plan = tenlay::plan;
+using std::to_string;
+
+constexpr std::size_t most_rows = 6;
+
+std::string place_header(const report& found) { return found.net->place_word == ":" ? "line" : "node"; }
+
+/// The first that the recommendation names, or else the library's default.
+const strategy_report& featured(const report& found) {
+  const auto mention = [&](const strategy_report& next) {
+    return std::pair(found.recommendation.find(next.name), next.ran->strategy() != tenlay::net::usual_options.strategy);
+  };
+  return *std::min_element(found.strategies.begin(), found.strategies.end(),
+                           [&](auto& a, auto& b) { return mention(a) < mention(b); });
+}
+
+finding unsupported_operators(const report& found) {
+  const std::vector<int> nodes = found.net->unsupported();
+  cells rows{{"node", "operator", "output", "reason"}};
+  for (const int node : nodes) {
+    const auto& layer = *found.net->network.layers()[node].as<tenlay::net::opaque>();
+    rows.push_back({to_string(found.net->network.facts({node}).origin), support::printable(layer.operator_name),
+                    shortened(support::printable(found.net->node(node).name)), tenlay::to_string(layer.reason)});
+  }
+  return {"Nothing was run, because tenlay cannot run " + to_string(nodes.size()) +
+              " of the model's operators. The plans take each as opaque, with the sizes that the file gives and no "
+              "scratch.",
+          rows, 4};
+}
+
+finding slowest_layers(const report& found, const strategy_report& strategy) {
+  std::vector<step_report> steps = strategy.steps;
+  std::stable_sort(steps.begin(), steps.end(), [](auto& a, auto& b) { return a.microseconds > b.microseconds; });
+  std::map<std::string, double> by_operator;
+  double total = 1e-9;
+  for (const step_report& step : steps)
+    by_operator[step.operator_name] += step.microseconds, total += step.microseconds;
+  const auto share = [&](double microseconds) { return fixed(100 * microseconds / total, 1) + "%"; };
+
+  cells layers{{place_header(found), "layer", "operator", "time_us", "share"}};
+  steps.resize(std::min(steps.size(), most_rows));
+  for (const step_report& step : steps)
+    layers.push_back(
+        {step.place, shortened(step.name), step.operator_name, fixed(step.microseconds, 2), share(step.microseconds)});
+  std::vector<std::pair<std::string, double>> operators(by_operator.begin(), by_operator.end());
+  std::stable_sort(operators.begin(), operators.end(), [](auto& a, auto& b) { return a.second > b.second; });
+  std::string shares;
+  for (const auto& [name, microseconds] : operators)
+    shares += (shares.empty() ? "" : ", ") + name + " " + share(microseconds);
+  return {"The slowest layers under " + strategy.name + ". By operator: " + shares + ".", layers, 3};
+}
+
+finding peak_of_memory(const strategy_report& strategy) {
+  const plan::network_plan<>& made = strategy.ran->plan();
+  std::vector<std::int64_t> live(strategy.steps.size() + 3);
+  for (const plan::buffer& next : made.buffers()) {
+    live[static_cast<std::size_t>(next.first)] += next.bytes;
+    live[static_cast<std::size_t>(next.last) + 1] -= next.bytes;
+  }
+  std::partial_sum(live.begin(), live.end(), live.begin());
+  const auto peak =
+      static_cast<int>(std::max_element(live.begin() + (strategy.steps.empty() ? 0 : 1), live.end()) - live.begin());
+
+  std::vector<std::pair<std::int64_t, std::string>> held;
+  for (int i = 0; i < made.buffers().size(); ++i) {
+    const plan::buffer& next = made.buffers()[i];
+    if (next.first <= peak && peak <= next.last)
+      held.emplace_back(next.bytes, strategy.buffers[static_cast<std::size_t>(i)].name);
+  }
+  std::stable_sort(held.begin(), held.end(), [](auto& a, auto& b) { return a.first > b.first; });
+  while (held.size() > 2 * most_rows) {
+    const std::int64_t last = held.back().first;
+    held.pop_back();
+    held.back() = {held.back().first + last, "all the smaller ones"};
+  }
+  cells rows{{"tensor", "bytes"}};
+  for (const auto& [bytes, name] : held) rows.push_back({shortened(name), to_string(bytes)});
+  const bool in_a_step = peak >= 1 && peak <= made.steps().size();
+  return {"The peak of memory under " + strategy.name + " is " + to_string(live[static_cast<std::size_t>(peak)]) +
+              " bytes" +
+              (in_a_step ? ", while '" + shortened(strategy.steps[static_cast<std::size_t>(peak) - 1].name) + "' runs."
+                         : "."),
+          rows, 1};
+}
+
+finding refused_layers(const report& found, const strategy_report& strategy) {
+  cells rows{{place_header(found), "layer", "operator", "verdict"}};
+  int unknown = 0;
+  for (const step_report& step : strategy.steps) {
+    unknown += step.verdict ? 0 : 1;
+    if (step.verdict && step.verdict->outcome() != tenlay::outcome::accepted)
+      rows.push_back({step.place, shortened(step.name), step.operator_name, verdict_text(step)});
+  }
+  const std::string title = found.target + " refuses " + (rows.size() == 1 ? "none" : to_string(rows.size() - 1)) +
+                            " of the " + to_string(strategy.steps.size()) + " steps under " + strategy.name +
+                            " as they are" +
+                            (unknown == 0 ? "." : ". There is no rule for " + to_string(unknown) + ".");
+  return {title, rows.size() == 1 ? cells() : rows, 4};
+}
+
+}  // namespace
+
+std::vector<finding> findings_of(const report& found) {
+  const strategy_report& strategy = featured(found);
+  std::vector<finding> all;
+  if (!found.was_run) all.push_back(unsupported_operators(found));
+  if (found.was_run && !strategy.steps.empty()) all.push_back(slowest_layers(found, strategy));
+  all.push_back(peak_of_memory(strategy));
+  for (const strategy_report& next : found.strategies) {
+    if (!found.target.empty() && next.ran->strategy() == plan::strategy::explicit_layout)
+      all.push_back(refused_layers(found, next));
+  }
+  return all;
+}
+
+std::string shortened(const std::string& name) {
+  constexpr std::size_t kept = 26;
+  if (name.size() <= 2 * kept + 3) return name;
+  const auto letter_at = [&](std::size_t at) {
+    while (at > 0 && (static_cast<unsigned char>(name[at]) & 0xC0U) == 0x80) --at;
+    return at;
+  };
+  return name.substr(0, letter_at(kept)) + "..." + name.substr(letter_at(name.size() - kept));
+}
+
+}  // namespace lab

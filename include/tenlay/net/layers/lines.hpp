@@ -1,0 +1,73 @@
+// Layers that map each line along one axis.
+#pragma once
+
+#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/ops/layer_norm_s8.hpp"
+#include "tenlay/ops/softmax_s8.hpp"
+
+namespace tenlay {
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// They like their axis innermost.
+template <class Layer>
+result<plan::node> line_node(const Layer& settings, net::input_list inputs) noexcept {
+  const dims& sizes = inputs[0].sizes;
+  const result<int> axis = line_axis(settings.params.axis, sizes);
+  TENLAY_TRY(axis.status());
+  return node_by_operator(settings, inputs, *axis == 1 ? layout_need::channels_last : layout_need::planar, sizes);
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+namespace net {
+
+/// `softmax_s8`, from `softmax_params`.
+struct softmax : detail::unary_layer<softmax_s8> {
+  static constexpr std::string_view name = "softmax";
+  using unary_layer::unary_layer;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    TENLAY_TRY(detail::check_softmax(params));
+    return detail::int8_node(inputs, plan::softmax("", "", params.axis),
+                             detail::line_axis(params.axis, inputs[0].sizes).status());
+  }
+};
+
+/// `log_softmax_s8`, from `log_softmax_params`.
+struct log_softmax : detail::unary_layer<log_softmax_s8> {
+  static constexpr std::string_view name = "log_softmax";
+  using unary_layer::unary_layer;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept { return detail::line_node(*this, inputs); }
+};
+
+/// `layer_norm_s8`, from `layer_norm_params`. Its inputs are x, the gains and the offsets, of which the last two are
+/// float.
+struct layer_norm : detail::weightless_layer<layer_norm_s8> {
+  static constexpr std::string_view name = "layer_norm";
+  static constexpr int input_count = 3;
+  using weightless_layer::weightless_layer;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    const result<plan::node> made = detail::line_node(*this, {inputs.begin(), 1});
+    for (int i = 1; made.ok() && i < input_count; ++i) {
+      const char* const which = i == 1 ? "gains" : "offsets";
+      TENLAY_TRY(detail::check_dtype(inputs[i].type, dtype::f32).about(which));
+      TENLAY_TRY(
+          detail::check_shape(inputs[i].sizes, {inputs[0].sizes[*detail::line_axis(params.axis, inputs[0].sizes)]})
+              .about(which));
+    }
+    return made;
+  }
+
+  TENLAY_KEYED static status run(const layer_norm_s8& made, const call& with) noexcept {
+    return made.run(with.input(0), with.input(1), with.input(2), with.output(), with.threads());
+  }
+};
+
+}  // namespace net
+
+}  // namespace tenlay
