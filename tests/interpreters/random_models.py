@@ -1,0 +1,122 @@
+"""Builds .tflite models of random values, and runs them in each interpreter."""
+
+import os
+import subprocess
+
+import flatbuffers
+import numpy
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from tflite_micro.python.tflite_micro import runtime
+
+
+class Model:
+    """Tensors go by their indices. LiteRT works out the sizes of results."""
+
+    def __init__(self, seed, dtype):
+        self.random = numpy.random.default_rng(seed)
+        self.dtype = dtype
+        self.graph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
+        self.file = schema.ModelT(version=3, operatorCodes=[], subgraphs=[self.graph], buffers=[schema.BufferT()])
+        self.inputs = []
+
+    def between(self, low, high, count=None):
+        return self.random.integers(low, high + 1, count).tolist()
+
+    def flag(self):
+        return self.between(0, 1) == 1
+
+    def sizes(self, rank=None):
+        sizes = self.between(1, 6, rank or self.between(1, 4))
+        sizes[self.between(0, len(sizes) - 1)] = self.between(1, 70)
+        return sizes
+
+    def values(self, sizes, least=0):
+        low = numpy.iinfo(self.dtype).min
+        return self.random.integers(low + least, low + 256, sizes).astype(self.dtype)
+
+    def scheme(self, low=0.01, high=0.2):
+        return float(numpy.exp(self.random.uniform(numpy.log(low), numpy.log(high)))), int(self.values(()))
+
+    def fixed(self, scale, zero_point):
+        """From an int8 zero point."""
+        return scale, zero_point + (128 if self.dtype == "uint8" else 0)
+
+    def scheme_of(self, tensor):
+        given = self.graph.tensors[tensor].quantization
+        return given.scale[0], given.zeroPoint[0]
+
+    def tensor(self, sizes, scheme, dtype=None, values=None, axis=0):
+        made = schema.TensorT(shape=list(sizes), type=getattr(schema.TensorType, (dtype or self.dtype).upper()))
+        made.name = f"t{len(self.graph.tensors)}"
+        if scheme:
+            scales, zero_points = (numpy.atleast_1d(each).tolist() for each in scheme)
+            made.quantization = schema.QuantizationParametersT(scale=scales, zeroPoint=zero_points)
+            made.quantization.quantizedDimension = axis
+        if values is not None:
+            made.buffer = len(self.file.buffers)
+            self.file.buffers.append(schema.BufferT(data=numpy.frombuffer(values.tobytes(), numpy.uint8)))
+        self.graph.tensors.append(made)
+        return len(self.graph.tensors) - 1
+
+    def input(self, sizes, scheme=None, values=None):
+        self.inputs.append(self.values(sizes) if values is None else values)
+        is_real = self.inputs[-1].dtype == numpy.float32
+        self.graph.inputs.append(self.tensor(sizes, None if is_real else scheme or self.scheme(), self.inputs[-1].dtype.name))
+        return self.graph.inputs[-1]
+
+    def constant(self, sizes, scheme=None):
+        return self.tensor(sizes, scheme or self.scheme(), values=self.values(sizes))
+
+    def numbers(self, numbers):
+        return self.tensor(numpy.shape(numbers), None, "int32", numpy.array(numbers, numpy.int32))
+
+    def add(self, name, inputs, scheme, options=None, dtype=None, outputs=1, **settings):
+        """The last operator's results are the model's."""
+        code = getattr(schema.BuiltinOperator, name)
+        self.file.operatorCodes.append(schema.OperatorCodeT(deprecatedBuiltinCode=min(code, 127), builtinCode=code))
+        self.graph.outputs = [self.tensor([], scheme, dtype) for _ in range(outputs)]
+        node = schema.OperatorT(opcodeIndex=len(self.graph.operators), inputs=inputs, outputs=self.graph.outputs)
+        if options:
+            node.builtinOptionsType = getattr(schema.BuiltinOptions, options + "Options")
+            node.builtinOptions = getattr(schema, options + "OptionsT")(**settings)
+        self.graph.operators.append(node)
+        return self.graph.outputs[0]
+
+    def contents(self):
+        builder = flatbuffers.Builder()
+        builder.Finish(self.file.Pack(builder), b"TFL3")
+        return bytes(builder.Output())
+
+    def in_litert(self):
+        """It also sets the sizes of results."""
+        interpreter = Interpreter(
+            model_content=self.contents(),
+            experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
+            experimental_preserve_all_tensors=True,
+        )
+        interpreter.allocate_tensors()
+        for tensor, values in zip(self.graph.inputs, self.inputs, strict=True):
+            interpreter.set_tensor(tensor, values)
+        interpreter.invoke()
+        for node in self.graph.operators:
+            for tensor in node.outputs:
+                self.graph.tensors[tensor].shape = list(interpreter.get_tensor(tensor).shape)
+        return [interpreter.get_tensor(tensor) for tensor in self.graph.outputs]
+
+    def in_micro(self):
+        interpreter = runtime.Interpreter.from_bytes(self.contents(), arena_size=1 << 23)
+        for index, values in enumerate(self.inputs):
+            interpreter.set_input(values, index)
+        interpreter.invoke()
+        return [interpreter.get_output(index) for index in range(len(self.graph.outputs))]
+
+    def in_tenlay(self, folder, *options):
+        (folder / "model.tflite").write_bytes(self.contents())
+        (folder / "in").mkdir()
+        for index, values in enumerate(self.inputs):
+            numpy.save(folder / "in" / f"{index}.npy", values)
+        command = [os.environ["TENLAY_PROGRAMS"] + "/layout_lab", "model.tflite", "--inputs", "in", "--outputs", "out"]
+        done = subprocess.run([*command, "--runs", "1", *options], cwd=folder, text=True, capture_output=True)
+        assert done.returncode == 0, done.stderr + done.stdout
+        return [numpy.load(folder / "out" / f"{index}.npy") for index in range(len(self.graph.outputs))]
