@@ -18,7 +18,7 @@ from tenlay_export.files import imported_files, noting_reads, write_files
 from tenlay_export.layers import ExportError, require, spelled
 from tenlay_export.quantization import quantize
 from tenlay_export.tracing import Tracer
-from tenlay_export.translation import Translator
+from tenlay_export.translation import translate
 
 
 def as_npy(array: numpy.ndarray) -> bytes:
@@ -37,14 +37,15 @@ def export_network(
 ) -> None:
     """Writes the network file and, if `weights` names a folder, int8 weights there.
 
-    Each item of `calibration` is one set of inputs; without it, the example inputs serve. It overwrites no imported
+    Each item of `calibration` is one set of inputs; without it, the example inputs serve. A module that PT2E has
+    quantized keeps its scales, and only the tensors that have none are calibrated. It overwrites no imported
     file and none of `sources`. Raises ExportError, and changes no file, if it cannot express the module or write it.
     """
     tracer = Tracer(module, example_inputs)
     for inputs in [example_inputs] if calibration is None else calibration:
         tracer.observe(inputs)
     require(tracer.batches > 0, "there are no inputs to calibrate on")
-    layers = Translator(tracer).translate()
+    layers = translate(tracer)
 
     folder = None if weights is None else Path(weights)
     files = [] if folder is None else [(folder / name, as_npy(data)) for name, data in quantize(layers, tracer).items()]
@@ -64,22 +65,23 @@ def load_module(name: str) -> torch.nn.Module:
     return module
 
 
-def load_batches(path: str, sizes: list[int]) -> list[torch.Tensor]:
+def load_batches(path: str, sizes: list[int], dtype: str = "float32") -> list[torch.Tensor]:
     try:
-        samples = torch.from_numpy(numpy.load(path).astype(numpy.float32, casting="same_kind"))
+        samples = torch.from_numpy(numpy.load(path).astype(dtype, casting="same_kind" if dtype == "float32" else "safe"))
     except (ValueError, TypeError, EOFError, AttributeError) as error:
-        raise ExportError(f"{path}: is no .npy file of real numbers") from error
+        raise ExportError(f"{path}: is no .npy file of {'real numbers' if dtype == 'float32' else dtype}") from error
     fits = list(samples.shape[1:]) == sizes[1:] and samples.dim() > 0 and len(samples) >= sizes[0]
     require(fits, f"{path}: has sizes {spelled(samples.shape)}, which are no samples of an input of {spelled(sizes)}")
     # A last batch that is short is filled with the samples before it.
     return [batch if len(batch) == sizes[0] else samples[-sizes[0] :] for batch in samples.split(sizes[0])]
 
 
-def sizes(text: str) -> list[int]:
-    numbers = [int(number) for number in text.split(",")]
-    if min(numbers) < 1:
+def sizes(text: str) -> tuple[list[int], str]:
+    listed, _, dtype = text.partition(":")
+    numbers = [int(number) for number in listed.split(",")]
+    if min(numbers) < 1 or dtype not in ("", "float32", "int8", "uint8"):
         raise ValueError(text)
-    return numbers
+    return numbers, dtype or "float32"
 
 
 def main() -> None:
@@ -87,7 +89,7 @@ def main() -> None:
     parser.add_argument("model", help="MODULE:NAME or FILE.py:NAME, of a module or of a function that returns one")
     parser.add_argument("network", help="the file to write")
     parser.add_argument(
-        "--input", type=sizes, action="append", required=True, help="such as 1,3,224,224; once for each"
+        "--input", type=sizes, action="append", required=True, help="such as 1,3,224,224 or 1,3,96,96:uint8; once for each"
     )
     parser.add_argument("--weights", help="the folder for int8 weights; needs --calibrate")
     parser.add_argument("--calibrate", action="append", default=[], help="a .npy file of samples; once for each input")
@@ -95,9 +97,9 @@ def main() -> None:
     if len(given.calibrate) != (len(given.input) if given.weights is not None else 0):
         parser.error("--weights and one --calibrate for each --input go together")
     try:
-        batches = [load_batches(path, shape) for path, shape in zip(given.calibrate, given.input, strict=False)]
+        batches = [load_batches(path, *form) for path, form in zip(given.calibrate, given.input, strict=False)]
         require(len({len(some) for some in batches}) < 2, "the calibration files hold different numbers of batches")
-        examples = [torch.zeros(shape) for shape in given.input]
+        examples = [torch.zeros(shape, dtype=getattr(torch, dtype)) for shape, dtype in given.input]
         calibration = zip(*batches, strict=True) if batches else None
         with noting_reads() as sources:
             module = load_module(given.model)

@@ -15,6 +15,7 @@ from torch.utils.dlpack import to_dlpack
 from torchvision.transforms import functional
 
 from examples.pytorch.int8_export import export_int8
+from examples.tenlay_export.layers import ExportError
 from examples.pytorch.int8_peers import executorch_xnnpack, onnx_runtime
 from examples.support.stopwatch import cpu_name, median_seconds
 
@@ -111,7 +112,7 @@ def main() -> None:
             tenlay_ops.set_isa_limit(arguments.isa)
         classifier = Classifier(arguments.model, arguments.calibration)
         photographs = [classifier.read(path) for path in arguments.photographs]
-    except (OSError, RuntimeError, ValueError) as error:
+    except (ExportError, OSError, RuntimeError, ValueError) as error:
         sys.exit(f"classify: {error}")
     print_classes(
         classifier, {path.name: pixels for path, pixels in zip(arguments.photographs, photographs, strict=True)}

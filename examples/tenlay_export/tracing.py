@@ -1,5 +1,6 @@
 """Exports a module, and runs it to learn its constants and the range of each value."""
 
+import contextlib
 import copy
 from collections.abc import Sequence
 from typing import Any
@@ -8,13 +9,16 @@ import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Node
 
-from .layers import is_empty, label_of, require
+from .decompositions import aten, lowered
+from .layers import is_empty, operator_of, require
 from .schemes import Range
+
+READ_ONLY_SIZES = {"full_like", "empty_like", "new_full", "new_empty"}
 
 
 def drop_empty_parts(graph: torch.fx.Graph) -> None:
     """`cat` ignores an empty tensor, even one of another rank."""
-    for node in graph.find_nodes(op="call_function", target=torch.ops.aten.cat.default):
+    for node in graph.find_nodes(op="call_function", target=aten.cat.default):
         node.update_arg(0, [part for part in node.args[0] if not is_empty(part)] or node.args[0])
 
 
@@ -32,11 +36,35 @@ def drop_mutations(program: torch.export.ExportedProgram) -> None:
         )
 
 
+def variables_of(graph: torch.fx.Graph, inputs: set[str]) -> set[Node]:
+    """What may differ from one run to the next."""
+    found: set[Node] = set()
+    for node in graph.nodes:
+        follows = found.intersection(node.all_input_nodes) and operator_of(node) not in READ_ONLY_SIZES
+        if follows or node.name in inputs or torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ()):
+            found.add(node)
+    return found
+
+
+def multiply_by_reciprocals(graph: torch.fx.Graph, variables: set[Node]) -> None:
+    """There is no layer that divides, but a reciprocal is a table."""
+    for node in graph.find_nodes(op="call_function", target=aten.div.Tensor):
+        if (divisor := node.args[1]) in variables:
+            with graph.inserting_before(node):
+                reciprocal = graph.call_function(aten.reciprocal.default, (divisor,))
+            reciprocal.meta = {**node.meta, "val": divisor.meta["val"].float()}
+            variables.add(reciprocal)
+            node.target, node.args = aten.mul.Tensor, (node.args[0], reciprocal)
+
+
 class Tracer(torch.fx.Interpreter):
     """Keeps each variable's range and each constant's value."""
 
     def __init__(self, module: torch.nn.Module, example_inputs: Sequence[torch.Tensor]) -> None:
-        program = torch.export.export(copy.deepcopy(module).eval(), tuple(example_inputs)).run_decompositions({})
+        module = copy.deepcopy(module)
+        with contextlib.suppress(NotImplementedError):  # What PT2E has converted cannot change its mode.
+            module.eval()
+        program = lowered(torch.export.export(module, tuple(example_inputs)))
         drop_empty_parts(program.graph)
         drop_mutations(program)
         super().__init__(program.graph_module)
@@ -44,13 +72,10 @@ class Tracer(torch.fx.Interpreter):
         self.specs = program.graph_signature.input_specs
         self.batches = 0
         self.ranges: dict[Node, Range] = {}
-        self.first_fault = ""  # Where calibration first met a NaN or an infinity.
+        self.faults: dict[Node, int] = {}  # The first batch that gave a NaN or an infinity.
         self.constants: dict[Node, Any] = {}
-        given = {spec.arg.name for spec in self.specs if spec.target is None}
-        self.variables: set[Node] = set()
-        for node in self.graph.nodes:
-            if node.name in given or self.variables.intersection(node.all_input_nodes):
-                self.variables.add(node)
+        self.variables = variables_of(self.graph, {spec.arg.name for spec in self.specs if spec.target is None})
+        multiply_by_reciprocals(self.graph, self.variables)
 
     def observe(self, inputs: Sequence[torch.Tensor]) -> None:
         self.batches += 1
@@ -64,9 +89,9 @@ class Tracer(torch.fx.Interpreter):
         value = super().run_node(node)
         if node not in self.variables:
             self.constants[node] = value
-        elif isinstance(value, torch.Tensor) and value.is_floating_point():
+        elif isinstance(value, torch.Tensor) and not value.is_complex():
             seen = Range.of(value)
             self.ranges[node] = seen | self.ranges.get(node, seen)
-            if not seen.is_finite() and not self.first_fault:
-                self.first_fault = f"'{label_of(node)}' has a NaN or an infinity in calibration batch {self.batches}"
+            if not seen.is_finite():
+                self.faults.setdefault(node, self.batches)
         return value

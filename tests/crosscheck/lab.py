@@ -1,10 +1,14 @@
 """Runs layout_lab on what export_network.py writes."""
 
+import copy
 import os
 import subprocess
 
 import numpy
 import torch
+from torch.utils._pytree import tree_leaves
+
+from examples.export_network import export_network
 
 
 def lab(*arguments):
@@ -20,3 +24,18 @@ def run_exported(folder, inputs):
     report = lab(folder / "net.txt", "--weights", folder / "weights", "--outputs", folder / "out", "--runs", 1)
     count = sum(words[0] == "output" for words in lines)
     return report, [torch.from_numpy(numpy.load(folder / "out" / f"{i}.npy")) for i in range(count)]
+
+
+def errors_of(module, inputs, folder):
+    """Each output's root-mean-square error in the lab, over its own size in PyTorch."""
+    export_network(module, inputs, folder / "net.txt", folder / "weights")
+    _, outputs = run_exported(folder, [tensor for tensor in inputs if tensor.numel()])
+    with torch.no_grad():
+        expected = (module if isinstance(module, torch.fx.GraphModule) else module.eval())(*copy.deepcopy(inputs))
+    errors = []
+    for found, wanted in zip(outputs, tree_leaves(expected), strict=True):
+        assert found.shape == (wanted.shape or (1,))
+        assert (found.dtype == torch.int64) == (wanted.dtype == torch.int64)
+        wanted = wanted.float()
+        errors.append(((found - wanted).norm() / wanted.norm().clamp(min=1e-9)).item())
+    return errors

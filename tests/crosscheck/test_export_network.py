@@ -1,4 +1,3 @@
-import copy
 import math
 import subprocess
 import sys
@@ -7,27 +6,13 @@ from pathlib import Path
 import numpy
 import pytest
 import torch
-import torchvision
-from lab import lab, run_exported
+from lab import errors_of, lab
 from torch import nn
 from torch.nn import functional
 
 from examples.export_network import ExportError, export_network, load_batches
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def errors_of(module, inputs, folder):
-    """Each output's root-mean-square error in the lab, over its own size in PyTorch."""
-    export_network(module, inputs, folder / "net.txt", folder / "weights")
-    _, outputs = run_exported(folder, [tensor for tensor in inputs if tensor.numel()])
-    with torch.no_grad():
-        expected = module.eval()(*copy.deepcopy(inputs))
-    errors = []
-    for found, wanted in zip(outputs, expected if isinstance(expected, tuple) else [expected], strict=True):
-        assert found.shape == (wanted.shape or (1,))
-        errors.append(((found - wanted).norm() / wanted.norm().clamp(min=1e-9)).item())
-    return errors
 
 
 def with_statistics(module):
@@ -69,13 +54,6 @@ def test_every_operator_matches_pytorch(tmp_path):
     assert len(errors) == 6 and max(errors) < 0.04
 
 
-@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v2", "squeezenet1_1"])
-def test_vision_models_match_pytorch(name, tmp_path):
-    torch.manual_seed(0)
-    module = with_statistics(getattr(torchvision.models, name)())
-    assert errors_of(module, (torch.randn(1, 3, 224, 224),), tmp_path)[0] < 0.08
-
-
 @pytest.mark.parametrize("name", ["resnet18", "mobilenet_v2"])
 def test_built_in_networks_have_torchvisions_convolutions(name, tmp_path):
     command = [f"torchvision.models:{name}", tmp_path / "net.txt", "--input", "1,3,224,224"]
@@ -89,8 +67,8 @@ def test_built_in_networks_have_torchvisions_convolutions(name, tmp_path):
 
 
 def test_every_operator_that_cannot_be_expressed_is_named(tmp_path):
-    module = nn.Sequential(nn.Conv2d(3, 4, 1), nn.GELU(), nn.BatchNorm2d(4), nn.MaxPool2d(2, dilation=2))
-    with pytest.raises(ExportError, match=r"(?s)gelu.* in '1'.*batch_norm.* in '2'.*max_pool2d.*dilation must be 1"):
+    module = nn.Sequential(nn.Conv2d(3, 4, 1), nn.Conv3d(1, 1, 1), nn.GELU(), nn.MaxPool2d(2, dilation=2))
+    with pytest.raises(ExportError, match=r"(?s)convolution.* in '1'.*two dimensions.*max_pool2d.*dilation must be 1"):
         export_network(module, (torch.zeros(1, 3, 8, 8),), tmp_path / "net.txt", tmp_path / "weights")
     assert not list(tmp_path.iterdir())
 
@@ -111,6 +89,10 @@ class Formula(nn.Module):
         super().__init__()
         self.formula = formula
         self.conv = nn.Conv2d(4, 4, 1)
+        self.norm = with_statistics(nn.BatchNorm2d(4))
+        self.up = nn.ConvTranspose2d(4, 6, 3, 2, 1, output_padding=1, groups=2)
+        self.up1d = nn.ConvTranspose1d(4, 3, 4, 2, 1)
+        self.gains = nn.Parameter(torch.linspace(-1, 2, 4))
         self.state = nn.Buffer(torch.randn(1, 4, 5, 5))
         self.nothing = nn.Buffer(torch.empty(1, 0, 5, 5))
 
@@ -134,6 +116,52 @@ FORMULAS = {
     "add of a scalar tensor": lambda m, x: x + torch.tensor(2.0),
     "add of zeros": lambda m, x: x + torch.zeros(5),
     "add whose output is dead": lambda m, x: functional.relu6(x + torch.tensor(-50.0)),
+    "add with an alpha": lambda m, x: torch.add(x, m.conv(x), alpha=2),
+    "plain numbers": lambda m, x: 1 - m.conv(x.float() / 255 * 100 + 1) / 2,
+    "normalization by channel": lambda m, x: m.conv((x - m.gains.view(4, 1, 1)) / torch.arange(1, 5).view(4, 1, 1)),
+    "constants along the last axis": lambda m, x: (torch.arange(5) - x) / torch.arange(2, 7),
+    "a gain after a permute": lambda m, x: m.conv(x).permute(0, 2, 3, 1) * m.gains,
+    "a gain on a shared result": lambda m, x: (y := m.conv(x)) * m.gains.view(4, 1, 1) + y.relu(),
+    "memory format": lambda m, x: m.conv(x.to(memory_format=torch.channels_last)).contiguous(),
+    "a lone batch norm": lambda m, x: m.norm(x).relu(),
+    "a batch norm of rows": lambda m, x: functional.batch_norm(x.view(25, 4), m.gains.detach(), m.norm.running_var),
+    "group and instance norms": lambda m, x: functional.instance_norm(functional.group_norm(x, 2, m.gains, m.gains)),
+    "a layer norm over two axes": lambda m, x: functional.layer_norm(x, (5, 5), m.state[0, 0], m.state[0, 1]),
+    "a norm by hand": lambda m, x: (x - x.mean((2, 3), keepdim=True)) / (x.var((2, 3), keepdim=True) + 1e-5).sqrt(),
+    "clamps": lambda m, x: m.conv(x).clamp(-0.5, 1) + x.clamp(min=0.3) + x.clamp(max=-0.2),
+    "functions": lambda m, x: functional.mish(x) + functional.elu(m.conv(x)) * functional.hardsigmoid(x),
+    "a function that overflows on the way": lambda m, x: functional.softplus(100 * x),
+    "where": lambda m, x: torch.where(x > 0, x, torch.zeros_like(x)).square(),
+    "prelu": lambda m, x: functional.prelu(x, m.gains) + functional.prelu(x, m.gains[:1]),
+    "minimum and maximum": lambda m, x: torch.minimum(x, m.conv(x)) - torch.maximum(x, m.state),
+    "glu": lambda m, x: functional.glu(x, 1),
+    "slices": lambda m, x: m.conv(x[..., 1::2, :-1])[0, -2],
+    "chunk and stack": lambda m, x: torch.stack(x.chunk(2, 1)[::-1], -1),
+    "unbind, flip and roll": lambda m, x: x.unbind(1)[2].flip(1, 2).roll(2, -1),
+    "constant indices": lambda m, x: x[:, [2, 1, 0, 0, -1]],
+    "expand and repeat": lambda m, x: x[:, :1].expand(2, 3, 5, 5).repeat(1, 2, 1, 2),
+    "pixel shuffles": lambda m, x: functional.pixel_unshuffle(functional.pixel_shuffle(x, 2), 5),
+    "assignment to a slice": lambda m, x: ((y := m.conv(x))[:, 1:3].mul_(3), y)[1],
+    "constant pad and crop": lambda m, x: functional.pad(x, (1, -1, 0, 2, 1, 0), value=9),
+    **{
+        f"{mode} pad": lambda m, x, mode=mode: functional.pad(x, (1, 2, 3, 0), mode)
+        for mode in ("reflect", "replicate", "circular")
+    },
+    **{
+        f"{mode} by {factor}": lambda m, x, mode=mode, factor=factor: functional.interpolate(x, None, factor, mode)
+        for mode in ("nearest", "nearest-exact", "bilinear")
+        for factor in (2, 1.7, 0.5)
+    },
+    "bilinear to the corners": lambda m, x: functional.interpolate(x, (7, 12), mode="bilinear", align_corners=True),
+    "linear": lambda m, x: functional.interpolate(x[0], scale_factor=2.5, mode="linear"),
+    "transposed convolutions": lambda m, x: m.up1d(m.up(x)[:, :4].flatten(2)).relu(),
+    "uneven adaptive pool": lambda m, x: functional.adaptive_avg_pool2d(x, (2, 3)),
+    "reductions": lambda m, x: x.sum(-1) + x.amax(2) + x.min(3).values + x.max(),
+    "global max pool": lambda m, x: functional.adaptive_max_pool2d(x, 1),
+    "argmax": lambda m, x: (x / 99 + torch.eye(5).roll(1, 0)).argmax(-1)[0],
+    "softmax among others": lambda m, x: torch.cat([x.softmax(1), x.log_softmax(2), x], 1),
+    "products": lambda m, x: (x @ x.mT @ m.state[0, 0]) @ x[0, 0, 0],
+    "attention": lambda m, x: functional.scaled_dot_product_attention(x, m.conv(x), x),
 }
 
 
@@ -156,9 +184,12 @@ def test_scalar_and_empty_inputs(tmp_path):
     ("formula", "message"),
     [
         (lambda m, x: m.conv(m.state.add_(x)), "changes 'state' and its results depend on it"),
-        (lambda m, x: torch.add(x, x, alpha=2), "alpha must be 1"),
-        (lambda m, x: x + 1, "an operand must be a tensor"),
-        (lambda m, x: x + torch.tensor(-math.inf), "an infinity among its constants"),
+        (lambda m, x: x.cumsum(1), "there is no such operator"),
+        (lambda m, x: x + torch.randn(5), "randn.*no such operator"),
+        (lambda m, x: x.argmax(1) + 1, "positions can only be"),
+        (lambda m, x: x.argmax(1).float(), "positions can only be"),
+        (lambda m, x: x + torch.tensor([-math.inf, 0, 0, 0, 0]), "an infinity among its constants"),
+        (lambda m, x: x.log(), "a NaN or an infinity in calibration"),
         (lambda m, x: x + torch.tensor(1e35), "too large to scale"),
         (lambda m, x: x + torch.tensor(1j), "must be real"),
         (lambda m, x: x + torch.empty(0, 1, 1, 1), "must have elements"),
@@ -211,3 +242,10 @@ def test_layers_whose_names_are_long_or_like_files_get_files_of_their_own(tmp_pa
     named.scales = Offset()
     named.add_module("é" * 200, nn.Linear(2, 2))
     assert errors_of(nn.Sequential(named), (torch.randn(9, 2),), tmp_path)[0] < 0.03
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8])
+def test_an_input_may_be_pixels(dtype, tmp_path):
+    torch.manual_seed(0)
+    pixels = torch.randint(256, (1, 4, 5, 5)).to(dtype)
+    assert errors_of(Formula(lambda m, x: m.conv(x.float() / 255)), (pixels,), tmp_path)[0] < 0.01

@@ -1,0 +1,162 @@
+"""The layers so far, and which of them gives each node's value."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import torch
+from torch.fx import Node
+
+from .functions import Function, is_pointwise
+from .layers import MOVES, Layer, is_empty, label_of, operator_of, require, shape_of, sizes_of, source_of
+from .tracing import Tracer
+
+MOST_AXES = 16
+MOST_NAME_BYTES = 200  # So that the names of its files are legal.
+FILE_PARTS = ("weights", "scales", "bias", "table", "gains", "offsets")
+ACTIVATIONS = {(0, math.inf): "relu", (0, 6): "relu6"}
+
+# By operator. Each takes the builder, the node, and all of the operator's arguments in order.
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+HANDLERS: dict[str, Callable[..., Any]] = {}
+
+
+def translates(*operators: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS.update(dict.fromkeys(operators, handler))
+        return handler
+
+    return register
+
+
+def arguments_of(node: Node) -> list[Any]:
+    node = source_of(node)
+    operator: Any = node.target
+    defaults = {item.name: item.default_value for item in operator._schema.arguments}
+    return list({**defaults, **dict(zip(defaults, node.args, strict=False)), **node.kwargs}.values())
+
+
+def bounds_of(node: Node) -> tuple[float, float] | None:
+    """Of an operator that clamps between plain numbers."""
+    name = operator_of(node)
+    if name not in ("relu", "hardtanh", "clamp") or len(node.all_input_nodes) > 1:
+        return None
+    low, high = (0, None) if name == "relu" else arguments_of(node)[1:]
+    low, high = -math.inf if low is None else low, math.inf if high is None else high
+    return (low, high) if low <= high else None
+
+
+class Builder:
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer = tracer
+        self.layers: list[Layer] = []
+        self.made: dict[Node, Layer] = {}
+        self.functions: dict[Node, Function] = {}  # Each gets a layer only when something else reads it.
+        self.joins: dict[tuple[Any, ...], Layer] = {}  # By their axis and their parts.
+        self.names: set[str] = set()
+        self.tries: Counter[str] = Counter()  # How many names each stem has given.
+
+    def name_for(self, kind: str, node: Node) -> str:
+        """No other layer has it, or a file of the same name."""
+        stem = re.sub(r"[^\w.]", "_", label_of(node)).lower().encode()[:MOST_NAME_BYTES].decode(errors="ignore")
+        while True:
+            number = self.tries[stem]
+            self.tries[stem] += 1
+            name = f"{stem}.{kind}{number if number > 1 else ''}" if number else stem
+            if self.names.isdisjoint(claimed := [name, *(f"{name}.{part}" for part in FILE_PARTS)]):
+                self.names.update(claimed)
+                return name
+
+    def emit(self, kind: str, node: Node, inputs: list[Layer], **settings: Any) -> Layer:
+        value = node.meta["val"]
+        require(not is_empty(node), "a tensor must have elements")
+        require(max(value.dim(), len(settings.get("sizes", ()))) <= MOST_AXES, f"a tensor can have at most {MOST_AXES} axes")
+        require(not value.is_complex(), "a tensor must be real")
+        require(kind in MOVES or not any(map(holds_positions, inputs)), "positions can only be rearranged and returned")
+        self.layers.append(Layer(kind, self.name_for(kind, node), inputs, node, settings))
+        return self.layers[-1]
+
+    def record(self, node: Node, layer: Layer) -> Layer:
+        self.made[node] = layer
+        layer.is_shared |= len(node.users) > 1
+        return layer
+
+    def is_variable(self, operand: Any) -> bool:
+        return isinstance(operand, Node) and operand in self.tracer.variables
+
+    def constant(self, operand: Any) -> Any:
+        """In float64, from a node or a plain number."""
+        require(not self.is_variable(operand), "its weights must be constants")
+        if operand is None:
+            return None
+        values = self.tracer.constants[operand].detach() if isinstance(operand, Node) else torch.tensor(operand)
+        require(not values.is_complex(), "a tensor must be real")
+        return values.double()
+
+    def holding(self, node: Node, values: torch.Tensor) -> Layer:
+        layer = self.emit("constant", node, [], sizes=list(values.shape) or [1])
+        layer.weights = torch.atleast_1d(values)
+        return layer
+
+    def function_of(self, node: Node) -> Function | None:
+        """If it depends only on the same element of one tensor."""
+        if not is_pointwise(node):
+            return None
+        variables = list(filter(self.is_variable, node.all_input_nodes))
+        for constant in set(node.all_input_nodes).difference(variables):
+            values = self.constant(constant).flatten()
+            if len(values) == 0 or (values != values[0]).any():
+                return None
+        parts = [self.functions.get(x, Function(x)) for x in variables]
+        if any(part.root is not parts[0].root for part in parts) or shape_of(parts[0].root) != shape_of(node):
+            return None
+        return Function(parts[0].root, (*dict.fromkeys(step for part in parts for step in part.steps), node))
+
+    def layer_of(self, node: Any) -> Layer:
+        require(isinstance(node, Node), "an operand must be a tensor")
+        if node in self.made:
+            return self.made[node]
+        if node not in self.functions:
+            return self.record(node, self.holding(node, self.constant(node)))
+        function = self.functions[node]
+        source = self.layer_of(function.root)
+        if len(function.steps) == 1 and (bounds := bounds_of(node)):
+            return self.record(node, self.clamped(source, node, bounds))
+        layer = self.emit("lookup", node, [source])
+        layer.function = partial(function.evaluate, self.tracer.constants)
+        return self.record(node, layer)
+
+    def clamped(self, source: Layer, node: Node, bounds: tuple[float, float]) -> Layer:
+        """Within the layer before, if that can be."""
+        name = ACTIVATIONS.get(bounds)
+        sides = {side: value for side, value in zip(("low", "high"), bounds, strict=True) if math.isfinite(value)}
+        if not can_fold_into(source, {"conv", "transposed_conv", "linear", "add", "sub", "mul"}):
+            return self.emit(name, node, [source]) if name else self.emit("clamp", node, [source], **sides)
+        source.settings |= {"activation": name} if name else sides
+        source.node = node
+        return source
+
+    def reading(self, x: Node, node: Node, sizes: list[int]) -> Layer:
+        """The value of `x` in these sizes."""
+        layer = self.layer_of(x)
+        return layer if sizes == sizes_of(x) else self.emit("reshape", node, [layer], sizes=sizes)
+
+    def giving(self, node: Node, layer: Layer, sizes: list[int]) -> Layer:
+        """A layer of these sizes, in those of `node`."""
+        return layer if sizes == sizes_of(node) else self.emit("reshape", node, [layer], sizes=sizes_of(node))
+
+
+def holds_positions(layer: Layer) -> bool:
+    return not layer.node.meta["val"].is_floating_point() and layer.lineage()[-1].kind in ("arg_max", "arg_min")
+
+
+def can_fold_into(layer: Layer, kinds: set[str]) -> bool:
+    is_clamped = not layer.settings.keys().isdisjoint(("activation", "low", "high"))
+    return layer.kind in kinds and not (layer.is_shared or is_clamped or layer.scheme)
+
+
+def axis_of(x: Node, axis: int) -> int:
+    return axis % max(len(shape_of(x)), 1)
