@@ -126,6 +126,24 @@ bool runs_other_layers() {
          results[0] == 16;
 }
 
+bool runs_converted_layers() {
+  static std::int8_t values[32 * 2];
+  static std::int8_t results[32 * 4];
+  const auto x = filled<view<std::int8_t, extents<1, 32, 1, 2>, tenlay::nhwc>>(values, std::int8_t{-3});
+  const view<std::int8_t, extents<1, 32, 1, 4>, tenlay::nhwc> wide(results);
+  if (!tenlay::activation_s8::create({tenlay::activation::square})->run(x, x).ok() || values[63] != 9 ||
+      !tenlay::resize_s8::create({{1, 4}, tenlay::interpolation::bilinear})->run(x, wide).ok() || results[127] != 9)
+    return false;
+
+  const view<std::int8_t, extents<1, 64>> row(values);
+  const view<std::int8_t, extents<1, 1>> one(results);
+  if (!tenlay::reduce_s8::create({tenlay::reduction::sum, {1}, true, 0.125})->run(row, one).ok() || results[0] != 72 ||
+      !tenlay::matmul_s8::create({1, 8, 1, 8})->run(row, tenlay::permute<1, 0>(row), one, scratch).ok() ||
+      results[0] != 64)
+    return false;
+  return tenlay::layer_norm_s8::create({1, 1, 5})->run(row, row).ok() && values[63] == 5;
+}
+
 bool multiplies() {
   static tenlay::bf16 values[20 * 20];
   static tenlay::bf16 narrow[20 * 20];
@@ -183,8 +201,8 @@ bool refuses() {
 }
 
 [[maybe_unused]] bool every_operator_works() {
-  return copies() && converts() && prepares_a_frame() && convolves() && runs_other_layers() && multiplies() &&
-         multiplies_quantized() && refuses();
+  return copies() && converts() && prepares_a_frame() && convolves() && runs_other_layers() &&
+         runs_converted_layers() && multiplies() && multiplies_quantized() && refuses();
 }
 
 }  // namespace

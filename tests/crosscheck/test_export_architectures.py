@@ -48,6 +48,23 @@ class Temporal(nn.Module):
         return self.head(x[:, :, -1]).log_softmax(-1)
 
 
+class WithStages(nn.Module):
+    """Also returns what its blocks give, since with seeded weights little of the input may reach the end."""
+
+    def __init__(self, module):
+        super().__init__()
+        self.module = module
+
+    def forward(self, x):
+        stages = []
+        blocks = [block for name, block in self.module.named_modules() if name.count(".") < 2 and any(block.children())]
+        hooks = [block.register_forward_hook(lambda _, __, result: stages.append(result)) for block in blocks]
+        self.module(x)
+        for hook in hooks:
+            hook.remove()
+        return stages
+
+
 def built(name):
     """Biases and statistics are moved off their first values, which would hide a mistake in them."""
     torch.manual_seed(0)
@@ -60,6 +77,8 @@ def built(name):
     for part, values in module.named_parameters():
         if part.endswith(("bias", "layer_scale", "head.weight")):
             nn.init.uniform_(values, -0.1, 0.1)
+        if part == "class_token":
+            nn.init.normal_(values)
     for norm in module.modules():
         if isinstance(norm, nn.BatchNorm2d):
             nn.init.uniform_(norm.running_mean, -0.2, 0.2)
@@ -74,9 +93,8 @@ NAMES += ["deeplabv3_mobilenet_v3_large", "unet", "temporal"]
 
 @pytest.mark.parametrize("name", NAMES)
 def test_it_follows_eager_pytorch(name, tmp_path):
-    errors = errors_of(*built(name), tmp_path)
-    print(name, errors)
-    assert max(errors) < 0.08
+    module, inputs = built(name)
+    assert max(errors_of(WithStages(module), inputs, tmp_path)) < 0.08
 
 
 @pytest.mark.parametrize("by_channel", [False, True])
@@ -87,9 +105,7 @@ def test_a_module_from_pt2e_keeps_its_scales_and_weights(name, by_channel, tmp_p
     prepared = prepare_pt2e(torch.export.export(module, inputs).module(), quantizer)
     prepared(*(1.5 * x for x in inputs))  # So that calibrating again would give other scales.
     converted = convert_pt2e(prepared)
-    errors = errors_of(converted, inputs, tmp_path)
-    print(name, errors)
-    assert max(errors) < 0.04
+    assert max(errors_of(converted, inputs, tmp_path)) < 0.04
 
     quantize = torch.ops.quantized_decomposed.quantize_per_tensor.default
     given = {node.args[1:3] for node in converted.graph.find_nodes(op="call_function", target=quantize)}

@@ -91,11 +91,13 @@
 #define TENLAY_NOINLINE __attribute__((noinline))
 // Compiled for size, and kept out of the way of its callers.
 #define TENLAY_SELDOM __attribute__((cold, noinline))
-// A check with many callers, of which a small core keeps one copy.
+// For checks with many callers. A small core keeps one copy of each, and compiles a compact one for size.
 #if TENLAY_SMALL_CORE
 #define TENLAY_ONE_COPY TENLAY_NOINLINE
+#define TENLAY_COMPACT TENLAY_SELDOM
 #else
 #define TENLAY_ONE_COPY
+#define TENLAY_COMPACT
 #endif
 // A hot loop that is a function of its own, with every lambda in it inlined.
 #define TENLAY_LEAF __attribute__((noinline, flatten))

@@ -63,8 +63,8 @@ TENLAY_SELDOM inline status check_unmeasured(const void* data, dtype type, const
 }
 
 /// Checks that every element of such a view has an address, and that byte offsets between them fit `index_t`.
-TENLAY_ONE_COPY inline status check_addressable(const void* data, dtype type, const dims& sizes,
-                                                const dims& strides) noexcept {
+TENLAY_COMPACT inline status check_addressable(const void* data, dtype type, const dims& sizes,
+                                               const dims& strides) noexcept {
   footprint span{};
   return measure(data, type, sizes, strides, span) ? status() : check_unmeasured(data, type, sizes);
 }

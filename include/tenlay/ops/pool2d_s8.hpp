@@ -24,7 +24,7 @@ class basic_pool2d_s8 : public detail::weightless_unary<basic_pool2d_s8<Kind>, p
     basic_pool2d_s8 pool;
     pool.params_ = params;
     pool.created_ = true;
-    if (!__builtin_is_constant_evaluated()) pool.kernel_ = &detail::choose(detail::pool_kernels(), Kind);
+    if (!__builtin_is_constant_evaluated()) pool.kernel_ = &detail::choose_pool<Kind>();
     return pool;
   }
 
@@ -55,7 +55,7 @@ class basic_pool2d_s8 : public detail::weightless_unary<basic_pool2d_s8<Kind>, p
  private:
   /// One that was created while compiling could not ask the CPU.
   TENLAY_KEYED const detail::pool_kernel& kernel() const noexcept {
-    return kernel_ != nullptr ? *kernel_ : detail::choose(detail::pool_kernels(), Kind);
+    return kernel_ != nullptr ? *kernel_ : detail::choose_pool<Kind>();
   }
 
   pool2d_params params_;

@@ -81,14 +81,13 @@ constexpr byte_table tflite_sigmoid(const unary_params& sides, bool is_tanh) noe
 
 /// In 16 bits, with 7 more for the input: it is multiplied by a ramp that goes from 0 at -3 to 1 at 3.
 constexpr byte_table tflite_hard_swish(const unary_params& sides) noexcept {
-  const auto factor_to = [&](double scale) {
-    const fixed_point_factor whole =
-        nearest_factor(smaller(in_float(quotient(sides.input_scale / 128, scale)), 0x1p29), ties::upward);
+  const auto factor_of = [](double ratio) {
+    const fixed_point_factor whole = nearest_factor(smaller(ratio / 128, 0x1p29), ties::upward);
     return fixed_point_factor{
         smaller<std::int32_t>(static_cast<std::int32_t>(rounded_shift(whole.multiplier, 16)), INT16_MAX), whole.shift};
   };
-  const fixed_point_factor to_output = factor_to(sides.output_scale);
-  const fixed_point_factor to_ramp = factor_to(3.0 / 32768);
+  const fixed_point_factor to_output = factor_of(quotient(sides.input_scale, sides.output_scale));
+  const fixed_point_factor to_ramp = factor_of(in_float(quotient(sides.input_scale, 3.0 / 32768)));
   const auto product = [](std::int64_t a, std::int64_t b) { return (a * b + (1 << 14)) >> 15; };
   const auto doubled = [](std::int64_t value, std::int32_t times) -> std::int64_t {
     return saturated<std::int16_t>(value * (std::int64_t{1} << times));

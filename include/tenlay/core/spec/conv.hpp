@@ -63,13 +63,13 @@ constexpr window window_of(const dims& weights, const conv2d_params& params) noe
                      params.dilation, params.padding);
 }
 
-constexpr status check_conv(const dims& weights, const conv2d_params& params) noexcept {
+TENLAY_COMPACT constexpr status check_conv(const dims& weights, const conv2d_params& params) noexcept {
   TENLAY_TRY(check_sizes(weights, 4).about("weights"));
   for (int axis = 0; axis < 4; ++axis) {
     if (weights[axis] == 0) return status(errc::shape_mismatch, "a size is 0").about("weights").at_axis(axis);
   }
   TENLAY_TRY(check_at_least(params.groups, 1, "groups"));
-  if (weights[0] % params.groups != 0) {
+  if (static_cast<index_t>(weights[0]) % params.groups != 0) {
     return status(errc::shape_mismatch, "must divide the number of output channels").about("groups").got(params.groups);
   }
   TENLAY_TRY(check_int8(params.input_zero_point).about("input_zero_point"));

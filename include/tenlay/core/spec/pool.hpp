@@ -93,7 +93,7 @@ constexpr window_axis rounded_up(window_axis axis) noexcept {
   return axis;
 }
 
-constexpr result<dims> pool_output_sizes(const pool2d_params& params, const dims& input) noexcept {
+TENLAY_COMPACT constexpr result<dims> pool_output_sizes(const pool2d_params& params, const dims& input) noexcept {
   TENLAY_TRY(check_sizes(input, 4).about("input"));
   for (const int axis : {2, 3}) {
     if (input[axis] == 0) return status(errc::shape_mismatch, "has nothing to pool").about("input").at_axis(axis);

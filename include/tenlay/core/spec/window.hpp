@@ -58,7 +58,8 @@ TENLAY_ONE_COPY constexpr result<index_t> output_size(const window_axis& axis, s
 }
 
 /// The N,C,H,W sizes of the output. @pre `input` is sound and of rank 4.
-constexpr result<dims> window_output_sizes(const window& sliding, const dims& input, std::int64_t channels) noexcept {
+TENLAY_COMPACT constexpr result<dims> window_output_sizes(const window& sliding, const dims& input,
+                                                          std::int64_t channels) noexcept {
   const result<index_t> height = output_size(sliding.height, input[2]);
   const result<index_t> width = output_size(sliding.width, input[3]);
   TENLAY_TRY(height.status().at_axis(2).about("input"));

@@ -43,7 +43,8 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const small
 }
 
 /// @param output Sizes from `conv_output_sizes`.
-constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output, int workers) noexcept {
+TENLAY_COMPACT constexpr result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output,
+                                                       int workers) noexcept {
   constexpr index_t chunk_bytes = 2048;  // Unless one tile of windows is larger.
   conv_tiling tiling{};
   if (output[0] == 0) return tiling;

@@ -42,8 +42,12 @@ void read_tflite_activation(tflite_node& node) {
   const activation function = Function == activation::gelu && node.flag(0) ? activation::gelu_tanh : Function;
   const bool is_exact =
       node.output.type == dtype::i8 || (Function != activation::logistic && Function != activation::tanh);
-  const activation_params params{function, tflite_sides(node),
-                                 Function == activation::leaky_relu ? node.real_option(0) : 1, is_exact};
+  unary_params sides = tflite_sides(node);
+  // LiteRT divides a hard swish's scales in float.
+  if (Function == activation::hard_swish && node.follows_litert())
+    sides.output_scale = quotient(sides.input_scale, in_float(quotient(sides.input_scale, sides.output_scale)));
+  const activation_params params{function, sides, Function == activation::leaky_relu ? node.real_option(0) : 1,
+                                 is_exact};
   node.make(net::lookup(node.take(table_of(params))));
 }
 

@@ -8,7 +8,7 @@ namespace tenlay {
 /// Whose arithmetic to follow, where the two differ.
 enum class tflite_runtime : std::uint8_t {
   micro,   ///< TensorFlow Lite Micro's reference kernels.
-  litert,  ///< The same, but fully connected layers round as LiteRT's reference kernel does.
+  litert,  ///< LiteRT's, whose fully connected layers round once.
 };
 
 struct tflite_options {
@@ -29,6 +29,9 @@ class tflite_node {
     require(entry.outputs.count > 0, errc::bad_format, "has no output");
     output = declaration(index_of_output(0));
   }
+
+  /// Only LiteRT has uint8.
+  bool follows_litert() const noexcept { return runtime == tflite_runtime::litert || output.type == dtype::u8; }
 
   /// Finds `x`, which is the input at this position, in the form in which all inputs are read and outputs made.
   void open(int position, tflite_form form) {

@@ -134,8 +134,8 @@ inline void read_tflite_transposed_conv(tflite_node& node) {
 }
 
 inline void read_tflite_linear(tflite_node& node) {
-  const bool rounds_once = node.runtime == tflite_runtime::litert && node.output.type == dtype::i8;
-  const tflite_weights weights(node, 2, 0, 2, !rounds_once && node.output.type == dtype::i8);
+  const bool rounds_once = node.follows_litert();
+  const tflite_weights weights(node, 2, 0, 2, !rounds_once);
   node.require(!node.flag(1), errc::unsupported, "its weights are shuffled");
   dims rows = node.output.sizes.empty() ? dims{-1, 0} : node.declared_sizes();
   if (!node.ok()) return;

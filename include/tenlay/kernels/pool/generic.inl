@@ -40,6 +40,30 @@ class double_maximum {
   wide_maximum lower_, upper_;
 };
 
+/// Fewer channels than a register may hold: those of one or two `Word`s.
+template <class Word, int Words = 1>
+class narrow_maximum {
+ public:
+  static constexpr index_t channels = Words * sizeof(Word);
+
+  TENLAY_ALWAYS_INLINE explicit narrow_maximum(const pool_block& block) noexcept
+      : best_(bytes{} + static_cast<std::int8_t>(block.low)), high_(bytes{} + static_cast<std::int8_t>(block.high)) {}
+  TENLAY_ALWAYS_INLINE void add(const std::int8_t* tap) noexcept {
+    const bytes values = Words == 2 ? read<bytes>(tap) : __builtin_bit_cast(bytes, words{read<Word>(tap)});
+    best_ = best_ < values ? values : best_;
+  }
+  TENLAY_ALWAYS_INLINE void store(std::int8_t* out) const noexcept {
+    const bytes values = high_ < best_ ? high_ : best_;
+    __builtin_memcpy(out, &values, channels);
+  }
+
+ private:
+  using bytes = std::int8_t __attribute__((vector_size(16)));
+  using words __attribute__((vector_size(16))) = Word;
+
+  bytes best_, high_;
+};
+
 inline void pool_average(const pool_block& block) noexcept {
   const bool suits = block.channels >= wide_average::channels && wide_average::suits(block);
   return suits ? pool_with<wide_average>(block) : scalar::pool<pool_kind::average>(block);
@@ -47,6 +71,11 @@ inline void pool_average(const pool_block& block) noexcept {
 
 inline void pool_maximum(const pool_block& block) noexcept {
   if (!small_core && block.channels >= double_maximum::channels) return pool_with<double_maximum>(block);
-  return block.channels >= wide_maximum::channels ? pool_with<wide_maximum>(block)
-                                                  : scalar::pool<pool_kind::maximum>(block);
+  if (block.channels >= wide_maximum::channels) return pool_with<wide_maximum>(block);
+  if constexpr (!small_core) {
+    if (block.channels >= 16) return pool_with<narrow_maximum<std::uint64_t, 2>>(block);
+    if (block.channels >= 8) return pool_with<narrow_maximum<std::uint64_t>>(block);
+    if (block.channels >= 4) return pool_with<narrow_maximum<std::uint32_t>>(block);
+  }
+  scalar::pool<pool_kind::maximum>(block);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "tenlay/core/detail/arithmetic.hpp"
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/kernels/pool/contract.hpp"
 
 namespace tenlay::detail {

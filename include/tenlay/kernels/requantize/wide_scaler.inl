@@ -12,7 +12,7 @@ class wide_scaler {
       : biases_(biases),
         multipliers_(multipliers),
         terms_(shifts >> 31 & (rule == rounding::double_rounding ? 1 << 30 : 0)),
-        term_flips_(rule == rounding::single_rounding_away ? in_each_lane(-1) : terms_ ^ -terms_),
+        term_flips_((terms_ ^ -terms_) | -static_cast<std::int32_t>(rule == rounding::single_rounding_away)),
         upper_left_(larger_lanes(shifts + 2, int32_lanes{})),
         upper_right_(upper_left_ - (shifts + 2)),
         in_float_(rule == rounding::fp32) {}

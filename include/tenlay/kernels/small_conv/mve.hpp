@@ -19,10 +19,11 @@ struct pair_start {
 };
 
 /// Two filters on each of some pairs of windows. A pair gives four sums: both filters on one window, then on the other.
+/// It is not inlined, since it takes every register.
 /// @param skip From where a window ends, rounded up to 16 bytes, to the one that follows it in the next pair.
-TENLAY_ALWAYS_INLINE void sum_pairs(const pair_start& start, const std::int8_t* first, const std::int8_t* second,
-                                    index_t skip, int32x4_t* out,  // NOLINT(readability-non-const-parameter)
-                                    const int32x4_t* end) noexcept {
+TENLAY_NOINLINE inline void sum_pairs(const pair_start& start, const std::int8_t* first, const std::int8_t* second,
+                                      index_t skip, int32x4_t* out,  // NOLINT(readability-non-const-parameter)
+                                      const int32x4_t* end) noexcept {
   __asm__ volatile(
       "1: ldm %[start], {r0, r2, r4, r6, r8, r10, lr}\n"
       "  dlstp.8 lr, lr\n"

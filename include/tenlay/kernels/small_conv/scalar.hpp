@@ -102,12 +102,13 @@ TENLAY_ALWAYS_INLINE void for_each_window(const depthwise_block& block, const Ch
 inline std::uint32_t window_sum(const depthwise_block& block, const std::int8_t* window,
                                 std::int32_t zero_point) noexcept {
   auto sum = static_cast<std::uint32_t>(block.factors->bias);
+  const index_t step = block.tap_strides.width;
   for (index_t y = 0; y < block.taps.height; ++y) {
-    const std::int8_t* const row = window + y * block.tap_strides.height;
     const std::int8_t* const weights = block.weights + y * block.weight_row_stride;
-    for (index_t x = 0; x < block.taps.width; ++x)
-      sum += static_cast<std::uint32_t>((row[x * block.tap_strides.width] - zero_point) *
-                                        read<std::int16_t>(__builtin_assume_aligned(weights + 2 * x, 2)));
+    index_t tap = y * block.tap_strides.height;
+    for (const std::int8_t* weight = weights; weight != weights + 2 * block.taps.width; weight += 2, tap += step)
+      sum += static_cast<std::uint32_t>((window[tap] - zero_point) *
+                                        read<std::int16_t>(__builtin_assume_aligned(weight, 2)));
   }
   return sum;
 }

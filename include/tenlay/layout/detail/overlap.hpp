@@ -29,18 +29,24 @@ inline byte_range range_of(const void* data, footprint span) noexcept {
 
 constexpr bool intersect(byte_range a, byte_range b) noexcept { return a.begin < b.end && b.begin < a.end; }
 
-/// The bytes that `tensor` spans. With a `period`, axes whose byte stride is a multiple of it are left out.
-template <class Void>
-byte_range range_of(const basic_any_view<Void>& tensor, index_t period = 0) noexcept {
-  const index_t element = size_of(tensor.dtype());
-  byte_range range = range_of(tensor.data(), static_cast<std::size_t>(element));
-  for (int axis = 0; axis < tensor.rank(); ++axis) {
-    if (tensor.size(axis) == 1) continue;
-    const index_t stride = tensor.stride(axis) * element;
+/// The bytes that a tensor spans. With a `period`, axes whose byte stride is a multiple of it are left out.
+TENLAY_ONE_COPY inline byte_range range_of(const void* data, dtype type, const dims& sizes, const dims& strides,
+                                           index_t period) noexcept {
+  const index_t element = size_of(type);
+  byte_range range = range_of(data, static_cast<std::size_t>(element));
+  for (int axis = 0; axis < sizes.size(); ++axis) {
+    const auto last = static_cast<index_t>(sizes[axis]) - 1;
+    if (last == 0) continue;
+    const index_t stride = static_cast<index_t>(strides[axis]) * element;
     if (period != 0 && stride % period == 0) continue;
-    (stride < 0 ? range.begin : range.end) += static_cast<std::uintptr_t>(stride * (tensor.size(axis) - 1));
+    (stride < 0 ? range.begin : range.end) += static_cast<std::uintptr_t>(stride * last);
   }
   return range;
+}
+
+template <class Void>
+TENLAY_ONE_COPY byte_range range_of(const basic_any_view<Void>& tensor, index_t period = 0) noexcept {
+  return range_of(tensor.data(), tensor.dtype(), tensor.sizes(), tensor.strides(), period);
 }
 
 /// Whether every index has the same address in both. @pre their sizes and dtypes agree.
@@ -53,7 +59,7 @@ inline bool same_elements(const any_const_view& source, const any_view& destinat
 }
 
 /// False if each axis steps over all that the axes of smaller stride span.
-TENLAY_ONE_COPY inline bool may_overlap_itself(const any_view& tensor) noexcept {
+TENLAY_COMPACT inline bool may_overlap_itself(const any_view& tensor) noexcept {
   if (tensor.has_dim_order()) return false;
   for (int axis = 0; axis < tensor.rank(); ++axis) {
     if (tensor.size(axis) == 1) continue;
@@ -77,7 +83,7 @@ inline bool interleave_with_period(const any_const_view& a, const any_view& b, i
   return first.end - first.begin <= distance && distance + (second.end - second.begin) <= length;
 }
 
-inline bool may_overlap(const any_const_view& a, const any_view& b) noexcept {
+TENLAY_COMPACT inline bool may_overlap(const any_const_view& a, const any_view& b) noexcept {
   if (!intersect(range_of(a), range_of(b))) return false;
   const auto separated_by_a_stride_of = [&](const auto& tensor) {
     for (int axis = 0; axis < tensor.rank(); ++axis) {
