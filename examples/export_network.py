@@ -67,7 +67,9 @@ def load_module(name: str) -> torch.nn.Module:
 
 def load_batches(path: str, sizes: list[int], dtype: str = "float32") -> list[torch.Tensor]:
     try:
-        samples = torch.from_numpy(numpy.load(path).astype(dtype, casting="same_kind" if dtype == "float32" else "safe"))
+        samples = torch.from_numpy(
+            numpy.load(path).astype(dtype, casting="same_kind" if dtype == "float32" else "safe")
+        )
     except (ValueError, TypeError, EOFError, AttributeError) as error:
         raise ExportError(f"{path}: is no .npy file of {'real numbers' if dtype == 'float32' else dtype}") from error
     fits = list(samples.shape[1:]) == sizes[1:] and samples.dim() > 0 and len(samples) >= sizes[0]
@@ -89,7 +91,11 @@ def main() -> None:
     parser.add_argument("model", help="MODULE:NAME or FILE.py:NAME, of a module or of a function that returns one")
     parser.add_argument("network", help="the file to write")
     parser.add_argument(
-        "--input", type=sizes, action="append", required=True, help="such as 1,3,224,224 or 1,3,96,96:uint8; once for each"
+        "--input",
+        type=sizes,
+        action="append",
+        required=True,
+        help="such as 1,3,224,224 or 1,3,96,96:uint8; once for each",
     )
     parser.add_argument("--weights", help="the folder for int8 weights; needs --calibrate")
     parser.add_argument("--calibrate", action="append", default=[], help="a .npy file of samples; once for each input")

@@ -15,9 +15,9 @@ from torch.utils.dlpack import to_dlpack
 from torchvision.transforms import functional
 
 from examples.pytorch.int8_export import export_int8
-from examples.tenlay_export.layers import ExportError
 from examples.pytorch.int8_peers import executorch_xnnpack, onnx_runtime
 from examples.support.stopwatch import cpu_name, median_seconds
+from examples.tenlay_export.layers import ExportError
 
 SHIPPED = Path(skimage.data.__file__).parent
 PHOTOGRAPHS = ["chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png", "camera.png", "astronaut.png"]

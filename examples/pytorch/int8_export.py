@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import tenlay_ops
 import torch
@@ -26,7 +27,7 @@ class Quantized:
 
 def add_layer(network: tenlay_ops.Int8Network, layer: Layer, inputs: list[Quantized], own: Scheme) -> Quantized | None:
     """A ReLU is left to the range of its layer, which then starts at 0."""
-    given = {"stride": [1, 1], "dilation": [1, 1], "padding": [0, 0], "groups": 1} | layer.settings
+    given: dict[str, Any] = {"stride": [1, 1], "dilation": [1, 1], "padding": [0, 0], "groups": 1} | layer.settings
     if not inputs or given.keys() & {"low", "high", "ceil_mode"}:
         return None
     x = inputs[0]
@@ -51,7 +52,9 @@ def add_classifier(network: tenlay_ops.Int8Network, layer: Layer, x: Quantized) 
     if layer.kind != "linear" or layer.weights is None or layer.bias is None or set(layer.settings) != {"channels"}:
         raise ExportError(f"'{layer.name}': the model must end in a linear layer")
     features = network.dequantize(x.number, x.scale, x.zero_point)
-    network.classifier(features, *map(to_dlpack, (*quantize_filters(layer.weights.contiguous())[:2], layer.bias.float())))
+    network.classifier(
+        features, *map(to_dlpack, (*quantize_filters(layer.weights.contiguous())[:2], layer.bias.float()))
+    )
 
 
 def export_int8(

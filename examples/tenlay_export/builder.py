@@ -17,7 +17,7 @@ from .tracing import Tracer
 MOST_AXES = 16
 MOST_NAME_BYTES = 200  # So that the names of its files are legal.
 FILE_PARTS = ("weights", "scales", "bias", "table", "gains", "offsets")
-ACTIVATIONS = {(0, math.inf): "relu", (0, 6): "relu6"}
+ACTIVATIONS: dict[tuple[float, float], str] = {(0, math.inf): "relu", (0, 6): "relu6"}
 
 # By operator. Each takes the builder, the node, and all of the operator's arguments in order.
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -73,7 +73,9 @@ class Builder:
     def emit(self, kind: str, node: Node, inputs: list[Layer], **settings: Any) -> Layer:
         value = node.meta["val"]
         require(not is_empty(node), "a tensor must have elements")
-        require(max(value.dim(), len(settings.get("sizes", ()))) <= MOST_AXES, f"a tensor can have at most {MOST_AXES} axes")
+        require(
+            max(value.dim(), len(settings.get("sizes", ()))) <= MOST_AXES, f"a tensor can have at most {MOST_AXES} axes"
+        )
         require(not value.is_complex(), "a tensor must be real")
         require(kind in MOVES or not any(map(holds_positions, inputs)), "positions can only be rearranged and returned")
         self.layers.append(Layer(kind, self.name_for(kind, node), inputs, node, settings))

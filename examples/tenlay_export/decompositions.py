@@ -32,7 +32,9 @@ def by_channel(x: Tensor, gains: Tensor | None, offsets: Tensor | None) -> Tenso
     return scaled if offsets is None else scaled + offsets.reshape(sizes)
 
 
-def group_norm(x: Tensor, groups: int, gains: Any = None, offsets: Any = None, epsilon: float = 1e-5, *_: Any) -> Tensor:
+def group_norm(
+    x: Tensor, groups: int, gains: Any = None, offsets: Any = None, epsilon: float = 1e-5, *_: Any
+) -> Tensor:
     lines = x.reshape(len(x), groups, -1)
     return by_channel(functional.layer_norm(lines, lines.shape[2:], eps=epsilon).reshape(x.shape), gains, offsets)
 

@@ -16,7 +16,9 @@ MOST_LAYERS = 32768
 
 def add_input(net: Builder, node: Node) -> Layer:
     value = node.meta["val"]
-    is_usable = isinstance(value, torch.Tensor) and (value.is_floating_point() or value.dtype in (torch.int8, torch.uint8))
+    is_usable = isinstance(value, torch.Tensor) and (
+        value.is_floating_point() or value.dtype in (torch.int8, torch.uint8)
+    )
     require(is_usable, "an input must be a tensor of floats, int8 or uint8")
     layer = net.emit("input", node, [], sizes=sizes_of(node))
     if value.is_floating_point():

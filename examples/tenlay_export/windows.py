@@ -44,7 +44,11 @@ def convolution(net: Builder, node: Node, x: Node, weights: Node, bias: Node | N
     )
     if is_transposed:
         result = on_image(net, "transposed_conv", node, x, axes, **settings)
-        filters = filters.unflatten(0, (groups, -1)).transpose(1, 2).reshape(channels, -1, *settings["kernel"])
+        filters = (
+            filters.unflatten(0, (groups, -1))
+            .transpose(1, 2)
+            .reshape(channels, -1, *planar(filters.shape[2:], axes, 1))
+        )
     else:
         result = net.emit("conv", node, [net.layer_of(x)], **settings)
     layer = result.lineage()[-1]

@@ -71,7 +71,7 @@ def built(name):
     if name in ("unet", "temporal"):
         module, sizes = (UNet(), (1, 3, 32, 48)) if name == "unet" else (Temporal(), (1, 8, 50))
     else:
-        options = {"weights_backbone": None} if "lraspp" in name or "deeplab" in name else {}
+        options: dict = {"weights_backbone": None} if "lraspp" in name or "deeplab" in name else {}
         options |= {"init_weights": False, "transform_input": True} if name == "googlenet" else {}
         module, sizes = torchvision.models.get_model(name, **options), (1, 3, 224, 224)
     for part, values in module.named_parameters():
@@ -111,6 +111,8 @@ def test_a_module_from_pt2e_keeps_its_scales_and_weights(name, by_channel, tmp_p
     given = {node.args[1:3] for node in converted.graph.find_nodes(op="call_function", target=quantize)}
     written = re.findall(r" scale=(\S+) zero_point=(\S+)", (tmp_path / "net.txt").read_text())
     assert given and given <= {(float(scale), int(zero_point)) for scale, zero_point in written}
-    theirs = {values.flatten().sort().values.numpy().tobytes() for values in converted.buffers() if values.dtype == torch.int8}
+    theirs = {
+        values.flatten().sort().values.numpy().tobytes() for values in converted.buffers() if values.dtype == torch.int8
+    }
     ours = {numpy.sort(numpy.load(path), None).tobytes() for path in (tmp_path / "weights").glob("*.weights.npy")}
     assert theirs and theirs <= ours

@@ -50,7 +50,9 @@ def test_the_network_names_a_bad_image_or_layer(resnet):
     with pytest.raises(RuntimeError, match="pixels: wrong dtype"):
         resnet.int8_scores(torch.zeros(224, 224, 3))
     with pytest.raises(ExportError, match="lookup has no int8 operator"):
-        int8_export.export_int8(nn.Sequential(nn.Conv2d(3, 4, 1), nn.GELU(), nn.Linear(4, 1)), [0] * 3, [1] * 3, torch.rand(1, 3, 4, 4))
+        int8_export.export_int8(
+            nn.Sequential(nn.Conv2d(3, 4, 1), nn.GELU(), nn.Linear(4, 1)), [0] * 3, [1] * 3, torch.rand(1, 3, 4, 4)
+        )
 
 
 def test_the_lab_runs_resnet_as_float_does(resnet, exported_resnet):

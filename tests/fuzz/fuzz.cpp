@@ -4,6 +4,7 @@
 #include <tenlay/io.hpp>
 #include <tenlay/io/tflite.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -84,14 +85,16 @@ void try_network(std::string_view bytes) {
 /// Whatever is read, and can be created, also runs.
 void try_tflite(std::string_view bytes) {
   constexpr std::size_t small = 1 << 18;
-  const result<net::network> model = read_tflite(bytes.data(), bytes.size());
+  const result<net::network> model = read_tflite(bytes.data(), bytes.size(), {tflite_runtime::micro, true});
   if (*net::runner::storage_bytes(*model) > 16 * small) return;
   const result<net::runner> runner = net::runner::create(*model);
   const result<net::planned_network> planned =
       net::plan_network(*model, *runner, {plan::all_strategies[bytes.size() % 4]});
   if (planned->scratch_bytes() > small) return;
   std::vector<std::byte> arena(planned->scratch_bytes());
-  must(runner->run(*planned, {arena.data(), arena.size()}));
+  const auto is_opaque = [](const net::layer& layer) { return layer.as<net::opaque>() != nullptr; };
+  if (std::none_of(model->layers().begin(), model->layers().end(), is_opaque))
+    must(runner->run(*planned, {arena.data(), arena.size()}));
 }
 
 void write_seeds(const std::string& parser, const std::string& folder) {
@@ -118,6 +121,11 @@ void write_seeds(const std::string& parser, const std::string& folder) {
          "tenlay network 1\ninput x sizes=1,2,6,6 dtype=i8\nconstant k sizes=2,1,1\nadd a x k\npad p a padding=1,2\n"
          "max_pool m p kernel=3,5 stride=1 ceil_mode=yes\navg_pool v m kernel=1 count_padding=yes\n"
          "concatenate c v x axis=-1\npermute t c axes=0,2,3,1\nrelu6 r t\noutput r\noutput m\n");
+    save("/converted",
+         "tenlay network 1\ninput u sizes=1,4,3,3 dtype=u8\nrequantize x u\nsilu s x\nmul m s x\n"
+         "transposed_conv t m channels=2 kernel=3 stride=2 output_padding=1\nresize r t size=5,4 mode=bilinear\n"
+         "slice c r starts=0,1,4,0 sizes=1,1,4,4 steps=1,1,-1,1\nmatmul p c c\nlayer_norm n p\nlog_softmax l n\n"
+         "pad e l padding=1 mode=reflect\nmean a e axes=2 keep_axes=yes\narg_max i e axis=2\noutput a\noutput i\n");
   }
 }
 

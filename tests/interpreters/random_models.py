@@ -62,7 +62,9 @@ class Model:
     def input(self, sizes, scheme=None, values=None):
         self.inputs.append(self.values(sizes) if values is None else values)
         is_real = self.inputs[-1].dtype == numpy.float32
-        self.graph.inputs.append(self.tensor(sizes, None if is_real else scheme or self.scheme(), self.inputs[-1].dtype.name))
+        self.graph.inputs.append(
+            self.tensor(sizes, None if is_real else scheme or self.scheme(), self.inputs[-1].dtype.name)
+        )
         return self.graph.inputs[-1]
 
     def constant(self, sizes, scheme=None):

@@ -29,7 +29,9 @@ def prelu(m):
 def function(m, name, output=None, options=None, is_positive=False, **settings):
     every_value = numpy.arange(256).astype(m.dtype).reshape(1, 256)
     scheme = m.fixed(m.scheme()[0], -128) if is_positive else m.scheme()
-    m.add(name, [m.input([1, 256], scheme, every_value)], m.fixed(*output) if output else m.scheme(), options, **settings)
+    m.add(
+        name, [m.input([1, 256], scheme, every_value)], m.fixed(*output) if output else m.scheme(), options, **settings
+    )
 
 
 def quantize(m):
@@ -137,7 +139,9 @@ def strided_slice(m):
     steps = [m.between(1, 3) * (-1 if m.flag() else 1) for _ in sizes]
     firsts = [m.between(0, size - 2) for size in sizes]
     ends = [[first, m.between(first + 1, size - 1)] for first, size in zip(firsts, sizes, strict=True)]
-    begins, stops = zip(*(pair if step > 0 else pair[::-1] for pair, step in zip(ends, steps, strict=True)), strict=True)
+    begins, stops = zip(
+        *(pair if step > 0 else pair[::-1] for pair, step in zip(ends, steps, strict=True)), strict=True
+    )
     masks = {"beginMask": m.between(0, 15), "endMask": m.between(0, 15)}
     move(m, "STRIDED_SLICE", sizes, [begins, stops, steps], "StridedSlice", **masks)
 

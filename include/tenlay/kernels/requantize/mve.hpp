@@ -73,7 +73,7 @@ TENLAY_ALWAYS_INLINE fp32_lanes to_floats(uint32_lanes values) noexcept {
 
 #include "tenlay/kernels/requantize/wide_scaler.inl"
 
-/// Scales `count` registers of sums where they are. @param offsets From `factors` to those of each lane, in bytes.
+/// Scales one or more registers of sums where they are. @param offsets From `factors` to those of each lane, in bytes.
 TENLAY_NOINLINE inline void scale_wide(int32x4_t* sums, index_t count, const channel_factors* factors,
                                        uint32x4_t offsets, rounding rule) noexcept {
   const int32x4_t multipliers = vldrwq_gather_offset_s32(&factors->multiplier, offsets);
@@ -82,7 +82,9 @@ TENLAY_NOINLINE inline void scale_wide(int32x4_t* sums, index_t count, const cha
   const wide_scaler scale(as_signed(vldrwq_gather_offset_s32(&factors->bias, offsets)),
                           as_signed(vshlq_s32(multipliers, normalizing)),
                           as_signed(vminq_s32(vsubq_s32(shifts, normalizing), vdupq_n_s32(saturating_shift))), rule);
-  for (index_t i = 0; i < count; ++i) sums[i] = __builtin_bit_cast(int32x4_t, scale(as_signed(sums[i])));
+  do {
+    *sums = __builtin_bit_cast(int32x4_t, scale(as_signed(*sums)));
+  } while (++sums, --count != 0);
 }
 
 }  // namespace mve

@@ -12,7 +12,8 @@ class wide_scaler {
       : biases_(biases),
         multipliers_(multipliers),
         terms_(shifts >> 31 & (rule == rounding::double_rounding ? 1 << 30 : 0)),
-        term_flips_((terms_ ^ -terms_) | -static_cast<std::int32_t>(rule == rounding::single_rounding_away)),
+        term_flips_(as_signed(as_unsigned(terms_) << 1) |
+                    -static_cast<std::int32_t>(rule == rounding::single_rounding_away)),
         upper_left_(larger_lanes(shifts + 2, int32_lanes{})),
         upper_right_(upper_left_ - (shifts + 2)),
         in_float_(rule == rounding::fp32) {}
@@ -34,7 +35,7 @@ class wide_scaler {
     const uint32_lanes halves = as_unsigned(clamped_lanes(upper >> upper_right_, -1024, 1024))
                                     << as_unsigned(upper_left_) |
                                 lower >> 1 >> as_unsigned(31 - upper_left_);
-    return (as_signed(halves) + 1) >> 1;
+    return as_signed(halves) - (as_signed(halves) >> 1);
   }
 
   /// Rounding to even is symmetric, so the sign can wait. Positive floats are ordered as their bits are.

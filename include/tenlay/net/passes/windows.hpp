@@ -69,10 +69,10 @@ inline result<net::tensor> restore_dilation(rewriter& edit, net::tensor at) {
   if (gather == nullptr || conv == nullptr || scatter == nullptr || gather->how.sizes.size() != 4) return at;
 
   const net::tensor image = edit.input_of(phases);
-  const dims& small = edit.facts(convolved).sizes;
-  const size2d block{static_cast<index_t>(gather->how.sizes[2] / small[2]),
-                     static_cast<index_t>(gather->how.sizes[3] / larger<std::int64_t>(small[3], 1))};
-  const bool are_inverse = gather->how == rearrangement::batch_to_space(small, block) &&
+  const dims& phase_sizes = edit.facts(convolved).sizes;
+  const size2d block{static_cast<index_t>(gather->how.sizes[2] / phase_sizes[2]),
+                     static_cast<index_t>(gather->how.sizes[3] / larger<std::int64_t>(phase_sizes[3], 1))};
+  const bool are_inverse = gather->how == rearrangement::batch_to_space(phase_sizes, block) &&
                            scatter->how == rearrangement::space_to_batch(edit.facts(image).sizes, block);
   net::conv dilated = *conv;
   conv2d_params& params = dilated.params;
