@@ -14,8 +14,8 @@ namespace plan = tenlay::plan;
 constexpr const char* style = R"(
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d2733; background: #fff; max-width: 1180px; margin: 1.5em auto; padding: 0 1em }
 h1 { margin: 0; overflow-wrap: anywhere } h2, h3 { margin: 1em 0 .2em } p { margin: .5em 0 } small { color: #5b6775 }
-.scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .7em; border-bottom: 1px solid #dde2e8; text-align: left } .number { text-align: right }
+.scroll { overflow-x: auto } table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
+th, td { padding: .2em .5em; border-bottom: 1px solid #dde2e8; text-align: left } .number { text-align: right }
 .answer { font-size: 1.15em; background: #eaf2fb; border-left: 4px solid #3d78b5; padding: .5em .8em }
 section { min-width: 0; font-size: 14px } section p { font-weight: 600; overflow-wrap: anywhere } .wide { grid-column: 1 / -1 }
 .wide .scroll { max-height: 18em } td { overflow-wrap: break-word }

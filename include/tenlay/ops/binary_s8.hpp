@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "tenlay/engine/elementwise/entry.hpp"
-#include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/ops/weightless.hpp"
 
 namespace tenlay {
@@ -44,7 +43,7 @@ class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, binary_
     TENLAY_TRY(detail::check_int8_tensor(b).about("b"));
     TENLAY_TRY(detail::check_output(output, output_sizes(a.sizes(), b.sizes())));
     if (detail::has_no_elements(output.sizes())) return {};
-    const any_const_view views[] = {*broadcast(a, output.sizes()), *broadcast(b, output.sizes()), output};
+    const any_const_view views[] = {detail::stretched(a, output.sizes()), detail::stretched(b, output.sizes()), output};
     for (int i = 0; i < 2; ++i) TENLAY_TRY(detail::check_part(views[i], output, output).about("output"));
     detail::run_map({stage(), {}, {views, views + 1, views, views + 2}}, threads);
     return {};

@@ -27,6 +27,14 @@ TENLAY_ENTRY void run_map(const map_call& call, const executor& threads) noexcep
 
 inline namespace TENLAY_ISA_KEY {
 
+/// `broadcast`, without the checks that cost a small tensor as much as its arithmetic. @pre they would pass.
+inline any_const_view stretched(const any_const_view& input, const dims& sizes) noexcept {
+  dims strides = sizes;
+  for (int axis = 0, own = input.rank() - sizes.size(); axis < sizes.size(); ++axis, ++own)
+    strides[axis] = own < 0 || input.size(own) == 1 ? 0 : input.stride(own);
+  return {unchecked, input.data(), input.dtype(), sizes, strides};
+}
+
 /// Header-only, the kernels of other operators are neither compiled nor linked.
 template <const char* Kind>
 const map_kernel& choose_map() noexcept {

@@ -98,7 +98,8 @@ class resize_strip {
 TENLAY_ENTRY void run_resize(const resize_kernel& kernel, const resize_params& params, const any_const_view& input,
                              const any_view& output, const executor& threads) noexcept {
   const index_t all_channels = output.size(1);
-  const bool is_planar = output.size(3) > 1 && magnitude(output.stride(3)) < magnitude(output.stride(1));
+  const bool is_planar =
+      all_channels > 1 && output.size(3) > 1 && magnitude(output.stride(3)) < magnitude(output.stride(1));
   const index_t channels = is_planar ? 1 : smaller(all_channels, resize_strip::most_values);
   const index_t columns = smaller(resize_strip::most_values / channels, resize_strip::most_columns);
   const index_t across = ceil_div(output.size(3), columns);
