@@ -14,7 +14,7 @@ namespace lab {
 void check_target(const std::string& target);
 
 /// Nothing, if the target has no rule for this kind of step.
-std::optional<tenlay::verdict> verdict_on(const std::string& target, const model& net,
+std::optional<tenlay::verdict> verdict_on(const std::string& target, const model& subject,
                                           const tenlay::plan::network_plan<>& made, const tenlay::plan::step& step);
 
 }  // namespace lab

@@ -1,18 +1,22 @@
 """Gives layers their scales, and their weights as int8."""
 
 import math
+import warnings
 
 import numpy
 import torch
+from torch.fx import Node
 
 from .layers import KEEP_THE_SCALE, MOVES, Layer, label_of, require
 from .schemes import Range, Scheme, quantize_filters
+from .simulation import simulated_error
 from .tracing import Tracer
 
 HAVE_NO_SCALE = {"input", "dequantize", "output", "arg_max", "arg_min"}
 LARGEST_SCALE = 1e30
 LARGEST_FACTOR = 2**30 - 1
 MOST_SOFTMAX_BITS = 15
+REACHES = (math.inf, 320, 160, 80)  # How far a range may go, in typical magnitudes.
 
 
 def fix_softmax_schemes(layers: list[Layer], tracer: Tracer) -> None:
@@ -47,7 +51,29 @@ def owners_of(layers: list[Layer]) -> dict[Layer, Layer]:
     return {layer: owner_of(layer) for layer in layers}
 
 
+def covering_schemes(
+    layers: list[Layer], tracer: Tracer, owners: dict[Layer, Layer], reach: float
+) -> dict[Layer, Scheme]:
+    ranges: dict[Layer, Range] = {}
+    for layer in layers:
+        if layer.kind == "constant":
+            own = Range.of(layer.weights)
+        elif layer.kind not in MOVES and layer.node in tracer.ranges:
+            own = tracer.ranges[layer.node].within(reach * tracer.typical[layer.node] if reach < math.inf else reach)
+        else:
+            own = Range()
+        shared = ranges[owners[layer]] = own | ranges.get(owners[layer], own)
+        require(shared.high - shared.low < 250 * LARGEST_SCALE, f"'{layer.name}' has values too large to scale")
+    return {layer: owner.scheme or ranges[owner].scheme() for layer, owner in owners.items()}
+
+
+def rounding_at(schemes: dict[Layer, Scheme]) -> dict[Node, Scheme]:
+    exact = MOVES | HAVE_NO_SCALE | {"constant"}
+    return {layer.node: scheme for layer, scheme in schemes.items() if layer.kind not in exact}
+
+
 def choose_schemes(layers: list[Layer], tracer: Tracer) -> dict[Layer, Scheme]:
+    """Each covers all that was seen, unless cutting outliers off brings the outputs clearly closer."""
     for layer in layers:
         finite = all(values is None or values.isfinite().all() for values in (layer.weights, layer.bias))
         require(finite, f"'{layer.name}' has a NaN or an infinity among its constants")
@@ -56,14 +82,14 @@ def choose_schemes(layers: list[Layer], tracer: Tracer) -> dict[Layer, Scheme]:
         require(batch is None, f"'{label_of(layer.node)}' has a NaN or an infinity in calibration batch {batch}")
     fix_softmax_schemes(layers, tracer)
     owners = owners_of(layers)
-    ranges: dict[Layer, Range] = {}
-    for layer in layers:
-        if layer.kind in MOVES:
-            continue
-        own = Range.of(layer.weights) if layer.kind == "constant" else tracer.ranges.get(layer.node, Range())
-        shared = ranges[owners[layer]] = own | ranges.get(owners[layer], own)
-        require(shared.high - shared.low < 250 * LARGEST_SCALE, f"'{layer.name}' has values too large to scale")
-    return {layer: owner.scheme or ranges[owner].scheme() for layer, owner in owners.items()}
+    candidates = [covering_schemes(layers, tracer, owners, reach) for reach in REACHES]
+    if candidates[0] == candidates[-1]:
+        return candidates[0]
+    errors = [simulated_error(tracer, rounding_at(schemes)) for schemes in candidates]
+    best = errors.index(min(errors)) if min(errors) < 0.75 * errors[0] else 0
+    if errors[best] > 0.25:
+        warnings.warn(f"some tensors have outliers, and int8 changes the outputs by {errors[best]:.0%}", stacklevel=1)
+    return candidates[best]
 
 
 def states_its_scheme(layer: Layer, schemes: dict[Layer, Scheme]) -> bool:

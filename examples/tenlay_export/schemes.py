@@ -17,6 +17,9 @@ class Scheme(NamedTuple):
     def stored(self, values: torch.Tensor) -> torch.Tensor:
         return (values.double().nan_to_num() / self.scale + self.zero_point).round().clamp(-128, 127).to(torch.int8)
 
+    def rounded(self, values: torch.Tensor) -> torch.Tensor:
+        return ((self.stored(values).double() - self.zero_point) * self.scale).to(values.dtype)
+
     def every_value(self) -> torch.Tensor:
         return (torch.arange(-128, 128).double() - self.zero_point) * self.scale
 
@@ -35,6 +38,9 @@ class Range:
     def __or__(self, other: "Range") -> "Range":
         # Python's own min and max drop a NaN.
         return Range(float(numpy.minimum(self.low, other.low)), float(numpy.maximum(self.high, other.high)))
+
+    def within(self, bound: float) -> "Range":
+        return Range(max(self.low, -bound), min(self.high, bound))
 
     def is_finite(self) -> bool:
         return math.isfinite(self.high - self.low)

@@ -13,6 +13,7 @@ from .decompositions import aten, lowered
 from .layers import is_empty, operator_of, require
 from .schemes import Range
 
+KEPT_BATCHES = 4
 READ_ONLY_SIZES = {"full_like", "empty_like", "new_full", "new_empty"}
 
 
@@ -72,6 +73,8 @@ class Tracer(torch.fx.Interpreter):
         self.specs = program.graph_signature.input_specs
         self.batches = 0
         self.ranges: dict[Node, Range] = {}
+        self.typical: dict[Node, float] = {}  # The mean magnitude of what is not 0, in the batch where that is largest.
+        self.samples: list[list[torch.Tensor]] = []  # The placeholders' values, in the first few batches.
         self.faults: dict[Node, int] = {}  # The first batch that gave a NaN or an infinity.
         self.constants: dict[Node, Any] = {}
         self.variables = variables_of(self.graph, {spec.arg.name for spec in self.specs if spec.target is None})
@@ -82,8 +85,10 @@ class Tracer(torch.fx.Interpreter):
         wanted = sum(spec.target is None for spec in self.specs)
         require(len(inputs) == wanted, f"calibration batch {self.batches} has {len(inputs)} inputs, not {wanted}")
         given = iter(inputs)
+        values = [next(given).clone() if spec.target is None else self.stored[spec.target] for spec in self.specs]
+        self.samples = [*self.samples, values][:KEPT_BATCHES]
         with torch.no_grad():
-            self.run(*(next(given) if spec.target is None else self.stored[spec.target] for spec in self.specs))
+            self.run(*values)
 
     def run_node(self, node: Node) -> Any:
         value = super().run_node(node)
@@ -92,6 +97,8 @@ class Tracer(torch.fx.Interpreter):
         elif isinstance(value, torch.Tensor) and not value.is_complex():
             seen = Range.of(value)
             self.ranges[node] = seen | self.ranges.get(node, seen)
+            typical = value.double().abs().sum() / value.count_nonzero().clamp(min=1)
+            self.typical[node] = max(typical.item(), self.typical.get(node, 0))
             if not seen.is_finite():
                 self.faults.setdefault(node, self.batches)
         return value

@@ -249,3 +249,14 @@ def test_an_input_may_be_pixels(dtype, tmp_path):
     torch.manual_seed(0)
     pixels = torch.randint(256, (1, 4, 5, 5)).to(dtype)
     assert errors_of(Formula(lambda m, x: m.conv(x.float() / 255)), (pixels,), tmp_path)[0] < 0.01
+
+
+@pytest.mark.parametrize("outlier_matters", [False, True])
+def test_an_outlier_is_cut_off_only_where_the_outputs_gain(outlier_matters, tmp_path):
+    torch.manual_seed(0)
+    x = torch.randn(1, 4, 50, 50)
+    x[0, 0, 0, 0] = 3000
+    module = Formula(lambda m, x: x if outlier_matters else (x / 9).tanh())
+    assert errors_of(module, (x,), tmp_path)[0] < (0.04 if outlier_matters else 0.25)
+    scale = float((tmp_path / "net.txt").read_text().split("scale=")[1].split()[0])
+    assert scale > 11 if outlier_matters else scale < 1

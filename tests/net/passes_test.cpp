@@ -184,9 +184,9 @@ int steps_of(const net::network& model) {
 TEST_CASE("views, joins in place and passes change no value of a random graph") {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     INFO(seed);
-    random_graph graph(seed);
+    const random_graph graph(seed);
     check_outputs(graph, graph.model);
-    check_outputs(graph, must(net::simplified(std::move(graph.model))));
+    check_outputs(graph, must(net::simplified(random_graph(seed).model)));
   }
 }
 

@@ -1,3 +1,4 @@
+#include <tenlay/layout.hpp>
 #include <tenlay/ops/add_s8.hpp>
 
 #include <algorithm>

@@ -62,27 +62,34 @@ TEST_CASE("requantize_s8 rounds twice, clamp_s8 clamps, and tables chain") {
   CHECK_REFUSED(must(lookup_s8::create(unsigned_half)).run(signed_bytes, signed_bytes), dtype_mismatch, "output");
 }
 
+namespace {
+
+double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+
+/// In the order of `activation`.
+std::vector<double> formulas(double x) {
+  const double ramp = std::clamp(x / 6 + 0.5, 0.0, 1.0);
+  return {sigmoid(x),
+          2 * sigmoid(2 * x) - 1,
+          x * ramp,
+          ramp,
+          std::max(x, 0.25 * x),
+          x > 0 ? x : std::exp(x) - 1,
+          x * sigmoid(x),
+          x * (1 + std::erf(x / std::sqrt(2))) / 2,
+          x * sigmoid(1.595769122 * (x + 0.044715 * x * x * x)),
+          std::exp(x),
+          x > 0 ? std::log(x) : -1e9,
+          std::sqrt(std::max(x, 0.0)),
+          x > 0 ? std::pow(x, -0.5) : 1e9,
+          std::abs(x),
+          -x,
+          x * x};
+}
+
+}  // namespace
+
 TEST_CASE("each activation is the nearest step to its formula, and TensorFlow Lite's is within one") {
-  const auto sigmoid = [](double x) { return 1 / (1 + std::exp(-x)); };
-  const auto formulas = [&](double x) {
-    const double ramp = std::clamp(x / 6 + 0.5, 0.0, 1.0);
-    return std::vector<double>{sigmoid(x),
-                               2 * sigmoid(2 * x) - 1,
-                               x * ramp,
-                               ramp,
-                               std::max(x, 0.25 * x),
-                               x > 0 ? x : std::exp(x) - 1,
-                               x * sigmoid(x),
-                               x * (1 + std::erf(x / std::sqrt(2))) / 2,
-                               x * sigmoid(1.595769122 * (x + 0.044715 * x * x * x)),
-                               std::exp(x),
-                               x > 0 ? std::log(x) : -1e9,
-                               std::sqrt(std::max(x, 0.0)),
-                               x > 0 ? std::pow(x, -0.5) : 1e9,
-                               std::abs(x),
-                               -x,
-                               x * x};
-  };
   int8s all(256);
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<std::int8_t>(i);
   for (const double scale : {0.003, 0.0471, 0.3}) {

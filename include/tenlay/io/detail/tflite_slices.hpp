@@ -39,9 +39,13 @@ inline tflite_selection strided_selection(tflite_node& node, const dims& input) 
   const dims steps = node.numbers_at(3);
   node.require(ends.size() == begins.size() && steps.size() == begins.size(), errc::bad_format,
                "its three lists differ in length");
+  const int ends_are_offsets = node.flag(5) ? 1 : 0;
   enum mask { no_begin, no_end, ellipsis, new_axis, shrinks };
   const auto has = [&](mask which, int i) {
     return (node.option<std::uint32_t>(which) >> static_cast<unsigned>(i) & 1U) != 0;
+  };
+  const auto unless = [&](mask which, int i, std::int64_t bound) {
+    return has(which, i) ? std::nullopt : std::optional(bound);
   };
   int unnamed = input.size();
   for (int i = 0; i < begins.size(); ++i) unnamed -= has(ellipsis, i) || has(new_axis, i) ? 0 : 1;
@@ -56,16 +60,14 @@ inline tflite_selection strided_selection(tflite_node& node, const dims& input) 
     } else if (has(new_axis, i)) {
       picked.output.push_back(1);
     } else if (has(shrinks, i)) {
-      picked.starts[axis] = has(no_begin, i) ? 0 : begins[i] + (begins[i] < 0 ? input[axis] : 0);
+      const std::int64_t position = unless(no_begin, i, begins[i]).value_or(0);
+      picked.starts[axis] = position < 0 ? position + input[axis] : position;
       picked.sizes[axis++] = 1;
     } else {
       node.require(steps[i] != 0, errc::bad_format, "a step is 0");
-      const auto unless = [&](mask which, std::int64_t bound) {
-        return has(which, i) ? std::nullopt : std::optional(bound);
-      };
-      if (node.ok())
-        picked.narrow(axis, unless(no_begin, begins[i]), unless(no_end, ends[i] + (node.flag(5) ? begins[i] : 0)),
-                      steps[i]);
+      if (!node.ok()) break;
+      picked.narrow(axis, unless(no_begin, i, begins[i]), unless(no_end, i, ends[i] + ends_are_offsets * begins[i]),
+                    steps[i]);
       picked.output.push_back(picked.sizes[axis++]);
     }
   }

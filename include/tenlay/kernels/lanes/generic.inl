@@ -34,8 +34,6 @@ TENLAY_ALWAYS_INLINE int32_lanes with_signs_of(int32_lanes magnitudes, int32_lan
 /// Carries are counted, so that lanes of 32 bits add up to a total of 55 bits.
 class lane_total {
  public:
-  TENLAY_ALWAYS_INLINE lane_total() noexcept : lower_(), upper_() {}
-
   TENLAY_ALWAYS_INLINE void add(uint32_lanes terms) noexcept {
     lower_ += terms & 0xFFFFFFU;
     upper_ += (terms >> 24U) + (lower_ >> 24U);
@@ -50,5 +48,5 @@ class lane_total {
   }
 
  private:
-  uint32_lanes lower_, upper_;
+  uint32_lanes lower_{}, upper_{};
 };
