@@ -66,9 +66,12 @@ finding slowest_layers(const report& found, const strategy_report& strategy) {
 finding peak_of_memory(const strategy_report& strategy) {
   const plan::network_plan<>& made = strategy.ran->plan();
   std::vector<std::int64_t> live(strategy.steps.size() + 3);
+  const auto room_for = [](const plan::buffer& next) {
+    return tenlay::detail::round_up(next.bytes, tenlay::net::usual_options.alignment);
+  };
   for (const plan::buffer& next : made.buffers()) {
-    live[static_cast<std::size_t>(next.first)] += next.bytes;
-    live[static_cast<std::size_t>(next.last) + 1] -= next.bytes;
+    live[static_cast<std::size_t>(next.first)] += room_for(next);
+    live[static_cast<std::size_t>(next.last) + 1] -= room_for(next);
   }
   std::partial_sum(live.begin(), live.end(), live.begin());
   const auto peak =
@@ -78,7 +81,7 @@ finding peak_of_memory(const strategy_report& strategy) {
   for (int i = 0; i < made.buffers().size(); ++i) {
     const plan::buffer& next = made.buffers()[i];
     if (next.first <= peak && peak <= next.last)
-      held.emplace_back(next.bytes, strategy.buffers[static_cast<std::size_t>(i)].name);
+      held.emplace_back(room_for(next), strategy.buffers[static_cast<std::size_t>(i)].name);
   }
   std::stable_sort(held.begin(), held.end(), [](auto& a, auto& b) { return a.first > b.first; });
   while (held.size() > 2 * most_rows) {

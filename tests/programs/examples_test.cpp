@@ -40,6 +40,17 @@ TEST_CASE("keyword_spotting prints the trained network's logits, from SIMD kerne
   CHECK((run.exit_status == 0 && run.says(expected + "\nclass: 8\n") && !run.says("scalar")));
 }
 
+TEST_CASE("keyword_spotting refuses an input of another shape") {
+  const temp_folder folder;
+  for (const auto& layer : std::filesystem::directory_iterator(vector_path("ds_cnn_s"))) {
+    if (layer.is_directory()) std::filesystem::create_directory_symlink(layer, folder.path() / layer.path().filename());
+  }
+  const std::int8_t values[500] = {};
+  must(tenlay::write_npy((folder.path() + "/input.npy").c_str(),
+                         tenlay::make_view<tenlay::contiguous<4>>(values, 1, 50, 10, 1)));
+  CHECK(run_program("keyword_spotting", shell_word(folder.path())).says("must have the shape 1,49,10,1"));
+}
+
 TEST_CASE("keyword_spotting says when its weights are not trained") {
   const program_run run = run_program("keyword_spotting");
   CHECK((run.exit_status == 0 && run.says("seeded") && run.says("logits:")));
@@ -88,6 +99,10 @@ TEST_CASE("embed_model names what is wrong with a folder, and keeps the old head
   };
 
   CHECK(refuses("input.npy: no such file"));
+  const std::int8_t zero = 0;
+  const tenlay::any_const_view vast = tenlay::make_view<tenlay::contiguous<1>>(&zero, 1);
+  must(tenlay::write_npy((model + "/input.npy").c_str(), must(broadcast(vast, {1, 4097, 4096, 1}))));
+  CHECK(refuses("has over 2^24 values"));
   save("/input.npy", 4);
   CHECK(refuses("params.txt"));
   set_kernel("5 5");
