@@ -59,7 +59,7 @@ def binary(net: Builder, node: Node, a: Any, b: Any, *rest: Any) -> Layer | None
         terms = {"add": (one, value), "sub": difference, "mul": (value, zero), "div": (1 / value, zero)}[kind]
         if layer := affine(net, node, x, *terms):
             return layer
-    if net.function_of(node):
+    if net.function_of(node) and not (kind == "add" and a is b and a in net.made):
         return None
     if kind != "div":
         return net.emit(kind, node, [net.layer_of(a), net.layer_of(b)])

@@ -10,7 +10,7 @@ from lab import run_exported
 from torch import nn
 from torch.utils.dlpack import to_dlpack
 
-from examples.export_network import ExportError, export_network
+from examples.export_network import export_network
 from examples.pytorch import classify, int8_export, language_model
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -49,7 +49,7 @@ def test_the_network_names_a_bad_image_or_layer(resnet):
         resnet.int8_scores(torch.zeros(100, 224, 3, dtype=torch.uint8))
     with pytest.raises(RuntimeError, match="pixels: wrong dtype"):
         resnet.int8_scores(torch.zeros(224, 224, 3))
-    with pytest.raises(ExportError, match="lookup has no int8 operator"):
+    with pytest.raises(int8_export.ExportError, match="lookup has no int8 operator"):
         int8_export.export_int8(
             nn.Sequential(nn.Conv2d(3, 4, 1), nn.GELU(), nn.Linear(4, 1)), [0] * 3, [1] * 3, torch.rand(1, 3, 4, 4)
         )
@@ -93,10 +93,10 @@ def test_int8_keeps_a_dead_channels_bias_and_adds_a_tensor_to_itself():
 
 def test_int8_refuses_what_it_would_get_wrong():
     image = torch.ones(1, 3, 4, 4)
-    with pytest.raises(ExportError, match="has no int8 operator"):
+    with pytest.raises(int8_export.ExportError, match="has no int8 operator"):
         int8_scores_of(nn.Sequential(nn.Conv2d(3, 2, 3, padding=1, padding_mode="reflect")), image)
     image[0, 0, 0, 0] = torch.nan
-    with pytest.raises(ExportError, match="a NaN or an infinity in calibration"):
+    with pytest.raises(int8_export.ExportError, match="a NaN or an infinity in calibration"):
         int8_scores_of(nn.Sequential(nn.Conv2d(3, 2, 1)), image)
 
 

@@ -200,5 +200,6 @@ TEST_CASE("producers write into a concatenation, slices are views, and transpose
     return must(model.add("", net::max_pool({{2, 2}, {1, 1}}), {half}));
   };
   must(model.output(must(model.add("", net::concatenate{1}, {pooled_half(4), pooled_half(0)}))));
-  CHECK(steps_of(must(net::simplified(std::move(model)))) == 2);
+  const net::network simple = must(net::simplified(std::move(model)));
+  CHECK(steps_of(simple) == 2);
 }
