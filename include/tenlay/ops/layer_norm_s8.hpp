@@ -64,7 +64,7 @@ class layer_norm_s8 : public detail::weightless_unary<layer_norm_s8, layer_norm_
     return detail::check_separate(values, output);
   }
 
-  layer_norm_params params_;
+  layer_norm_params params_{};
   const detail::layer_norm_kernel* kernel_ = nullptr;
 };
 

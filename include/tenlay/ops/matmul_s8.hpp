@@ -172,7 +172,7 @@ class matmul_s8 {
     return {};
   }
 
-  binary_params params_;
+  binary_params params_{};
   fixed_point_factor factor_{};
   kernel_pointer kernel_ = nullptr;
 };

@@ -47,7 +47,7 @@ class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
   TENLAY_KEYED constexpr reduce_s8() noexcept = default;
 
  private:
-  reduce_params params_;
+  reduce_params params_{};
   const detail::reduce_kernel* kernel_ = nullptr;
 };
 

@@ -40,7 +40,7 @@ class resize_s8 : public detail::weightless_unary<resize_s8, resize_params> {
   TENLAY_KEYED constexpr resize_s8() noexcept = default;
 
  private:
-  resize_params params_;
+  resize_params params_{};
   const detail::resize_kernel* kernel_ = nullptr;
 };
 

@@ -63,7 +63,7 @@ class softmax_s8 : public detail::weightless_unary<softmax_s8, softmax_params> {
   }
 
   std::uint32_t weights_[256] = {};
-  softmax_params params_;
+  softmax_params params_{};
   const detail::softmax_kernel* kernel_ = nullptr;
 };
 

@@ -123,3 +123,7 @@ inline void run_phase(const conv_state& whole, const conv_phase& phase, const st
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/engine/conv/all.hpp"
+#endif
