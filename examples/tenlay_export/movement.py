@@ -21,8 +21,8 @@ def reshape(net: Builder, node: Node, x: Node, *_: Any) -> Layer:
 def convert(net: Builder, node: Node, x: Node, *_: Any) -> Layer | None:
     """A stored value stands for a real number, whatever the dtype was."""
     before, after = x.meta["val"].dtype, node.meta["val"].dtype
-    is_computed = x in net.functions or (before != after and not after.is_floating_point)
-    return None if is_computed or before == torch.int64 != after else net.layer_of(x)
+    keeps_values = before == after or (after.is_floating_point and before != torch.int64)
+    return net.layer_of(x) if keeps_values and x not in net.functions else None
 
 
 @translates("permute")

@@ -9,7 +9,7 @@ from torch.fx import Node
 
 from .layers import KEEP_THE_SCALE, MOVES, Layer, label_of, require
 from .schemes import Range, Scheme, quantize_filters
-from .simulation import simulated_error
+from .simulation import simulated_errors
 from .tracing import Tracer
 
 HAVE_NO_SCALE = {"input", "dequantize", "output", "arg_max", "arg_min"}
@@ -85,7 +85,7 @@ def choose_schemes(layers: list[Layer], tracer: Tracer) -> dict[Layer, Scheme]:
     candidates = [covering_schemes(layers, tracer, owners, reach) for reach in REACHES]
     if candidates[0] == candidates[-1]:
         return candidates[0]
-    errors = [simulated_error(tracer, rounding_at(schemes)) for schemes in candidates]
+    errors = simulated_errors(tracer, [rounding_at(schemes) for schemes in candidates])
     best = errors.index(min(errors)) if min(errors) < 0.75 * errors[0] else 0
     if errors[best] > 0.25:
         warnings.warn(f"some tensors have outliers, and int8 changes the outputs by {errors[best]:.0%}", stacklevel=1)

@@ -28,9 +28,11 @@ def difference(found: torch.Tensor, wanted: torch.Tensor) -> float:
 
 
 @torch.no_grad()
-def simulated_error(tracer: Tracer, schemes: dict[Node, Scheme]) -> float:
-    """The mean over the outputs of the first few batches."""
-    errors: list[float] = []
+def simulated_errors(tracer: Tracer, candidates: list[dict[Node, Scheme]]) -> list[float]:
+    """For each candidate, the mean over the outputs of the first few batches."""
+    errors: list[list[float]] = [[] for _ in candidates]
     for values in tracer.samples:
-        errors += map(difference, Rounder(tracer, schemes).run(*values), Rounder(tracer, {}).run(*values))
-    return sum(errors) / len(errors)
+        wanted = Rounder(tracer, {}).run(*values)
+        for own, schemes in zip(errors, candidates, strict=True):
+            own += map(difference, Rounder(tracer, schemes).run(*values), wanted)
+    return [sum(own) / len(own) for own in errors]
