@@ -12,6 +12,7 @@ set(dependency_benchmark benchmark::benchmark    1.8     benchmark=1.9   google/
 set(dependency_dlpack    dlpack::dlpack          1.0     dlpack=1        dmlc/dlpack v1.1)
 set(dependency_simde     simde::simde            0.8     simde=0.8       simd-everywhere/simde v0.8.2)
 set(dependency_CLI11     CLI11::CLI11            2.6     cli11=2         CLIUtils/CLI11 v2.7.2)
+set(dependency_reproc    reproc                  14.2    reproc=14       DaanDeMeyer/reproc v14.2.5)
 # Its package refuses a request for any other minor version than its own.
 set(dependency_simdutf   simdutf::simdutf        any     simdutf=8       simdutf/simdutf v8.2.0)
 # Peers are never downloaded as source. Without one, its column in the benchmarks is empty.

@@ -73,6 +73,10 @@ void command_line::count(const std::string& name, const std::string& help, int m
   });
 }
 
+void command_line::bytes(const std::string& name, const std::string& help, std::optional<std::int64_t>& value) {
+  app_->add_option(name, value, help)->transform(CLI::AsSizeValue(false).description(""))->type_name("BYTES");
+}
+
 bool command_line::parse(const words& arguments, words* unknown) {
   try {
     app_->parse(words(arguments.rbegin(), arguments.rend()));

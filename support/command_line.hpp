@@ -1,8 +1,10 @@
 // A program's arguments, parsed by CLI11. That is slow to compile, so only command_line.cpp includes it.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -36,6 +38,8 @@ class command_line {
   void list(const std::string& name, const std::string& value_name, const std::string& help, const value_taker& take);
   /// Takes a whole number from 1 to `most`.
   void count(const std::string& name, const std::string& help, int most, int& value);
+  /// Takes a size such as 65536, 64K or 1MiB. K and M stand for powers of 1024.
+  void bytes(const std::string& name, const std::string& help, std::optional<std::int64_t>& value);
 
   /// Throws on a mistake.
   /// @param arguments Without the program's name.

@@ -1,12 +1,11 @@
-include(${PROJECT_SOURCE_DIR}/support/program_support.cmake)
+include(${CMAKE_CURRENT_SOURCE_DIR}/models.cmake)
+tenlay_require(reproc)
 
-# The linker keeps the first copy of an inline function, so the file that is timed comes first.
-add_executable(layout_lab trial.cpp layout_lab.cpp model.cpp layers.cpp limits.cpp network_file.cpp values.cpp verdicts.cpp
-  built_in.cpp findings.cpp operators.cpp options.cpp page.cpp report.cpp timing.cpp)
-target_link_libraries(layout_lab PRIVATE tenlay::kernels program_support)
-# These are not timed, and optimizing them would only delay the demo.
-set_source_files_properties(built_in.cpp findings.cpp operators.cpp options.cpp layout_lab.cpp model.cpp layers.cpp network_file.cpp page.cpp
-  report.cpp verdicts.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set(untimed board_report.cpp emulation.cpp findings.cpp layout_lab.cpp page.cpp report.cpp)
+add_executable(layout_lab $<TARGET_OBJECTS:lab_runs> timing.cpp ${untimed})
+target_link_libraries(layout_lab PRIVATE lab_models reproc)
+set_source_files_properties(${untimed} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(emulation.cpp PROPERTIES COMPILE_DEFINITIONS TENLAY_SOURCE="${PROJECT_SOURCE_DIR}")
 
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)

@@ -27,13 +27,50 @@ const strategy_report& featured(const report& found) {
                            [&](auto& a, auto& b) { return mention(a) < mention(b); });
 }
 
-finding unsupported_operators(const report& found) {
-  const std::vector<int> nodes = found.net->unsupported();
+finding slowest_layers(const report& found, const strategy_report& strategy) {
+  std::vector<step_report> steps = strategy.steps;
+  std::stable_sort(steps.begin(), steps.end(), [](auto& a, auto& b) { return a.cost > b.cost; });
+  std::map<std::string, double> by_operator;
+  double total = 1e-9;
+  for (const step_report& step : steps) by_operator[step.operator_name] += step.cost, total += step.cost;
+  const auto share = [&](double cost) { return fixed(100 * cost / total, 1) + "%"; };
+
+  cells layers{{place_header(found), "layer", "operator", found.cost_name(), "share"}};
+  steps.resize(std::min(steps.size(), most_rows));
+  for (const step_report& step : steps)
+    layers.push_back(
+        {step.place, shortened(step.name), step.operator_name, found.cost_text(step.cost), share(step.cost)});
+  std::vector<std::pair<std::string, double>> operators(by_operator.begin(), by_operator.end());
+  std::stable_sort(operators.begin(), operators.end(), [](auto& a, auto& b) { return a.second > b.second; });
+  std::string shares;
+  for (const auto& [name, cost] : operators) shares += (shares.empty() ? "" : ", ") + name + " " + share(cost);
+  return {"The slowest layers under " + strategy.name + ". By operator: " + shares + ".", layers, 3};
+}
+
+finding refused_layers(const report& found, const strategy_report& strategy) {
+  cells rows{{place_header(found), "layer", "operator", "verdict"}};
+  int unknown = 0;
+  for (const step_report& step : strategy.steps) {
+    unknown += step.verdict ? 0 : 1;
+    if (step.verdict && step.verdict->outcome() != tenlay::outcome::accepted)
+      rows.push_back({step.place, shortened(step.name), step.operator_name, verdict_text(step)});
+  }
+  const std::string title = found.target + " refuses " + (rows.size() == 1 ? "none" : to_string(rows.size() - 1)) +
+                            " of the " + to_string(strategy.steps.size()) + " steps under " + strategy.name +
+                            " as they are" +
+                            (unknown == 0 ? "." : ". There is no rule for " + to_string(unknown) + ".");
+  return {title, rows.size() == 1 ? cells() : rows, 4};
+}
+
+}  // namespace
+
+finding unsupported_operators(const model& net) {
+  const std::vector<int> nodes = net.unsupported();
   cells rows{{"node", "operator", "output", "reason"}};
   for (const int node : nodes) {
-    const auto& layer = *found.net->network.layers()[node].as<tenlay::net::opaque>();
-    rows.push_back({to_string(found.net->network.facts({node}).origin), support::printable(layer.operator_name),
-                    shortened(support::printable(found.net->node(node).name)), tenlay::to_string(layer.reason)});
+    const auto& layer = *net.network.layers()[node].as<tenlay::net::opaque>();
+    rows.push_back({to_string(net.network.facts({node}).origin), support::printable(layer.operator_name),
+                    shortened(support::printable(net.node(node).name)), tenlay::to_string(layer.reason)});
   }
   return {"Nothing was run, because tenlay cannot run " + to_string(nodes.size()) +
               " of the model's operators. The plans take each as opaque, with the sizes that the file gives and no "
@@ -41,33 +78,11 @@ finding unsupported_operators(const report& found) {
           rows, 4};
 }
 
-finding slowest_layers(const report& found, const strategy_report& strategy) {
-  std::vector<step_report> steps = strategy.steps;
-  std::stable_sort(steps.begin(), steps.end(), [](auto& a, auto& b) { return a.microseconds > b.microseconds; });
-  std::map<std::string, double> by_operator;
-  double total = 1e-9;
-  for (const step_report& step : steps)
-    by_operator[step.operator_name] += step.microseconds, total += step.microseconds;
-  const auto share = [&](double microseconds) { return fixed(100 * microseconds / total, 1) + "%"; };
-
-  cells layers{{place_header(found), "layer", "operator", "time_us", "share"}};
-  steps.resize(std::min(steps.size(), most_rows));
-  for (const step_report& step : steps)
-    layers.push_back(
-        {step.place, shortened(step.name), step.operator_name, fixed(step.microseconds, 2), share(step.microseconds)});
-  std::vector<std::pair<std::string, double>> operators(by_operator.begin(), by_operator.end());
-  std::stable_sort(operators.begin(), operators.end(), [](auto& a, auto& b) { return a.second > b.second; });
-  std::string shares;
-  for (const auto& [name, microseconds] : operators)
-    shares += (shares.empty() ? "" : ", ") + name + " " + share(microseconds);
-  return {"The slowest layers under " + strategy.name + ". By operator: " + shares + ".", layers, 3};
-}
-
 finding peak_of_memory(const strategy_report& strategy) {
   const plan::network_plan<>& made = strategy.ran->plan();
   std::vector<std::int64_t> live(strategy.steps.size() + 3);
-  const auto room_for = [](const plan::buffer& next) {
-    return tenlay::detail::round_up(next.bytes, tenlay::net::usual_options.alignment);
+  const auto room_for = [&](const plan::buffer& next) {
+    return tenlay::detail::round_up(next.bytes, strategy.ran->alignment());
   };
   for (const plan::buffer& next : made.buffers()) {
     live[static_cast<std::size_t>(next.first)] += room_for(next);
@@ -99,29 +114,13 @@ finding peak_of_memory(const strategy_report& strategy) {
           rows, 1};
 }
 
-finding refused_layers(const report& found, const strategy_report& strategy) {
-  cells rows{{place_header(found), "layer", "operator", "verdict"}};
-  int unknown = 0;
-  for (const step_report& step : strategy.steps) {
-    unknown += step.verdict ? 0 : 1;
-    if (step.verdict && step.verdict->outcome() != tenlay::outcome::accepted)
-      rows.push_back({step.place, shortened(step.name), step.operator_name, verdict_text(step)});
-  }
-  const std::string title = found.target + " refuses " + (rows.size() == 1 ? "none" : to_string(rows.size() - 1)) +
-                            " of the " + to_string(strategy.steps.size()) + " steps under " + strategy.name +
-                            " as they are" +
-                            (unknown == 0 ? "." : ". There is no rule for " + to_string(unknown) + ".");
-  return {title, rows.size() == 1 ? cells() : rows, 4};
-}
-
-}  // namespace
-
 std::vector<finding> findings_of(const report& found) {
   const strategy_report& strategy = featured(found);
-  std::vector<finding> all;
-  if (!found.was_run) all.push_back(unsupported_operators(found));
+  std::vector<finding> all = found.notices;
   if (found.was_run && !strategy.steps.empty()) all.push_back(slowest_layers(found, strategy));
-  all.push_back(peak_of_memory(strategy));
+  const finding peak = peak_of_memory(strategy);
+  if (std::none_of(all.begin(), all.end(), [&](const finding& next) { return next.rows == peak.rows; }))
+    all.push_back(peak);
   for (const strategy_report& next : found.strategies) {
     if (!found.target.empty() && next.ran->strategy() == plan::strategy::explicit_layout)
       all.push_back(refused_layers(found, next));

@@ -2,16 +2,15 @@
 #include <tenlay/interop/openmp.hpp>
 #include <tenlay/io.hpp>
 
+#include <algorithm>
 #include <cstdio>
-#include <cstring>
 #include <filesystem>
 #include <map>
 
-#include "bench/lab/limits.hpp"
+#include "bench/lab/embed/header.hpp"
 #include "bench/lab/network_file.hpp"
 #include "bench/lab/options.hpp"
 #include "bench/lab/report.hpp"
-#include "bench/lab/values.hpp"
 #include "support/must.hpp"
 #include "support/text.hpp"
 
@@ -21,42 +20,6 @@ namespace {
 namespace plan = tenlay::plan;
 using support::must;
 using tenlay::any_tensor;
-
-tenlay::scratch as_arena(any_tensor& memory) {
-  return {memory.view().data(), static_cast<std::size_t>(memory.view().element_count())};
-}
-
-/// Each strategy runs once, in an arena of its own that starts as poison.
-std::vector<any_tensor> agreed_outputs(const model& subject, std::vector<trial>& trials) {
-  std::vector<any_tensor> first;
-  for (trial& next : trials) {
-    check_arena(subject, next.plan().arena_bytes());
-    any_tensor arena = make_tensor(tenlay::dtype::u8, {next.scratch_bytes()});
-    std::memset(arena.view().data(), 0xA5 + static_cast<int>(next.strategy()), next.scratch_bytes());
-    next.bind(as_arena(arena));
-    next.load_inputs();
-    next.run();
-    std::vector<any_tensor> outputs = next.outputs();
-    for (std::size_t i = 0; i < first.size(); ++i) {
-      const tenlay::any_view found = outputs[i].view();
-      const auto bytes = static_cast<std::size_t>(found.element_count() * size_of(found.dtype()));
-      if (std::memcmp(found.data(), first[i].view().data(), bytes) == 0) continue;
-      throw std::runtime_error("output " + std::to_string(i) + " differs under " +
-                               std::string(name_of(next.strategy())) + ", which is a fault in tenlay");
-    }
-    if (first.empty()) first = std::move(outputs);
-  }
-  return first;
-}
-
-/// In one arena, so that all see the same addresses and caches.
-std::vector<timing> measure_together(std::vector<trial>& trials, int runs) {
-  std::size_t size = 0;
-  for (const trial& next : trials) size = std::max(size, next.scratch_bytes());
-  any_tensor arena = make_tensor(tenlay::dtype::u8, {size});
-  for (trial& next : trials) next.bind(as_arena(arena));
-  return measure(trials, runs);
-}
 
 std::vector<std::string> output_paths(const std::filesystem::path& folder, int count) {
   std::vector<std::string> paths;
@@ -100,7 +63,37 @@ std::string kernels_of(const model& subject, const tenlay::net::runner& operator
   return text;
 }
 
-void compare_strategies(const options& given) {
+/// Where the answer goes. Making it checks the paths and opens the page, so that a bad one costs no wait.
+class destinations {
+ public:
+  destinations(const options& given, const placement& any, const support::input_files& inputs)
+      : given_(given), paths_(output_paths(given.outputs, any.plan().outputs().size())) {
+    check_nothing_is_lost(given, paths_, inputs);
+    if (!given.html.empty()) must(page_.open(given.html.c_str()), given.html);
+  }
+
+  /// @param ending Follows the text.
+  void write(const report& found, const std::vector<any_tensor>& outputs, const std::string& ending = "") {
+    if (found.was_run && !given_.outputs.empty()) save_outputs(outputs, given_.outputs, paths_);
+    if (!given_.html.empty()) {
+      const std::string html = as_html(found);
+      page_.write(html.data(), html.size());
+      must(page_.commit(), given_.html);
+    }
+    for (const finding& notice : found.notices) std::fputs(given_.csv ? as_text(notice).c_str() : "", stderr);
+    const std::string wrote = given_.html.empty() ? "" : "Wrote " + given_.html + "\n";
+    std::fputs((given_.csv ? as_csv(found) : as_text(found) + ending + wrote).c_str(), stdout);
+    if (!found.was_run && !given_.outputs.empty())
+      throw std::runtime_error("--outputs: there are none, since nothing was run");
+  }
+
+ private:
+  const options& given_;
+  std::vector<std::string> paths_;
+  tenlay::detail::output_file page_;
+};
+
+void compare_here(const options& given) {
   const tenlay::openmp_pool pool(given.threads);
   if (pool.concurrency() != given.threads) throw std::runtime_error("--threads: this build has no OpenMP");
   support::input_files inputs;
@@ -109,38 +102,47 @@ void compare_strategies(const options& given) {
   subject.must(operators.status());
   std::vector<trial> trials;
   for (const plan::strategy strategy : plan::all_strategies) trials.emplace_back(subject, *operators, strategy, pool);
-  const std::vector<std::string> paths = output_paths(given.outputs, trials[0].plan().outputs().size());
-  check_nothing_is_lost(given, paths, inputs);
+  destinations answer(given, trials[0], inputs);
+  if (!subject.unsupported().empty())
+    return answer.write(make_report(subject, trials, {}, given.target, given.threads), {});
 
-  // Opened now, so that a bad path costs no wait.
-  tenlay::detail::output_file page;
-  if (!given.html.empty()) must(page.open(given.html.c_str()), given.html);
-
-  const bool can_run = subject.unsupported().empty();
-  const std::vector<any_tensor> outputs = can_run ? agreed_outputs(subject, trials) : std::vector<any_tensor>();
-  const report found =
-      make_report(subject, trials, can_run ? measure_together(trials, given.runs) : std::vector<timing>(), given.target,
-                  given.threads);
-  if (can_run && !given.outputs.empty()) save_outputs(outputs, given.outputs, paths);
-  if (!given.html.empty()) {
-    const std::string html = as_html(found);
-    page.write(html.data(), html.size());
-    must(page.commit(), given.html);
-  }
-  if (given.csv && !can_run) std::fputs(as_text(findings_of(found)[0]).c_str(), stderr);
-  const std::string kernels = can_run ? kernels_of(subject, *operators) : "";
-  std::fputs(
-      (given.csv ? as_csv(found) : as_text(found) + kernels + (given.html.empty() ? "" : "Wrote " + given.html + "\n"))
-          .c_str(),
-      stdout);
-  if (!can_run && !given.outputs.empty()) throw std::runtime_error("--outputs: there are none, since nothing was run");
+  std::vector<any_tensor> outputs;
+  for (const trial& next : trials) check_agreement(outputs, next.run_once(), next.strategy());
+  answer.write(make_report(subject, trials, measure(trials, given.runs), given.target, given.threads), outputs,
+               kernels_of(subject, *operators));
 }
 
-void answer(const options& given) {
-  if (!given.print) return compare_strategies(given);
-  const std::string text = built_in_text(support::lower_case(given.network));
-  if (text.empty()) throw std::runtime_error("--print: '" + given.network + "' is no built-in network");
+/// @return The exit status.
+int compare_on_board(const options& given) {
+  support::input_files inputs;
+  const model subject = load_model(given, inputs);
+  subject.must(tenlay::net::runner::create_in_place(subject.network).status());  // Nothing is checked on the board.
+  std::vector<placement> placements;
+  for (const plan::strategy strategy : plan::all_strategies)
+    placements.push_back(place_on_board(subject, strategy, given.core));
+  destinations answer(given, placements[0], inputs);
+  const emulation emulated = emulate(placements, *given.core);
+  const report found = make_board_report(placements, emulated, given);
+  answer.write(found, emulated.outputs);
+
+  if (!given.ram && !given.flash) return 0;
+  const auto any = [&](std::optional<bool> fits) {
+    return std::any_of(found.strategies.begin(), found.strategies.end(), [&](auto& next) { return next.fits == fits; });
+  };
+  if (any(std::nullopt)) throw std::runtime_error("whether it fits is not known, since nothing was run");
+  return any(true) ? 0 : 2;
+}
+
+void print_built_in(const std::string& name) {
+  const std::string text = built_in_text(support::lower_case(name));
+  if (text.empty()) throw std::runtime_error("--print: '" + name + "' is no built-in network");
   std::fputs(text.c_str(), stdout);
+}
+
+int answer(const options& given) {
+  if (given.core != nullptr && !given.print) return compare_on_board(given);
+  given.print ? print_built_in(given.network) : compare_here(given);
+  return 0;
 }
 
 }  // namespace
@@ -148,7 +150,7 @@ void answer(const options& given) {
 
 int main(int argc, char** argv) {
   return support::report_errors("layout_lab", [&] {
-    if (const std::optional<lab::options> given = lab::parse_options({argv + 1, argv + argc})) lab::answer(*given);
-    return 0;
+    const std::optional<lab::options> given = lab::parse_options({argv + 1, argv + argc});
+    return given ? lab::answer(*given) : 0;
   });
 }

@@ -1,14 +1,24 @@
 #include "bench/lab/options.hpp"
 
 #include "bench/lab/verdicts.hpp"
-#include "support/command_line.hpp"
 #include "support/text.hpp"
 #include "support/tier_named.hpp"
 
 namespace lab {
 
+using value = const std::string&;
+
+void add_model_options(support::command_line& line, options& given) {
+  line.option("--weights", "FOLDER",
+              "Take a network file's weights, and any inputs, from .npy files (seeded ones otherwise)",
+              [&](value path) { given.weights = path; });
+  line.option("--inputs", "FOLDER", "Take the inputs from there, as 0.npy, 1.npy and so on (seeded ones otherwise)",
+              [&](value path) { given.inputs = path; });
+  line.flag("--litert", "Round a .tflite file's fully connected layers as LiteRT does",
+            [&] { given.as_litert = true; });
+}
+
 std::optional<options> parse_options(const std::vector<std::string>& words) {
-  using value = const std::string&;
   options given;
   support::command_line line("layout_lab",
                              "Plans a network under each layout strategy, runs it, and compares time and memory.");
@@ -19,21 +29,22 @@ std::optional<options> parse_options(const std::vector<std::string>& words) {
               [&](value path) { given.html = path; });
   line.option("--target", "NAME", "Add each layer's verdict: ethos-u55, ethos-u85, tosa-8k, cortex-m or xnnpack",
               [&](value name) { check_target(given.target = support::lower_case(name)); });
-  line.option("--weights", "FOLDER",
-              "Take a network file's weights, and any inputs, from .npy files (seeded ones otherwise)",
-              [&](value path) { given.weights = path; });
-  line.option("--inputs", "FOLDER", "Take the inputs from there, as 0.npy, 1.npy and so on (seeded ones otherwise)",
-              [&](value path) { given.inputs = path; });
+  add_model_options(line, given);
   line.option("--outputs", "FOLDER", "Write the outputs there, as 0.npy, 1.npy and so on",
               [&](value path) { given.outputs = path; });
-  line.flag("--litert", "Round a .tflite file's fully connected layers as LiteRT does",
-            [&] { given.as_litert = true; });
+  line.option("--core", "NAME", "Run it as firmware under QEMU, on one of: m0 m4 m7 m33 m55",
+              [&](value name) { given.core = &core_named(support::lower_case(name)); });
+  line.bytes("--ram", "With --core: exit with 2 unless the arena and the stack fit in this", given.ram);
+  line.bytes("--flash", "With --core: exit with 2 unless the code and the constants fit in this", given.flash);
   line.count("--threads", "Threads to run on (1)", 256, given.threads);
   line.option("--isa", "TIER", "Cap the instruction set at one of:" + support::tier_names(),
               [](value name) { tenlay::set_isa_limit(support::tier_named(support::lower_case(name))); });
   line.count("--runs", "Timed runs of each strategy (about two seconds' worth)", 1'000'000, given.runs);
   line.flag("--print", "Print a built-in network as a file to start from", [&] { given.print = true; });
   if (!line.parse(words)) return std::nullopt;
+  if (given.core == nullptr && (given.ram || given.flash))
+    throw std::runtime_error(std::string(given.ram ? "--ram" : "--flash") + ": needs --core");
+  if (given.core != nullptr && given.threads != 1) throw std::runtime_error("--threads: a board has one");
   return given;
 }
 

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "bench/lab/embed/cores.hpp"
+#include "support/command_line.hpp"
+
 namespace lab {
 
 struct options {
@@ -11,7 +14,12 @@ struct options {
   int threads = 1;
   int runs = 0;  ///< 0 to let the network's speed decide.
   bool csv = false, print = false, as_litert = false;
+  const lab::core* core = nullptr;  ///< Null for this machine.
+  std::optional<std::int64_t> ram, flash;
 };
+
+/// Those that say how a model is read.
+void add_model_options(support::command_line& line, options& given);
 
 /// Also applies `--isa`. Empty if it printed the help.
 std::optional<options> parse_options(const std::vector<std::string>& words);

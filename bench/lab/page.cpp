@@ -74,12 +74,16 @@ class chart {
   double step_width_, unit_height_;
 };
 
-void write_times(std::ostream& out, const strategy_report& strategy, double slowest) {
-  chart bars(out, "bars", "Time by layer, in microseconds", static_cast<double>(strategy.steps.size()), slowest);
+void write_costs(std::ostream& out, const report& found, const strategy_report& strategy, double slowest) {
+  const bool on_board = found.core != nullptr;
+  const double unit = on_board ? 1000 : 1;
+  chart bars(out, "bars", on_board ? "Instructions by layer, in thousands" : "Time by layer, in microseconds",
+             static_cast<double>(strategy.steps.size()), slowest / unit);
   double at = 0;
   for (const step_report& step : strategy.steps) {
-    bars.box(step.is_copy ? "copy" : "layer", at + 0.08, 0.84, 0, step.microseconds,
-             step.name + " (" + step.operator_name + "): " + fixed(step.microseconds, 2) + " us");
+    bars.box(step.is_copy ? "copy" : "layer", at + 0.08, 0.84, 0, step.cost / unit,
+             step.name + " (" + step.operator_name + "): " + found.cost_text(step.cost) +
+                 (on_board ? " instructions" : " us"));
     if (step.is_copy) bars.mark(at);
     ++at;
   }
@@ -114,14 +118,20 @@ void write_table(std::ostream& out, const cells& rows, std::size_t first_number,
 }
 
 void write_layers(std::ostream& out, const report& found, const strategy_report& strategy) {
-  cells rows{{"layer", "operator", "time_us"}};
+  cells rows{{"layer", "operator", found.cost_name()}};
+  if (found.core != nullptr) rows[0].insert(rows[0].end(), {"stack_bytes", "weight_bytes"});
   if (!found.target.empty()) rows[0].push_back(found.target);
   for (const step_report& step : strategy.steps) {
-    rows.push_back({step.name, step.operator_name, found.was_run ? fixed(step.microseconds, 2) : ""});
+    rows.push_back({step.name, step.operator_name, found.cost_text(step.cost)});
+    if (found.core != nullptr) {
+      const board_step& own = strategy.on_board.steps[rows.size() - 2];
+      rows.back().insert(rows.back().end(),
+                         {found.was_run ? std::to_string(own.stack_bytes) : "", std::to_string(own.weight_bytes)});
+    }
     if (!found.target.empty()) rows.back().push_back(verdict_text(step));
   }
   out << "<details><summary>Layers</summary>\n";
-  write_table(out, rows, 2, 2);
+  write_table(out, rows, 2, found.core == nullptr ? 2 : 4);
   out << "</details>\n";
 }
 
@@ -131,7 +141,7 @@ std::string as_html(const report& found) {
   double slowest = 0;
   double largest_kib = 0;
   for (const strategy_report& next : found.strategies) {
-    for (const step_report& step : next.steps) slowest = std::max(slowest, step.microseconds);
+    for (const step_report& step : next.steps) slowest = std::max(slowest, step.cost);
     largest_kib = std::max(largest_kib, static_cast<double>(next.ran->plan().arena_bytes()) / 1024);
   }
 
@@ -151,12 +161,11 @@ std::string as_html(const report& found) {
   write_table(out, comparison(found), 3, SIZE_MAX);
   out << "<p><span class='key layer'>layer</span> <span class='key copy'>layout copy</span> <span class='key "
          "scratch'>scratch</span> "
-      << "<span class='key boundary'>input or output</span> <small>Times are medians, and the spread is between the "
-         "quartiles. "
-      << "Point at a box for its name.</small></p>\n";
+      << "<span class='key boundary'>input or output</span> <small>" << found.cost_note()
+      << " Point at a box for its name.</small></p>\n";
   for (const strategy_report& next : found.strategies) {
     out << "<h3>" << next.name << "</h3>\n<div class='charts'>\n";
-    if (found.was_run) write_times(out, next, slowest);
+    if (found.was_run) write_costs(out, found, next, slowest);
     write_arena(out, next, largest_kib);
     out << "</div>\n";
     write_layers(out, found, next);

@@ -72,10 +72,12 @@ std::string absorbed_sides(const model& subject, const plan::network_plan<>& mad
       text += "  output " + support::printable(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
               ": permuted by " + tenlay::to_string(side.permutation) + ", it is the model's\n";
   }
-  return text.empty() ? "" : "\nUnder nhwc_io, whose time leaves out any conversion by the caller:\n" + text;
+  return text.empty() ? "" : "\nUnder nhwc_io, whose cost leaves out any conversion by the caller:\n" + text;
 }
 
-std::vector<buffer_report> buffers_of(const model& subject, const plan::network_plan<>& made) {
+std::vector<buffer_report> buffers_of(const placement& placed) {
+  const model& subject = placed.subject();
+  const plan::network_plan<>& made = placed.plan();
   std::vector<buffer_report> buffers(static_cast<std::size_t>(made.buffers().size()));
   const auto label = [&](int index, std::string_view kind, const std::string& name) {
     if (index != plan::none) buffers[static_cast<std::size_t>(index)] = {support::printable(name), kind};
@@ -84,8 +86,8 @@ std::vector<buffer_report> buffers_of(const model& subject, const plan::network_
     const std::string name(subject.node(step.node).name);
     const plan::planned_tensor& output = made.tensors()[step.output];
     const bool is_copy = step.kind == plan::op::layout_copy;
-    const bool is_part = made.buffers()[output.buffer].bytes >=
-                         tenlay::detail::bytes_of(output.sizes, output.type) + tenlay::net::usual_options.alignment;
+    const bool is_part =
+        made.buffers()[output.buffer].bytes >= tenlay::detail::bytes_of(output.sizes, output.type) + placed.alignment();
     label(output.buffer, is_copy ? "copy" : "layer",
           (is_part   ? "concatenation with "
            : is_copy ? "copy of "
@@ -107,26 +109,26 @@ std::string operator_of(const model& subject, const plan::step& step) {
   return layer.kind() == nullptr ? "reshape" : std::string(layer.kind()->name);
 }
 
-strategy_report report_on(const model& subject, const trial& ran, const timing& time, const std::string& target) {
+}  // namespace
+
+strategy_report report_on(const placement& ran, const std::string& target) {
+  const model& subject = ran.subject();
   const plan::network_plan<>& made = ran.plan();
   strategy_report found{&ran,
                         std::string(name_of(ran.strategy())),
-                        time,
+                        {},
                         layouts_of(made.inputs()),
                         layouts_of(made.outputs()),
                         {},
-                        buffers_of(subject, made)};
+                        buffers_of(ran)};
   for (const plan::step& step : made.steps()) {
     const int origin = subject.network.facts({step.node}).origin;
     found.steps.push_back({support::printable(subject.node(step.node).name), origin < 0 ? "" : to_string(origin),
-                           operator_of(subject, step), step.kind == plan::op::layout_copy,
-                           time.steps.empty() ? 0 : time.steps[found.steps.size()],
+                           operator_of(subject, step), step.kind == plan::op::layout_copy, 0,
                            target.empty() ? std::nullopt : verdict_on(target, subject, made, step)});
   }
   return found;
 }
-
-}  // namespace
 
 report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,
                    const std::string& target, int threads) {
@@ -141,27 +143,40 @@ report make_report(const model& net, const std::vector<trial>& trials, const std
                was_run};
   std::vector<candidate> candidates;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    const strategy_report& next =
-        found.strategies.emplace_back(report_on(net, trials[i], was_run ? times[i] : timing(), target));
+    strategy_report& next = found.strategies.emplace_back(report_on(trials[i], target));
+    if (was_run) next.time = times[i];
+    for (std::size_t step = 0; step < next.time.steps.size(); ++step) next.steps[step].cost = next.time.steps[step];
     candidates.push_back({next.name, next.time.median, next.time.spread, trials[i].plan().arena_bytes()});
   }
+  if (!was_run) found.notices.push_back(unsupported_operators(net));
   found.recommendation = was_run ? recommend(candidates, times[0].runs) : recommend_by_arena(candidates);
   return found;
 }
 
+std::string report::cost_text(double cost) const { return was_run ? fixed(cost, core == nullptr ? 2 : 0) : ""; }
+
+std::string report::cost_note() const {
+  return core == nullptr ? "Times are medians, and the spread is between the quartiles."
+                         : "Instructions are not cycles: on an M55, a Helium instruction takes two.";
+}
+
 cells comparison(const report& found) {
-  cells rows{{"strategy", "inputs", "outputs", "transposes", "bytes_moved", "arena_bytes", "peak_live_bytes",
-              "greedy_arena_bytes", "time_us", "spread_us"}};
-  const auto time = [&](double microseconds) { return found.was_run ? fixed(microseconds, 2) : ""; };
-  if (!found.target.empty()) rows[0].insert(rows[0].end(), {"rejected", "need_rewriting"});
+  cells rows{{"strategy", "inputs", "outputs", "transposes", "bytes_moved", "arena_bytes"}};
+  const auto extend = [&](const std::vector<std::string>& more) {
+    rows.back().insert(rows.back().end(), more.begin(), more.end());
+  };
+  found.core != nullptr ? extend(board_cells(found, nullptr))
+                        : extend({"peak_live_bytes", "greedy_arena_bytes", "time_us", "spread_us"});
+  if (!found.target.empty()) extend({"rejected", "need_rewriting"});
   for (const strategy_report& next : found.strategies) {
     const plan::network_plan<>& made = next.ran->plan();
     rows.push_back({next.name, next.inputs, next.outputs, to_string(made.copy_count()), to_string(made.bytes_moved()),
-                    to_string(made.arena_bytes()), to_string(made.peak_live_bytes()),
-                    to_string(next.ran->greedy_arena_bytes()), time(next.time.median), time(next.time.spread)});
-    if (found.target.empty()) continue;
-    rows.back().insert(rows.back().end(), {steps_with(next, tenlay::outcome::rejected),
-                                           steps_with(next, tenlay::outcome::needs_rewriting)});
+                    to_string(made.arena_bytes())});
+    found.core != nullptr ? extend(board_cells(found, &next))
+                          : extend({to_string(made.peak_live_bytes()), to_string(next.ran->greedy_arena_bytes()),
+                                    found.cost_text(next.time.median), found.cost_text(next.time.spread)});
+    if (!found.target.empty())
+      extend({steps_with(next, tenlay::outcome::rejected), steps_with(next, tenlay::outcome::needs_rewriting)});
   }
   return rows;
 }
@@ -185,8 +200,7 @@ std::string as_text(const report& found) {
       found.net->source + " on " + found.conditions + "\n\nRecommendation: " + found.recommendation + "\n\n";
   for (const finding& next : findings_of(found)) text += as_text(next) + "\n";
   text += aligned(comparison(found), 3);
-  if (found.was_run)
-    text += "\nAll give the same output. Times are medians, and the spread is between the quartiles.\n";
+  if (found.was_run) text += "\nAll give the same output. " + found.cost_note() + "\n";
   for (const strategy_report& next : found.strategies) text += absorbed_sides(*found.net, next.ran->plan());
   for (const strategy_report& next : found.strategies) {
     if (found.target.empty() || next.ran->strategy() != plan::strategy::explicit_layout) continue;

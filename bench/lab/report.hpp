@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/lab/emulation.hpp"
 #include "bench/lab/timing.hpp"
 
 namespace lab {
@@ -16,7 +17,7 @@ struct step_report {
   std::string place;  ///< Its line or its node in the model's file, if it has one.
   std::string operator_name;
   bool is_copy;
-  double microseconds;
+  double cost;  ///< Microseconds, or on a board instructions.
   std::optional<tenlay::verdict> verdict;
 };
 
@@ -26,21 +27,14 @@ struct buffer_report {
 };
 
 struct strategy_report {
-  const trial* ran;
+  const placement* ran;
   std::string name;
   timing time;
   std::string inputs, outputs;  ///< Their layouts, as the caller sees them.
   std::vector<step_report> steps;
   std::vector<buffer_report> buffers;  ///< One for each of the plan's.
-};
-
-struct report {
-  const model* net;
-  std::string conditions;  ///< The CPU, the threads and the runs.
-  std::string target;      ///< May be empty.
-  std::vector<strategy_report> strategies;
-  std::string recommendation;
-  bool was_run;  ///< If not, the times mean nothing.
+  board_run on_board{};
+  std::optional<bool> fits{};  ///< Within `--ram` and `--flash`, if either was given and that is known.
 };
 
 using cells = std::vector<std::vector<std::string>>;
@@ -52,12 +46,39 @@ struct finding {
   std::size_t text_columns;  ///< The rest are numbers.
 };
 
-/// What follows the recommendation: what cannot run, the slowest layers, the peak of memory, and what the target
+struct report {
+  const model* net;
+  std::string conditions;  ///< The CPU, the threads and the runs.
+  std::string target;      ///< May be empty.
+  std::vector<strategy_report> strategies;
+  std::string recommendation;
+  bool was_run;  ///< If not, the costs mean nothing.
+  const lab::core* core = nullptr;
+  std::vector<finding> notices{};  ///< What a reader must see even beside a bare table.
+
+  std::string cost_name() const { return core == nullptr ? "time_us" : "instructions"; }
+  std::string cost_text(double cost) const;
+  std::string cost_note() const;
+};
+
+/// What follows the recommendation: the notices, the slowest layers, the peak of memory, and what the target
 /// refuses.
 std::vector<finding> findings_of(const report& found);
 
 /// Cut in the middle to a length that suits a table.
 std::string shortened(const std::string& name);
+
+/// That of a model with operators that cannot run.
+finding unsupported_operators(const model& net);
+/// The tensors that are live when the most are.
+finding peak_of_memory(const strategy_report& strategy);
+
+/// With no costs yet.
+strategy_report report_on(const placement& placed, const std::string& target);
+
+report make_board_report(const std::vector<placement>& placements, const emulation& emulated, const options& given);
+/// The columns that a board adds to a row. @param strategy Null for the header.
+std::vector<std::string> board_cells(const report& found, const strategy_report* strategy);
 
 /// @param times Empty if nothing was run.
 report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,

@@ -23,24 +23,30 @@ double quartile(samples& times, std::size_t which) {
   return *place;
 }
 
-double time_run(const trial& next) {
-  next.load_inputs();
-  return microseconds([&] { next.run(); });
+double time_run(const trial& next, tenlay::scratch arena) {
+  next.load_inputs(arena);
+  return microseconds([&] { next.run(arena); });
 }
 
-void time_steps(const trial& next, std::vector<samples>& steps) {
+void time_steps(const trial& next, tenlay::scratch arena, std::vector<samples>& steps) {
   steps.resize(static_cast<std::size_t>(next.plan().steps().size()));
-  next.load_inputs();
+  next.load_inputs(arena);
   int index = 0;
-  for (samples& step : steps) step.push_back(microseconds([&] { next.run_step(index++); }));
+  for (samples& step : steps) step.push_back(microseconds([&] { next.run_step(index++, arena); }));
 }
 
 }  // namespace
 
 std::vector<timing> measure(const std::vector<trial>& trials, int runs) {
+  const auto by_size = [](const trial& a, const trial& b) {
+    return a.planned().scratch_bytes() < b.planned().scratch_bytes();
+  };
+  tenlay::any_tensor memory = std::max_element(trials.begin(), trials.end(), by_size)->make_arena();
+  const tenlay::scratch arena = as_arena(memory);
+
   constexpr int most_step_runs = 31;
   double one_round = 0;
-  for (const trial& next : trials) one_round += time_run(next);
+  for (const trial& next : trials) one_round += time_run(next, arena);
   if (runs == 0) runs = static_cast<int>(std::clamp(2e6 / (one_round + 1), 9.0, 5001.0));
 
   std::vector<samples> whole(trials.size());
@@ -50,8 +56,8 @@ std::vector<timing> measure(const std::vector<trial>& trials, int runs) {
     // Each round starts one further on, so that no strategy always has the first turn.
     for (std::size_t turn = 0; turn < trials.size(); ++turn) {
       const std::size_t i = (turn + static_cast<std::size_t>(round)) % trials.size();
-      whole[i].push_back(time_run(trials[i]));
-      if (round % (runs / most_step_runs + 1) == 0) time_steps(trials[i], steps[i]);
+      whole[i].push_back(time_run(trials[i], arena));
+      if (round % (runs / most_step_runs + 1) == 0) time_steps(trials[i], arena, steps[i]);
     }
     if (clock::now() < next_report) continue;
     std::fprintf(stderr, "measured %d of %d runs\n", round + 1, runs);

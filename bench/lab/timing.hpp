@@ -15,7 +15,8 @@ struct timing {
   int runs = 0;
 };
 
-/// The trials take turns. Reports progress on standard error once that takes a while.
+/// The trials take turns in one arena, so that all see the same addresses and caches.
+/// Reports progress on standard error once that takes a while.
 /// @param runs 0 for about two seconds' worth.
 std::vector<timing> measure(const std::vector<trial>& trials, int runs);
 

@@ -1,38 +1,63 @@
-// A build step: turns model folders into a header of constants, for the firmware in this folder.
+// A build step: writes models, with their plans, as a header of constants for firmware.
 #include <tenlay/io/detail/file.hpp>
 
-#include "examples/cortex_m/header_writer.hpp"
+#include "bench/lab/embed/header.hpp"
+#include "bench/lab/trial.hpp"
 #include "examples/support/model_folder.hpp"
 #include "support/command_line.hpp"
-#include "support/input_files.hpp"
+#include "support/text.hpp"
 
 namespace {
 
+namespace plan = tenlay::plan;
 using support::must;
+using tenlay::any_tensor;
 
-/// Running a model here also checks it.
-tenlay::any_tensor computed(const support::chain& model) {
-  const auto runner = model.create<support::chain_runner>();
-  const auto planned = must(tenlay::net::plan_network(model.network, runner), model.name);
-  const tenlay::dims sizes = planned.scheduled().outputs[0].view.sizes();
-  tenlay::any_tensor output = must(tenlay::any_tensor::create(tenlay::dtype::i8, sizes, tenlay::contiguous_order(4)));
-  must(runner.run(planned, {model.input}, {output}), model.name);
-  return output;
+lab::model as_model(support::chain read) {
+  lab::model made{read.name, ", layer ", std::move(read.network)};
+  made.inputs.push_back(must(any_tensor::create(tenlay::dtype::i8, read.input.sizes(), tenlay::contiguous_order(4))));
+  must(tenlay::copy(read.input, made.inputs[0]));
+  return made;
 }
 
-/// What the last layer must give: by the folder if it says, and else by this machine.
-tenlay::any_tensor expected_of(const support::chain& model, const std::filesystem::path& folder) {
-  tenlay::any_tensor output = computed(model);
+lab::model read_folder(const std::filesystem::path& folder, support::input_files& files) {
+  const std::vector<std::filesystem::path> layers = support::layers_in(folder);
+  files.add_folder(folder);
+  for (const std::filesystem::path& layer : layers) files.add_folder(layer);
+  return as_model(support::read_model(folder, layers, 24));
+}
+
+/// What the model gives on this machine. Running it also checks it.
+std::vector<any_tensor> computed(const lab::model& subject) {
+  for (const int node : subject.unsupported()) {
+    const auto& layer = *subject.network.layers()[node].as<tenlay::net::opaque>();
+    must(layer.reason,
+         subject.where(subject.network.facts({node}).origin, "") + ": " + support::printable(layer.operator_name));
+  }
+  const auto operators = tenlay::net::runner::create(subject.network);
+  subject.must(operators.status());
+  return lab::trial(subject, *operators, plan::strategy::nhwc_io, {}).run_once();
+}
+
+void take_expected(const std::filesystem::path& folder, any_tensor& output) {
   for (const char* const name : {"logits.npy", "expected.npy"}) {
     const std::string path = folder / name;
     if (!std::filesystem::exists(path)) continue;
-    const tenlay::any_tensor expected = support::read_array(path);
+    const any_tensor expected = support::read_array(path);
     if (expected.view().element_count() != output.view().element_count())
-      throw std::runtime_error(model.name + ": the expected output does not have the size of the last layer's");
-    must(tenlay::view_copy(expected, output.view().sizes(), output), path);
-    break;
+      throw std::runtime_error(folder.filename().string() +
+                               ": the expected output does not have the size of the last layer's");
+    return must(tenlay::view_copy(expected, output.view().sizes(), output), path);
   }
-  return output;
+}
+
+plan::strategy strategy_named(const std::string& name) {
+  std::string names;
+  for (const plan::strategy next : plan::all_strategies) {
+    if (name_of(next) == name) return next;
+    names += " " + std::string(name_of(next));
+  }
+  throw std::runtime_error("'" + name + "' is not one of:" + names);
 }
 
 }  // namespace
@@ -40,27 +65,42 @@ tenlay::any_tensor expected_of(const support::chain& model, const std::filesyste
 int main(int argc, char** argv) {
   return support::report_errors("embed_model", [&] {
     std::string path;
-    std::vector<std::string> folders;
-    support::command_line line("embed_model", "Writes models as constant arrays, for the Cortex-M firmware.");
-    line.required("HEADER", "The file to write", path);
-    line.rest("FOLDER", "A model (DS-CNN with seeded weights otherwise)", folders);
+    std::vector<std::string> models;
+    lab::options given;
+    plan::strategy strategy = tenlay::net::usual_options.strategy;
+    support::command_line line("embed_model",
+                               "Writes models, with their plans, as a header of constants for firmware.");
+    line.required("HEADER", "The file to write. Its name gives the model's: keywords.hpp has keywords_model.", path);
+    line.rest("MODEL", "A .tflite file, a network file or a model folder (DS-CNN with seeded weights otherwise)",
+              models);
+    lab::add_model_options(line, given);
+    line.option("--core", "NAME", "Plan only for m0, m4, m7, m33 or m55, which may take less RAM than planning for any",
+                [&](const std::string& name) { given.core = &lab::core_named(support::lower_case(name)); });
+    line.option("--strategy", "NAME", "The layouts of the inputs and the outputs, as layout_lab names them (nhwc_io)",
+                [&](const std::string& name) { strategy = strategy_named(support::lower_case(name)); });
     if (!line.parse({argv + 1, argv + argc})) return 0;
 
-    firmware::header_writer header;
-    support::input_files inputs;
-    if (folders.empty()) {
-      const support::chain model = support::seeded_ds_cnn();
-      header.add(model, computed(model));
+    lab::header_writer header(lab::model_name_for(path), given.core);
+    support::input_files files;
+    const auto add = [&](const lab::model& subject, const std::filesystem::path& folder) {
+      std::vector<any_tensor> outputs = computed(subject);
+      if (!folder.empty()) take_expected(folder, outputs[0]);
+      header.add(lab::place_on_board(subject, strategy, given.core), &outputs);
+    };
+    if (models.empty()) add(as_model(support::seeded_ds_cnn()), {});
+    for (const std::string& name : models) {
+      std::error_code unknown;  // Reading it says why.
+      if (!std::filesystem::is_directory(name, unknown)) {
+        given.network = name;
+        add(lab::load_model(given, files), {});
+        continue;
+      }
+      const std::filesystem::path folder = (std::filesystem::absolute(name) / "").lexically_normal().parent_path();
+      add(read_folder(folder, files), folder);
     }
-    for (const std::string& given : folders) {
-      const std::filesystem::path folder = (std::filesystem::absolute(given) / "").lexically_normal().parent_path();
-      const std::vector<std::filesystem::path> layers = support::layers_in(folder);
-      inputs.add_folder(folder);
-      for (const std::filesystem::path& layer : layers) inputs.add_folder(layer);
-      const support::chain model = support::read_model(folder, layers, 24);
-      header.add(model, expected_of(model, folder));
-    }
-    inputs.check_output(path);
+    files.add_folder(given.weights);
+    files.add_folder(given.inputs);
+    files.check_output(path);
     const std::string text = header.text();
     tenlay::detail::output_file file;
     must(file.open(path.c_str()), path);

@@ -1,11 +1,13 @@
-// Runs each embedded model once, and reports its output and what it cost.
+// Runs each embedded model on its sample, all in one arena, and reports its output and what it cost.
 #include <algorithm>
+#include <cstring>
 
-#include "embedded_models.hpp"
 #include "examples/cortex_m/board.hpp"
+#include "sample.hpp"
 
-namespace firmware {
 namespace {
+
+using tenlay::net::sample;
 
 void report(const char* label, std::int32_t number) {
   board::print(label);
@@ -20,56 +22,54 @@ bool succeeded(const tenlay::status& outcome) {
   return false;
 }
 
-bool check_output(const schedule& planned, const std::int8_t* output, const std::int8_t* expected) {
-  const tenlay::any_const_view& last = planned.outputs.begin()->view;
-  const tenlay::index_t count = last.element_count();
-  if (planned.steps.size() > 1 && count == last.size(1)) {
+template <class Model>
+void report_class(const void* /*arena*/) {}
+
+/// For a model of several layers whose one output is a row of int8.
+template <class Model, class Arena, class View = typename decltype(Model::output)::view_type>
+void report_class(Arena* arena) {
+  if constexpr (std::is_same_v<typename View::value_type, std::int8_t> && View::rank > 0) {
+    const View logits = Model::output(*arena);
+    const tenlay::index_t count = logits.element_count();
+    if (Model::steps.count < 2 || count != logits.size(View::rank - 1)) return;
     board::print("logits:");
-    for (tenlay::index_t i = 0; i < count; ++i) board::print(" "), board::print(output[i]);
-    report("\nclass: ", std::max_element(output, output + count) - output);
+    for (tenlay::index_t i = 0; i < count; ++i) board::print(" "), board::print(logits.data()[i]);
+    report("\nclass: ", std::max_element(logits.data(), logits.data() + count) - logits.data());
   }
-  const bool matches = std::equal(output, output + count, expected);
+}
+
+template <class Model, class Arena>
+[[gnu::noinline]] bool try_model(Arena& arena) {
+  for (const char* const text : {"model: ", Model::name, "\n"}) board::print(text);
+  for (const sample& input : Model::sample_inputs)
+    std::memcpy(arena.bytes + input.offset, input.values, static_cast<std::size_t>(input.bytes));
+  const std::uint64_t start = board::ticks();
+  if (!succeeded(Model::run(arena))) return false;
+  report("instructions: ", board::instructions_since(start));
+  report("arena bytes: ", Model::arena_bytes);
+  report_class<Model>(&arena);
+
+  const bool matches =
+      std::all_of(Model::sample_outputs.begin(), Model::sample_outputs.end(), [&](const sample& output) {
+        return std::memcmp(arena.bytes + output.offset, output.values, static_cast<std::size_t>(output.bytes)) == 0;
+      });
   board::print(matches ? "output: as expected\n" : "output: WRONG\n");
   return matches;
 }
 
-/// All the RAM of a model. Its weights and its schedule stay in flash.
-template <class Model>
-struct memory {
-  std::byte operators[*Model::runner::storage_bytes_in_place(Model::planned.layers)];
-  alignas(4) std::int8_t arena[Model::planned.scratch_bytes()];
-};
-
-template <class Model>
-memory<Model> ram;
-
-template <class Model>
-[[gnu::noinline]] bool try_model() {
-  for (const char* const text : {"model: ", Model::name, "\n"}) board::print(text);
-  constexpr const schedule& planned = Model::planned;
-  auto& [operators, arena] = ram<Model>;
-  const auto runner = Model::runner::create_in_place(planned.layers, {operators, sizeof(operators)});
-  if (!succeeded(runner.status())) return false;
-
-  constexpr tenlay::index_t input_bytes = planned.inputs[0].view.element_count();
-  std::copy_n(Model::sample_input, input_bytes, arena + planned.inputs.begin()->offset);
-  board::start_counting();
-  if (!succeeded(runner->run(planned, {arena, sizeof(arena)}))) return false;
-  report("instructions: ", board::instructions_counted());
-  report("arena bytes: ", sizeof(ram<Model>) + sizeof(*runner));
-  return check_output(planned, arena + planned.outputs.begin()->offset, Model::expected_output);
-}
-
 template <class... Models>
-bool try_each(model_list<Models...> /*models*/) {
+int failures_of(tenlay::net::model_list<Models...> /*models*/) {
+  static tenlay::net::arena_for<Models...> arena;
   int failures = 0;
-  ((failures += try_model<Models>() ? 0 : 1), ...);
-  report("stack bytes: ", board::stack_bytes());
-  report("code bytes: ", board::code_bytes());
-  return failures == 0;
+  ((failures += try_model<Models>(arena) ? 0 : 1), ...);
+  return failures;
 }
 
 }  // namespace
-}  // namespace firmware
 
-bool run_firmware() { return firmware::try_each(firmware::embedded_models()); }
+int main() {
+  const int failures = failures_of(sample_model_list());
+  report("stack bytes: ", board::stack_bytes());
+  report("code bytes: ", board::flash_bytes().code);
+  return failures;
+}

@@ -28,15 +28,15 @@ std::byte memory[4096];
       depthwise ? make_view<ohwi>(weights, channels, 1, 3, 3) : make_view<ohwi>(weights, channels, channels, 1, 1),
       make_view<contiguous<1>>(biases, channels), requantization::double_rounding(one(factor[0]), one(factor[1])),
       params);
-  board::start_counting();
+  const std::uint64_t start = board::ticks();
   const status ran = conv->run(make_view<nhwc>(input, 1, channels, side, side),
                                make_view<nhwc>(output, 1, channels, side, side), scratch{memory, sizeof(memory)});
-  return ran.ok() ? board::instructions_counted() : 0;
+  return ran.ok() ? board::instructions_since(start) : 0;
 }
 
 }  // namespace
 
-bool run_firmware() {
+int main() {
   struct variation {
     const char* name;
     index_t odd;
@@ -48,12 +48,11 @@ bool run_firmware() {
                                       {"all extreme", channels, INT32_MAX}};
   for (const bool depthwise : {false, true}) {
     const std::int32_t usual = instructions(depthwise, 0, 0);
-    if (usual == 0) return false;
+    if (usual == 0) return 1;
     for (const variation& next : variations) {
       for (const char* const text : {depthwise ? "depthwise, " : "dense, ", next.name, ": "}) board::print(text);
       board::print(100 * instructions(depthwise, next.odd, next.bias) / usual);
       board::print("\n");
     }
   }
-  return true;
 }

@@ -97,7 +97,9 @@ void watch(conv_kernel& row) {
 }
 
 void watch(small_conv_kernel& row) {
-  watch(row.filter, row.name);
+  watch(row.dense, row.name);
+  watch(row.gather, row.name, ":gather");
+  watch(row.total, row.name, ":total");
   watch(row.depthwise, row.name);
 }
 

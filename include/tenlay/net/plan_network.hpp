@@ -116,8 +116,10 @@ result<planned_network> plan_network(const network& model, const basic_runner<La
   status queries;
   result<planned_network> made = planned_network::create(
       model, chosen, threads.concurrency(), [&](plan::list<plan::planned_tensor> tensors, const plan::step& step) {
-        const result<std::size_t> bytes = detail::guarding_heap(
-            [&]() -> result<std::size_t> { return detail::scratch_for(operators, model, tensors, step, threads); });
+        const result<std::size_t> bytes = detail::guarding_heap([&]() -> result<std::size_t> {
+          return detail::ask_about(model, tensors, step, threads,
+                                   [&](const call& with) { return operators.scratch_bytes(step.node, with); });
+        });
         if (!bytes.ok()) queries = bytes.status();
         return bytes.ok() ? detail::saturated<std::int64_t>(*bytes) : 0;
       });

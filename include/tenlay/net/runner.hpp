@@ -58,7 +58,12 @@ class basic_runner {
     TENLAY_TRY(start.status());
     for (int i = first; i < end; ++i) {
       const plan::step& step = planned.steps.begin()[i];
-      TENLAY_TRY(run_step(planned, step, call(planned, step, *start, threads)).at_node(step.node));
+      scratch memory{};
+      if (step.scratch != plan::none) {
+        const plan::buffer& place = planned.buffers.begin()[step.scratch];
+        memory = {*start + place.offset, static_cast<std::size_t>(place.bytes)};
+      }
+      TENLAY_TRY(run_step(planned, step, {planned.operands.begin(), step, *start, memory, threads}).at_node(step.node));
     }
     return {};
   }

@@ -21,8 +21,7 @@ struct operand {
   }
 };
 
-/// The calls that run a network, and their places in one arena. It owns nothing, so firmware can hold it as constants.
-/// `plan_network` makes one.
+/// The calls that run a network, and their places in one arena. It owns nothing. `plan_network` makes one.
 struct schedule {
   layer_list layers;
   plan::list<plan::step> steps;
@@ -70,8 +69,10 @@ struct schedule {
 /// The arguments of one run of a layer. Its views may have any layout, and share no memory.
 class call {
  public:
-  TENLAY_KEYED call(const schedule& planned, const plan::step& step, std::byte* arena, const executor& threads) noexcept
-      : schedule_(planned), step_(step), arena_(arena), threads_(threads) {}
+  /// @param operands Those that the step counts in.
+  TENLAY_KEYED call(const operand* operands, const plan::step& step, std::byte* arena, scratch memory,
+                    const executor& threads) noexcept
+      : operands_(operands), step_(step), arena_(arena), memory_(memory), threads_(threads) {}
 
   TENLAY_KEYED int input_count() const noexcept { return step_.input_count; }
   /// @pre 0 <= index < input_count().
@@ -81,23 +82,20 @@ class call {
   TENLAY_KEYED any_view output() const noexcept { return view_of<any_view>(step_.output); }
 
   /// As much as the layer asked for.
-  TENLAY_KEYED scratch memory() const noexcept {
-    if (step_.scratch == plan::none) return {};
-    const plan::buffer& place = schedule_.buffers.begin()[step_.scratch];
-    return {arena_ + place.offset, static_cast<std::size_t>(place.bytes)};
-  }
+  TENLAY_KEYED scratch memory() const noexcept { return memory_; }
 
   TENLAY_KEYED const executor& threads() const noexcept { return threads_; }
 
  private:
   template <class View>
-  TENLAY_KEYED TENLAY_ONE_COPY View view_of(int operand) const noexcept {
-    return schedule_.operands.begin()[operand].in<View>(arena_);
+  TENLAY_KEYED TENLAY_ONE_COPY View view_of(int index) const noexcept {
+    return operands_[index].in<View>(arena_);
   }
 
-  const schedule& schedule_;
+  const operand* operands_;
   const plan::step& step_;
   std::byte* arena_;
+  scratch memory_;
   const executor& threads_;
 };
 

@@ -13,7 +13,8 @@ namespace tenlay {
 class layer_norm_s8 : public detail::weightless_unary<layer_norm_s8, layer_norm_params> {
  public:
   /// The axis is checked by `run`.
-  TENLAY_KEYED static result<layer_norm_s8> create(const layer_norm_params& params, storage /*memory*/ = {}) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<layer_norm_s8> create(const layer_norm_params& params,
+                                                                           storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_layer_norm(params));
     layer_norm_s8 made;
     made.params_ = params;

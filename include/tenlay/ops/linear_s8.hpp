@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "tenlay/core/spec/linear.hpp"
-#include "tenlay/engine/nest.hpp"
+#include "tenlay/engine/conv/linear.hpp"
 #include "tenlay/ops/conv2d_s8.hpp"
 
 namespace tenlay {
@@ -18,7 +18,7 @@ class linear_s8 {
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(
       const dims& weight_sizes, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::storage_bytes({weight_sizes[0], weight_sizes[1], 1, 1}, as_conv(params));
+    return conv2d_s8::storage_bytes({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params));
   }
 
   TENLAY_KEYED static result<linear_s8> create(const any_const_view& weights, const any_const_view& bias,
@@ -63,22 +63,22 @@ class linear_s8 {
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
     if (!check(input, output).ok() || detail::has_no_elements(output.sizes())) return 0;
-    const detail::loop_nest<2> rows = rows_of(input, output);
-    return conv_.scratch_bytes(as_images(input, rows, 0, 0), as_images(output, rows, 1, 0), threads);
+    const detail::loop_nest<2> rows = detail::rows_of(input, output);
+    return conv_.scratch_bytes(detail::as_images(input, rows, 0, 0), detail::as_images(output, rows, 1, 0), threads);
   }
 
   /// @param rows The product of the input's sizes but the last.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(
       const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, as_conv(params),
+    return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params),
                                     image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(
       const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, as_conv(params),
+    return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params),
                                              image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
@@ -104,20 +104,7 @@ class linear_s8 {
   TENLAY_KEYED static result<linear_s8> create_with(const any_const_view& weights, const linear_params& params,
                                                     Create create_conv) noexcept {
     TENLAY_TRY(detail::check_tensor(weights, dtype::i8, 2).about("weights"));
-    const any_const_view filters(detail::unchecked, weights.data(), dtype::i8, {weights.size(0), weights.size(1), 1, 1},
-                                 {weights.stride(0), weights.stride(1), 0, 0});
-    return wrap(create_conv(filters, as_conv(params)));
-  }
-
-  TENLAY_KEYED static constexpr conv2d_params as_conv(const linear_params& params) noexcept {
-    return {{1, 1},
-            {1, 1},
-            {},
-            1,
-            params.input_zero_point,
-            params.output_zero_point,
-            params.clamp,
-            params.weight_zero_point};
+    return wrap(create_conv(detail::as_filters(weights), detail::as_conv(params)));
   }
 
   TENLAY_KEYED static result<linear_s8> wrap(result<conv2d_s8> conv) noexcept {
@@ -140,38 +127,21 @@ class linear_s8 {
     return {rows == 0 ? 0 : 1, features, 1, rows == 0 ? 1 : rows};
   }
 
-  TENLAY_KEYED static detail::loop_nest<2> rows_of(const any_const_view& input, const any_view& output) noexcept {
-    return {input.rank() - 1, [&](int axis) {
-              return detail::loop<2>{input.size(axis), {input.stride(axis), output.stride(axis)}};
-            }};
-  }
-
-  /// The two innermost loops over the rows, as the width and the batch, at one turn of the others.
-  template <class Void>
-  TENLAY_KEYED static basic_any_view<Void> as_images(const basic_any_view<Void>& tensor,
-                                                     const detail::loop_nest<2>& rows, int side,
-                                                     index_t turn) noexcept {
-    using value = std::conditional_t<std::is_const_v<Void>, const std::int8_t, std::int8_t>;
-    const int last = tensor.rank() - 1;
-    return {detail::unchecked, static_cast<value*>(tensor.data()) + rows.at(2, turn).of[side], dtype::i8,
-            dims{rows.loops[1].size, tensor.size(last), 1, rows.loops[0].size},
-            dims{rows.loops[1].strides[side], tensor.stride(last), 0, rows.loops[0].strides[side]}};
-  }
-
   template <class Memory>
   TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
                              const executor& threads) const noexcept {
     TENLAY_TRY(check(input, output));
     if (detail::has_no_elements(output.sizes())) return {};
-    const detail::loop_nest<2> rows = rows_of(input, output);
-    const result<detail::conv_tiling> tiling = detail::plan_conv(conv_.state_, as_images(input, rows, 0, 0),
-                                                                 as_images(output, rows, 1, 0), threads.concurrency());
+    const detail::loop_nest<2> rows = detail::rows_of(input, output);
+    const result<detail::conv_tiling> tiling =
+        detail::plan_conv(conv_.state_, detail::as_images(input, rows, 0, 0), detail::as_images(output, rows, 1, 0),
+                          threads.concurrency());
     TENLAY_TRY(tiling.status());
     detail::buffer working;
     TENLAY_TRY(conv_.prepare_run(input, output, memory, tiling->scratch_bytes, working));
     for (index_t turn = 0; turn < rows.turns(2); ++turn) {
-      detail::run_conv(conv_.state_, *tiling, conv_.stored(), as_images(input, rows, 0, turn),
-                       as_images(output, rows, 1, turn), working.aligned(), threads);
+      detail::run_conv(conv_.state_, *tiling, conv_.stored(), detail::as_images(input, rows, 0, turn),
+                       detail::as_images(output, rows, 1, turn), working.aligned(), threads);
     }
     return {};
   }

@@ -20,7 +20,8 @@ inline constexpr char clamp_kind[] = "clamp_s8";
 template <class Params>
 class basic_lookup_s8 : public detail::weightless_unary<basic_lookup_s8<Params>, Params> {
  public:
-  TENLAY_KEYED static result<basic_lookup_s8> create(const Params& params, storage /*memory*/ = {}) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<basic_lookup_s8> create(const Params& params,
+                                                                             storage /*memory*/ = {}) noexcept {
     const result<byte_table> table = table_of(params);
     TENLAY_TRY(table.status());
     basic_lookup_s8 made;
@@ -65,12 +66,12 @@ class basic_lookup_s8 : public detail::weightless_unary<basic_lookup_s8<Params>,
   /// From a stored byte to the int8 that has its place in the range.
   TENLAY_KEYED static constexpr std::int32_t flip_of(dtype type) noexcept { return type == dtype::u8 ? -128 : 0; }
 
-  TENLAY_KEYED std::int32_t signed_entry(std::int32_t x) const noexcept {
+  TENLAY_KEYED constexpr std::int32_t signed_entry(std::int32_t x) const noexcept {
     return static_cast<std::int8_t>(table_.entries[static_cast<std::uint8_t>(x ^ flip_of(table_.from))]) ^
            flip_of(table_.to);
   }
 
-  TENLAY_KEYED detail::map_factors factors() const noexcept {
+  TENLAY_KEYED constexpr detail::map_factors factors() const noexcept {
     return {
         {}, {flip_of(table_.from), 0, flip_of(table_.to)}, {}, signed_entry(-128), signed_entry(127), table_.entries};
   }

@@ -21,7 +21,8 @@ class matmul_s8 {
     return std::size_t{0};
   }
 
-  TENLAY_KEYED static result<matmul_s8> create(const binary_params& params, storage /*memory*/ = {}) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<matmul_s8> create(const binary_params& params,
+                                                                       storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::checked_map_factors(params).status());
     matmul_s8 made;
     made.params_ = params;

@@ -12,7 +12,8 @@ namespace tenlay {
 class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
  public:
   /// The axes are checked by `run`.
-  TENLAY_KEYED static result<reduce_s8> create(const reduce_params& params, storage /*memory*/ = {}) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<reduce_s8> create(const reduce_params& params,
+                                                                       storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_reduce(params));
     reduce_s8 made;
     made.params_ = params;

@@ -10,7 +10,8 @@ namespace tenlay {
 /// Resizes int8 images of logical sizes N,C,H,W, in any layout. It needs no storage or scratch.
 class resize_s8 : public detail::weightless_unary<resize_s8, resize_params> {
  public:
-  TENLAY_KEYED static result<resize_s8> create(const resize_params& params, storage /*memory*/ = {}) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<resize_s8> create(const resize_params& params,
+                                                                       storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_resize(params));
     resize_s8 made;
     made.params_ = params;

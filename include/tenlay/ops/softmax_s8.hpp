@@ -77,8 +77,8 @@ struct log_softmax_params {
 /// 127. Every member means what it does in `softmax_s8`.
 class log_softmax_s8 : public detail::weightless_unary<log_softmax_s8, log_softmax_params> {
  public:
-  TENLAY_KEYED static result<log_softmax_s8> create(const log_softmax_params& params,
-                                                    storage /*memory*/ = {}) noexcept {
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<log_softmax_s8> create(const log_softmax_params& params,
+                                                                            storage /*memory*/ = {}) noexcept {
     const result<softmax_s8> softmax = softmax_s8::create({params.input_scale, params.axis, softmax_rule::tflite});
     TENLAY_TRY(softmax.status());
     log_softmax_s8 made;

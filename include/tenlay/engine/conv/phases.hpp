@@ -96,17 +96,16 @@ inline conv_state state_of(const conv_state& whole, const conv_phase& phase) noe
   return own;
 }
 
-/// @pre the views passed their checks, and there is as much scratch as `phase_scratch_bound` says.
-inline void run_phase(const conv_state& whole, const conv_phase& phase, const std::byte* stored,
-                      const any_const_view& input, const any_view& output, std::byte* scratch_memory,
-                      const executor& threads) noexcept {
-  conv_state own = state_of(whole, phase);
+/// The outputs of a phase, with no data if it has none. @param own From `state_of`. It gets the padding that gives
+/// them.
+inline any_view outputs_of(const conv_state& whole, const conv_phase& phase, const any_const_view& input,
+                           const any_view& output, conv_state& own) noexcept {
   dims sizes = output.sizes();
   dims strides = output.strides();
   auto* corner = static_cast<std::int8_t*>(output.data());
   for (const int axis : {2, 3}) {
     const phase_axis& along = axis == 2 ? phase.rows : phase.columns;
-    if (along.first >= output.size(axis)) return;
+    if (along.first >= output.size(axis)) return {};
     const index_t stride = (axis == 2 ? whole.packed.sliding.height : whole.packed.sliding.width).stride;
     const index_t count = ceil_div(output.size(axis) - along.first, stride);
     window_axis& sliding = axis == 2 ? own.packed.sliding.height : own.packed.sliding.width;
@@ -116,9 +115,18 @@ inline void run_phase(const conv_state& whole, const conv_phase& phase, const st
     sizes[axis] = count;
     strides[axis] *= count == 1 ? 1 : stride;
   }
-  run_conv(own, *tile_conv(own.packed, sizes, threads.concurrency()),
-           stored == nullptr ? nullptr : stored + phase.offset, input, {unchecked, corner, dtype::i8, sizes, strides},
-           scratch_memory, threads);
+  return {unchecked, corner, dtype::i8, sizes, strides};
+}
+
+/// @pre the views passed their checks, and there is as much scratch as `phase_scratch_bound` says.
+inline void run_phase(const conv_state& whole, const conv_phase& phase, const std::byte* stored,
+                      const any_const_view& input, const any_view& output, std::byte* scratch_memory,
+                      const executor& threads) noexcept {
+  conv_state own = state_of(whole, phase);
+  const any_view part = outputs_of(whole, phase, input, output, own);
+  if (part.data() == nullptr) return;
+  run_conv(own, *tile_conv(own.packed, part.sizes(), threads.concurrency()),
+           stored == nullptr ? nullptr : stored + phase.offset, input, part, scratch_memory, threads);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -37,7 +37,7 @@ inline any_const_view stretched(const any_const_view& input, const dims& sizes) 
 
 /// Header-only, the kernels of other operators are neither compiled nor linked.
 template <const char* Kind>
-const map_kernel& choose_map() noexcept {
+TENLAY_TARGET_CONSTEXPR const map_kernel& choose_map() noexcept {
 #ifdef TENLAY_SEPARATE_KERNELS
   return choose(map_kernels(), std::string_view(Kind));
 #else

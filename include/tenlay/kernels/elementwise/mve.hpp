@@ -41,7 +41,7 @@ class lane_scaler {
 
   TENLAY_ALWAYS_INLINE map_lanes shuffled(map_lanes values) const noexcept { return (*this)(values); }
   TENLAY_ALWAYS_INLINE map_lanes operator()(map_lanes values) const noexcept {
-    return as_signed(scale_(as_ints(values), form_for(Rule, 0)));
+    return as_signed(scale_(as_ints(values), Rule));
   }
 
  private:

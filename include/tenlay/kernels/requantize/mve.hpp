@@ -9,15 +9,6 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace mve {
 
-/// The rules, and a shorter form of double rounding for the usual case that every factor is below a half.
-enum class scaling_form : std::uint8_t { double_rounding, single_rounding, fp32, double_rounding_down };
-
-constexpr scaling_form form_for(rounding rule, std::int32_t highest_shift) noexcept {
-  if (rule == rounding::double_rounding)
-    return highest_shift < 0 ? scaling_form::double_rounding_down : scaling_form::double_rounding;
-  return rule == rounding::fp32 ? scaling_form::fp32 : scaling_form::single_rounding;
-}
-
 /// Scales four narrow sums, each by its own factor. They need no spare bit, and saturate as they move left.
 class scaler {
  public:
@@ -28,31 +19,29 @@ class scaler {
         right_(vminq_s32(shifts, vdupq_n_s32(rule == rounding::single_rounding ? -1 : 0))),
         left_(vsubq_s32(shifts, right_)) {}
 
-  /// @param form Of the rule that it was made with. A constant makes the choice free.
-  TENLAY_ALWAYS_INLINE int32x4_t operator()(int32x4_t sums, scaling_form form) const noexcept {
+  /// @param rule That which it was made with. A constant makes the choice free.
+  TENLAY_ALWAYS_INLINE int32x4_t operator()(int32x4_t sums, rounding rule) const noexcept {
 #if TENLAY_WITH_MVE_FLOATS
-    if (form == scaling_form::fp32)
+    if (rule == rounding::fp32)
       return vcvtnq_s32_f32(vmulq_f32(vcvtq_f32_s32(sums), vreinterpretq_f32_s32(multipliers_)));
 #endif
-    const bool down = form == scaling_form::double_rounding_down;
-    if (!down) sums = vqshlq_s32(sums, left_);
-    if (form == scaling_form::single_rounding) return vrshlq_s32(vqdmulhq_s32(sums, multipliers_), right_);
+    sums = vqshlq_s32(sums, left_);
+    if (rule == rounding::single_rounding) return vrshlq_s32(vqdmulhq_s32(sums, multipliers_), right_);
     // vrshl rounds ties upward, so a negative value that will be shifted first loses 1.
     const int32x4_t high = vqrdmulhq_s32(sums, multipliers_);
-    return vrshlq_s32(vaddq_s32(high, vshrq_n_s32(down ? high : vandq_s32(high, right_), 31)), right_);
+    return vrshlq_s32(vaddq_s32(high, vshrq_n_s32(vandq_s32(high, right_), 31)), right_);
   }
 
  private:
   int32x4_t multipliers_, right_, left_;
 };
 
-/// Calls body(form) with a constant. The caller is a TENLAY_LEAF. @pre there are floats, if the form needs them.
+/// Calls body(rule) with a constant. The caller is a TENLAY_LEAF. @pre `scaler` has the rule.
 template <class Body>
-TENLAY_ALWAYS_INLINE void with_form(scaling_form form, const Body& body) noexcept {
-  if (form == scaling_form::double_rounding_down) return body(scaling_form::double_rounding_down);
-  if (form == scaling_form::double_rounding) return body(scaling_form::double_rounding);
-  if (form == scaling_form::single_rounding || !TENLAY_WITH_MVE_FLOATS) return body(scaling_form::single_rounding);
-  body(scaling_form::fp32);
+TENLAY_ALWAYS_INLINE void with_rule(rounding rule, const Body& body) noexcept {
+  if (rule == rounding::double_rounding) return body(rounding::double_rounding);
+  if (rule == rounding::single_rounding || !TENLAY_WITH_MVE_FLOATS) return body(rounding::single_rounding);
+  body(rounding::fp32);
 }
 
 inline constexpr index_t register_bytes = 16;
@@ -73,18 +62,12 @@ TENLAY_ALWAYS_INLINE fp32_lanes to_floats(uint32_lanes values) noexcept {
 
 #include "tenlay/kernels/requantize/wide_scaler.inl"
 
-/// Scales one or more registers of sums where they are. @param offsets From `factors` to those of each lane, in bytes.
-TENLAY_NOINLINE inline void scale_wide(int32x4_t* sums, index_t count, const channel_factors* factors,
-                                       uint32x4_t offsets, rounding rule) noexcept {
-  const int32x4_t multipliers = vldrwq_gather_offset_s32(&factors->multiplier, offsets);
-  const int32x4_t shifts = vldrwq_gather_offset_s32(&factors->shift, offsets);
+/// From factors that need not be `normalized`.
+TENLAY_ALWAYS_INLINE wide_scaler wide_scaler_for(int32x4_t biases, int32x4_t multipliers, int32x4_t shifts,
+                                                 rounding rule) noexcept {
   const int32x4_t normalizing = vminq_s32(vclsq_s32(multipliers), vmaxq_s32(shifts, vdupq_n_s32(0)));
-  const wide_scaler scale(as_signed(vldrwq_gather_offset_s32(&factors->bias, offsets)),
-                          as_signed(vshlq_s32(multipliers, normalizing)),
-                          as_signed(vminq_s32(vsubq_s32(shifts, normalizing), vdupq_n_s32(saturating_shift))), rule);
-  do {
-    *sums = __builtin_bit_cast(int32x4_t, scale(as_signed(*sums)));
-  } while (++sums, --count != 0);
+  return {as_signed(biases), as_signed(vshlq_s32(multipliers, normalizing)),
+          as_signed(vminq_s32(vsubq_s32(shifts, normalizing), vdupq_n_s32(saturating_shift))), rule};
 }
 
 }  // namespace mve

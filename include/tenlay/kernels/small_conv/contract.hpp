@@ -1,5 +1,7 @@
-// The contract of int8 convolution kernels for small cores. Weights are not packed: each channel's constants are
-// fetched once, and then used on many pixels.
+// The contract of int8 convolution kernels for small cores.
+//
+// Every tier reads the same constants, so they can be made ahead of time and kept in flash. Output channels are taken a
+// *bank* at a time: a kernel leaves a bank's sums for some pixels in scratch, and then scales them.
 #pragma once
 
 #include <cstdint>
@@ -11,17 +13,47 @@
 
 namespace tenlay::detail {
 
-/// An output is clamp(the sum scaled under the rule + output_zero_point, low, high).
-struct small_scaling {
-  rounding rule;
-  bool all_narrow;
-  std::int32_t input_zero_point, output_zero_point, low, high;
-  std::int32_t weight_zero_point;  // Dense only.
-  std::int32_t reach;              // For `is_narrow`, unless all are.
+inline constexpr index_t bank_channels = 8;
+
+enum class bank_form : std::uint8_t {
+  shrinking,  // Narrow, under double rounding, and with every shift below -1.
+  narrow,     // Every channel `is_narrow`: with no spare bit if its shift is below -1.
+  wide,
 };
 
-/// Windows are widened this many at a time.
-inline constexpr index_t small_tile_pixels = 4;
+/// Channels past the last have the last one's.
+struct bank_factors {
+  std::int32_t starts[bank_channels];  // The bias, less what the input's zero point adds to a sum. It may wrap.
+  std::int32_t multipliers[bank_channels];
+  std::int8_t shifts[bank_channels];
+  bank_form form;
+};
+
+/// An output is clamp(the sum scaled under the rule + zero_point, low, high).
+struct small_scaling {
+  rounding rule;
+  std::int32_t zero_point, low, high;
+};
+
+/// Output channels that read the same windows, or those of a depthwise convolution.
+///
+/// A dense filter lies as the values of a window do, on a boundary of 4 and with zeros up to the next. Depthwise ones
+/// have 16 bits, less their zero point: a bank's are adjacent for each tap in turn.
+struct small_filters {
+  index_t count;
+  const std::int8_t* weights;
+  index_t pitch;  // A bank's bytes, over its channels.
+  const bank_factors* factors;
+  const std::int32_t* biases;      // Null if no bank is wide.
+  std::int32_t weight_zero_point;  // Dense only.
+  small_scaling scaling;
+};
+
+struct small_target {
+  std::int8_t* data;
+  size2d pixels, strides;
+  index_t channel_stride;
+};
 
 /// Each window is `depth` adjacent values.
 struct window_list {
@@ -29,59 +61,74 @@ struct window_list {
   index_t count, pitch, depth;
 };
 
-/// The kernel's number of output channels of a dense convolution. Their weights lie as the values of a window do.
-/// With strides of 0 they are all the same one.
-struct filter_block {
-  window_list windows;  // If the kernel widens them, `first` points to what that made.
-  const std::int8_t* weights;
-  index_t weight_stride;
-  channel_factors factors[2];
-  std::int8_t* out;
-  index_t out_stride, out_channel_stride;
+/// A kernel that widens windows to 16 bits takes tiles of this many, and any other half as many.
+inline constexpr index_t widened_tile = 6;
+/// Up to this many windows past the last tile are taken singly. More need the room of a tile.
+inline constexpr index_t most_single_windows = 3;
+
+struct dense_block {
+  window_list windows;
+  small_target out;        // One row.
+  std::int32_t* sums;      // A bank's for each window.
+  std::int32_t* excesses;  // One for each window.
+  std::int8_t* widened;    // A tile is written here only once those before it were read.
 };
 
-/// Adjacent channels of a depthwise convolution, for outputs whose windows the padding cuts alike. Strides count bytes.
+/// The pixels of a tile of the input that are not padding. They are staged a bank at a time, in 16 bits.
+struct depthwise_source {
+  const std::int8_t* data;
+  size2d pixels, strides;
+  index_t channel_stride;
+  index_t multiplier, skipped;  // Filter c reads channel (skipped + c) / multiplier.
+  std::int8_t* staged;          // Where the first goes.
+};
+
+inline constexpr index_t staged_pixel_bytes = 2 * bank_channels;
+
 struct depthwise_block {
-  const std::int8_t* input;  // The first tap of the first window.
-  size2d taps;               // Both are 0 if either is.
-  size2d tap_strides;
-  const std::int8_t* weights;  // From `widen_taps`. A tap's channels are adjacent, and so are the taps of a row.
-  index_t weight_row_stride;
-  size2d pixels, advances;
-  const channel_factors* factors;
-  std::int8_t* out;
-  size2d out_strides;
+  depthwise_source source;
+  small_target out;
+  const std::int8_t* staged;  // Its padding is filled already.
+  index_t staged_row_bytes;
+  size2d taps;
+  const std::int32_t* windows;  // Where each output's starts in `staged`, and then the last again.
+  std::int32_t* sums;           // A bank's for each of those.
 };
 
-inline constexpr index_t most_depthwise_channels = 16;
+/// Runs of adjacent bytes: so many rows of them for each of some windows.
+struct run_list {
+  index_t windows, rows, bytes;
+  size2d from_strides, to_strides;  // Of the rows, and of the windows.
+};
 
 struct small_conv_kernel {
   std::string_view name;
   isa needs;
   conv_kind kind;
-  index_t channels;  // How many a call computes.
-  /// Depthwise only: takes the channels that are too few for this one, in no more scratch.
-  const small_conv_kernel* simpler;
-  void (*filter)(const filter_block& block, const small_scaling& scaling) noexcept;
-  /// Null, or converts at most a tile of windows to `widened_bytes` each, on a boundary of 8.
-  void (*widen)(const window_list& windows, std::int32_t zero_point, std::int8_t* out) noexcept;
-  /// Depthwise only: turns so many weights into 16 bits each, less their zero point, in the order that it likes within
-  /// a tap. They come from the second half of the bytes that it writes.
-  void (*widen_taps)(std::int8_t* weights, index_t count, std::int32_t zero_point) noexcept;
-  void (*depthwise)(const depthwise_block& block, const small_scaling& scaling) noexcept;
+  bool widens;
+  /// Dense only, as are the next two.
+  void (*dense)(const small_filters& filters, const dense_block& block) noexcept;
+  /// @pre none of its counts is 0.
+  void (*gather)(const run_list& runs, const std::int8_t* from, std::int8_t* to) noexcept;
+  /// The sum of some values. It wraps, as the sums that it corrects may.
+  std::uint32_t (*total)(const std::int8_t* values, index_t count) noexcept;
+  void (*depthwise)(const small_filters& filters, const depthwise_block& block) noexcept;
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<small_conv_kernel> small_conv_kernels() noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 
-TENLAY_NOINLINE inline bool has_wide(const channel_factors* factors, index_t count, const small_scaling& scaling,
-                                     std::int32_t spare_bits = usual_spare_bits) noexcept {
-  while (count > 0 && is_narrow(factors[count - 1], scaling.reach, scaling.rule, spare_bits)) --count;
-  return count > 0;
-}
+constexpr index_t padded_depth(index_t depth) noexcept { return (depth + 3) & ~index_t{3}; }
 
-constexpr checked widened_bytes(index_t depth) noexcept { return checked(depth).rounded_up(4) * 2; }
+/// @pre `first` starts a bank.
+constexpr small_filters some_of(small_filters all, index_t first, index_t most) noexcept {
+  all.count = smaller(all.count - first, most);
+  all.weights += first * all.pitch;
+  all.factors += first / bank_channels;
+  if (all.biases != nullptr) all.biases += first;
+  return all;
+}
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -41,10 +41,10 @@ inline void adapt(plan::step& step, std::vector<net::operand>& operands) {
     replace(*index, [](const any_const_view& row) { return unsqueeze(row, 2); });
 }
 
-/// Asks a runner about a step that has no place yet. Such queries look at views, but at none of their elements.
-template <class Runner>
-std::size_t scratch_for(const Runner& operators, const net::network& model, plan::list<plan::planned_tensor> tensors,
-                        plan::step step, const executor& threads) {
+/// Gives ask(call) for a step that has no place yet. That may look at its views, but at none of their elements.
+template <class Ask>
+auto ask_about(const net::network& model, plan::list<plan::planned_tensor> tensors, plan::step step,
+               const executor& threads, const Ask& ask) {
   std::vector<net::operand> operands;
   for (int i = 0; i <= step.input_count; ++i) {
     int& index = i < step.input_count ? step.inputs[i] : step.output;
@@ -52,11 +52,8 @@ std::size_t scratch_for(const Runner& operators, const net::network& model, plan
     index = i;
   }
   adapt(step, operands);
-  const net::schedule unplaced{
-      model.layers(),        {&step, 1}, listed(operands), {nullptr, 0}, {nullptr, 0}, {nullptr, 0}, 0, 1,
-      threads.concurrency(), nullptr};
   alignas(cache_line) std::byte nowhere{};
-  return operators.scratch_bytes(step.node, net::call(unplaced, step, &nowhere, threads));
+  return ask(net::call(operands.data(), step, &nowhere, {}, threads));
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -11,6 +11,27 @@ namespace dsp {
 
 using word = std::uint32_t;
 
+struct word_pair {
+  word first, second;
+};
+
+/// Reads two words, and moves the pointer on. @pre it is on a boundary of 4, here and below.
+template <int Step = 8>
+TENLAY_ALWAYS_INLINE word_pair next_pair(const std::int8_t*& from) noexcept {
+  word_pair pair;
+  __asm__ volatile("ldrd %0, %1, [%2], %3" : "=&r"(pair.first), "=&r"(pair.second), "+r"(from) : "i"(Step) : "memory");
+  return pair;
+}
+
+TENLAY_ALWAYS_INLINE void write_pair(std::int8_t* to, word_pair pair) noexcept {
+  struct __attribute__((may_alias)) aliasing_pair {
+    word first, second;
+  };
+  auto& place = *static_cast<aliasing_pair*>(static_cast<void*>(to));
+  place.first = pair.first;
+  place.second = pair.second;
+}
+
 /// Bytes 0 and 2, and below 1 and 3, as signed halves. With `halves`, added to those.
 TENLAY_ALWAYS_INLINE word even_bytes(word bytes) noexcept {
   __asm__("sxtb16 %0, %1" : "=r"(bytes) : "r"(bytes));
@@ -51,6 +72,11 @@ TENLAY_ALWAYS_INLINE word smaller_bytes(word a, word b) noexcept { return where_
 
 TENLAY_ALWAYS_INLINE std::int32_t saturated_byte(std::int32_t value) noexcept {
   __asm__ volatile("ssat %0, #8, %1" : "=r"(value) : "r"(value));
+  return value;
+}
+
+TENLAY_ALWAYS_INLINE std::int32_t halved_to_byte(std::int32_t value) noexcept {
+  __asm__("ssat %0, #8, %1, asr #1" : "=r"(value) : "r"(value));
   return value;
 }
 

@@ -1,0 +1,101 @@
+// Makes the constants that small cores' kernels read. Any machine can, and gets the same bytes.
+#pragma once
+
+#include "tenlay/engine/conv/constants.hpp"
+#include "tenlay/engine/small_conv/sizes.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// Those that `pack_filters` left in this memory.
+inline small_filters filters_in(const conv_state& conv, index_t count, const std::byte* memory) noexcept {
+  const index_t banks = ceil_div(count, bank_channels);
+  const auto* const factors = static_cast<const bank_factors*>(static_cast<const void*>(memory));
+  const auto* const biases = static_cast<const std::int32_t*>(static_cast<const void*>(factors + banks));
+  return {count,
+          static_cast<const std::int8_t*>(static_cast<const void*>(biases + banks * bank_channels)),
+          filter_pitch(conv.packed).value(),
+          factors,
+          biases,
+          conv.packed.depthwise ? 0 : conv.packed.weight_zero_point,
+          {conv.rule, conv.output_zero_point, conv.clamp.low, conv.clamp.high}};
+}
+
+/// Whether the caller's weights already lie as a kernel reads them.
+inline bool can_borrow_weights(const conv_state& conv) noexcept {
+  const conv_shape& shape = conv.packed;
+  const index_t* const strides = conv.constants.strides;
+  const index_t inputs = shape.group_inputs;
+  const auto low_bits = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(conv.constants.weights) & 3U);
+  return !shape.depthwise && (low_bits | depth_of(shape) | (shape.outputs == 1 ? 0 : strides[0])) % 4 == 0 &&
+         (inputs == 1 || strides[1] == 1) && (shape.sliding.width.kernel == 1 || strides[3] == inputs) &&
+         (shape.sliding.height.kernel == 1 || strides[2] == shape.sliding.width.kernel * inputs);
+}
+
+/// Copies one channel's weights to where a kernel wants them. @return Their sum, less their zero points.
+TENLAY_NOINLINE inline std::uint32_t pack_filter(const conv_state& conv, index_t channel, std::int8_t* to) noexcept {
+  const conv_shape& shape = conv.packed;
+  const index_t inputs = shape.group_inputs;
+  const index_t stride = conv.constants.strides[1];
+  const std::int32_t zero_point = shape.weight_zero_point;
+  std::uint32_t sum = 0;
+  if (shape.depthwise) {
+    for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
+      write(to + (y * shape.sliding.width.kernel + x) * staged_pixel_bytes,
+            static_cast<std::int16_t>(*tap - zero_point));
+      sum += static_cast<std::uint32_t>(*tap - zero_point);
+    });
+    return sum;
+  }
+  write(to + padded_depth(depth_of(shape)) - 4, std::uint32_t{0});
+  for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
+    for (index_t i = 0; i < inputs; ++i) sum += static_cast<std::uint32_t>((*to++ = tap[i * stride]) - zero_point);
+  });
+  return sum;
+}
+
+constexpr bank_form form_of(const conv_state& conv, const channel_factors& factors) noexcept {
+  const bool shrinks = factors.shift < -1;
+  if (!conv.all_narrow && !is_narrow(factors, conv.reach, conv.rule, shrinks ? 0 : usual_spare_bits))
+    return bank_form::wide;
+  return shrinks && conv.rule == rounding::double_rounding ? bank_form::shrinking : bank_form::narrow;
+}
+
+/// Prepares `count` output channels from `first` on, in `filter_bytes` on a boundary of 4.
+/// @param borrower Null, or the kernel that is to read the weights where they are. They then need no room.
+inline small_filters pack_filters(const conv_state& conv, index_t first, index_t count, std::byte* memory,
+                                  const small_conv_kernel* borrower = nullptr) noexcept {
+  const conv_shape& shape = conv.packed;
+  small_filters made = filters_in(conv, count, memory);
+  auto* const weights = const_cast<std::int8_t*>(made.weights);
+  if (borrower != nullptr) {
+    made.pitch = count == 1 ? 0 : conv.constants.strides[0];
+    made.weights = conv.constants.weights + first * conv.constants.strides[0];
+  }
+  const index_t depth = depth_of(shape);
+  channel_factors own{};
+  std::uint32_t sum = 0;
+  for (index_t c = 0; c < round_up(count, bank_channels); ++c) {
+    const index_t lane = c % bank_channels;
+    if (c < count) own = factors_of(conv.constants, first + c);
+    if (shape.depthwise) {
+      sum = pack_filter(conv, first + smaller(c, count - 1), weights + (c - lane) * made.pitch + 2 * lane);
+    } else if (c < count && borrower == nullptr) {
+      sum = pack_filter(conv, first + c, weights + c * made.pitch);
+    } else if (c < count) {
+      sum = borrower->total(made.weights + c * made.pitch, depth) -
+            static_cast<std::uint32_t>(depth) * static_cast<std::uint32_t>(shape.weight_zero_point);
+    }
+    auto& bank = const_cast<bank_factors&>(made.factors[c / bank_channels]);
+    bank.starts[lane] = static_cast<std::int32_t>(static_cast<std::uint32_t>(own.bias) -
+                                                  sum * static_cast<std::uint32_t>(conv.input_zero_point));
+    bank.multipliers[lane] = own.multiplier;
+    bank.shifts[lane] = static_cast<std::int8_t>(own.shift);
+    bank.form = larger(lane == 0 ? bank_form::shrinking : bank.form, form_of(conv, own));
+    const_cast<std::int32_t*>(made.biases)[c] = own.bias;
+  }
+  return made;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
