@@ -135,7 +135,10 @@ std::int32_t stack_bytes() {
 // In assembly, since a compiler may push more after it has read the stack pointer.
 void forget_stack() {
   std::uint32_t* word = stack_limit;
-  asm volatile(".syntax unified\n 1: stm %0!, {%1}\n cmp %0, sp\n bne 1b" : "+l"(word) : "l"(unused_stack) : "cc", "memory");
+  asm volatile(".syntax unified\n 1: stm %0!, {%1}\n mov r12, sp\n cmp %0, r12\n bne 1b"
+               : "+l"(word)
+               : "l"(unused_stack)
+               : "r12", "cc", "memory");
 }
 
 flash_use flash_bytes() {

@@ -101,6 +101,8 @@
 #endif
 // A hot loop that is a function of its own, with every lambda in it inlined.
 #define TENLAY_LEAF __attribute__((noinline, flatten))
+// A function that is all assembly, for a loop that takes every register of a Cortex-M.
+#define TENLAY_NAKED __attribute__((naked, noinline)) inline
 
 #define TENLAY_PRAGMA(text) _Pragma(#text)
 #if defined(__clang__)

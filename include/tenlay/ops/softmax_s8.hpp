@@ -49,7 +49,7 @@ class softmax_s8 : public detail::weightless_unary<softmax_s8, softmax_params> {
 
   /// One that was created while compiling could not ask the CPU.
   TENLAY_KEYED const detail::softmax_kernel& kernel() const noexcept {
-    return kernel_ != nullptr ? *kernel_ : detail::choose(detail::softmax_kernels(), detail::softmax_kind::plain);
+    return kernel_ != nullptr ? *kernel_ : detail::choose_softmax<detail::softmax_kind::plain>();
   }
 
   TENLAY_KEYED status run_with(const std::uint32_t* distances, const any_const_view& input, const any_view& output,
@@ -83,7 +83,7 @@ class log_softmax_s8 : public detail::weightless_unary<log_softmax_s8, log_softm
     TENLAY_TRY(softmax.status());
     log_softmax_s8 made;
     made.softmax_ = *softmax;
-    made.softmax_.kernel_ = &detail::choose(detail::softmax_kernels(), detail::softmax_kind::logarithm);
+    made.softmax_.kernel_ = &detail::choose_softmax<detail::softmax_kind::logarithm>();
     for (int d = 0; d < 256; ++d) {
       constexpr std::int64_t saturating = std::int64_t{1} << 30;
       const std::int64_t distance = detail::tflite_distance(params.input_scale, d);

@@ -64,7 +64,7 @@ TENLAY_NOINLINE inline void gather_windows(const small_conv_kernel& kernel, cons
   }
 }
 
-TENLAY_ONE_COPY inline void run_dense(const small_conv_kernel& kernel, const small_job& job) noexcept {
+TENLAY_COMPACT inline void run_dense(const small_conv_kernel& kernel, const small_job& job) noexcept {
   const index_t depth = job.sliding.height.kernel * job.sliding.width.kernel * job.inputs;
   const window_room room{kernel.widens, gathers_windows(job.sliding, job.input), depth};
   const index_t most = room.count_within(job.bytes);

@@ -40,8 +40,24 @@ inline window_axis staged_axis(const window_axis& axis, index_t outputs) noexcep
   return {(outputs - 1) * axis.stride + axis.kernel, axis.stride, spacing_of(axis), axis.pad_before, axis.pad_after};
 }
 
-TENLAY_NOINLINE inline void run_depthwise_tile(const small_conv_kernel& kernel, const small_job& job, spaced_run rows,
-                                               spaced_run columns) noexcept {
+TENLAY_NOINLINE inline void list_windows(std::int32_t* windows, size2d pixels, size2d steps) noexcept {
+  for (index_t y = 0; y < pixels.height; ++y) {
+    const std::int32_t* const end = windows + pixels.width;
+    for (index_t at = y * steps.height; windows != end; at += steps.width) *windows++ = static_cast<std::int32_t>(at);
+  }
+  *windows = windows[-1];
+}
+
+TENLAY_NOINLINE inline void fill_staged(std::int8_t* to, index_t bytes, std::int32_t value) noexcept {
+  const std::uint32_t two_halves = (static_cast<std::uint32_t>(value) & 0xFFFFU) * 0x10001U;
+  for (const std::int8_t* const end = to + bytes; to != end;) {
+    TENLAY_UNROLL
+    for (int i = 0; i < staged_pixel_bytes; i += 4, to += 4) write(__builtin_assume_aligned(to, 4), two_halves);
+  }
+}
+
+TENLAY_COMPACT inline void run_depthwise_tile(const small_conv_kernel& kernel, const small_job& job, spaced_run rows,
+                                              spaced_run columns) noexcept {
   const window& sliding = job.sliding;
   const window staged{staged_axis(sliding.height, rows.count), staged_axis(sliding.width, columns.count)};
   const index_t row_bytes = staged.width.kernel * staged_pixel_bytes;
@@ -50,23 +66,17 @@ TENLAY_NOINLINE inline void run_depthwise_tile(const small_conv_kernel& kernel, 
   std::int32_t* const windows = sums + (pixels + 1) * bank_channels;
   auto* const corner = words_at<std::int8_t>(job.memory + (pixels + 1) * pixel_sum_bytes);
 
-  const index_t down = stride_between(rows.count, sliding.height.stride, row_bytes);
-  const index_t across = stride_between(columns.count, sliding.width.stride, staged_pixel_bytes);
-  std::int32_t* window = windows;
-  for (index_t y = 0; y < rows.count; ++y) {
-    for (index_t x = 0; x < columns.count; ++x) *window++ = static_cast<std::int32_t>(y * down + x * across);
-  }
-  *window = window[-1];
+  list_windows(windows, {rows.count, columns.count},
+               {stride_between(rows.count, sliding.height.stride, row_bytes),
+                stride_between(columns.count, sliding.width.stride, staged_pixel_bytes)});
 
   const inner_taps ys = taps_inside(staged.height, rows.first, job.input.height);
   const inner_taps xs = taps_inside(staged.width, columns.first, job.input.width);
-  if (ys.count != staged.height.kernel || xs.count != staged.width.kernel) {
-    const std::uint32_t two_halves = (static_cast<std::uint32_t>(job.input_zero_point) & 0xFFFFU) * 0x10001U;
-    for (std::int8_t *to = corner, *const end = corner + staged.height.kernel * row_bytes; to != end;) {
-      TENLAY_UNROLL
-      for (int i = 0; i < staged_pixel_bytes; i += 4, to += 4) write(__builtin_assume_aligned(to, 4), two_halves);
-    }
-  }
+  if (ys.count != staged.height.kernel || xs.count != staged.width.kernel)
+    fill_staged(corner, staged.height.kernel * row_bytes, job.input_zero_point);
+  // Where only one column of windows is staged, their taps are one run.
+  const size2d taps = columns.count == 1 ? size2d{1, sliding.height.kernel * sliding.width.kernel}
+                                         : size2d{sliding.height.kernel, sliding.width.kernel};
 
   const bool is_padding = ys.count == 0 || xs.count == 0;
   const image<const std::int8_t>& input = job.input;
@@ -88,7 +98,7 @@ TENLAY_NOINLINE inline void run_depthwise_tile(const small_conv_kernel& kernel, 
                                  out,
                                  corner,
                                  row_bytes,
-                                 {sliding.height.kernel, sliding.width.kernel},
+                                 taps,
                                  windows,
                                  sums});
 }

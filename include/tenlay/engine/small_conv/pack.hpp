@@ -27,7 +27,8 @@ inline bool can_borrow_weights(const conv_state& conv) noexcept {
   const index_t* const strides = conv.constants.strides;
   const index_t inputs = shape.group_inputs;
   const auto low_bits = static_cast<index_t>(reinterpret_cast<std::uintptr_t>(conv.constants.weights) & 3U);
-  return !shape.depthwise && (low_bits | depth_of(shape) | (shape.outputs == 1 ? 0 : strides[0])) % 4 == 0 &&
+  const index_t pitch = shape.outputs == 1 ? 4 : strides[0];
+  return !shape.depthwise && pitch > 0 && (low_bits | depth_of(shape) | pitch) % 4 == 0 &&
          (inputs == 1 || strides[1] == 1) && (shape.sliding.width.kernel == 1 || strides[3] == inputs) &&
          (shape.sliding.height.kernel == 1 || strides[2] == shape.sliding.width.kernel * inputs);
 }
@@ -54,11 +55,24 @@ TENLAY_NOINLINE inline std::uint32_t pack_filter(const conv_state& conv, index_t
   return sum;
 }
 
-constexpr bank_form form_of(const conv_state& conv, const channel_factors& factors) noexcept {
-  const bool shrinks = factors.shift < -1;
-  if (!conv.all_narrow && !is_narrow(factors, conv.reach, conv.rule, shrinks ? 0 : usual_spare_bits))
-    return bank_form::wide;
-  return shrinks && conv.rule == rounding::double_rounding ? bank_form::shrinking : bank_form::narrow;
+/// Converters give a dead channel a multiplier of 0, which would keep its bank from being `shrinking`.
+inline channel_factors usable_factors(const conv_state& conv, index_t channel) noexcept {
+  const channel_factors given = factors_of(conv.constants, channel);
+  const bool is_dead = given.multiplier == 0 && conv.rule != rounding::fp32 && conv.reach < unit_factors.multiplier;
+  return is_dead ? channel_factors{0, unit_factors.multiplier, lowest_shift} : given;
+}
+
+constexpr bank_form form_of(const conv_state& conv, const bank_factors& bank, const std::int32_t* biases) noexcept {
+  bool shrinks = conv.rule == rounding::double_rounding;
+  bool all_narrow = true;
+  for (index_t c = 0; c < bank_channels; ++c) {
+    const channel_factors own{biases[c], bank.multipliers[c], bank.shifts[c]};
+    const bool narrow = conv.all_narrow || is_narrow(own, conv.reach, conv.rule);
+    shrinks = shrinks && own.shift < -1 && own.multiplier >= unit_factors.multiplier &&
+              (narrow || is_narrow(own, conv.reach, conv.rule, 0));
+    all_narrow = all_narrow && narrow;
+  }
+  return shrinks ? bank_form::shrinking : all_narrow ? bank_form::narrow : bank_form::wide;
 }
 
 /// Prepares `count` output channels from `first` on, in `filter_bytes` on a boundary of 4.
@@ -69,7 +83,7 @@ inline small_filters pack_filters(const conv_state& conv, index_t first, index_t
   small_filters made = filters_in(conv, count, memory);
   auto* const weights = const_cast<std::int8_t*>(made.weights);
   if (borrower != nullptr) {
-    made.pitch = count == 1 ? 0 : conv.constants.strides[0];
+    if (count > 1) made.pitch = conv.constants.strides[0];
     made.weights = conv.constants.weights + first * conv.constants.strides[0];
   }
   const index_t depth = depth_of(shape);
@@ -77,7 +91,7 @@ inline small_filters pack_filters(const conv_state& conv, index_t first, index_t
   std::uint32_t sum = 0;
   for (index_t c = 0; c < round_up(count, bank_channels); ++c) {
     const index_t lane = c % bank_channels;
-    if (c < count) own = factors_of(conv.constants, first + c);
+    if (c < count) own = usable_factors(conv, first + c);
     if (shape.depthwise) {
       sum = pack_filter(conv, first + smaller(c, count - 1), weights + (c - lane) * made.pitch + 2 * lane);
     } else if (c < count && borrower == nullptr) {
@@ -91,8 +105,8 @@ inline small_filters pack_filters(const conv_state& conv, index_t first, index_t
                                                   sum * static_cast<std::uint32_t>(conv.input_zero_point));
     bank.multipliers[lane] = own.multiplier;
     bank.shifts[lane] = static_cast<std::int8_t>(own.shift);
-    bank.form = larger(lane == 0 ? bank_form::shrinking : bank.form, form_of(conv, own));
     const_cast<std::int32_t*>(made.biases)[c] = own.bias;
+    if (lane == bank_channels - 1) bank.form = form_of(conv, bank, made.biases + c - lane);
   }
   return made;
 }

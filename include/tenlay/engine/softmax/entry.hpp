@@ -6,6 +6,10 @@
 #include "tenlay/engine/checks.hpp"
 #include "tenlay/kernels/softmax/contract.hpp"
 
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/kernels/softmax/table.hpp"
+#endif
+
 namespace tenlay::detail {
 
 /// @pre the views are sound, have the same sizes and are not empty.
@@ -39,9 +43,15 @@ constexpr std::uint32_t softmax_weight(double scale, softmax_rule rule, int d) n
   return static_cast<std::uint32_t>(distance < 0 ? 0 : fixed_point_decay(distance));
 }
 
+/// Header-only, the other kind's kernels are not linked.
+template <softmax_kind Kind>
+TENLAY_TARGET_CONSTEXPR const softmax_kernel& choose_softmax() noexcept {
+#ifdef TENLAY_SEPARATE_KERNELS
+  return choose(softmax_kernels(), Kind);
+#else
+  return choose(list_of<softmax_table, Kind>, Kind);
+#endif
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
-
-#ifndef TENLAY_SEPARATE_KERNELS
-#include "tenlay/kernels/softmax/table.hpp"
-#endif

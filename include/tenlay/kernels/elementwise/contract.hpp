@@ -29,4 +29,30 @@ struct map_kernel {
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<map_kernel> map_kernels() noexcept;
 
+/// A sum as converters write it: under double rounding, with one input whose factor is a half.
+struct usual_sum {
+  int halved;  // Which input that is.
+  fixed_point_factor other,
+      output;  // Multipliers are 2^30 or more. The other's shift is not positive, and the output's is below -1.
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+constexpr bool is_usual(const map_factors& given, usual_sum& found) noexcept {
+  constexpr std::int32_t half = std::int32_t{1} << 30;
+  const int halved = given.factors[0].multiplier == half && given.factors[0].shift == 0 ? 0 : 1;
+  found = {halved, given.factors[1 - halved], given.factors[2]};
+  return given.rule == rounding::double_rounding && given.factors[halved].multiplier == half &&
+         given.factors[halved].shift == 0 && smaller(found.other.multiplier, found.output.multiplier) >= half &&
+         found.other.shift <= 0 && found.output.shift < -1;
+}
+
+/// A tier that has a loop of its own for such sums overloads this. @return Whether it did the block.
+template <class Block>
+constexpr bool add_usual(const map_factors& /*factors*/, const Block& /*block*/) noexcept {
+  return false;
+}
+
+}  // namespace TENLAY_ISA_KEY
+
 }  // namespace tenlay::detail

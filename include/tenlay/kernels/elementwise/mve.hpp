@@ -75,6 +75,41 @@ TENLAY_LEAF void map_pairs(const map_factors& factors, const map_block& block) n
   });
 }
 
+/// `vrshl` rounds ties upward, so a negative value that will be shifted first loses 1.
+TENLAY_LEAF inline bool add_usual(const map_factors& factors, const map_block& block) noexcept {
+  usual_sum sum{};
+  if (!is_usual(factors, sum)) return false;
+  constexpr std::int32_t unit = std::int32_t{1} << add_headroom;
+  const int other = 1 - sum.halved;
+  const int32x4_t units = vdupq_n_s32(unit);
+  const int32x4_t other_shift = vdupq_n_s32(sum.other.shift);
+  const int32x4_t low = vdupq_n_s32(factors.low);
+  const int32x4_t high = vdupq_n_s32(factors.high);
+  for (index_t y = 0; y < block.rows; ++y) {
+    const std::int8_t* a = block.inputs[sum.halved] + y * block.input_strides[sum.halved];
+    const std::int8_t* b = block.inputs[other] + y * block.input_strides[other];
+    std::int8_t* out = block.out + y * block.out_stride;
+    __asm__ volatile(
+        "  dlstp.32 lr, %[count]\n"
+        "1: vldrb.s32 q0, [%[b]], #4\n vmlas.s32 q0, %q[units], %[b_term]\n"
+        "  vldrb.s32 q1, [%[a]], #4\n vqrdmulh.s32 q0, q0, %[b_multiplier]\n"
+        "  vand q2, q0, %q[b_shift]\n vshr.s32 q2, q2, #31\n vadd.i32 q0, q0, q2\n vrshl.s32 q0, q0, %q[b_shift]\n"
+        "  vsub.i32 q1, q1, %[a_zero]\n vshl.i32 q1, q1, %[half_bits]\n vadd.i32 q0, q0, q1\n"
+        "  vqrdmulh.s32 q0, q0, %[multiplier]\n vshr.s32 q2, q0, #31\n vadd.i32 q0, q0, q2\n vrshl.s32 q0, %[shift]\n"
+        "  vadd.i32 q0, q0, %[zero]\n vmax.s32 q0, q0, %q[low]\n vmin.s32 q0, q0, %q[high]\n"
+        "  vstrb.32 q0, [%[out]], #4\n"
+        "  letp lr, 1b\n"
+        : [a] "+&l"(a), [b] "+&l"(b), [out] "+&l"(out)
+        : [count] "r"(block.columns), [b_term] "r"(-unit * factors.zero_points[other]),
+          [b_multiplier] "r"(sum.other.multiplier), [a_zero] "r"(factors.zero_points[sum.halved]),
+          [multiplier] "r"(sum.output.multiplier), [shift] "r"(sum.output.shift), [zero] "r"(factors.zero_points[2]),
+          [half_bits] "i"(add_headroom - 1), [units] "w"(units), [b_shift] "w"(other_shift), [low] "w"(low),
+          [high] "w"(high)
+        : "q0", "q1", "q2", "lr", "memory");
+  }
+  return true;
+}
+
 #define TENLAY_TIER mve
 #include "tenlay/kernels/elementwise/operators.inl"
 

@@ -78,6 +78,7 @@ struct adder_form {
 
 template <bool Subtracts>
 void add(const map_factors& factors, const map_block& block) noexcept {
+  if (!Subtracts && add_usual(factors, block)) return;
   if (factors.rule == rounding::fp32) return map_pairs<weighted_adder>(factors, block);
   if (factors.factors[2].shift > 0)
     return map_in_fixed_point<adder_form<Subtracts, true>::template type>(factors, block);

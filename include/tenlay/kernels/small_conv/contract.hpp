@@ -16,8 +16,8 @@ namespace tenlay::detail {
 inline constexpr index_t bank_channels = 8;
 
 enum class bank_form : std::uint8_t {
-  shrinking,  // Narrow, under double rounding, and with every shift below -1.
-  narrow,     // Every channel `is_narrow`: with no spare bit if its shift is below -1.
+  shrinking,  // Under double rounding, no sum wraps, multipliers are 2^30 or more, and shifts are below -1.
+  narrow,     // Every channel `is_narrow`.
   wide,
 };
 
@@ -42,7 +42,7 @@ struct small_scaling {
 struct small_filters {
   index_t count;
   const std::int8_t* weights;
-  index_t pitch;  // A bank's bytes, over its channels.
+  index_t pitch;  // A bank's bytes, over its channels. It is positive.
   const bank_factors* factors;
   const std::int32_t* biases;      // Null if no bank is wide.
   std::int32_t weight_zero_point;  // Dense only.

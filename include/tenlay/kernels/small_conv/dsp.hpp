@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tenlay/kernels/small_conv/dsp_writer.hpp"
 #include "tenlay/kernels/small_conv/scalar.hpp"
-#include "tenlay/simd/dsp/words.hpp"
 
 #if TENLAY_WITH_DSP
 
@@ -9,7 +9,7 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace dsp {
 
-#include "tenlay/kernels/small_conv/word_writer.inl"
+// The inner loops are in assembly, because compilers spill in them and never load several words at once.
 
 using scalar::take_excesses;
 
@@ -30,18 +30,26 @@ inline void gather(const run_list& runs, const std::int8_t* from, std::int8_t* t
   });
 }
 
-/// Four values become two words: the even ones, and then the odd.
+/// Four values become two words: the even ones, and then the odd. @pre `to` is on a boundary of 4.
 TENLAY_ALWAYS_INLINE void put_widened(std::int8_t* to, word bytes) noexcept {
-  write_pair(to, {even_bytes(bytes), odd_bytes(bytes)});
+  write(__builtin_assume_aligned(to, 4), even_bytes(bytes));
+  write(__builtin_assume_aligned(to + 4, 4), odd_bytes(bytes));
 }
 
-/// @param step From where four values go to where the next four do.
-TENLAY_LEAF inline void widen(const std::int8_t* from, index_t depth, std::int8_t* to, index_t step) noexcept {
-  for (const std::int8_t* const end = from + (depth & ~7); from != end; from += 8, to += 2 * step) {
-    put_widened(to, read<word>(from));
-    put_widened(to + step, read<word>(from + 4));
+/// @tparam Step From where four values go to where the next four do.
+template <int Step>
+TENLAY_ALWAYS_INLINE void widen(const std::int8_t* from, index_t depth, std::int8_t* to) noexcept {
+  if (index_t eights = depth / 8; eights != 0) {
+    __asm__ volatile(
+        "1: ldr r2, [%[from], #4]\n ldr r0, [%[from]], #8\n"
+        "  sxtb16 r1, r0, ror #8\n sxtb16 r0, r0\n strd r0, r1, [%[to]], %[step]\n"
+        "  sxtb16 r1, r2, ror #8\n sxtb16 r0, r2\n strd r0, r1, [%[to]], %[step]\n"
+        "  subs %[eights], #1\n bne 1b\n"
+        : [from] "+&r"(from), [to] "+&r"(to), [eights] "+&r"(eights)
+        : [step] "i"(Step)
+        : "r0", "r1", "r2", "cc", "memory");
   }
-  if ((depth & 4) != 0) put_widened(to, read<word>(from)), from += 4, to += step;
+  if ((depth & 4) != 0) put_widened(to, read<word>(from)), from += 4, to += Step;
   if ((depth & 3) == 0) return;
   word rest = 0;
   for (index_t i = depth & 3; --i >= 0;) rest = rest << 8U | static_cast<std::uint8_t>(from[i]);
@@ -53,15 +61,17 @@ constexpr index_t tiled_windows(index_t count) noexcept {
 }
 
 /// The windows of a tile take turns, so that one pointer reads them all.
-inline window_list prepared(const dense_block& block) noexcept {
+TENLAY_LEAF inline window_list prepared(const dense_block& block) noexcept {
   const window_list windows = block.windows;
   const index_t pitch = 2 * padded_depth(windows.depth);
-  const index_t tiled = tiled_windows(windows.count);
-  for (index_t p = 0; p < windows.count; ++p) {
-    const index_t turn = p < tiled ? p % widened_tile : 0;
-    widen(windows.first + p * windows.pitch, windows.depth, block.widened + (p - turn) * pitch + 8 * turn,
-          p < tiled ? 8 * widened_tile : 8);
+  const index_t tiled = smaller(tiled_windows(windows.count), windows.count);
+  for (index_t first = 0; first < tiled; first += widened_tile) {
+    std::int8_t* to = block.widened + first * pitch;
+    for (index_t p = first, end = smaller(first + widened_tile, tiled); p < end; ++p, to += 8)
+      widen<8 * widened_tile>(windows.first + p * windows.pitch, windows.depth, to);
   }
+  for (index_t p = tiled; p < windows.count; ++p)
+    widen<8>(windows.first + p * windows.pitch, windows.depth, block.widened + p * pitch);
   return {block.widened, windows.count, pitch, pitch / 2};
 }
 
@@ -72,10 +82,10 @@ struct tile_walk {
   std::int32_t* sums_end;
 };
 
-/// One filter on tiles of six windows. It takes every register. A tile's loop has eight steps of 72 bytes of code, and
+/// One filter on tiles of six windows. A tile's loop has eight steps of 72 bytes of code, and
 /// is entered at the one that leaves whole turns.
-__attribute__((naked, noinline)) inline void sum_tiles(std::int32_t /*start*/, const std::int8_t* /*weights*/,
-                                                       std::int32_t* /*sums*/, const tile_walk& /*walk*/) noexcept {
+TENLAY_NAKED void sum_tiles(std::int32_t /*start*/, const std::int8_t* /*weights*/, std::int32_t* /*sums*/,
+                            const tile_walk& /*walk*/) noexcept {
   __asm__(
       "  push {r4-r11, lr}\n"
       "  mov r7, r1\n mov r9, r2\n ldr r12, [r3]\n ldrd r8, r10, [r3, #4]\n"
@@ -99,48 +109,52 @@ __attribute__((naked, noinline)) inline void sum_tiles(std::int32_t /*start*/, c
       "  add sp, #44\n pop {r4-r11, pc}\n");
 }
 
-TENLAY_ALWAYS_INLINE std::int32_t add_four(std::int32_t sum, word_pair widened, word weights) noexcept {
-  return add_products(add_products(sum, widened.first, even_bytes(weights)), widened.second, odd_bytes(weights));
-}
+/// In the order that `sum_single` loads it.
+struct single_walk {
+  const std::int8_t* widened;
+  index_t depth;
+  const std::int8_t* weights;
+  index_t pitch, filters;
+};
 
 /// Two filters at a time on one window. An odd last one is paired with itself.
-TENLAY_LEAF inline void sum_single(const small_filters& bank, const std::int8_t* window, index_t depth,
-                                   std::int32_t* sums) noexcept {
-  for (index_t c = 0; c < bank.count; c += 2) {
-    const std::int8_t* from = window;
-    const std::int8_t* first = bank.weights + c * bank.pitch;
-    const std::int8_t* second = c + 1 < bank.count ? first + bank.pitch : first;
-    std::int32_t a = bank.factors->starts[c];
-    std::int32_t b = bank.factors->starts[c + 1];
-    const auto add_eight = [&](std::int32_t sum, word_pair low, word_pair high, word_pair weights) {
-      return add_four(add_four(sum, low, weights.first), high, weights.second);
-    };
-    for (const std::int8_t* const end = first + (depth & ~31); first != end;) {
-      TENLAY_UNROLL
-      for (int step = 0; step < 4; ++step) {
-        const word_pair low = next_pair(from);
-        const word_pair high = next_pair(from);
-        a = add_eight(a, low, high, next_pair(first));
-        b = add_eight(b, low, high, next_pair(second));
-      }
-    }
-    for (const std::int8_t* const end = first + (depth & 31); first != end; first += 4, second += 4) {
-      const word_pair values = next_pair(from);
-      a = add_four(a, values, read<word>(first));
-      b = add_four(b, values, read<word>(second));
-    }
-    sums[c] = a;
-    sums[c + 1] = b;
-  }
+TENLAY_NAKED void sum_single(const single_walk& /*walk*/, const std::int32_t* /*starts*/,
+                             std::int32_t* /*sums*/) noexcept {
+  __asm__(
+      ".macro tenlay_add_four sum, weights, even, odd\n"
+      "  sxtb16 r12, \\weights\n sxtb16 \\weights, \\weights, ror #8\n"
+      "  smlad \\sum, \\even, r12, \\sum\n smlad \\sum, \\odd, \\weights, \\sum\n"
+      ".endm\n"
+      ".macro tenlay_add_eight\n"
+      "  ldm r4!, {r8-r11}\n"
+      "  ldrd r2, r3, [r6], #8\n tenlay_add_four r0, r2, r8, r9\n tenlay_add_four r0, r3, r10, r11\n"
+      "  ldrd r2, r3, [r7], #8\n tenlay_add_four r1, r2, r8, r9\n tenlay_add_four r1, r3, r10, r11\n"
+      ".endm\n"
+      "  push {r4-r11, lr}\n"
+      "  ldm r0, {r4-r8}\n push {r1, r2, r4-r8}\n"  // The starts, the sums, and the walk.
+      "1: ldm sp, {r1, r2, r4-r8}\n"
+      "  add r3, r6, r7, lsl #1\n str r3, [sp, #16]\n subs lr, r8, #2\n ite ge\n addge r7, r6\n movlt r7, r6\n"
+      "  add r3, r1, #8\n str r3, [sp]\n ldrd r0, r1, [r1]\n"
+      "  lsls r3, r5, #29\n bpl 2f\n"
+      "  ldm r4!, {r8, r9}\n ldr r2, [r6], #4\n ldr r3, [r7], #4\n"
+      "  tenlay_add_four r0, r2, r8, r9\n tenlay_add_four r1, r3, r8, r9\n"
+      "2: adds r5, #8\n lsrs r5, #4\n beq 5f\n bcc 4f\n"  // An odd count of eights starts halfway.
+      "3: tenlay_add_eight\n"
+      "4: tenlay_add_eight\n subs r5, #1\n bne 3b\n"
+      "5: ldr r2, [sp, #4]\n strd r0, r1, [r2], #8\n str r2, [sp, #4]\n str lr, [sp, #24]\n cmp lr, #0\n bgt 1b\n"
+      "  add sp, #28\n pop {r4-r11, pc}\n"
+      ".purgem tenlay_add_eight\n .purgem tenlay_add_four\n");
 }
 
-inline void sum_windows(const small_filters& bank, const window_list& windows, std::int32_t* sums) noexcept {
+TENLAY_ALWAYS_INLINE void sum_windows(const small_filters& bank, const window_list& windows,
+                                      std::int32_t* sums) noexcept {
   const index_t tiled = tiled_windows(windows.count);
   const tile_walk walk{windows.first, windows.depth, sums + tiled * bank_channels};
   for (index_t c = 0; tiled != 0 && c < bank.count; ++c)
     sum_tiles(bank.factors->starts[c], bank.weights + c * bank.pitch, sums + c, walk);
   for (index_t p = tiled; p < windows.count; ++p)
-    sum_single(bank, windows.first + p * windows.pitch, windows.depth, sums + p * bank_channels);
+    sum_single({windows.first + p * windows.pitch, windows.depth, bank.weights, bank.pitch, bank.count},
+               bank.factors->starts, sums + p * bank_channels);
 }
 
 /// Staged channels are in the order of `put_widened`.
@@ -151,65 +165,61 @@ inline void stage_apart(const depthwise_source& source, const std::int32_t* offs
 }
 
 TENLAY_LEAF inline void stage_adjacent(const depthwise_source& source, index_t first, index_t row_bytes) noexcept {
-  depthwise_source bank = source;
-  bank.data += first;
-  scalar::for_each_staged(bank, row_bytes, [](const std::int8_t* from, std::int8_t* to) {
-    put_widened(to, read<word>(from));
-    put_widened(to + 8, read<word>(from + 4));
-  });
+  const std::int8_t* from = source.data + first;
+  std::int8_t* to = source.staged;
+  const index_t run = source.pixels.width * staged_pixel_bytes;
+  const index_t skip = source.strides.height - wrapping_product(source.pixels.width, source.strides.width);
+  for (index_t rows = source.pixels.height; rows != 0; --rows, from += skip, to += row_bytes - run) {
+    __asm__ volatile(
+        "1: ldr r1, [%[from]]\n ldr r3, [%[from], #4]\n add %[from], %[step]\n"
+        "  sxtb16 r0, r1\n sxtb16 r1, r1, ror #8\n sxtb16 r2, r3\n sxtb16 r3, r3, ror #8\n"
+        "  stm %[to]!, {r0-r3}\n cmp %[to], %[end]\n bne 1b\n"
+        : [from] "+&r"(from), [to] "+&r"(to)
+        : [step] "r"(source.strides.width), [end] "r"(to + run)
+        : "r0", "r1", "r2", "r3", "cc", "memory");
+  }
 }
 
-/// Four channels of one tap. Both pointers move to the next.
-TENLAY_ALWAYS_INLINE void add_tap(std::int32_t (&sums)[4], const std::int8_t*& staged,
-                                  const std::int8_t*& weights) noexcept {
-  const word_pair values = next_pair<staged_pixel_bytes>(staged);
-  const word_pair factors = next_pair<staged_pixel_bytes>(weights);
-  __asm__ volatile("smlabb %0, %4, %6, %0\n smlabt %1, %5, %6, %1\n smlatb %2, %4, %7, %2\n smlatt %3, %5, %7, %3"
-                   : "+&r"(sums[0]), "+&r"(sums[1]), "+&r"(sums[2]), "+r"(sums[3])
-                   : "r"(values.first), "r"(values.second), "r"(factors.first), "r"(factors.second));
-}
+/// In the order that `sum_four_channels` loads it.
+struct tap_walk {
+  const std::int32_t* starts;
+  const std::int8_t *weights, *staged;
+  const std::int32_t *windows, *windows_end;
+  std::int32_t* sums;
+  index_t row_bytes;
+  size2d taps;
+};
 
-/// Four channels from `first` on. @tparam Side That of a square window, or 0 for any window.
-template <int Side>
-TENLAY_LEAF void sum_four_channels(const small_filters& bank, const depthwise_block& block, index_t first) noexcept {
-  const index_t skip = block.staged_row_bytes - block.taps.width * staged_pixel_bytes;
-  const std::int8_t* const staged = block.staged + 2 * first;
-  const std::int8_t* const filters = bank.weights + 2 * first;
-  const auto* const starts = static_cast<const std::int8_t*>(static_cast<const void*>(bank.factors->starts + first));
-  auto* out = static_cast<std::int8_t*>(static_cast<void*>(block.sums + first));
-  const std::int32_t* window = block.windows;
-  const std::int32_t* const end = window + block.out.pixels.height * block.out.pixels.width;
-  do {
-    const std::int8_t* next = starts;
-    const word_pair low = next_pair(next);
-    const word_pair high = next_pair(next);
-    std::int32_t sums[4] = {bit_cast<std::int32_t>(low.first), bit_cast<std::int32_t>(low.second),
-                            bit_cast<std::int32_t>(high.first), bit_cast<std::int32_t>(high.second)};
-    const std::int8_t* tap = staged + *window;
-    const std::int8_t* weights = filters;
-    if constexpr (Side != 0) {
-      TENLAY_UNROLL
-      for (int i = 0; i < Side * Side; ++i) {
-        if (i != 0 && i % Side == 0) tap += skip;
-        add_tap(sums, tap, weights);
-      }
-    } else {
-      for (index_t rows = block.taps.height; rows != 0; --rows, tap += skip) {
-        const std::int8_t* const row_end = weights + block.taps.width * staged_pixel_bytes;
-        do {
-          add_tap(sums, tap, weights);
-        } while (weights != row_end);
-      }
-    }
-    write_pair(out, {bit_cast<word>(sums[0]), bit_cast<word>(sums[1])});
-    write_pair(out + 8, {bit_cast<word>(sums[2]), bit_cast<word>(sums[3])});
-    out += 4 * bank_channels;
-  } while (++window != end);
+/// On each window. One of 3x3 needs no loop.
+TENLAY_NAKED void sum_four_channels(const tap_walk& /*walk*/) noexcept {
+  __asm__(
+      ".macro tenlay_add_tap\n"
+      "  smlabb r0, r4, r6, r0\n smlabt r1, r5, r6, r1\n smlatb r2, r4, r7, r2\n smlatt r3, r5, r7, r3\n"
+      ".endm\n"
+      "  push {r4-r11, lr}\n"
+      "  ldm r0, {r4, r8, r9, r10, r11, r12, lr}\n ldrd r1, r2, [r0, #28]\n"
+      "  ldm r4, {r4-r7}\n push {r1, r2, r8, r9, r11, lr}\n push {r4-r7}\n"  // The starts, and the rest of the walk.
+      "  cmp r1, #3\n it eq\n cmpeq r2, #3\n bne 2f\n"
+      "1: ldm sp, {r0-r3}\n ldr r4, [r10], #4\n ldr r9, [sp, #28]\n add r9, r4\n"
+      "  .irp row, 0, 1, 2\n .if \\row\n add r9, lr\n .endif\n .irp column, 0, 1, 2\n"
+      "  ldrd r4, r5, [r9, #16 * \\column]\n ldrd r6, r7, [r8, #48 * \\row + 16 * \\column]\n tenlay_add_tap\n"
+      "  .endr\n .endr\n"
+      "  strd r2, r3, [r12, #8]\n strd r0, r1, [r12], #32\n cmp r10, r11\n bne 1b\n b 6f\n"
+      "2: sub lr, lr, r2, lsl #4\n str lr, [sp, #36]\n"
+      "3: ldm sp, {r0-r4, r5, r8, r9}\n mov lr, r4\n ldr r4, [r10], #4\n add r9, r4\n"
+      "4: ldr r11, [sp, #20]\n"
+      "5: ldrd r4, r5, [r9], #16\n ldrd r6, r7, [r8], #16\n tenlay_add_tap\n subs r11, #1\n bne 5b\n"
+      "  ldrd r4, r5, [sp, #32]\n add r9, r5\n subs lr, #1\n bne 4b\n"
+      "  strd r2, r3, [r12, #8]\n strd r0, r1, [r12], #32\n cmp r10, r4\n bne 3b\n"
+      "6: add sp, #40\n pop {r4-r11, pc}\n"
+      ".purgem tenlay_add_tap\n");
 }
 
 inline void sum_taps(const small_filters& bank, const depthwise_block& block) noexcept {
-  const auto sum = block.taps.height == 3 && block.taps.width == 3 ? sum_four_channels<3> : sum_four_channels<0>;
-  for (index_t first = 0; first < bank.count; first += 4) sum(bank, block, first);
+  const std::int32_t* const end = block.windows + block.out.pixels.height * block.out.pixels.width;
+  for (index_t first = 0; first < bank.count; first += 4)
+    sum_four_channels({bank.factors->starts + first, bank.weights + 2 * first, block.staged + 2 * first, block.windows,
+                       end, block.sums + first, block.staged_row_bytes, block.taps});
 }
 
 #include "tenlay/kernels/small_conv/banks.inl"

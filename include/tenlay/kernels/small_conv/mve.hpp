@@ -55,9 +55,9 @@ struct tile_walk {
   const std::int32_t* sums_end;
 };
 
-/// Two filters on tiles of three windows. It takes every register, since only the even ones can hold a sum.
-__attribute__((naked, noinline)) inline void sum_tiles(const tile_walk& /*walk*/, const std::int8_t* /*window*/,
-                                                       index_t /*pitch*/, std::int32_t* /*sums*/) noexcept {
+/// Two filters on tiles of three windows. Only the even registers can hold a sum.
+TENLAY_NAKED void sum_tiles(const tile_walk& /*walk*/, const std::int8_t* /*window*/, index_t /*pitch*/,
+                            std::int32_t* /*sums*/) noexcept {
   __asm__(
       "  push {r4-r11, lr}\n"
       "  mov r7, r3\n add r3, r1, r2\n add r5, r3, r2\n mov r9, r0\n"
@@ -76,53 +76,63 @@ __attribute__((naked, noinline)) inline void sum_tiles(const tile_walk& /*walk*/
       "  pop {r4-r11, pc}\n");
 }
 
-/// Four filters at a time on one window. Past the last, it is taken again.
-TENLAY_LEAF inline void sum_single(const small_filters& bank, const std::int8_t* window, index_t depth,
-                                   std::int32_t* sums) noexcept {
-  const std::int8_t* const last = bank.weights + (bank.count - 1) * bank.pitch;
-  for (index_t c = 0; c < bank.count; c += 4) {
-    const bool is_whole = c + 4 <= bank.count;
-    const std::int8_t* from = window;
-    const std::int8_t* first = bank.weights + c * bank.pitch;
-    const std::int8_t* second = is_whole || first != last ? first + bank.pitch : last;
-    const std::int8_t* third = is_whole ? second + bank.pitch : last;
-    const std::int8_t* fourth = is_whole ? third + bank.pitch : last;
-    __asm__ volatile(
-        "  ldm %[starts], {r0, r2, r4, r6}\n"
-        "  dlstp.8 lr, %[depth]\n"
-        "1: vldrb.8 q0, [%[from]], #16\n"
-        "  vldrb.8 q1, [%[first]], #16\n vmlava.s8 r0, q0, q1\n"
-        "  vldrb.8 q2, [%[second]], #16\n vmlava.s8 r2, q0, q2\n"
-        "  vldrb.8 q1, [%[third]], #16\n vmlava.s8 r4, q0, q1\n"
-        "  vldrb.8 q2, [%[fourth]], #16\n vmlava.s8 r6, q0, q2\n"
-        "  letp lr, 1b\n"
-        "  ldr %[from], %[sums]\n stm %[from], {r0, r2, r4, r6}\n"
-        : [from] "+&r"(from), [first] "+&r"(first), [second] "+&r"(second), [third] "+&r"(third), [fourth] "+&r"(fourth)
-        : [starts] "r"(bank.factors->starts + c), [depth] "r"(depth), [sums] "m"(sums)
-        : "r0", "r2", "r4", "r6", "lr", "q0", "q1", "q2", "memory");
-    sums += 4;
-  }
+/// In the order that `sum_single` loads it.
+struct single_walk {
+  const std::int8_t *window, *weights, *last;  // Past the last filter, that is taken again.
+  index_t pitch, depth;
+};
+
+/// Four filters at a time on one window.
+TENLAY_NAKED void sum_single(const single_walk& /*walk*/, const std::int32_t* /*starts*/,
+                             std::int32_t* /*sums*/) noexcept {
+  __asm__(
+      "  push {r4-r11, lr}\n"
+      "  mov r10, r2\n mov r11, r0\n mov r12, r1\n ldr r9, [r0, #4]\n"
+      "1: ldm r11, {r1, r2, r4, r6, lr}\n"
+      "  mov r3, r9\n add r5, r3, r6\n add r7, r5, r6\n add r8, r7, r6\n add r9, r8, r6\n cmp r8, r4\n bls 2f\n"
+      "  mov r7, r4\n mov r8, r4\n cmp r5, r4\n it hi\n movhi r5, r4\n"
+      "2: ldm r12!, {r0, r2, r4, r6}\n"
+      "  dlstp.8 lr, lr\n"
+      "3: vldrb.8 q0, [r1], #16\n"
+      "  vldrb.8 q1, [r3], #16\n vmlava.s8 r0, q0, q1\n"
+      "  vldrb.8 q2, [r5], #16\n vmlava.s8 r2, q0, q2\n"
+      "  vldrb.8 q1, [r7], #16\n vmlava.s8 r4, q0, q1\n"
+      "  vldrb.8 q2, [r8], #16\n vmlava.s8 r6, q0, q2\n"
+      "  letp lr, 3b\n"
+      "  stm r10!, {r0, r2, r4, r6}\n ldr r4, [r11, #8]\n cmp r9, r4\n bls 1b\n"
+      "  pop {r4-r11, pc}\n");
 }
 
 /// An odd last filter is paired with itself.
+TENLAY_LEAF inline void sum_tiled(const small_filters& given, const window_list& windows, std::int32_t* sums,
+                                  index_t tiled) noexcept {
+  const std::int32_t* starts = given.factors->starts;
+  const std::int8_t* weights = given.weights;
+  const index_t pitch = given.pitch;
+  tile_walk walk;
+  walk.depth = windows.depth;
+  walk.skip = tile_windows * windows.pitch - ((windows.depth + 15) & ~15);
+  walk.sums_end = sums + tiled * bank_channels;
+  for (index_t left = given.count;; weights += 2 * pitch, starts += 2, sums += 2) {
+    __asm__("ldrd r0, r1, [%1]\n strd r0, r1, [%2]\n strd r0, r1, [%2, #8]\n strd r0, r1, [%2, #16]"
+            : "=m"(walk.starts)
+            : "r"(starts), "r"(walk.starts)
+            : "r0", "r1", "memory");
+    walk.filters[0] = weights;
+    walk.filters[1] = left == 1 ? weights : weights + pitch;
+    sum_tiles(walk, windows.first, windows.pitch, sums);
+    if ((left -= 2) <= 0) return;
+  }
+}
+
 TENLAY_ALWAYS_INLINE void sum_windows(const small_filters& bank, const window_list& windows,
                                       std::int32_t* sums) noexcept {
   const index_t tiled = windows.count - windows.count % tile_windows;
-  if (tiled != 0) {
-    tile_walk walk;
-    walk.depth = windows.depth;
-    walk.skip = tile_windows * windows.pitch - ((windows.depth + 15) & ~15);
-    walk.sums_end = sums + tiled * bank_channels;
-    for (index_t c = 0; c < bank.count; c += 2) {
-      TENLAY_UNROLL
-      for (int i = 0; i < 2 * tile_windows; ++i) walk.starts[i] = bank.factors->starts[c + i % 2];
-      walk.filters[0] = bank.weights + c * bank.pitch;
-      walk.filters[1] = walk.filters[0] + (c + 1 < bank.count ? bank.pitch : 0);
-      sum_tiles(walk, windows.first, windows.pitch, sums + c);
-    }
-  }
+  if (tiled != 0) sum_tiled(bank, windows, sums, tiled);
   for (index_t p = tiled; p < windows.count; ++p)
-    sum_single(bank, windows.first + p * windows.pitch, windows.depth, sums + p * bank_channels);
+    sum_single({windows.first + p * windows.pitch, bank.weights, bank.weights + (bank.count - 1) * bank.pitch,
+                bank.pitch, windows.depth},
+               bank.factors->starts, sums + p * bank_channels);
 }
 
 TENLAY_NOINLINE inline void take_excesses(const std::int32_t* excesses, index_t count, std::int32_t* sums) noexcept {
@@ -162,7 +172,8 @@ TENLAY_ALWAYS_INLINE void stage_adjacent(const depthwise_source& source, index_t
 /// Two windows at a time. Each has a register for the sums of even channels, and one for those of odd ones.
 /// @tparam Three Whether rows have three taps, and so need no loop of their own.
 template <bool Three>
-TENLAY_LEAF void sum_window_pairs(const small_filters& bank, const depthwise_block& block, size2d taps) noexcept {
+TENLAY_LEAF void sum_window_pairs(const small_filters& bank, const depthwise_block& block) noexcept {
+  const size2d taps = block.taps;
   const index_t skip = block.staged_row_bytes - taps.width * staged_pixel_bytes;
   const std::int8_t* const staged = block.staged;
   const std::int8_t* const filters = bank.weights;
@@ -196,10 +207,7 @@ TENLAY_LEAF void sum_window_pairs(const small_filters& bank, const depthwise_blo
 }
 
 TENLAY_ALWAYS_INLINE void sum_taps(const small_filters& bank, const depthwise_block& block) noexcept {
-  const size2d taps = block.taps;
-  if (taps.width == 3) return sum_window_pairs<true>(bank, block, taps);
-  const bool rows_adjoin = block.staged_row_bytes == taps.width * staged_pixel_bytes;
-  sum_window_pairs<false>(bank, block, rows_adjoin ? size2d{1, taps.height * taps.width} : taps);
+  block.taps.width == 3 ? sum_window_pairs<true>(bank, block) : sum_window_pairs<false>(bank, block);
 }
 
 #include "tenlay/kernels/small_conv/banks.inl"

@@ -1,18 +1,11 @@
 #pragma once
 
 #include "tenlay/core/detail/unaligned.hpp"
-#include "tenlay/kernels/requantize/word_scaler.hpp"
-#include "tenlay/kernels/small_conv/contract.hpp"
+#include "tenlay/kernels/small_conv/word_writer.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace scalar {
-
-constexpr std::int32_t halved_to_byte(std::int32_t value) noexcept {
-  return clamped<std::int32_t>(value >> 1, -128, 127);
-}
-
-#include "tenlay/kernels/small_conv/word_writer.inl"
 
 inline std::uint32_t total(const std::int8_t* values, index_t count) noexcept {
   std::uint32_t sum = 0;

@@ -11,27 +11,6 @@ namespace dsp {
 
 using word = std::uint32_t;
 
-struct word_pair {
-  word first, second;
-};
-
-/// Reads two words, and moves the pointer on. @pre it is on a boundary of 4, here and below.
-template <int Step = 8>
-TENLAY_ALWAYS_INLINE word_pair next_pair(const std::int8_t*& from) noexcept {
-  word_pair pair;
-  __asm__ volatile("ldrd %0, %1, [%2], %3" : "=&r"(pair.first), "=&r"(pair.second), "+r"(from) : "i"(Step) : "memory");
-  return pair;
-}
-
-TENLAY_ALWAYS_INLINE void write_pair(std::int8_t* to, word_pair pair) noexcept {
-  struct __attribute__((may_alias)) aliasing_pair {
-    word first, second;
-  };
-  auto& place = *static_cast<aliasing_pair*>(static_cast<void*>(to));
-  place.first = pair.first;
-  place.second = pair.second;
-}
-
 /// Bytes 0 and 2, and below 1 and 3, as signed halves. With `halves`, added to those.
 TENLAY_ALWAYS_INLINE word even_bytes(word bytes) noexcept {
   __asm__("sxtb16 %0, %1" : "=r"(bytes) : "r"(bytes));
@@ -55,12 +34,6 @@ constexpr word in_each_byte(std::int32_t value) noexcept { return (static_cast<w
 constexpr std::int32_t low_half(word halves) noexcept { return static_cast<std::int16_t>(halves); }
 constexpr std::int32_t high_half(word halves) noexcept { return static_cast<std::int16_t>(halves >> 16U); }
 
-/// The sum and the products of both halves.
-TENLAY_ALWAYS_INLINE std::int32_t add_products(std::int32_t sum, word a, word b) noexcept {
-  __asm__ volatile("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
-  return sum;
-}
-
 /// For each signed byte, `if_so` where a >= b, and else `if_not`.
 TENLAY_ALWAYS_INLINE word where_at_least(word a, word b, word if_so, word if_not) noexcept {
   word chosen;
@@ -72,11 +45,6 @@ TENLAY_ALWAYS_INLINE word smaller_bytes(word a, word b) noexcept { return where_
 
 TENLAY_ALWAYS_INLINE std::int32_t saturated_byte(std::int32_t value) noexcept {
   __asm__ volatile("ssat %0, #8, %1" : "=r"(value) : "r"(value));
-  return value;
-}
-
-TENLAY_ALWAYS_INLINE std::int32_t halved_to_byte(std::int32_t value) noexcept {
-  __asm__("ssat %0, #8, %1, asr #1" : "=r"(value) : "r"(value));
   return value;
 }
 
