@@ -50,10 +50,9 @@ TENLAY_NOINLINE inline void list_windows(std::int32_t* windows, size2d pixels, s
 
 TENLAY_NOINLINE inline void fill_staged(std::int8_t* to, index_t bytes, std::int32_t value) noexcept {
   const std::uint32_t two_halves = (static_cast<std::uint32_t>(value) & 0xFFFFU) * 0x10001U;
-  for (const std::int8_t* const end = to + bytes; to != end;) {
-    TENLAY_UNROLL
-    for (int i = 0; i < staged_pixel_bytes; i += 4, to += 4) write(__builtin_assume_aligned(to, 4), two_halves);
-  }
+  const std::uint32_t pixel[] = {two_halves, two_halves, two_halves, two_halves};
+  for (const std::int8_t* const end = to + bytes; to != end; to += staged_pixel_bytes)
+    copy_bytes(__builtin_assume_aligned(to, 4), pixel, sizeof(pixel));
 }
 
 TENLAY_COMPACT inline void run_depthwise_tile(const small_conv_kernel& kernel, const small_job& job, spaced_run rows,

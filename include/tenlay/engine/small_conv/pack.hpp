@@ -68,8 +68,8 @@ constexpr bank_form form_of(const conv_state& conv, const bank_factors& bank, co
   for (index_t c = 0; c < bank_channels; ++c) {
     const channel_factors own{biases[c], bank.multipliers[c], bank.shifts[c]};
     const bool narrow = conv.all_narrow || is_narrow(own, conv.reach, conv.rule);
-    shrinks = shrinks && own.shift < -1 && own.multiplier >= unit_factors.multiplier &&
-              (narrow || is_narrow(own, conv.reach, conv.rule, 0));
+    shrinks = shrinks && own.shift < 0 && own.multiplier >= unit_factors.multiplier &&
+              (narrow || (own.shift < -1 && is_narrow(own, conv.reach, conv.rule, 0)));
     all_narrow = all_narrow && narrow;
   }
   return shrinks ? bank_form::shrinking : all_narrow ? bank_form::narrow : bank_form::wide;

@@ -75,38 +75,49 @@ TENLAY_LEAF void map_pairs(const map_factors& factors, const map_block& block) n
   });
 }
 
+/// In the order that `add_row` loads it.
+struct sum_walk {
+  std::int32_t b_term, b_multiplier, b_shift, a_zero_point, multiplier, shift, zero_point, low, high;
+  index_t count;
+};
+
 /// `vrshl` rounds ties upward, so a negative value that will be shifted first loses 1.
-TENLAY_LEAF inline bool add_usual(const map_factors& factors, const map_block& block) noexcept {
+TENLAY_NAKED void add_row(const std::int8_t* /*a*/, const std::int8_t* /*b*/, std::int8_t* /*out*/,
+                          const sum_walk& /*walk*/) noexcept {
+  __asm__(
+      "  push {r4-r11, lr}\n vpush {d8-d13}\n"
+      "  ldm r3, {r3-r11, lr}\n vmov.i32 q3, #0x100000\n vdup.32 q4, r5\n vdup.32 q5, r10\n vdup.32 q6, r11\n"
+      "  mov r5, #0x80000\n"
+      "  dlstp.32 lr, lr\n"
+      "1: vldrb.s32 q0, [r1], #4\n vmlas.s32 q0, q3, r3\n"
+      "  vldrb.s32 q1, [r0], #4\n vqrdmulh.s32 q0, q0, r4\n"
+      "  vand q2, q0, q4\n vshr.s32 q2, q2, #31\n vadd.i32 q0, q0, q2\n vrshl.s32 q0, q0, q4\n"
+      "  vsub.i32 q1, q1, r6\n vmla.s32 q0, q1, r5\n"
+      "  vqrdmulh.s32 q0, q0, r7\n vshr.s32 q2, q0, #31\n vadd.i32 q0, q0, q2\n vrshl.s32 q0, r8\n"
+      "  vadd.i32 q0, q0, r9\n vmax.s32 q0, q0, q5\n vmin.s32 q0, q0, q6\n"
+      "  vstrb.32 q0, [r2], #4\n"
+      "  letp lr, 1b\n"
+      "  vpop {d8-d13}\n pop {r4-r11, pc}\n");
+}
+static_assert(add_headroom == 20);
+
+inline bool add_usual(const map_factors& factors, const map_block& block) noexcept {
   usual_sum sum{};
   if (!is_usual(factors, sum)) return false;
-  constexpr std::int32_t unit = std::int32_t{1} << add_headroom;
   const int other = 1 - sum.halved;
-  const int32x4_t units = vdupq_n_s32(unit);
-  const int32x4_t other_shift = vdupq_n_s32(sum.other.shift);
-  const int32x4_t low = vdupq_n_s32(factors.low);
-  const int32x4_t high = vdupq_n_s32(factors.high);
-  for (index_t y = 0; y < block.rows; ++y) {
-    const std::int8_t* a = block.inputs[sum.halved] + y * block.input_strides[sum.halved];
-    const std::int8_t* b = block.inputs[other] + y * block.input_strides[other];
-    std::int8_t* out = block.out + y * block.out_stride;
-    __asm__ volatile(
-        "  dlstp.32 lr, %[count]\n"
-        "1: vldrb.s32 q0, [%[b]], #4\n vmlas.s32 q0, %q[units], %[b_term]\n"
-        "  vldrb.s32 q1, [%[a]], #4\n vqrdmulh.s32 q0, q0, %[b_multiplier]\n"
-        "  vand q2, q0, %q[b_shift]\n vshr.s32 q2, q2, #31\n vadd.i32 q0, q0, q2\n vrshl.s32 q0, q0, %q[b_shift]\n"
-        "  vsub.i32 q1, q1, %[a_zero]\n vshl.i32 q1, q1, %[half_bits]\n vadd.i32 q0, q0, q1\n"
-        "  vqrdmulh.s32 q0, q0, %[multiplier]\n vshr.s32 q2, q0, #31\n vadd.i32 q0, q0, q2\n vrshl.s32 q0, %[shift]\n"
-        "  vadd.i32 q0, q0, %[zero]\n vmax.s32 q0, q0, %q[low]\n vmin.s32 q0, q0, %q[high]\n"
-        "  vstrb.32 q0, [%[out]], #4\n"
-        "  letp lr, 1b\n"
-        : [a] "+&l"(a), [b] "+&l"(b), [out] "+&l"(out)
-        : [count] "r"(block.columns), [b_term] "r"(-unit * factors.zero_points[other]),
-          [b_multiplier] "r"(sum.other.multiplier), [a_zero] "r"(factors.zero_points[sum.halved]),
-          [multiplier] "r"(sum.output.multiplier), [shift] "r"(sum.output.shift), [zero] "r"(factors.zero_points[2]),
-          [half_bits] "i"(add_headroom - 1), [units] "w"(units), [b_shift] "w"(other_shift), [low] "w"(low),
-          [high] "w"(high)
-        : "q0", "q1", "q2", "lr", "memory");
-  }
+  const sum_walk walk{-(std::int32_t{1} << add_headroom) * factors.zero_points[other],
+                      sum.other.multiplier,
+                      sum.other.shift,
+                      factors.zero_points[sum.halved],
+                      sum.output.multiplier,
+                      sum.output.shift,
+                      factors.zero_points[2],
+                      factors.low,
+                      factors.high,
+                      block.columns};
+  for (index_t y = 0; y < block.rows; ++y)
+    add_row(block.inputs[sum.halved] + y * block.input_strides[sum.halved],
+            block.inputs[other] + y * block.input_strides[other], block.out + y * block.out_stride, walk);
   return true;
 }
 

@@ -16,7 +16,7 @@ namespace tenlay::detail {
 inline constexpr index_t bank_channels = 8;
 
 enum class bank_form : std::uint8_t {
-  shrinking,  // Under double rounding, no sum wraps, multipliers are 2^30 or more, and shifts are below -1.
+  shrinking,  // Under double rounding, no sum wraps, multipliers are 2^30 or more, and shifts are negative.
   narrow,     // Every channel `is_narrow`.
   wide,
 };
