@@ -179,7 +179,9 @@ class model_writer {
         out.define("tenlay::net::operand", "operands", "{\n    " + joined(operands, ",\n    ") + "}", 1);
     const code made =
         out.define("tenlay::detail::embedded_layer<" + source.type + ">", "layer",
-                   out.braced(code{source.made}, places, step.input_count, scratch.offset, scratch.bytes));
+                   out.braced(code{source.made}, places,
+                              code{"tenlay::detail::step_reading(" + std::to_string(step.input_count) + ")"},
+                              scratch.offset, scratch.bytes));
     return out.braced(code{"tenlay::detail::run_embedded_layer<" + source.type + ">"}, code{"&" + made.text});
   }
 

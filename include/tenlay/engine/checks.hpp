@@ -94,5 +94,11 @@ inline status check_buffers(const any_const_view& input, const any_view& output,
   return status(errc::overlap, "shares memory with the storage").about("scratch");
 }
 
+/// An input's stride along one axis of an output of this rank, to which it broadcasts.
+inline index_t broadcast_stride(const any_const_view& input, int rank, int axis) noexcept {
+  const int own = axis + input.rank() - rank;
+  return own < 0 || input.size(own) == 1 ? 0 : input.stride(own);
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -11,27 +11,14 @@ inline namespace TENLAY_ISA_KEY {
 
 inline constexpr index_t line_tile_bytes = small_core ? 256 : 16384;
 
-/// A small core's tiles are too few values to repay the flash that the transposing copy takes.
-inline void copy_lines(const copy_axis (&axes)[2], const std::int8_t* from, std::int8_t* to) noexcept {
-  if constexpr (small_core) {
-    for (index_t line = 0; line < axes[0].size; ++line) {
-      for (index_t i = 0; i < axes[1].size; ++i)
-        to[line * axes[0].dst_stride + i * axes[1].dst_stride] =
-            from[line * axes[0].src_stride + i * axes[1].src_stride];
-    }
-  } else {
-    copy_strided_bytes(axes, from, to);
-  }
-}
-
 /// Makes the lines runs on the stack. @param across How many there are, and the strides from one to the next.
 template <class Body>
 TENLAY_NOINLINE void map_gathered_lines(const byte_line& first, const loop<2>& across, const Body& body) noexcept {
   std::int8_t buffer[line_tile_bytes];
   const index_t size = first.size;
-  copy_lines({{across.size, across.strides[0], size}, {size, first.from_step, 1}}, first.from, buffer);
+  copy_strided_bytes({{across.size, across.strides[0], size}, {size, first.from_step, 1}}, first.from, buffer);
   for (index_t i = 0; i < across.size; ++i) body(byte_line{buffer + i * size, buffer + i * size, size, 1, 1});
-  copy_lines({{across.size, size, across.strides[1]}, {size, 1, first.to_step}}, buffer, first.to);
+  copy_strided_bytes({{across.size, size, across.strides[1]}, {size, 1, first.to_step}}, buffer, first.to);
 }
 
 /// Calls body(byte_line) for each. @pre the views are sound, have the same sizes and are not empty.

@@ -43,9 +43,9 @@ class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, binary_
     TENLAY_TRY(detail::check_int8_tensor(b).about("b"));
     TENLAY_TRY(detail::check_output(output, output_sizes(a.sizes(), b.sizes())));
     if (detail::has_no_elements(output.sizes())) return {};
-    const any_const_view views[] = {detail::stretched(a, output.sizes()), detail::stretched(b, output.sizes()), output};
-    for (int i = 0; i < 2; ++i) TENLAY_TRY(detail::check_part(views[i], output, output).about("output"));
-    detail::run_map({stage(), {}, {views, views + 1, views, views + 2}}, threads);
+    for (const any_const_view* const input : {&a, &b}) TENLAY_TRY(detail::check_operand(*input, output));
+    const any_const_view written = output;
+    detail::run_map({stage(), {}, {&a, &b, &a, &written}}, threads);
     return {};
   }
 

@@ -75,7 +75,8 @@ inline status to_blocked(const any_const_view& plain, const any_view& blocked, i
       plain, blocked, axis, [&](const any_const_view& from, const any_view& to) { return copy(from, to, threads); }));
   const index_t rest = plain.size(axis) % blocked.size(plain.rank());
   if (rest == 0) return {};
-  return filler.fill(*slice(*slice(blocked, axis, -1, PTRDIFF_MAX), -1, rest, PTRDIFF_MAX), threads);
+  filler.fill(*slice(*slice(blocked, axis, -1, PTRDIFF_MAX), -1, rest, PTRDIFF_MAX), threads);
+  return {};
 }
 
 /// Copies out of blocks. The padding is not read.

@@ -140,28 +140,35 @@ class matmul_s8 {
             dims{1, stack.size(last), 1, stack.size(last - 1)}, dims{0, stack.stride(last), 0, stack.stride(last - 1)}};
   }
 
+  TENLAY_KEYED TENLAY_ONE_COPY status check(const any_const_view& a, const any_const_view& b,
+                                            const any_view& output) const noexcept {
+    TENLAY_TRY(detail::check_int8_tensor(a).about("a"));
+    TENLAY_TRY(detail::check_int8_tensor(b).about("b"));
+    return detail::check_output(output, output_sizes(a.sizes(), b.sizes()));
+  }
+
+  TENLAY_KEYED TENLAY_ONE_COPY static status check_apart(const any_const_view& input, const any_view& output,
+                                                         const detail::buffer& working) noexcept {
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    return detail::check_buffers(input, output, working, {});
+  }
+
   template <class Memory>
   TENLAY_KEYED status run_in(const any_const_view& a, const any_const_view& b, const any_view& output, Memory memory,
                              const executor& threads) const noexcept {
-    TENLAY_TRY(detail::check_int8_tensor(a).about("a"));
-    TENLAY_TRY(detail::check_int8_tensor(b).about("b"));
-    TENLAY_TRY(detail::check_output(output, output_sizes(a.sizes(), b.sizes())));
+    TENLAY_TRY(check(a, b, output));
     const product each = product_of(params_, *kernel_, a.sizes(), b.sizes(), threads.concurrency());
     TENLAY_TRY(each.tiling.status());
     detail::buffer working;
     TENLAY_TRY(working.acquire(memory, each.tiling->scratch_bytes));
-    for (const any_const_view* const input : {&a, &b}) {
-      TENLAY_TRY(detail::check_separate(*input, output).about("output"));
-      TENLAY_TRY(detail::check_buffers(*input, output, working, {}));
-    }
+    TENLAY_TRY(check_apart(a, output, working));
+    TENLAY_TRY(check_apart(b, output, working));
     if (detail::has_no_elements(output.sizes())) return {};
 
-    const auto stride_of = [&](const any_const_view& stack, int axis) {
-      const int own = axis + stack.rank() - output.rank();
-      return own < 0 || stack.size(own) == 1 ? 0 : stack.stride(own);
-    };
     const detail::loop_nest<3> pairs(output.rank() - 2, [&](int axis) {
-      return detail::loop<3>{output.size(axis), {stride_of(a, axis), stride_of(b, axis), output.stride(axis)}};
+      return detail::loop<3>{output.size(axis),
+                             {detail::broadcast_stride(a, output.rank(), axis),
+                              detail::broadcast_stride(b, output.rank(), axis), output.stride(axis)}};
     });
     detail::conv_state state = state_for(each.packed, b);
     for (index_t turn = 0; turn < pairs.turns(0); ++turn) {

@@ -42,11 +42,10 @@ class mul_add_s8 : public detail::weightless<mul_add_s8, mul_add_params> {
     TENLAY_TRY(detail::check_int8_tensor(c).about("c"));
     TENLAY_TRY(detail::check_output(output, output_sizes(a.sizes(), b.sizes(), c.sizes())));
     if (detail::has_no_elements(output.sizes())) return {};
-    const any_const_view views[] = {detail::stretched(a, output.sizes()), detail::stretched(b, output.sizes()),
-                                    detail::stretched(c, output.sizes()), output};
-    for (int i = 0; i < 2; ++i) TENLAY_TRY(detail::check_part(views[i], output, output).about("output"));
+    for (const any_const_view* const input : {&a, &b}) TENLAY_TRY(detail::check_operand(*input, output));
     TENLAY_TRY(detail::check_separate(c, output).about("output"));
-    detail::run_map({product_.stage(), sum_.stage(), {views, views + 1, views + 2, views + 3}}, threads);
+    const any_const_view written = output;
+    detail::run_map({product_.stage(), sum_.stage(), {&a, &b, &c, &written}}, threads);
     return {};
   }
 

@@ -36,8 +36,8 @@ inline status pad(const any_const_view& input, const dims& before, const dims& a
   TENLAY_TRY(copy(input, middle, threads));
   any_view rest = output;
   for (int axis = 0; axis < input.rank(); ++axis) {
-    TENLAY_TRY(filler.fill(*slice(rest, axis, 0, start(axis)), threads));
-    TENLAY_TRY(filler.fill(*slice(rest, axis, end(axis), PTRDIFF_MAX), threads));
+    filler.fill(*slice(rest, axis, 0, start(axis)), threads);
+    filler.fill(*slice(rest, axis, end(axis), PTRDIFF_MAX), threads);
     rest = *slice(rest, axis, start(axis), end(axis));
   }
   return {};

@@ -22,7 +22,7 @@ struct convert_axis {
 
 /// The axes innermost first, in the order of the wider side, and how they are tiled.
 struct convert_plan {
-  static constexpr index_t tile_bytes = small_core ? 512 : 16384;  // In the buffer, before any padding of its rows.
+  static constexpr index_t tile_bytes = small_core ? 256 : 16384;  // In the buffer, before any padding of its rows.
   static constexpr index_t most_channels = small_core ? convert_step : 384;  // In one tile.
 
   convert_plan(const any_const_view& source, const any_view& destination, int channel_axis) noexcept
@@ -89,7 +89,7 @@ struct convert_plan {
     };
     if (narrow_inner != 0) grow(axes[narrow_inner], cache_line / element[1 - wide]);
     for (int axis = 0; axis < count; ++axis) grow(axes[axis], axes[axis].is_channel ? most_channels : PTRDIFF_MAX);
-    pads_rows = narrow_inner != 0 && axes[0].tile * element[1 - wide] % (4 * cache_line) == 0;
+    pads_rows = !small_core && narrow_inner != 0 && axes[0].tile * element[1 - wide] % (4 * cache_line) == 0;
   }
 };
 

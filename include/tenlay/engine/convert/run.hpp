@@ -10,12 +10,24 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
+/// The constants of a tile's channels.
+template <index_t Count>
+struct channel_arrays {
+  static constexpr auto count = static_cast<std::size_t>(Count);
+  float subtract[count], multiply[count];
+  std::int32_t add[count];
+};
+
 /// Converts tiles on one thread, with buffers of its own.
 class tile_converter {
  public:
+  template <index_t Count>
   tile_converter(const convert_plan& plan, const element_map& map, const any_const_view& source,
-                 const any_view& destination) noexcept
-      : plan_(plan),
+                 const any_view& destination, channel_arrays<Count>& constants) noexcept
+      : subtract_(constants.subtract),
+        multiply_(constants.multiply),
+        add_(constants.add),
+        plan_(plan),
         map_(map),
         source_(source),
         destination_(destination),
@@ -130,7 +142,7 @@ class tile_converter {
     index_t at[max_rank] = {};
     for (int axis = 0; axis < plan_.count;) {
       if (constants == varies::by_element && length > pattern_) {
-        for (index_t r = 0; r < run.rows; ++r) convert_in_patterns(row_of(run, r));
+        for (index_t r = 0; r < run.rows; ++r) convert_in_patterns(run, r);
       } else {
         kernel_(run);
       }
@@ -145,7 +157,8 @@ class tile_converter {
   }
 
   /// A row that is longer than the arrays of constants is cut into rows of their length, and a rest.
-  void convert_in_patterns(convert_run run) const noexcept {
+  TENLAY_ONE_COPY void convert_in_patterns(const convert_run& rows, index_t row) const noexcept {
+    convert_run run = row_of(rows, row);
     const index_t rest = run.count % pattern_;
     run.rows = run.count / pattern_;
     run.count = pattern_;
@@ -157,11 +170,10 @@ class tile_converter {
     if (rest > 0) kernel_(run);
   }
 
-  // Padded rows are at least four cache lines long, so padding adds at most a quarter.
-  alignas(cache_line) std::byte memory_[convert_plan::tile_bytes / 4 * 5];
-  float subtract_[convert_plan::most_channels];
-  float multiply_[convert_plan::most_channels];
-  std::int32_t add_[convert_plan::most_channels];
+  // Padded rows are at least four cache lines long, so padding adds at most a quarter. A small core has none.
+  alignas(small_core ? 8 : cache_line) std::byte memory_[convert_plan::tile_bytes / 4 * (small_core ? 4 : 5)];
+  float *subtract_, *multiply_;
+  std::int32_t* add_;
   convert_axis tile_[max_rank];  // With the strides of the buffers, on the sides that have one.
   copy_nest moves_[2];
   std::byte* buffers_[2] = {};
@@ -175,6 +187,15 @@ class tile_converter {
   bool has_shape_ = false;
 };
 
+/// Out of line, so that a small core's stack holds constants for each channel only where they vary.
+template <index_t Channels>
+TENLAY_NOINLINE void convert_tiles(const convert_plan& plan, const element_map& map, const any_const_view& source,
+                                   const any_view& destination, index_t first, index_t count) noexcept {
+  channel_arrays<Channels> constants;
+  tile_converter converter(plan, map, source, destination, constants);
+  for (index_t tile = first; tile < first + count; ++tile) converter.convert_tile(tile);
+}
+
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void run_convert(const any_const_view& source, const any_view& destination, const element_map& map,
@@ -184,8 +205,9 @@ TENLAY_ENTRY void run_convert(const any_const_view& source, const any_view& dest
   index_t tiles = 1;
   for (int i = 0; i < plan.count; ++i) tiles *= ceil_div(plan.axes[i].size, plan.axes[i].tile);
   share_copy(threads, tiles, source.element_count() * plan.element[plan.wide], [&](index_t first, index_t count) {
-    tile_converter converter(plan, map, source, destination);
-    for (index_t tile = first; tile < first + count; ++tile) converter.convert_tile(tile);
+    (map.is_cast || map.axis < 0 ? convert_tiles<1> : convert_tiles<convert_plan::most_channels>)(plan, map, source,
+                                                                                                  destination, first,
+                                                                                                  count);
   });
 }
 

@@ -68,6 +68,20 @@ void share_copy(const executor& threads, index_t count, index_t bytes, const Bod
               [&](int /*worker*/, index_t part) { body(part * share, smaller(share, count - part * share)); });
 }
 
+/// 0 for an axis of size 1, whose own may be any number.
+template <class Void>
+index_t byte_stride(const basic_any_view<Void>& tensor, int axis) noexcept {
+  return tensor.size(axis) == 1 ? 0 : tensor.stride(axis) * size_of(tensor.dtype());
+}
+
+/// With no test for overlap, which for a part of a view can fail where that for the whole did not.
+inline void copy_along(const copy_axis* axes, int count, index_t element, const void* src, void* dst,
+                       const executor& threads) noexcept {
+  copy_nest nest;
+  plan_copy(count > 0 ? axes : nullptr, count, element, transpose_kernels(), nest);
+  run_copy(nest, src, dst, threads);
+}
+
 template <std::size_t Count>
 void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst,
                   kernel_list<transpose_kernel> kernels = transpose_kernels()) noexcept {
@@ -76,9 +90,31 @@ void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* s
   run_copy(nest, src, dst, {});
 }
 
+/// A small core's tiles have too few bytes to repay the flash and the stack that a plan takes.
+TENLAY_NOINLINE inline void copy_small_plane(copy_axis outer, copy_axis inner, const void* src, void* dst) noexcept {
+  const transpose_kernel& kernel = choose(byte_transpose_kernels(), 1);
+  const auto* const from = static_cast<const std::byte*>(src);
+  auto* const to = static_cast<std::byte*>(dst);
+  if (inner.src_stride == 1 && inner.dst_stride == 1)
+    return kernel.copy_rows(outer.size, inner.size, from, outer.src_stride, to, outer.dst_stride);
+  if (inner.src_stride == 1 && outer.dst_stride == 1)
+    return kernel.run(outer.size, inner.size, from, outer.src_stride, to, inner.dst_stride);
+  if (outer.src_stride == 1 && inner.dst_stride == 1)
+    return kernel.run(inner.size, outer.size, from, inner.src_stride, to, outer.dst_stride);
+  for (index_t y = 0; y < outer.size; ++y) {
+    for (index_t x = 0; x < inner.size; ++x)
+      to[y * outer.dst_stride + x * inner.dst_stride] = from[y * outer.src_stride + x * inner.src_stride];
+  }
+}
+
+/// @pre no size is 0.
 template <std::size_t Count>
 void copy_strided_bytes(const copy_axis (&axes)[Count], const void* src, void* dst) noexcept {
-  copy_strided(axes, 1, src, dst, byte_transpose_kernels());
+  if constexpr (small_core && Count == 2) {
+    copy_small_plane(axes[0], axes[1], src, dst);
+  } else {
+    copy_strided(axes, 1, src, dst, byte_transpose_kernels());
+  }
 }
 
 }  // namespace TENLAY_ISA_KEY

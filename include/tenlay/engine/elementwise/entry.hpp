@@ -22,17 +22,16 @@ struct map_call {
   const any_const_view* views[4];  // a, b, c and the output.
 };
 
-/// @pre the views are sound, have the same sizes and are not empty.
+/// @pre the views are sound and not empty, and the inputs broadcast to the output.
 TENLAY_ENTRY void run_map(const map_call& call, const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 
-/// `broadcast`, without the checks that cost a small tensor as much as its arithmetic. @pre they would pass.
-inline any_const_view stretched(const any_const_view& input, const dims& sizes) noexcept {
-  dims strides = sizes;
-  for (int axis = 0, own = input.rank() - sizes.size(); axis < sizes.size(); ++axis, ++own)
-    strides[axis] = own < 0 || input.size(own) == 1 ? 0 : input.stride(own);
-  return {unchecked, input.data(), input.dtype(), sizes, strides};
+/// That the output is this input, or apart from it. @pre the input broadcasts to it.
+TENLAY_ONE_COPY inline status check_operand(const any_const_view& input, const any_view& output) noexcept {
+  dims strides = output.sizes();
+  for (int axis = 0; axis < output.rank(); ++axis) strides[axis] = broadcast_stride(input, output.rank(), axis);
+  return check_part({unchecked, input.data(), input.dtype(), output.sizes(), strides}, output, output).about("output");
 }
 
 /// Header-only, the kernels of other operators are neither compiled nor linked.

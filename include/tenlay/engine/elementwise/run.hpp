@@ -45,8 +45,8 @@ class mapper {
 
  private:
   static constexpr int output = 3;
-  static constexpr index_t tile_side = small_core ? 16 : 64;
-  static constexpr index_t tile_area = tile_side * tile_side;
+  static constexpr index_t tile_side = small_core ? 8 : 64;
+  static constexpr index_t tile_area = small_core ? 96 : tile_side * tile_side;
 
   struct tile {
     index_t rows, columns;
@@ -58,9 +58,10 @@ class mapper {
   static loop_nest<4> nest_of(const map_call& call) noexcept {
     const auto& views = call.views;
     loop_nest<4> nest(views[output]->rank(), [&](int axis) {
-      return loop<4>{
-          views[output]->size(axis),
-          {views[0]->stride(axis), views[1]->stride(axis), views[2]->stride(axis), views[output]->stride(axis)}};
+      loop<4> along{views[output]->size(axis), {}};
+      for (int which = 0; which <= output; ++which)
+        along.strides[which] = broadcast_stride(*views[which], views[output]->rank(), axis);
+      return along;
     });
     // An input in another layout is transposed in registers if the rows are its runs.
     for (int which = 0; which < output; ++which) {
@@ -134,7 +135,7 @@ class mapper {
 
 TENLAY_ENTRY void run_map(const map_call& call, const executor& threads) noexcept {
   const mapper planned(call);
-  const index_t bytes = 3 * smaller<index_t>(call.views[0]->element_count(), PTRDIFF_MAX / 3);
+  const index_t bytes = 3 * smaller<index_t>(call.views[3]->element_count(), PTRDIFF_MAX / 3);
   share_copy(threads, planned.tiles(), bytes, [&](index_t first, index_t count) {
     for (index_t index = first; index < first + count; ++index) planned.map_tile(index);
   });

@@ -16,8 +16,8 @@ inline namespace TENLAY_ISA_KEY {
 /// Some columns of some channels, in every row.
 class resize_strip {
  public:
-  static constexpr index_t most_values = small_core ? 48 : 1024;  // In a row.
-  static constexpr index_t most_columns = small_core ? 16 : 256;
+  static constexpr index_t most_values = small_core ? 32 : 1024;  // In a row.
+  static constexpr index_t most_columns = small_core ? 8 : 256;
 
   /// @param output Starts at the strip.
   resize_strip(const resize_kernel& kernel, const resize_params& params, const image<const std::int8_t>& input,

@@ -16,8 +16,8 @@ struct copy_layer {
 template <class Layer>
 struct embedded_layer {
   typename layer_traits<Layer>::operator_type made;
-  const net::operand* operands;  // Its inputs, and then its output.
-  int input_count;
+  const net::operand* operands;
+  plan::step step;
   index_t scratch_offset;
   std::size_t scratch_bytes;
 };
@@ -29,14 +29,18 @@ constexpr net::operand operand_at(index_t offset, const void* constant, dtype ty
   return {{unchecked, constant, type, sizes, strides}, offset};
 }
 
+/// One whose operands are its inputs, and then its output.
+constexpr plan::step step_reading(int input_count) noexcept {
+  plan::step step{plan::op::custom, plan::none, {}, input_count, input_count};
+  for (int i = 0; i < input_count; ++i) step.inputs[i] = i;
+  return step;
+}
+
 template <class Layer>
 status run_embedded_layer(const void* constants, std::byte* arena) noexcept {
   const auto& layer = *static_cast<const embedded_layer<Layer>*>(constants);
-  plan::step step{};
-  for (; step.input_count < layer.input_count; ++step.input_count) step.inputs[step.input_count] = step.input_count;
-  step.output = step.input_count;
   return layer_traits<Layer>::run(
-      layer.made, {layer.operands, step, arena, {arena + layer.scratch_offset, layer.scratch_bytes}, executor()});
+      layer.made, {layer.operands, layer.step, arena, {arena + layer.scratch_offset, layer.scratch_bytes}, executor()});
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -10,14 +10,18 @@ inline namespace TENLAY_ISA_KEY {
 class filler {
  public:
   /// @param value A view of rank 0. With none, the element is zero.
-  status take(const any_const_view& value, dtype type) noexcept {
+  TENLAY_ONE_COPY status take(const any_const_view& value, dtype type) noexcept {
     if (is_absent(value)) return {};
     TENLAY_TRY(check_tensor(value, type, 0));
     return copy(value, element(type));
   }
 
-  status fill(const any_view& area, const executor& threads) noexcept {
-    return copy(*broadcast(element(area.dtype()), area.sizes()), area, threads);
+  /// @pre the area is sound.
+  TENLAY_ONE_COPY void fill(const any_view& area, const executor& threads) noexcept {
+    if (has_no_elements(area.sizes())) return;
+    copy_axis axes[max_rank];
+    for (int axis = 0; axis < area.rank(); ++axis) axes[axis] = {area.size(axis), 0, byte_stride(area, axis)};
+    copy_along(axes, area.rank(), size_of(area.dtype()), bytes_, area.data(), threads);
   }
 
  private:
