@@ -98,7 +98,7 @@ if(TARGET check_delegates)
   add_dependencies(tenlay_tests check_delegates own_target)
 endif()
 if(TARGET layout_lab)
-  target_sources(light_tests PRIVATE programs/lab_test.cpp programs/lab_input_test.cpp)
+  target_sources(light_tests PRIVATE programs/lab_test.cpp programs/lab_board_test.cpp programs/lab_input_test.cpp)
   add_dependencies(tenlay_tests layout_lab)
 endif()
 if(TARGET tour AND TARGET layout_lab)
@@ -128,7 +128,7 @@ if(TENLAY_BUILD_CHECKS)
   set_tests_properties("kernels under -funsigned-char -fshort-enums -ffast-math" PROPERTIES LABELS quick)
 
   add_subdirectory(build)
-  if(TARGET embed_model AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It has a compiler of its own, so once is enough.
+  if(TARGET embed_model AND TARGET layout_lab AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # It has a compiler of its own, so once is enough.
     add_subdirectory(firmware)
   endif()
 endif()

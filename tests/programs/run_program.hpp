@@ -17,8 +17,10 @@ struct program_run {
 };
 
 /// Runs one of the project's programs. `arguments` goes through the shell, and may redirect standard output.
-inline program_run run_program(const std::string& name, const std::string& arguments = "") {
-  std::FILE* const pipe = popen(("'" TENLAY_PROGRAMS "/" + name + "' 2>&1 " + arguments).c_str(), "r");
+/// @param environment Settings such as `NAME=value`.
+inline program_run run_program(const std::string& name, const std::string& arguments = "",
+                               const std::string& environment = "") {
+  std::FILE* const pipe = popen((environment + " '" TENLAY_PROGRAMS "/" + name + "' 2>&1 " + arguments).c_str(), "r");
   REQUIRE(pipe != nullptr);
   std::string output;
   for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe)) output += static_cast<char>(letter);

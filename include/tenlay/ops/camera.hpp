@@ -97,8 +97,7 @@ inline status normalize(const camera_frame& frame, const normalization& how, con
   const int axis = source.rank() - 3;
   const auto run_channels = [&](const any_const_view& from, const any_view& to, int first) {
     const detail::integer_range range = detail::range_of(to.dtype());
-    const detail::element_map map{false,
-                                  axis,
+    const detail::element_map map{axis,
                                   {how.mean + first, 1, false, 0},
                                   {how.scale + first, 1, false, 0},
                                   detail::constant(static_cast<float>(how.zero_point)),

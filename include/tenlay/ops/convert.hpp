@@ -19,11 +19,12 @@ inline status convert(const any_const_view& source, const any_view& destination,
     if (type == dtype::c64 || type == dtype::c128)
       return {errc::unsupported, "a complex dtype converts only to itself"};
   }
-  const bool through_float =
-      detail::converts_through_float(source.dtype()) && detail::is_narrow_float(destination.dtype());
-  const detail::element_map map{
-      !through_float, -1, detail::constant(0), detail::constant(1), detail::constant(0), false, 0, 0};
-  detail::run_convert(source, destination, map, threads);
+  if (detail::converts_through_float(source.dtype()) && detail::is_narrow_float(destination.dtype())) {
+    detail::run_convert(source, destination,
+                        {-1, detail::constant(0), detail::constant(1), detail::constant(0), false, 0, 0}, threads);
+  } else {
+    detail::run_cast(source, destination, threads);
+  }
   return {};
 }
 

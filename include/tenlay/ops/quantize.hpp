@@ -126,10 +126,10 @@ inline status quantize(const any_const_view& source, const quantization& scheme,
   if (scheme.divides && (scheme.has_axis || source.dtype() != dtype::f32 || destination.dtype() == dtype::i16))
     return {errc::unsupported, "TensorFlow Lite's rounding is for one scale, from f32 to i8 or u8"};
   const detail::convert_kind kind = scheme.divides ? detail::convert_kind::dividing : detail::convert_kind::affine;
-  detail::run_convert(source, destination,
-                      {false, checked->axis, detail::constant(0), checked->scales, checked->zero_points,
-                       !scheme.divides, low, high, kind},
-                      threads);
+  detail::run_convert(
+      source, destination,
+      {checked->axis, detail::constant(0), checked->scales, checked->zero_points, !scheme.divides, low, high, kind},
+      threads);
   return {};
 }
 
@@ -141,7 +141,7 @@ inline status dequantize(const any_const_view& source, const quantization& schem
   const auto checked = detail::check_quantization(scheme, destination.dtype(), source.dtype(), destination);
   TENLAY_TRY(checked.status());
   detail::run_convert(source, destination,
-                      {false, checked->axis, checked->zero_points, checked->scales, detail::constant(0), false, 0, 0},
+                      {checked->axis, checked->zero_points, checked->scales, detail::constant(0), false, 0, 0},
                       threads);
   return {};
 }

@@ -19,8 +19,7 @@ struct channel_values {
 
 /// The arithmetic of a `convert_run`, with its constants given for each index of `axis`.
 struct element_map {
-  bool is_cast;  // If so, the rest is unused.
-  int axis;      // -1 if no constant varies.
+  int axis;  // -1 if no constant varies.
   channel_values subtract, multiply, add;
   bool invert_multiplier;
   std::int32_t low, high;
@@ -30,6 +29,10 @@ struct element_map {
 /// @pre the views passed `check_convertible`, and the dtypes suit the map.
 TENLAY_ENTRY void run_convert(const any_const_view& source, const any_view& destination, const element_map& map,
                               const executor& threads) noexcept;
+
+/// The same with a cast of each element. It is an entry of its own, so that firmware which only quantizes links no
+/// cast.
+TENLAY_ENTRY void run_cast(const any_const_view& source, const any_view& destination, const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
 

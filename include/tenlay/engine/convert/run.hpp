@@ -10,6 +10,14 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
+struct conversion {
+  convert_plan plan;
+  const element_map& map;
+  const any_const_view& source;
+  const any_view& destination;
+  convert_fn* kernel;
+};
+
 /// The constants of a tile's channels.
 template <index_t Count>
 struct channel_arrays {
@@ -22,16 +30,15 @@ struct channel_arrays {
 class tile_converter {
  public:
   template <index_t Count>
-  tile_converter(const convert_plan& plan, const element_map& map, const any_const_view& source,
-                 const any_view& destination, channel_arrays<Count>& constants) noexcept
+  tile_converter(const conversion& job, channel_arrays<Count>& constants) noexcept
       : subtract_(constants.subtract),
         multiply_(constants.multiply),
         add_(constants.add),
-        plan_(plan),
-        map_(map),
-        source_(source),
-        destination_(destination),
-        kernel_(map.is_cast ? cast_rows : choose(convert_kernels(), map.kind).run) {}
+        plan_(job.plan),
+        map_(job.map),
+        source_(job.source),
+        destination_(job.destination),
+        kernel_(job.kernel) {}
 
   void convert_tile(index_t number) noexcept {
     const auto* src = static_cast<const std::byte*>(source_.data());
@@ -58,12 +65,6 @@ class tile_converter {
   }
 
  private:
-  static void cast_rows(const convert_run& run) noexcept {
-    for (index_t r = 0; r < run.rows; ++r) {
-      scalar::cast_run(run.from, run.to, run.src + r * run.src_stride, run.dst + r * run.dst_stride, run.count);
-    }
-  }
-
   /// Lays out the buffers for a tile of this shape, and plans the copies to and from them.
   void plan_tile() noexcept {
     has_shape_ = true;
@@ -189,26 +190,39 @@ class tile_converter {
 
 /// Out of line, so that a small core's stack holds constants for each channel only where they vary.
 template <index_t Channels>
-TENLAY_NOINLINE void convert_tiles(const convert_plan& plan, const element_map& map, const any_const_view& source,
-                                   const any_view& destination, index_t first, index_t count) noexcept {
+TENLAY_NOINLINE void convert_tiles(const conversion& job, index_t first, index_t count) noexcept {
   channel_arrays<Channels> constants;
-  tile_converter converter(plan, map, source, destination, constants);
+  tile_converter converter(job, constants);
   for (index_t tile = first; tile < first + count; ++tile) converter.convert_tile(tile);
+}
+
+inline void convert_with(convert_fn* kernel, const any_const_view& source, const any_view& destination,
+                         const element_map& map, const executor& threads) noexcept {
+  if (has_no_elements(source.sizes())) return;
+  const conversion job{{source, destination, map.axis}, map, source, destination, kernel};
+  const convert_plan& plan = job.plan;
+  index_t tiles = 1;
+  for (int i = 0; i < plan.count; ++i) tiles *= ceil_div(plan.axes[i].size, plan.axes[i].tile);
+  share_copy(threads, tiles, source.element_count() * plan.element[plan.wide], [&](index_t first, index_t count) {
+    (map.axis < 0 ? convert_tiles<1> : convert_tiles<convert_plan::most_channels>)(job, first, count);
+  });
+}
+
+inline void cast_rows(const convert_run& run) noexcept {
+  for (index_t r = 0; r < run.rows; ++r)
+    scalar::cast_run(run.from, run.to, run.src + r * run.src_stride, run.dst + r * run.dst_stride, run.count);
 }
 
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void run_convert(const any_const_view& source, const any_view& destination, const element_map& map,
                               const executor& threads) noexcept {
-  if (has_no_elements(source.sizes())) return;
-  const convert_plan plan(source, destination, map.is_cast ? -1 : map.axis);
-  index_t tiles = 1;
-  for (int i = 0; i < plan.count; ++i) tiles *= ceil_div(plan.axes[i].size, plan.axes[i].tile);
-  share_copy(threads, tiles, source.element_count() * plan.element[plan.wide], [&](index_t first, index_t count) {
-    (map.is_cast || map.axis < 0 ? convert_tiles<1> : convert_tiles<convert_plan::most_channels>)(plan, map, source,
-                                                                                                  destination, first,
-                                                                                                  count);
-  });
+  convert_with(choose(convert_kernels(), map.kind).run, source, destination, map, threads);
+}
+
+TENLAY_ENTRY void run_cast(const any_const_view& source, const any_view& destination,
+                           const executor& threads) noexcept {
+  convert_with(cast_rows, source, destination, {-1, constant(0), constant(1), constant(0), false, 0, 0}, threads);
 }
 
 }  // namespace tenlay::detail

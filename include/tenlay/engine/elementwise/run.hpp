@@ -22,8 +22,9 @@ class mapper {
       buffered_[which] = columns().strides[which] != 1 || (joins_rows_ && rows().strides[which] != columns().size);
       any_buffered_ = any_buffered_ || buffered_[which];
     }
-    wide_ = smaller(columns().size, tile_area / (any_buffered_ && !joins_rows_ ? smaller(rows().size, tile_side) : 1));
-    tall_ = smaller(rows().size, tile_area / wide_);
+    const index_t area = any_buffered_ ? tile_area : larger<index_t>(tile_area, 4096);
+    wide_ = smaller(columns().size, area / (any_buffered_ && !joins_rows_ ? smaller(rows().size, tile_side) : 1));
+    tall_ = smaller(rows().size, area / wide_);
   }
 
   index_t tiles() const noexcept {

@@ -44,8 +44,26 @@ class wide_average {
 
 #include "tenlay/kernels/pool/generic.inl"
 
+/// Fewer channels than a register holds are taken under a predicate.
+inline void pool_any_maximum(const pool_block& given) noexcept {
+  if (given.channels >= wide_maximum::channels) return pool_with<wide_maximum>(given);
+  const pool_block block = given;  // Stores of bytes could alias the original.
+  const mve_pred16_t lanes = vctp8q(static_cast<std::uint32_t>(block.channels));
+  const int8x16_t low = vdupq_n_s8(static_cast<std::int8_t>(block.low));
+  const int8x16_t high = vdupq_n_s8(static_cast<std::int8_t>(block.high));
+  for (index_t i = 0; i < block.windows; ++i) {
+    int8x16_t best = low;
+    for (index_t y = 0; y < block.rows; ++y) {
+      const std::int8_t* const row = block.input + i * block.window_stride + y * block.row_stride;
+      for (index_t x = 0; x < block.columns; ++x)
+        best = vmaxq_s8(best, vldrbq_z_s8(row + x * block.column_stride, lanes));
+    }
+    vstrbq_p_s8(block.out + i * block.out_stride, vminq_s8(best, high), lanes);
+  }
+}
+
 inline constexpr pool_kernel average_pool{"avg_pool_s8_mve", isa::mve, pool_kind::average, pool_average};
-inline constexpr pool_kernel max_pool{"max_pool_s8_mve", isa::mve, pool_kind::maximum, pool_maximum};
+inline constexpr pool_kernel max_pool{"max_pool_s8_mve", isa::mve, pool_kind::maximum, pool_any_maximum};
 
 }  // namespace mve
 }  // namespace TENLAY_ISA_KEY
