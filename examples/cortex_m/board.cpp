@@ -96,11 +96,11 @@ namespace board {
 
 void print(const char* text) { call_host(0x04, reinterpret_cast<std::uintptr_t>(text)); }
 
-void print(std::int32_t number) {
+void print(long number) {
   char digits[12];
   char* first = digits + sizeof(digits);
   *--first = '\0';
-  std::int32_t rest = number;
+  long rest = number;
   do {
     *--first = static_cast<char>('0' + (rest < 0 ? -(rest % 10) : rest % 10));
   } while ((rest /= 10) != 0);

@@ -8,7 +8,7 @@
 namespace board {
 
 void print(const char* text);
-void print(std::int32_t number);
+void print(long number);
 
 /// The host's files. @return Whether all the bytes were moved.
 bool read_file(const char* path, void* data, std::size_t bytes);

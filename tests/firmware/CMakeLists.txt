@@ -26,8 +26,8 @@ firmware_check(slow "every operator on m4" every_operator m4)
 firmware_check(slow "every operator on m0" every_operator m0)
 firmware_check(quick "every operator on m4, for size" with_options m4 -Os)
 firmware_check(slow "every operator on m55, for size" with_options m55 -Os)
-firmware_check(slow "every operator on m55, unoptimized" with_options m55 -O0)
-firmware_check(slow "every operator on m4, unoptimized" with_options m4 -O0)
+firmware_check(quick "every operator on m55, unoptimized" with_options m55 -O0)
+firmware_check(quick "every operator on m4, unoptimized" with_options m4 -O0)
 firmware_check(slow "every operator under clang" with_clang)
 
 firmware_check(quick "the tiny models within their budgets on m55" published m55 keyword_spotting=890000

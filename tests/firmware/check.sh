@@ -107,7 +107,7 @@ with_clang() {
 }
 
 fits() {
-  local lab=("$LAB" one_conv --core m55 --csv) outcome=0
+  local lab=("$LAB" ds_cnn --core m55 --csv) outcome=0
   "${lab[@]}" >"$work/table"
   local ram=$(($(cell fused arena_bytes) + $(cell fused stack_bytes))) flash
   flash=$(cell fused flash_bytes)
@@ -142,7 +142,7 @@ on_this_machine() {
     grep -m1 "$1" "$work/report"
   }
   refused 'arena is too small' "${small[@]}" -DSMALL_ARENA
-  refused 'conversion from' "${small[@]}" -DWRONG_LAYOUT
+  refused 'error.*order<' "${small[@]}" -DWRONG_LAYOUT
   refused 'build for a little-endian Cortex-M'
 }
 

@@ -49,6 +49,7 @@ struct small_filters {
   small_scaling scaling;
 };
 
+/// Assembly loads its members in this order.
 struct small_target {
   std::int8_t* data;
   size2d pixels, strides;

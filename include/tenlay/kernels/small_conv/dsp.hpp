@@ -93,6 +93,7 @@ TENLAY_NAKED void sum_tiles(std::int32_t /*start*/, const std::int8_t* /*weights
       "  add r8, r7\n mov r1, r0\n mov r2, r0\n mov r3, r0\n mov r4, r0\n mov r5, r0\n"
       "  push {r0-r10}\n"  // Six starts, the entry, the weights and their end, the sums and their end.
       "1: ldm sp, {r0-r6, lr}\n mov pc, r6\n"
+      "  .balign 4\n"  // `adr` counts from a boundary of 4, so the section must start on one.
       "2: .rept 8\n"
       "  ldr r11, [lr], #4\n sxtb16 r10, r11\n sxtb16 r11, r11, ror #8\n"
       "  ldm r12!, {r6-r9}\n"

@@ -116,7 +116,7 @@ TENLAY_LEAF inline void sum_tiled(const small_filters& given, const window_list&
   for (index_t left = given.count;; weights += 2 * pitch, starts += 2, sums += 2) {
     __asm__("ldrd r0, r1, [%1]\n strd r0, r1, [%2]\n strd r0, r1, [%2, #8]\n strd r0, r1, [%2, #16]"
             : "=m"(walk.starts)
-            : "r"(starts), "r"(walk.starts)
+            : "r"(starts), "r"(&walk.starts[0])
             : "r0", "r1", "memory");
     walk.filters[0] = weights;
     walk.filters[1] = left == 1 ? weights : weights + pitch;
@@ -169,45 +169,52 @@ TENLAY_ALWAYS_INLINE void stage_adjacent(const depthwise_source& source, index_t
       : "q0", "lr", "cc", "memory");
 }
 
-/// Two windows at a time. Each has a register for the sums of even channels, and one for those of odd ones.
-/// @tparam Three Whether rows have three taps, and so need no loop of their own.
-template <bool Three>
-TENLAY_LEAF void sum_window_pairs(const small_filters& bank, const depthwise_block& block) noexcept {
-  const size2d taps = block.taps;
-  const index_t skip = block.staged_row_bytes - taps.width * staged_pixel_bytes;
-  const std::int8_t* const staged = block.staged;
-  const std::int8_t* const filters = bank.weights;
-  const std::int32_t* const starts = bank.factors->starts;
-  std::int32_t* sums = block.sums;
-  const std::int32_t* window = block.windows;
-  const std::int32_t* const end = window + block.out.pixels.height * block.out.pixels.width;
-  do {
-    const std::int8_t* first = staged + window[0];
-    const std::int8_t* second = staged + window[1];
-    const std::int8_t* weights = filters;
-    index_t rows = taps.height;
-    __asm__ volatile(
-        "  vld20.32 {q0, q1}, [%[starts]]\n vld21.32 {q0, q1}, [%[starts]]\n vmov q2, q0\n vmov q3, q1\n"
-        ".if %c[three]\n dls lr, %[rows]\n .else\n 1: dls lr, %[columns]\n .endif\n"
-        "2: .rept 1 + 2 * %c[three]\n"
-        "  vldrh.16 q4, [%[weights]], #16\n vldrh.16 q5, [%[first]], #16\n"
-        "  vmullb.s16 q6, q4, q5\n vadd.i32 q0, q0, q6\n vmullt.s16 q7, q4, q5\n"
-        "  vldrh.16 q5, [%[second]], #16\n vadd.i32 q1, q1, q7\n"
-        "  vmullb.s16 q6, q4, q5\n vadd.i32 q2, q2, q6\n vmullt.s16 q7, q4, q5\n vadd.i32 q3, q3, q7\n"
-        "  .endr\n"
-        ".if %c[three] == 0\n le lr, 2b\n .endif\n"
-        "  add %[first], %[skip]\n add %[second], %[skip]\n"
-        ".if %c[three]\n le lr, 2b\n .else\n subs %[rows], #1\n bne 1b\n .endif\n"
-        "  vst20.32 {q0, q1}, [%[sums]]\n vst21.32 {q0, q1}, [%[sums]]!\n"
-        "  vst20.32 {q2, q3}, [%[sums]]\n vst21.32 {q2, q3}, [%[sums]]!\n"
-        : [first] "+&r"(first), [second] "+&r"(second), [weights] "+&r"(weights), [sums] "+&r"(sums), [rows] "+&r"(rows)
-        : [starts] "r"(starts), [columns] "r"(Three ? skip : taps.width), [skip] "r"(skip), [three] "i"(Three ? 1 : 0)
-        : "q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "lr", "cc", "memory");
-  } while ((window += 2) < end);
+/// In the order that `sum_window_pairs` loads it.
+struct tap_walk {
+  const std::int32_t* starts;
+  const std::int8_t *weights, *staged;
+  const std::int32_t *windows, *windows_end;
+  std::int32_t* sums;
+  index_t skip;  // From the end of a row of taps to the start of the next.
+  size2d taps;
+};
+
+/// Two windows at a time. Each has a register for the sums of even channels, and one for those of odd ones. A row of
+/// three taps needs no loop.
+TENLAY_NAKED void sum_window_pairs(const tap_walk& /*walk*/) noexcept {
+  __asm__(
+      ".macro tenlay_begin\n"
+      "  ldrd r0, r1, [r6], #8\n vld20.32 {q0, q1}, [r3]\n add r0, r5\n vld21.32 {q0, q1}, [r3]\n add r1, r5\n"
+      "  vmov q2, q0\n mov r2, r4\n vmov q3, q1\n"
+      ".endm\n"
+      ".macro tenlay_add_tap\n"
+      "  vldrh.16 q4, [r2], #16\n vldrh.16 q5, [r0], #16\n"
+      "  vmullb.s16 q6, q4, q5\n vadd.i32 q0, q0, q6\n vmullt.s16 q7, q4, q5\n"
+      "  vldrh.16 q5, [r1], #16\n vadd.i32 q1, q1, q7\n"
+      "  vmullb.s16 q6, q4, q5\n vadd.i32 q2, q2, q6\n vmullt.s16 q7, q4, q5\n vadd.i32 q3, q3, q7\n"
+      ".endm\n"
+      ".macro tenlay_end again\n"
+      "  vst20.32 {q0, q1}, [r8]\n vst21.32 {q0, q1}, [r8]!\n vst20.32 {q2, q3}, [r8]\n vst21.32 {q2, q3}, [r8]!\n"
+      "  cmp r6, r7\n blo \\again\n"
+      "  vpop {d8-d15}\n pop {r3-r11, pc}\n"
+      ".endm\n"
+      "  push {r3-r11, lr}\n vpush {d8-d15}\n"
+      "  ldm r0, {r3-r11}\n cmp r11, #3\n bne 3f\n"
+      "1: tenlay_begin\n dls lr, r10\n"
+      "2: tenlay_add_tap\n tenlay_add_tap\n tenlay_add_tap\n add r0, r9\n add r1, r9\n le lr, 2b\n"
+      "  tenlay_end 1b\n"
+      "3: tenlay_begin\n mov r12, r10\n"
+      "4: dls lr, r11\n"
+      "5: tenlay_add_tap\n le lr, 5b\n"
+      "  add r0, r9\n add r1, r9\n subs r12, #1\n bne 4b\n"
+      "  tenlay_end 3b\n"
+      ".purgem tenlay_begin\n .purgem tenlay_add_tap\n .purgem tenlay_end\n");
 }
 
 TENLAY_ALWAYS_INLINE void sum_taps(const small_filters& bank, const depthwise_block& block) noexcept {
-  block.taps.width == 3 ? sum_window_pairs<true>(bank, block) : sum_window_pairs<false>(bank, block);
+  sum_window_pairs({bank.factors->starts, bank.weights, block.staged, block.windows,
+                    block.windows + block.out.pixels.height * block.out.pixels.width, block.sums,
+                    block.staged_row_bytes - block.taps.width * staged_pixel_bytes, block.taps});
 }
 
 #include "tenlay/kernels/small_conv/banks.inl"

@@ -11,40 +11,33 @@ inline namespace TENLAY_ISA_KEY {
 namespace mve {
 
 /// A whole shrinking bank, to adjacent channels. Even channels and odd ones each have a register, so that narrowing
-/// puts them back in order. @tparam Signed Whether a negative sum can give more than the lowest output.
-template <bool Signed>
-TENLAY_ALWAYS_INLINE void write_row(const small_filters& bank, const std::int32_t*& sums, std::int8_t* out,
-                                    index_t pixels, index_t stride) noexcept {
-  const bank_factors& factors = *bank.factors;
-  __asm__ volatile(
-      "  vld20.32 {q0, q1}, [%[multipliers]]\n vld21.32 {q0, q1}, [%[multipliers]]\n"
-      "  vldrb.s16 q2, [%[multipliers], #32]\n vrev32.16 q3, q2\n"  // A shift looks only at a lane's lowest byte.
-      "  vdup.16 q6, %[low]\n vdup.16 q7, %[high]\n"
-      "  dls lr, %[pixels]\n"
-      "1: vld20.32 {q4, q5}, [%[sums]]\n vld21.32 {q4, q5}, [%[sums]]!\n"
-      "  vqrdmulh.s32 q4, q4, q0\n"
-      ".if %c[is_signed]\n vshr.s32 q7, q4, #31\n vadd.i32 q4, q4, q7\n .endif\n"  // vrshl rounds ties upward.
+/// puts them back in order. `vrshl` rounds ties upward, so a negative value first loses 1, unless all such are clamped.
+TENLAY_NAKED void write_shrinking(const std::int32_t* /*multipliers*/, const small_scaling& /*scaling*/,
+                                  const std::int32_t* /*sums*/, const small_target& /*out*/) noexcept {
+  __asm__(
+      ".macro tenlay_write signed\n"
+      "1: mov r1, r3\n dls lr, r5\n"
+      "2: vld20.32 {q4, q5}, [r2]\n vld21.32 {q4, q5}, [r2]!\n vqrdmulh.s32 q4, q4, q0\n"
+      "  .if \\signed\n vshr.s32 q7, q4, #31\n vadd.i32 q4, q4, q7\n .endif\n"
       "  vrshl.s32 q4, q4, q2\n vqrdmulh.s32 q5, q5, q1\n"
-      ".if %c[is_signed]\n vshr.s32 q7, q5, #31\n vadd.i32 q5, q5, q7\n vdup.16 q7, %[high]\n .endif\n"
+      "  .if \\signed\n vshr.s32 q7, q5, #31\n vadd.i32 q5, q5, q7\n vdup.16 q7, r12\n .endif\n"
       "  vqmovnb.s32 q4, q4\n vrshl.s32 q5, q5, q3\n vqmovnt.s32 q4, q5\n"
-      "  vqadd.s16 q4, q4, %[zero]\n vmax.s16 q4, q4, q6\n vmin.s16 q4, q4, q7\n"
-      "  vstrb.16 q4, [%[out]]\n add %[out], %[stride]\n"
-      "  le lr, 1b\n"
-      : [sums] "+&r"(sums), [out] "+&l"(out)
-      : [multipliers] "l"(factors.multipliers), [low] "r"(bank.scaling.low), [high] "r"(bank.scaling.high),
-        [zero] "r"(bank.scaling.zero_point), [pixels] "r"(pixels), [stride] "r"(stride), [is_signed] "i"(Signed ? 1 : 0)
-      : "q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "lr", "memory");
-  static_assert(offsetof(bank_factors, shifts) - offsetof(bank_factors, multipliers) == 32);
+      "  vqadd.s16 q4, q4, r0\n vmax.s16 q4, q4, q6\n vmin.s16 q4, q4, q7\n"
+      "  vstrb.16 q4, [r1]\n add r1, r7\n le lr, 2b\n"
+      "  add r3, r6\n subs r4, #1\n bne 1b\n"
+      "  vpop {d8-d15}\n pop {r4-r7, pc}\n"
+      ".endm\n"
+      "  push {r4-r7, lr}\n vpush {d8-d15}\n"
+      "  vld20.32 {q0, q1}, [r0]\n vld21.32 {q0, q1}, [r0]\n"
+      "  vldrb.s16 q2, [r0, #32]\n vrev32.16 q3, q2\n"  // A shift looks only at a lane's lowest byte.
+      "  adds r1, #4\n ldm r1, {r0, r1, r12}\n"
+      "  ldm r3, {r3-r7}\n vdup.16 q6, r1\n vdup.16 q7, r12\n cmp r1, r0\n blt 3f\n"
+      "  tenlay_write 0\n"
+      "3: tenlay_write 1\n"
+      ".purgem tenlay_write\n");
 }
-
-template <bool Signed>
-TENLAY_LEAF void write_shrinking(const small_filters& bank, const std::int32_t* sums,
-                                 const small_target& out) noexcept {
-  index_t row = 0;
-  do {
-    write_row<Signed>(bank, sums, out.data + row * out.strides.height, out.pixels.width, out.strides.width);
-  } while (++row != out.pixels.height);
-}
+static_assert(offsetof(bank_factors, shifts) - offsetof(bank_factors, multipliers) == 32 &&
+              offsetof(small_scaling, zero_point) == 4);
 
 /// Up to four channels from `first` on, at any stride.
 template <class Scale>
@@ -90,8 +83,7 @@ TENLAY_ALWAYS_INLINE void write_bank(const small_filters& bank, const std::int32
                                      const small_target& out) noexcept {
   const bank_form form = bank.factors->form;
   if (form == bank_form::shrinking && bank.count == bank_channels && out.channel_stride == 1)
-    return (bank.scaling.low < bank.scaling.zero_point ? write_shrinking<true> : write_shrinking<false>)(bank, sums,
-                                                                                                         out);
+    return write_shrinking(bank.factors->multipliers, bank.scaling, sums, out);
   // Without floats, only the wide scaler has the fp32 rule.
   const bool is_wide = form == bank_form::wide || (bank.scaling.rule == rounding::fp32 && !TENLAY_WITH_MVE_FLOATS);
   for (index_t first = 0; first < bank.count; first += 4) (is_wide ? write_wide : write_narrow)(bank, sums, out, first);
