@@ -68,17 +68,12 @@ void explain_fit(report& found, const options& given) {
 std::string recommend_for_board(const report& found) {
   std::vector<candidate> all;
   for (const strategy_report& next : found.strategies) {
-    if (next.fits.value_or(true))
-      all.push_back({next.name, static_cast<double>(next.on_board.instructions), 0, next.ran->plan().arena_bytes()});
+    if (next.fits.value_or(true)) all.push_back({next.name, next.cost(), 0, next.ran->plan().arena_bytes()});
   }
   if (all.empty()) return "none. No strategy fits.";
   if (!found.was_run) return recommend_by_arena(all);
   const std::size_t given = all.size();
-  const double fewest =
-      std::min_element(all.begin(), all.end(), [](auto& a, auto& b) { return a.median < b.median; })->median;
-  all.erase(std::remove_if(all.begin(), all.end(), [&](const candidate& next) { return next.median > fewest; }),
-            all.end());
-  all = with_least_arena(all);
+  all = with_least_arena(fastest_of(all));
   if (all.size() == found.strategies.size()) return "none. All take as many instructions, and as much RAM.";
   return (all.size() == 1 ? "" : "any of ") + listed(all) + ", for the fewest instructions" +
          (given < found.strategies.size() ? " of those that fit." : ".");

@@ -78,27 +78,31 @@ struct firmware {
 };
 
 void check_room(const firmware& made, const core& target) {
-  const auto steps = static_cast<std::int64_t>(made.figures.steps.size());
-  const std::int64_t bytes = made.figures.flash_bytes + made.placed->plan().arena_bytes() + 4096 * (steps + 1);
+  const auto steps = std::int64_t{made.placed->planned().scheduled().calls.size()};
+  const std::int64_t bytes = made.figures.flash_bytes + made.placed->plan().arena_bytes() + 64 * steps +
+                             4096 * (made.placed->plan().steps().size() + 1);
   if (bytes <= target.external_bytes) return;
   throw std::runtime_error(made.placed->subject().source + ": its constants and its arena take about " +
                            std::to_string(bytes) + " bytes, and QEMU's " + target.board + " has " +
                            std::to_string(target.external_bytes));
 }
 
-void read_figures(const std::string& bytes, board_run& found) {
-  if (bytes.size() < sizeof(firmware_figures) + found.steps.size() * sizeof(step_figures))
+void read_figures(const std::string& bytes, const tenlay::net::schedule& planned, board_run& found) {
+  if (bytes.size() < sizeof(firmware_figures) + static_cast<std::size_t>(planned.calls.size()) * sizeof(step_figures))
     throw std::runtime_error("the firmware did not write its figures");
   const auto whole = tenlay::detail::read<firmware_figures>(bytes.data());
   found.code_bytes = whole.code_bytes;
   found.flash_bytes = found.code_bytes + whole.constant_bytes;
   const char* next = bytes.data() + sizeof(whole);
-  for (board_step& step : found.steps) {
+  for (const tenlay::net::scheduled_call& call : planned.calls) {
+    board_step& step = found.steps[static_cast<std::size_t>(call.step)];
     const auto own = tenlay::detail::read<step_figures>(next);
     next += sizeof(own);
-    step.instructions = std::llround(static_cast<double>(own.ticks) * whole.known_instructions / whole.known_ticks);
-    step.stack_bytes = own.stack_bytes;
-    found.instructions += step.instructions;
+    const std::int64_t instructions =
+        std::llround(static_cast<double>(own.ticks) * whole.known_instructions / whole.known_ticks);
+    step.instructions += instructions;
+    step.stack_bytes = std::max(step.stack_bytes, own.stack_bytes);
+    found.instructions += instructions;
     found.stack_bytes = std::max(found.stack_bytes, step.stack_bytes);
   }
 }
@@ -127,7 +131,7 @@ void build_and_run(const std::string& header, firmware& made, const core& target
               folder);
   contents_of(folder.path() + "/arena").copy(arena, size);
   made.outputs = placed.outputs(as_arena(memory));
-  read_figures(contents_of(folder.path() + "/figures"), made.figures);
+  read_figures(contents_of(folder.path() + "/figures"), placed.planned(), made.figures);
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ finding peak_of_memory(const strategy_report& strategy) {
   std::vector<std::pair<std::int64_t, std::string>> held;
   for (int i = 0; i < made.buffers().size(); ++i) {
     const plan::buffer& next = made.buffers()[i];
-    if (next.first <= peak && peak <= next.last)
+    if (next.bytes > 0 && next.first <= peak && peak <= next.last)
       held.emplace_back(room_for(next), strategy.buffers[static_cast<std::size_t>(i)].name);
   }
   std::stable_sort(held.begin(), held.end(), [](auto& a, auto& b) { return a.first > b.first; });

@@ -63,6 +63,14 @@ std::string kernels_of(const model& subject, const tenlay::net::runner& operator
   return text;
 }
 
+std::string last_words(const report& found) {
+  std::string text;
+  for (const std::string& line : trade_off(found)) text += "\n" + line;
+  if (!built_in_text(found.net->source).empty())
+    text += "\nFor your own model, run layout_lab MODEL.tflite. For a microcontroller, add --core m55.";
+  return text.empty() ? "" : text + "\n";
+}
+
 /// Where the answer goes. Making it checks the paths and opens the page, so that a bad one costs no wait.
 class destinations {
  public:
@@ -82,7 +90,7 @@ class destinations {
     }
     for (const finding& notice : found.notices) std::fputs(given_.csv ? as_text(notice).c_str() : "", stderr);
     const std::string wrote = given_.html.empty() ? "" : "Wrote " + given_.html + "\n";
-    std::fputs((given_.csv ? as_csv(found) : as_text(found) + ending + wrote).c_str(), stdout);
+    std::fputs((given_.csv ? as_csv(found) : as_text(found) + ending + wrote + last_words(found)).c_str(), stdout);
     if (!found.was_run && !given_.outputs.empty())
       throw std::runtime_error("--outputs: there are none, since nothing was run");
   }
@@ -112,14 +120,18 @@ void compare_here(const options& given) {
                kernels_of(subject, *operators));
 }
 
+/// What a streamed plan leaves of `--ram` for the stack.
+constexpr std::int64_t usual_stack_bytes = 2048;
+
 /// @return The exit status.
 int compare_on_board(const options& given) {
   support::input_files inputs;
   const model subject = load_model(given, inputs);
   subject.must(tenlay::net::runner::create_in_place(subject.network).status());  // Nothing is checked on the board.
+  const std::int64_t budget = given.ram ? std::max<std::int64_t>(*given.ram - usual_stack_bytes, 1) : 0;
   std::vector<placement> placements;
   for (const plan::strategy strategy : plan::all_strategies)
-    placements.push_back(place_on_board(subject, strategy, given.core));
+    placements.push_back(place_on_board(subject, strategy, given.core, budget));
   destinations answer(given, placements[0], inputs);
   const emulation emulated = emulate(placements, *given.core);
   const report found = make_board_report(placements, emulated, given);

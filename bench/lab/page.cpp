@@ -24,6 +24,7 @@ svg { width: 100% } svg text { font-size: 12px; fill: #5b6775 } line { stroke: #
 .map rect { stroke: #fff; stroke-width: .5 } .key { padding: 0 .5em; border-radius: 3px; color: #fff }
 .layer { fill: #3d78b5; background: #3d78b5 } .copy { fill: #d9480f; background: #d9480f }
 .scratch { fill: #8793a1; background: #8793a1 } .boundary { fill: #2b8a6e; background: #2b8a6e }
+.ring { fill: #9c36b5; background: #9c36b5 } .shared { fill: #b8860b; background: #b8860b } .trade { max-width: 580px }
 )";
 
 std::string escaped(std::string_view text) {
@@ -38,7 +39,8 @@ std::string escaped(std::string_view text) {
 /// Steps run from left to right, and the value from 0 upward.
 class chart {
  public:
-  chart(std::ostream& out, const char* kind, const std::string& title, double steps, double most)
+  chart(std::ostream& out, const char* kind, const std::string& title, double steps, double most,
+        const std::string& start = "first step", const std::string& end = "last step")
       : out_(out),
         step_width_((width - left) / std::max(steps, 1.0)),
         unit_height_((bottom - top) / std::max(most, 1e-3)) {
@@ -51,8 +53,8 @@ class chart {
       out << "<line x1='" << left << "' x2='" << width << "' y1='" << y << "' y2='" << y
           << "'/><text text-anchor='end' x='" << left - 6 << "' y='" << y + 4 << "'>" << i * tick << "</text>\n";
     }
-    out << "<text x='" << left << "' y='" << bottom + 16 << "'>first step</text><text text-anchor='end' x='" << width
-        << "' y='" << bottom + 16 << "'>last step</text>\n";
+    out << "<text x='" << left << "' y='" << bottom + 16 << "'>" << start << "</text><text text-anchor='end' x='"
+        << width << "' y='" << bottom + 16 << "'>" << end << "</text>\n";
   }
 
   void box(std::string_view kind, double first, double steps, double from, double amount, const std::string& tip) {
@@ -60,6 +62,17 @@ class chart {
     out_ << "<rect class='" << kind << "' x='" << left + first * step_width_ << "' width='" << steps * step_width_
          << "' y='" << bottom - from * unit_height_ - height << "' height='" << height << "'><title>" << escaped(tip)
          << "</title></rect>\n";
+  }
+
+  void dot(double x, double y, const std::string& tip) {
+    out_ << "<circle class='layer' r='4' cx='" << left + x * step_width_ << "' cy='" << bottom - y * unit_height_
+         << "'><title>" << tip << "</title></circle>\n";
+  }
+
+  /// To the left of such a dot.
+  void label(double x, double y, const std::string& text) {
+    out_ << "<text text-anchor='end' x='" << left + x * step_width_ - 8 << "' y='" << bottom - y * unit_height_ + 4
+         << "'>" << text << "</text>\n";
   }
 
   /// A copy's bar may be too short to see.
@@ -95,11 +108,46 @@ void write_arena(std::ostream& out, const strategy_report& strategy, double larg
   chart map(out, "map", "The arena, in KiB", made.steps().size() + 2, largest_kib);
   const plan::buffer* part = made.buffers().begin();
   for (const buffer_report& next : strategy.buffers) {
-    map.box(next.kind, part->first, part->last - part->first + 1, static_cast<double>(part->offset) / 1024,
-            static_cast<double>(part->bytes) / 1024,
-            next.name + ": " + std::to_string(part->bytes) + " bytes at " + std::to_string(part->offset));
+    if (part->bytes > 0)
+      map.box(next.kind, part->first, part->last - part->first + 1, static_cast<double>(part->offset) / 1024,
+              static_cast<double>(part->bytes) / 1024,
+              next.name + ": " + std::to_string(part->bytes) + " bytes at " + std::to_string(part->offset));
     ++part;
   }
+  out << "</svg>\n";
+}
+
+/// A dot for each strategy. Those that all but coincide share a label.
+void write_trade_off(std::ostream& out, const report& found) {
+  struct dot {
+    double x, y;
+    std::string names;
+  };
+  const auto kib = [](const strategy_report& next) {
+    return static_cast<double>(next.ran->plan().arena_bytes()) / 1024;
+  };
+  const double unit = found.core != nullptr ? 1000 : 1;
+  double costliest = 1e-3;
+  double largest = 1e-3;
+  for (const strategy_report& next : found.strategies)
+    costliest = std::max(costliest, next.cost() / unit), largest = std::max(largest, kib(next));
+  const std::string ending =
+      fixed(1.15 * costliest, 0) + (found.core != nullptr ? " thousand instructions" : " microseconds");
+  chart plane(out, "trade", "RAM in KiB, against time", 1.15 * costliest, 1.1 * largest, "0", ending);
+  std::vector<dot> labels;
+  for (const strategy_report& next : found.strategies) {
+    plane.dot(next.cost() / unit, kib(next),
+              next.name + ": " + found.cost_text(next.cost()) + ", " + std::to_string(next.ran->plan().arena_bytes()) +
+                  " bytes");
+    const auto level = std::find_if(labels.begin(), labels.end(),
+                                    [&](const dot& other) { return std::abs(other.y - kib(next)) < largest / 10; });
+    if (level == labels.end()) {
+      labels.push_back({next.cost() / unit, kib(next), next.name});
+    } else {
+      *level = {std::min(level->x, next.cost() / unit), level->y, level->names + ", " + next.name};
+    }
+  }
+  for (const dot& next : labels) plane.label(next.x, next.y, next.names);
   out << "</svg>\n";
 }
 
@@ -151,7 +199,9 @@ std::string as_html(const report& found) {
          "content='width=device-width'>\n"
       << "<title>Layouts of " << name << "</title>\n<style>" << style << "</style></head><body>\n"
       << "<h1>" << name << "</h1>\n<p><small>" << escaped(found.conditions) << "</small></p>\n";
-  out << "<p class='answer'><b>Recommendation:</b> " << found.recommendation << "</p>\n<div class='findings'>\n";
+  out << "<p class='answer'><b>Recommendation:</b> " << found.recommendation;
+  for (const std::string& line : trade_off(found)) out << "<br>" << line;
+  out << "</p>\n<div class='findings'>\n";
   for (const finding& next : findings_of(found)) {
     out << (next.text_columns > 3 ? "<section class='wide'>" : "<section>") << "<p>" << escaped(next.title) << "</p>\n";
     if (!next.rows.empty()) write_table(out, next.rows, next.text_columns, SIZE_MAX);
@@ -159,9 +209,11 @@ std::string as_html(const report& found) {
   }
   out << "</div>\n<h2>The strategies</h2>\n";
   write_table(out, comparison(found), 3, SIZE_MAX);
+  if (found.was_run) write_trade_off(out, found);
   out << "<p><span class='key layer'>layer</span> <span class='key copy'>layout copy</span> <span class='key "
          "scratch'>scratch</span> "
-      << "<span class='key boundary'>input or output</span> <small>" << found.cost_note()
+      << "<span class='key boundary'>input or output</span> <span class='key ring'>ring of rows</span> "
+      << "<span class='key shared'>output growing into input</span> <small>" << found.cost_note()
       << " Point at a box for its name.</small></p>\n";
   for (const strategy_report& next : found.strategies) {
     out << "<h3>" << next.name << "</h3>\n<div class='charts'>\n";

@@ -28,6 +28,17 @@ inline std::vector<candidate> with_least_arena(std::vector<candidate> all) {
   return all;
 }
 
+/// Those within the spread of the fastest count as equally fast.
+inline std::vector<candidate> fastest_of(std::vector<candidate> all) {
+  const candidate fastest =
+      *std::min_element(all.begin(), all.end(), [](auto& a, auto& b) { return a.median < b.median; });
+  const auto is_slower = [&](const candidate& next) {
+    return next.median - fastest.median > std::max(next.spread, fastest.spread);
+  };
+  all.erase(std::remove_if(all.begin(), all.end(), is_slower), all.end());
+  return all;
+}
+
 /// For a network that cannot run.
 inline std::string recommend_by_arena(const std::vector<candidate>& all) {
   const std::vector<candidate> best = with_least_arena(all);
@@ -35,18 +46,13 @@ inline std::string recommend_by_arena(const std::vector<candidate>& all) {
   return (best.size() == 1 ? "" : "any of ") + listed(best) + ", for the smaller arena. Nothing was run.";
 }
 
-/// Those within the spread of the fastest count as equally fast, and only their arenas can part them.
+/// Among the fastest, only the arenas can decide.
 inline std::string recommend(std::vector<candidate> all, int runs) {
   if (runs < 5) return "none. Fewer than 5 runs show no spread.";
 
   const std::size_t given = all.size();
-  const candidate fastest =
-      *std::min_element(all.begin(), all.end(), [](auto& a, auto& b) { return a.median < b.median; });
-  const auto is_slower = [&](const candidate& next) {
-    return next.median - fastest.median > std::max(next.spread, fastest.spread);
-  };
-  all.erase(std::remove_if(all.begin(), all.end(), is_slower), all.end());
-  if (all.size() == 1) return fastest.name + ". It is faster than every other by more than the spread.";
+  all = fastest_of(all);
+  if (all.size() == 1) return all[0].name + ". It is faster than every other by more than the spread.";
 
   const std::string tie = "The times of " + listed(all) + " are within the spread";
   const std::size_t tied = all.size();

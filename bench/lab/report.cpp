@@ -72,7 +72,8 @@ std::string absorbed_sides(const model& subject, const plan::network_plan<>& mad
       text += "  output " + support::printable(side.name) + " has sizes " + tenlay::to_string(side.sizes) +
               ": permuted by " + tenlay::to_string(side.permutation) + ", it is the model's\n";
   }
-  return text.empty() ? "" : "\nUnder nhwc_io, whose cost leaves out any conversion by the caller:\n" + text;
+  return text.empty() ? ""
+                      : "\nUnder nhwc_io and streamed, whose costs leave out any conversion by the caller:\n" + text;
 }
 
 std::vector<buffer_report> buffers_of(const placement& placed) {
@@ -94,10 +95,20 @@ std::vector<buffer_report> buffers_of(const placement& placed) {
                      : "") +
               name);
     label(step.scratch, "scratch", "scratch of " + name);
+    if (const std::int64_t rows = made.buffers()[output.buffer].ring_rows; rows != 0)
+      label(output.buffer, "ring", to_string(rows) + " of " + to_string(output.sizes[2]) + " rows of " + name);
   }
   for (const auto& sides : {made.inputs(), made.outputs()}) {
     for (const plan::boundary& side : sides)
       label(made.tensors()[side.tensor].buffer, "boundary", std::string(side.name));
+  }
+  for (const plan::streamed_run& run : made.runs()) {
+    const auto name_of = [&](int buffer) { return buffers[static_cast<std::size_t>(buffer)].name; };
+    if (run.growing == plan::none) {
+      label(run.work, "scratch", "scratch of a streamed run");
+    } else {
+      label(run.work, "shared", name_of(run.growing) + " growing into " + name_of(run.shrinking) + ", and scratch");
+    }
   }
   return buffers;
 }
@@ -201,7 +212,7 @@ std::string as_text(const report& found) {
   for (const finding& next : findings_of(found)) text += as_text(next) + "\n";
   text += aligned(comparison(found), 3);
   if (found.was_run) text += "\nAll give the same output. " + found.cost_note() + "\n";
-  for (const strategy_report& next : found.strategies) text += absorbed_sides(*found.net, next.ran->plan());
+  text += absorbed_sides(*found.net, found.strategies.back().ran->plan());
   for (const strategy_report& next : found.strategies) {
     if (found.target.empty() || next.ran->strategy() != plan::strategy::explicit_layout) continue;
     cells rows{{"layer", "operator", found.target + ", under explicit"}};
@@ -210,6 +221,24 @@ std::string as_text(const report& found) {
     text += "\n" + aligned(rows, 3);
   }
   return text + "\n";
+}
+
+std::vector<std::string> trade_off(const report& found) {
+  if (!found.was_run) return {};
+  std::vector<candidate> all;
+  for (const strategy_report& next : found.strategies)
+    all.push_back({next.name, next.cost(), next.time.spread, next.ran->plan().arena_bytes()});
+  const std::vector<candidate> fastest = with_least_arena(fastest_of(all));
+  const std::vector<candidate> smallest = fastest_of(with_least_arena(all));
+  const bool on_board = found.core != nullptr;
+  const std::string quick = "Fastest: " + listed(fastest) + ", at " + found.cost_text(fastest[0].median) +
+                            (on_board ? " instructions" : " us") + " in " + to_string(fastest[0].arena_bytes) +
+                            " bytes.";
+  if (smallest[0].arena_bytes == fastest[0].arena_bytes) return {quick, "Least RAM: the same."};
+  const double share = static_cast<double>(smallest[0].arena_bytes) / static_cast<double>(fastest[0].arena_bytes);
+  return {quick, "Least RAM: " + listed(smallest) + ", in " + to_string(smallest[0].arena_bytes) + " bytes. That is " +
+                     fixed(100 * share, 0) + "% as much, for " + fixed(smallest[0].median / fastest[0].median, 2) +
+                     (on_board ? " times the instructions." : " times the time.")};
 }
 
 std::string as_csv(const report& found) {

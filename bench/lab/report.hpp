@@ -23,7 +23,7 @@ struct step_report {
 
 struct buffer_report {
   std::string name;
-  std::string_view kind;  ///< layer, copy, scratch or boundary.
+  std::string_view kind;  ///< layer, copy, scratch, boundary, ring, or shared.
 };
 
 struct strategy_report {
@@ -35,6 +35,9 @@ struct strategy_report {
   std::vector<buffer_report> buffers;  ///< One for each of the plan's.
   board_run on_board{};
   std::optional<bool> fits{};  ///< Within `--ram` and `--flash`, if either was given and that is known.
+
+  /// As a step's.
+  double cost() const { return time.median + static_cast<double>(on_board.instructions); }
 };
 
 using cells = std::vector<std::vector<std::string>>;
@@ -64,6 +67,9 @@ struct report {
 /// What follows the recommendation: the notices, the slowest layers, the peak of memory, and what the target
 /// refuses.
 std::vector<finding> findings_of(const report& found);
+
+/// Which is the fastest, and which needs the least RAM and at what cost. Nothing if nothing was run.
+std::vector<std::string> trade_off(const report& found);
 
 /// Cut in the middle to a length that suits a table.
 std::string shortened(const std::string& name);

@@ -31,8 +31,10 @@ double time_run(const trial& next, tenlay::scratch arena) {
 void time_steps(const trial& next, tenlay::scratch arena, std::vector<samples>& steps) {
   steps.resize(static_cast<std::size_t>(next.plan().steps().size()));
   next.load_inputs(arena);
+  for (samples& step : steps) step.push_back(0);
   int index = 0;
-  for (samples& step : steps) step.push_back(microseconds([&] { next.run_step(index++, arena); }));
+  for (const tenlay::net::scheduled_call& call : next.planned().scheduled().calls)
+    steps[static_cast<std::size_t>(call.step)].back() += microseconds([&] { next.run_call(index++, arena); });
 }
 
 }  // namespace

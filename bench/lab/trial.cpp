@@ -21,8 +21,8 @@ trial::trial(const model& subject, const net::runner& operators, plan::strategy 
              const tenlay::executor& threads)
     : placement(place_here(subject, operators, strategy, threads)), runner_(&operators), threads_(threads) {}
 
-void trial::run_step(int index, tenlay::scratch arena) const {
-  subject().must(runner_->run_steps(planned(), index, index + 1, arena, threads_));
+void trial::run_call(int index, tenlay::scratch arena) const {
+  subject().must(runner_->run_calls(planned(), index, index + 1, arena, threads_));
 }
 
 void trial::run(tenlay::scratch arena) const { subject().must(runner_->run(planned(), arena, threads_)); }

@@ -13,7 +13,7 @@ class trial : public placement {
   trial(const model& subject, const tenlay::net::runner& operators, tenlay::plan::strategy strategy,
         const tenlay::executor& threads);
 
-  void run_step(int index, tenlay::scratch arena) const;
+  void run_call(int index, tenlay::scratch arena) const;
   void run(tenlay::scratch arena) const;
   /// The outputs for the model's inputs, from an arena of its own.
   std::vector<tenlay::any_tensor> run_once() const;

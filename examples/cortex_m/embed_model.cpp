@@ -78,14 +78,21 @@ int main(int argc, char** argv) {
                 [&](const std::string& name) { given.core = &lab::core_named(support::lower_case(name)); });
     line.option("--strategy", "NAME", "The layouts of the inputs and the outputs, as layout_lab names them (nhwc_io)",
                 [&](const std::string& name) { strategy = strategy_named(support::lower_case(name)); });
+    line.bytes("--ram", "Stream it, in the fewest instructions that an arena of this size allows", given.ram);
     if (!line.parse({argv + 1, argv + argc})) return 0;
+    if (given.ram) strategy = plan::strategy::streamed;
 
     lab::header_writer header(lab::model_name_for(path), given.core);
     support::input_files files;
     const auto add = [&](const lab::model& subject, const std::filesystem::path& folder) {
       std::vector<any_tensor> outputs = computed(subject);
       if (!folder.empty()) take_expected(folder, outputs[0]);
-      header.add(lab::place_on_board(subject, strategy, given.core), &outputs);
+      const lab::placement placed =
+          lab::place_on_board(subject, strategy, given.core, given.ram ? std::max<std::int64_t>(*given.ram, 1) : 0);
+      if (given.ram && placed.plan().arena_bytes() > *given.ram)
+        throw std::runtime_error(subject.source + ": does not fit: its least arena is " +
+                                 std::to_string(placed.plan().arena_bytes()) + " bytes");
+      header.add(placed, &outputs);
     };
     if (models.empty()) add(as_model(support::seeded_ds_cnn()), {});
     for (const std::string& name : models) {

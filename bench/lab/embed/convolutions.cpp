@@ -21,6 +21,9 @@ using tenlay::any_const_view;
 using tenlay::any_view;
 using tenlay::index_t;
 
+/// A streamed plan is after RAM, and a band has few pixels.
+constexpr index_t small_band_budget = 3072;
+
 /// One plain convolution of those that a layer comes to.
 struct conv_part {
   conv_state state;
@@ -120,13 +123,14 @@ std::int64_t board_scratch_bytes(const net::layer& layer, const net::call& with,
   for (const conv_part& part : parts_of(layer, with.input(), with.output())) {
     const conv_shape& shape = part.state.packed;
     const bool gathers = gathers_windows(shape.sliding, image_of<const std::int8_t>(part.input, 0));
-    most = larger(most, small_work_bytes(shape, {part.output.size(2), part.output.size(3)}, widens, gathers));
+    const index_t budget = with.is_band() ? small_band_budget : small_scratch_budget;
+    most = larger(most, small_work_bytes(shape, {part.output.size(2), part.output.size(3)}, widens, gathers, budget));
   }
   return most.overflowed() ? INT64_MAX : most.value();
 }
 
 std::string define_convolution(definitions& out, const net::layer& layer, const net::call& with, const std::byte* arena,
-                               const code& constant) {
+                               const code& constant, bool in_bands) {
   const std::vector<conv_part> parts = parts_of(layer, with.input(), with.output());
   const void* const input_start = constant.text == "nullptr" ? arena : with.input().data();
   const tenlay::scratch memory = with.memory();
@@ -143,7 +147,8 @@ std::string define_convolution(definitions& out, const net::layer& layer, const 
     next = {"&" + out.define("tenlay::detail::embedded_conv", "conv", fields).text};
   }
   const std::string kind = !parts.empty() && parts[0].state.packed.depthwise ? "depthwise" : "dense";
-  return out.braced(code{"tenlay::detail::run_embedded_conv<tenlay::detail::conv_kind::" + kind + ">"}, next);
+  return std::string("tenlay::detail::run_embedded_") + (in_bands ? "band" : "conv") +
+         "<tenlay::detail::conv_kind::" + kind + ">, " + next.text;
 }
 
 }  // namespace lab

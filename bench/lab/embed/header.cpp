@@ -83,16 +83,28 @@ class model_writer {
 
   /// @return The bytes of the arrays that each brought.
   std::vector<std::int64_t> define_steps() {
+    std::vector<std::string> made(static_cast<std::size_t>(planned_.steps.size()));
+    std::vector<std::int64_t> sizes(made.size());
     std::vector<std::string> steps;
-    std::vector<std::int64_t> sizes;
-    for (const plan::step& step : planned_.steps) {
+    std::vector<std::string> words;
+    for (const net::scheduled_call& next : planned_.calls) {
+      const auto index = static_cast<std::size_t>(next.step);
       const std::int64_t before = out.array_bytes();
-      steps.push_back(define_step(step));
-      sizes.push_back(out.array_bytes() - before);
+      if (!next.is_move && made[index].empty()) made[index] = define_step(next);
+      sizes[index] += out.array_bytes() - before;
+      steps.push_back("{" + (next.is_move ? "tenlay::detail::run_embedded_move, nullptr" : made[index]) + ", " +
+                      (next.rows ? "@ + " + std::to_string(words.size()) : "nullptr") + "}");
+      const int count = next.is_move ? 3 : net::call_rows::first_shift + planned_.steps[next.step].input_count + 1;
+      for (int i = 0; next.rows && i < count; ++i)
+        words.push_back((i == 0 ? "\n    " : "") + std::to_string(next.rows[i]));
     }
-    const code list = steps.empty() ? code{"nullptr"}
-                                    : out.define("tenlay::net::embedded_step", "steps",
-                                                 "{\n    " + joined(steps, ",\n    ") + "}", 8 * steps.size());
+    const code rows =
+        words.empty() ? code{} : out.define("tenlay::index_t", "rows", "{" + joined(words) + "}", 4 * words.size());
+    const code list = steps.empty()
+                          ? code{"nullptr"}
+                          : out.define("tenlay::net::embedded_step", "steps",
+                                       "{\n    " + support::replaced(joined(steps, ",\n    "), "@", rows.text) + "}",
+                                       12 * steps.size());
     members += "  static constexpr tenlay::net::embedded_steps<arena_bytes> steps" +
                out.braced(in_scope(list), steps.size()) + ";\n";
     return sizes;
@@ -149,18 +161,15 @@ class model_writer {
     return {out.define_bytes("constant", {first - below, span.end - span.begin}).text + " + " + std::to_string(below)};
   }
 
-  std::string define_step(const plan::step& step) {
+  /// @return The function that runs it, and its constants.
+  std::string define_step(const net::scheduled_call& first) {
+    const plan::step& step = planned_.steps[first.step];
     const net::layer layer = planned_.layers[step.node];
-    const plan::buffer scratch = step.scratch == plan::none ? plan::buffer() : planned_.buffers[step.scratch];
     if (!is_copy(step) && is_convolution(layer)) {
       auto* const arena = static_cast<std::byte*>(arena_.view().data());
-      return define_convolution(out, layer,
-                                {planned_.operands.begin(),
-                                 step,
-                                 arena,
-                                 {arena + scratch.offset, static_cast<std::size_t>(scratch.bytes)},
-                                 {}},
-                                arena, constant_of(planned_.operands[step.inputs[0]]));
+      return define_convolution(
+          out, layer, {planned_.operands.begin(), step, arena, {arena + first.scratch_offset, first.scratch_bytes}, {}},
+          arena, constant_of(planned_.operands[step.inputs[0]]), static_cast<bool>(first.rows));
     }
 
     has_layers = true;
@@ -181,8 +190,8 @@ class model_writer {
         out.define("tenlay::detail::embedded_layer<" + source.type + ">", "layer",
                    out.braced(code{source.made}, places,
                               code{"tenlay::detail::step_reading(" + std::to_string(step.input_count) + ")"},
-                              scratch.offset, scratch.bytes));
-    return out.braced(code{"tenlay::detail::run_embedded_layer<" + source.type + ">"}, code{"&" + made.text});
+                              first.scratch_offset, first.scratch_bytes));
+    return "tenlay::detail::run_embedded_layer<" + source.type + ">, &" + made.text;
   }
 
   const placement& placed_;
@@ -199,14 +208,15 @@ constexpr const char* run_member = R"(
 
 }  // namespace
 
-placement place_on_board(const model& subject, plan::strategy strategy, const core* target) {
+placement place_on_board(const model& subject, plan::strategy strategy, const core* target, std::int64_t budget_bytes) {
   std::int64_t alignment = 4;
   for (int i = 0; i < subject.network.nodes().size(); ++i)
     alignment = std::max<std::int64_t>(alignment, size_of(subject.network.facts({i}).type));
-  const plan::options chosen{strategy, plan::memory_planner::search, alignment};
+  const plan::options chosen{strategy, plan::memory_planner::search, alignment, true, budget_bytes};
   auto planned = net::planned_network::create(
-      subject.network, chosen, 1, [&](plan::list<plan::planned_tensor> tensors, const plan::step& step) {
-        return tenlay::detail::ask_about(subject.network, tensors, step, {}, [&](const net::call& with) {
+      subject.network, chosen, 1,
+      [&](plan::list<plan::planned_tensor> tensors, const plan::step& step, const plan::call& rows) {
+        return tenlay::detail::ask_about(subject.network, tensors, step, rows, {}, [&](const net::call& with) {
           return board_scratch_bytes(subject.network.layers()[step.node], with, target == nullptr || target->widens);
         });
       });

@@ -6,6 +6,7 @@
 #include "tenlay/core/params.hpp"
 #include "tenlay/core/rounding.hpp"
 #include "tenlay/core/spec/line.hpp"
+#include "tenlay/core/spec/rows.hpp"
 #include "tenlay/layout/any_view.hpp"
 #include "tenlay/layout/detail/absent.hpp"
 #include "tenlay/layout/detail/overlap.hpp"
@@ -92,6 +93,20 @@ inline status check_buffers(const any_const_view& input, const any_view& output,
     return {};
   }
   return status(errc::overlap, "shares memory with the storage").about("scratch");
+}
+
+/// Checks the views of a call on some rows. @param made The operator.
+template <class Operator>
+TENLAY_ONE_COPY status check_band(const Operator& made, const any_const_view& input, const any_view& output,
+                                  band place) noexcept {
+  TENLAY_TRY(check_tensor(input, dtype::i8, 4).about("input"));
+  TENLAY_TRY(check_tensor(output, dtype::i8, 4).about("output"));
+  const result<dims> whole = made.output_sizes(with_height(input.sizes(), place.input_height));
+  TENLAY_TRY(whole.status());
+  const row_span rows{place.first_row, output.size(row_axis)};
+  TENLAY_TRY(check_rows(rows, (*whole)[row_axis]));
+  TENLAY_TRY(check_shape(output.sizes(), with_height(*whole, rows.count)).about("output"));
+  return check_size(row_axis, input.size(row_axis), made.input_rows(rows, place.input_height).count).about("input");
 }
 
 /// An input's stride along one axis of an output of this rank, to which it broadcasts.

@@ -53,10 +53,11 @@ struct port {
   const void* constant;
 };
 
-/// One call of an operator, or a copy.
+/// One call of an operator, or a move.
 struct embedded_step {
-  status (*run)(const void* constants, std::byte* arena) noexcept;
+  status (*run)(const void* constants, const index_t* rows, std::byte* arena) noexcept;
   const void* constants;
+  const index_t* rows;  ///< Null, or the words of a `call_rows`.
 };
 
 template <std::size_t ArenaBytes>
@@ -65,7 +66,8 @@ struct embedded_steps {
   template <class... Models>
   TENLAY_KEYED status run(arena_for<Models...>& arena, int first, int end) const noexcept {
     if (first < 0 || end > count) return {errc::out_of_range, "the model has no such step"};
-    for (int i = first; i < end; ++i) TENLAY_TRY(steps[i].run(steps[i].constants, arena.template start<ArenaBytes>()));
+    for (int i = first; i < end; ++i)
+      TENLAY_TRY(steps[i].run(steps[i].constants, steps[i].rows, arena.template start<ArenaBytes>()));
     return {};
   }
 

@@ -27,7 +27,7 @@ class planned_network {
     return {plan_.ok() ? layers_ : layer_list(nullptr, 0),
             detail::listed(steps_),
             detail::listed(operands_),
-            plan_.buffers(),
+            detail::listed(calls_),
             detail::listed(inputs_),
             detail::listed(outputs_),
             plan_.ok() ? static_cast<index_t>(plan_.arena_bytes()) : 0,
@@ -77,8 +77,44 @@ class planned_network {
       operands_.push_back(detail::operand_of(model, next, plan_.buffers()[next.buffer].offset));
     steps_.assign(plan_.steps().begin(), plan_.steps().end());
     for (plan::step& step : steps_) detail::adapt(step, operands_);
+    spell_calls(model);
     inputs_ = as_the_caller_sees(model, plan_.inputs());
     outputs_ = as_the_caller_sees(model, plan_.outputs());
+  }
+
+  TENLAY_KEYED void spell_calls(const network& model) {
+    std::size_t calls = 0;
+    std::size_t words = 0;
+    plan_.for_each_call([&](const plan::call& next) {
+      ++calls;
+      words += static_cast<std::size_t>(call_rows::first_shift + plan_.steps()[next.step].input_count + 1);
+    });
+    // The calls point into the words, and a plan's visitor may not throw.
+    calls_.reserve(calls);
+    words_.reserve(words);
+    plan_.for_each_call([&](const plan::call& next) {
+      const bool is_move = next.moved != plan::none;
+      const index_t* const own = words_.data() + words_.size();
+      if (is_move) {
+        for (const std::int64_t word : {next.offsets[0], next.offsets[1], next.moved_bytes})
+          words_.push_back(static_cast<index_t>(word));
+      } else if (next.rows.count != 0) {
+        spell_band(model, next);
+      }
+      calls_.push_back({next.step, is_move, own == words_.data() + words_.size() ? nullptr : own,
+                        static_cast<index_t>(next.scratch_offset), static_cast<std::size_t>(next.scratch_bytes)});
+    });
+  }
+
+  TENLAY_KEYED void spell_band(const network& model, const plan::call& next) {
+    const plan::step& step = plan_.steps()[next.step];
+    detail::add_band_words(
+        next, detail::rules_of(step.kind).rows(model.nodes()[step.node]).need == plan::row_need::summed, words_);
+    for (int i = 0; i <= step.input_count; ++i) {
+      const int index = detail::operand_of(step, i);
+      const index_t own = detail::listed(operands_)[index].offset;
+      words_.push_back(static_cast<index_t>(next.offsets[i] - (own < 0 ? plan_.tensors()[index].offset : own)));
+    }
   }
 
   TENLAY_KEYED std::vector<operand> as_the_caller_sees(const network& model, plan::list<plan::boundary> sides) const {
@@ -94,6 +130,8 @@ class planned_network {
   layer_list layers_{nullptr, 0};
   plan::network_plan<> plan_{nullptr, 0};
   std::vector<plan::step> steps_;
+  std::vector<scheduled_call> calls_;
+  std::vector<index_t> words_;
   std::vector<operand> operands_, inputs_, outputs_;
   index_t alignment_ = 1;
   int concurrency_ = 1;
@@ -115,9 +153,10 @@ result<planned_network> plan_network(const network& model, const basic_runner<La
     return status(errc::invalid_argument, "must be at least 8, to suit every dtype").about("alignment");
   status queries;
   result<planned_network> made = planned_network::create(
-      model, chosen, threads.concurrency(), [&](plan::list<plan::planned_tensor> tensors, const plan::step& step) {
+      model, chosen, threads.concurrency(),
+      [&](plan::list<plan::planned_tensor> tensors, const plan::step& step, const plan::call& rows) {
         const result<std::size_t> bytes = detail::guarding_heap([&]() -> result<std::size_t> {
-          return detail::ask_about(model, tensors, step, threads,
+          return detail::ask_about(model, tensors, step, rows, threads,
                                    [&](const call& with) { return operators.scratch_bytes(step.node, with); });
         });
         if (!bytes.ok()) queries = bytes.status();

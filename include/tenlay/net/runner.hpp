@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/engine/checks.hpp"
 #include "tenlay/net/detail/operators.hpp"
 
@@ -46,24 +47,26 @@ class basic_runner {
 
   /// Runs on the inputs that are in the arena, and leaves the outputs there. Never allocates.
   TENLAY_KEYED status run(const schedule& planned, scratch arena, const executor& threads = {}) const noexcept {
-    return run_steps(planned, 0, planned.steps.size(), arena, threads);
+    return run_calls(planned, 0, planned.calls.size(), arena, threads);
   }
 
-  /// The same for the steps from `first` to before `end`, such as one that is to be timed.
-  TENLAY_KEYED status run_steps(const schedule& planned, int first, int end, scratch arena,
+  /// The same for the schedule's calls from `first` to before `end`, such as one that is to be timed.
+  TENLAY_KEYED status run_calls(const schedule& planned, int first, int end, scratch arena,
                                 const executor& threads = {}) const noexcept {
     TENLAY_TRY(check(planned, threads));
-    if (first < 0 || end > planned.steps.size()) return {errc::out_of_range, "the schedule has no such step"};
+    if (first < 0 || end > planned.calls.size()) return {errc::out_of_range, "the schedule has no such call"};
     const result<std::byte*> start = planned.start_of(arena);
     TENLAY_TRY(start.status());
     for (int i = first; i < end; ++i) {
-      const plan::step& step = planned.steps.begin()[i];
-      scratch memory{};
-      if (step.scratch != plan::none) {
-        const plan::buffer& place = planned.buffers.begin()[step.scratch];
-        memory = {*start + place.offset, static_cast<std::size_t>(place.bytes)};
+      const scheduled_call& next = planned.calls.begin()[i];
+      if (next.is_move) {
+        detail::move_bytes(*start + next.rows[1], *start + next.rows[0], next.rows[2]);
+        continue;
       }
-      TENLAY_TRY(run_step(planned, step, {planned.operands.begin(), step, *start, memory, threads}).at_node(step.node));
+      const plan::step& step = planned.steps.begin()[next.step];
+      const call arguments(planned.operands.begin(), step, *start, {*start + next.scratch_offset, next.scratch_bytes},
+                           threads, next.rows);
+      TENLAY_TRY(run_step(planned, step, arguments).at_node(step.node));
     }
     return {};
   }

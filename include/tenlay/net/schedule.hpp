@@ -21,12 +21,37 @@ struct operand {
   }
 };
 
+/// A `plan::call` in few words, so that firmware can hold thousands. Null for one on whole tensors.
+class call_rows {
+ public:
+  /// A move has only three: from where, to where, and how many bytes.
+  enum word : std::uint8_t { first_row, row_count, input_row_count, input_height, first_shift };
+
+  TENLAY_KEYED constexpr call_rows(const index_t* words = nullptr) noexcept : words_(words) {}
+  TENLAY_KEYED constexpr explicit operator bool() const noexcept { return words_ != nullptr; }
+  TENLAY_KEYED constexpr index_t operator[](int index) const noexcept { return words_[index]; }
+
+  /// The bytes from an operand's own place to the first row of its band. The output follows the inputs.
+  TENLAY_KEYED constexpr index_t shift(int operand) const noexcept { return words_[first_shift + operand]; }
+
+ private:
+  const index_t* words_;
+};
+
+struct scheduled_call {
+  int step;
+  bool is_move;
+  call_rows rows;
+  index_t scratch_offset;
+  std::size_t scratch_bytes;
+};
+
 /// The calls that run a network, and their places in one arena. It owns nothing. `plan_network` makes one.
 struct schedule {
   layer_list layers;
   plan::list<plan::step> steps;
   plan::list<operand> operands;      ///< What the steps read and write.
-  plan::list<plan::buffer> buffers;  ///< Where their scratch is.
+  plan::list<scheduled_call> calls;  ///< One for each step, unless the plan is streamed.
   plan::list<operand> inputs, outputs;
   index_t arena_bytes;
   index_t alignment;
@@ -71,15 +96,20 @@ class call {
  public:
   /// @param operands Those that the step counts in.
   TENLAY_KEYED call(const operand* operands, const plan::step& step, std::byte* arena, scratch memory,
-                    const executor& threads) noexcept
-      : operands_(operands), step_(step), arena_(arena), memory_(memory), threads_(threads) {}
+                    const executor& threads, call_rows rows = {}) noexcept
+      : operands_(operands), step_(step), rows_(rows), arena_(arena), memory_(memory), threads_(threads) {}
 
   TENLAY_KEYED int input_count() const noexcept { return step_.input_count; }
   /// @pre 0 <= index < input_count().
   TENLAY_KEYED any_const_view input(int index = 0) const noexcept {
-    return view_of<any_const_view>(step_.inputs[index]);
+    return view_of<any_const_view>(step_.inputs[index], index);
   }
-  TENLAY_KEYED any_view output() const noexcept { return view_of<any_view>(step_.output); }
+  TENLAY_KEYED any_view output() const noexcept { return view_of<any_view>(step_.output, step_.input_count); }
+
+  /// Whether the views hold only some rows. That needs a node that says which it reads.
+  TENLAY_KEYED bool is_band() const noexcept { return static_cast<bool>(rows_); }
+  /// @pre is_band().
+  TENLAY_KEYED band place() const noexcept { return {rows_[call_rows::first_row], rows_[call_rows::input_height]}; }
 
   /// As much as the layer asked for.
   TENLAY_KEYED scratch memory() const noexcept { return memory_; }
@@ -88,12 +118,29 @@ class call {
 
  private:
   template <class View>
-  TENLAY_KEYED TENLAY_ONE_COPY View view_of(int index) const noexcept {
-    return operands_[index].in<View>(arena_);
+  TENLAY_KEYED TENLAY_ONE_COPY View view_of(int index, int position) const noexcept {
+    const operand& whole = operands_[index];
+    return rows_ ? rows_of<View>(whole, position) : whole.in<View>(arena_);
+  }
+
+  /// An output with no rows is that of a sum, and is whole.
+  template <class View>
+  TENLAY_KEYED TENLAY_NOINLINE View rows_of(const operand& whole, int position) const noexcept {
+    dims sizes = whole.view.sizes();
+    const int axis = sizes.size() - 2;
+    if (position == step_.input_count) {
+      if (rows_[call_rows::row_count] != 0) sizes[axis] = rows_[call_rows::row_count];
+    } else if (axis >= 0 && sizes[axis] == rows_[call_rows::input_height]) {
+      sizes[axis] = rows_[call_rows::input_row_count];
+    }
+    auto* const start =
+        whole.offset < 0 ? static_cast<std::byte*>(const_cast<void*>(whole.view.data())) : arena_ + whole.offset;
+    return {detail::unchecked, start + rows_.shift(position), whole.view.dtype(), sizes, whole.view.strides()};
   }
 
   const operand* operands_;
   const plan::step& step_;
+  call_rows rows_;
   std::byte* arena_;
   scratch memory_;
   const executor& threads_;

@@ -103,13 +103,37 @@ class conv2d_s8 {
   /// Never allocates.
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
                           const executor& threads = {}) const noexcept {
-    return run_in(input, output, memory, threads);
+    return run_as(state_, input, output, memory, threads);
   }
 
   /// The same, with scratch that it allocates for the call.
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
                           const executor& threads = {}) const noexcept {
-    return run_in(input, output, detail::buffer::heap{}, threads);
+    return run_as(state_, input, output, detail::buffer::heap{}, threads);
+  }
+
+  /// The rows of the input that these rows of the output read, which may be none. @pre the output has them.
+  TENLAY_KEYED row_span input_rows(row_span outputs, index_t input_height) const noexcept {
+    return detail::row_window_of(state_.packed.sliding.height).input_rows(outputs, input_height);
+  }
+
+  /// Computes only some rows, as `run` would. Never allocates.
+  /// @param input Just their `input_rows`. @param output Just those rows.
+  TENLAY_KEYED status run_rows(const any_const_view& input, const any_view& output, band place, scratch memory,
+                               const executor& threads = {}) const noexcept {
+    TENLAY_TRY(detail::check_band(*this, input, output, place));
+    detail::conv_state own = state_;
+    detail::window_axis& height = own.packed.sliding.height;
+    height = detail::for_band(height, {place.first_row, output.size(detail::row_axis)}, place.input_height);
+    return run_as(own, input, output, memory, threads);
+  }
+
+  /// Enough `scratch` for `run_rows` to an output of up to these sizes, in any layouts. 0 for sizes that it would
+  /// refuse.
+  TENLAY_KEYED std::size_t scratch_bytes_for_rows(const dims& output_sizes,
+                                                  const executor& threads = {}) const noexcept {
+    if (!created() || !detail::check_sizes(output_sizes, 4).ok() || detail::has_no_elements(output_sizes)) return 0;
+    return detail::tile_conv(state_.packed, output_sizes, threads.concurrency())->scratch_bytes;
   }
 
   /// Chosen by `create`. Empty for an operator that was never created.
@@ -152,14 +176,14 @@ class conv2d_s8 {
   }
 
   template <class Memory>
-  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
-                             const executor& threads) const noexcept {
+  TENLAY_KEYED status run_as(const detail::conv_state& state, const any_const_view& input, const any_view& output,
+                             Memory memory, const executor& threads) const noexcept {
     if (!created()) return detail::not_created;
-    const result<detail::conv_tiling> tiling = detail::plan_conv(state_, input, output, threads.concurrency());
+    const result<detail::conv_tiling> tiling = detail::plan_conv(state, input, output, threads.concurrency());
     TENLAY_TRY(tiling.status());
     detail::buffer working;
     TENLAY_TRY(prepare_run(input, output, memory, tiling->scratch_bytes, working));
-    detail::run_conv(state_, *tiling, stored(), input, output, working.aligned(), threads);
+    detail::run_conv(state, *tiling, stored(), input, output, working.aligned(), threads);
     return {};
   }
 

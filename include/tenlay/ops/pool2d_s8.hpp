@@ -47,6 +47,23 @@ class basic_pool2d_s8 : public detail::weightless_unary<basic_pool2d_s8<Kind>, p
   }
   using detail::weightless_unary<basic_pool2d_s8, pool2d_params>::run;
 
+  /// These two mean what they do in `conv2d_s8`.
+  TENLAY_KEYED constexpr row_span input_rows(row_span outputs, index_t input_height) const noexcept {
+    return detail::row_window_of(detail::window_of(params_).height).input_rows(outputs, input_height);
+  }
+  TENLAY_KEYED status run_rows(const any_const_view& input, const any_view& output, band place, scratch /*memory*/ = {},
+                               const executor& threads = {}) const noexcept {
+    TENLAY_TRY(detail::check_band(*this, input, output, place));
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    const row_span rows{place.first_row, output.size(detail::row_axis)};
+    const detail::window_axis height = detail::for_band(detail::window_of(params_).height, rows, place.input_height);
+    pool2d_params own = params_;
+    own.padding.top = height.pad_before;
+    own.padding.bottom = detail::smaller(height.pad_after, params_.padding.bottom);  // The rest is ceil mode's.
+    detail::run_pool(kernel(), own, input, output, threads);
+    return {};
+  }
+
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return created_ ? kernel().name : ""; }
 
   /// An operator that refuses to run.

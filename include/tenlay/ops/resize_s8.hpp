@@ -30,10 +30,25 @@ class resize_s8 : public detail::weightless_unary<resize_s8, resize_params> {
     TENLAY_TRY(detail::check_int8_tensor(input).about("input"));
     TENLAY_TRY(detail::check_output(output, output_sizes(input.sizes())));
     TENLAY_TRY(detail::check_separate(input, output).about("output"));
-    if (!detail::has_no_elements(output.sizes())) detail::run_resize(*kernel_, params_, input, output, threads);
+    if (!detail::has_no_elements(output.sizes()))
+      detail::run_resize(*kernel_, params_, input, output, {0, input.size(detail::row_axis)}, 0, threads);
     return {};
   }
   using weightless_unary::run;
+
+  /// These two mean what they do in `conv2d_s8`.
+  TENLAY_KEYED constexpr row_span input_rows(row_span outputs, index_t input_height) const noexcept {
+    return detail::resized_rows(params_, outputs, input_height);
+  }
+  TENLAY_KEYED status run_rows(const any_const_view& input, const any_view& output, band place, scratch /*memory*/ = {},
+                               const executor& threads = {}) const noexcept {
+    TENLAY_TRY(detail::check_band(*this, input, output, place));
+    TENLAY_TRY(detail::check_separate(input, output).about("output"));
+    if (!detail::has_no_elements(output.sizes()))
+      detail::run_resize(*kernel_, params_, input, output, place,
+                         input_rows({place.first_row, 1}, place.input_height).first, threads);
+    return {};
+  }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return kernel_ != nullptr ? kernel_->name : ""; }
 

@@ -9,7 +9,8 @@ struct buffer {
   std::int64_t bytes = 0;
   int first = 0;
   int last = 0;
-  std::int64_t offset = 0;  ///< In bytes. `place_buffers` sets it.
+  std::int64_t offset = 0;     ///< In bytes. `place_buffers` sets it.
+  std::int64_t ring_rows = 0;  ///< In a streamed plan, how many rows of its tensor it holds, if not all.
 };
 
 /// By default, and so after a failure, it passes no budget.

@@ -3,6 +3,8 @@
 #include "tenlay/plan/arena.hpp"
 #include "tenlay/plan/detail/layouts.hpp"
 #include "tenlay/plan/detail/scheduler.hpp"
+#include "tenlay/plan/stream/replay.hpp"
+#include "tenlay/plan/stream/streamer.hpp"
 
 namespace tenlay::plan {
 
@@ -15,10 +17,12 @@ class [[nodiscard]] network_plan {
   /// Plans at once. If the graph is refused, `status` says why and `culprit` where.
   TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen = {}) noexcept
       : network_plan(nodes, count, chosen,
-                     [](list<planned_tensor> /*tensors*/, const step& /*next*/) { return std::int64_t{0}; }) {}
+                     [](list<planned_tensor> /*tensors*/, const step& /*next*/, const call& /*rows*/) {
+                       return std::int64_t{0};
+                     }) {}
 
   /// For operators whose scratch depends on the layouts. @param scratch_of Takes the tensors so far, which have their
-  /// strides, and a step. It gives that step's bytes as an int64.
+  /// strides, a step, and a call that has only its rows. It gives the bytes for that, or for fewer rows, as an int64.
   template <class ScratchOf>
   TENLAY_KEYED constexpr network_plan(const node* nodes, std::size_t count, const options& chosen,
                                       const ScratchOf& scratch_of) noexcept {
@@ -58,6 +62,15 @@ class [[nodiscard]] network_plan {
   /// Inputs are there at time 0, step i runs at time i + 1, and outputs last past the end.
   TENLAY_KEYED constexpr list<buffer> buffers() const& noexcept { return listed(made_.buffers); }
 
+  /// Those of `strategy::streamed`, in order. Their steps take turns, so run such a plan by `for_each_call`.
+  TENLAY_KEYED constexpr list<streamed_run> runs() const& noexcept { return listed(made_.runs); }
+
+  /// Calls visit(call) for all that is to be done, in order. A step outside any run is one call.
+  template <class Visit>
+  TENLAY_KEYED constexpr void for_each_call(const Visit& visit) const noexcept {
+    if (ok()) detail::for_each_call(made_, visit);
+  }
+
   /// In the order of their nodes. An input's memory is used again once it has been read.
   TENLAY_KEYED constexpr list<boundary> inputs() const& noexcept {
     return {made_.boundaries.data(), ok() ? made_.input_count : 0};
@@ -70,6 +83,7 @@ class [[nodiscard]] network_plan {
   void tensors() const&& = delete;
   void steps() const&& = delete;
   void buffers() const&& = delete;
+  void runs() const&& = delete;
   void inputs() const&& = delete;
   void outputs() const&& = delete;
 
@@ -99,18 +113,51 @@ class [[nodiscard]] network_plan {
     return {values.data(), ok() ? values.size() : 0};
   }
 
-  template <class ScratchOf>
-  TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen,
-                                              const ScratchOf& scratch_of) noexcept {
-    if (chosen.strategy > strategy::fused) return {errc::invalid_argument, "unknown strategy"};
-    TENLAY_TRY(detail::layout_chooser<Capacity>(network, chosen.strategy).choose());
-    detail::scheduler<Capacity, ScratchOf> steps(network, chosen, scratch_of, made_);
-    TENLAY_TRY(steps.run());
+  TENLAY_KEYED constexpr tenlay::status place(const options& chosen) noexcept {
     const auto count = static_cast<std::size_t>(made_.buffers.size());
     const result<arena_size> arena =
         place_buffers<3 * Capacity>(made_.buffers.data(), count, chosen.memory, chosen.alignment);
-    TENLAY_TRY(arena.status());
     arena_ = *arena;
+    return arena.status();
+  }
+
+  /// A placement may need more than its peak, and then a lower one is tried. @pre the whole buffers are placed.
+  template <class ScratchOf>
+  TENLAY_KEYED TENLAY_NOINLINE constexpr tenlay::status stream(const detail::graph<Capacity>& network,
+                                                               const options& chosen,
+                                                               const ScratchOf& scratch_of) noexcept {
+    if (arena_.bytes <= chosen.budget_bytes) return {};
+    detail::streamer<Capacity> runs(made_, chosen.alignment);
+    TENLAY_TRY(runs.prepare(network, scratch_of));
+    std::int64_t budget = chosen.budget_bytes;
+    for (int tries_left = 4;; --tries_left) {
+      const result<std::int64_t> peak = runs.stream(budget);
+      TENLAY_TRY(peak.status());
+      TENLAY_TRY(place(chosen));
+      if (arena_.bytes <= chosen.budget_bytes || *peak > budget || tries_left == 0) break;
+      budget = tries_left == 1
+                   ? 1
+                   : detail::larger<std::int64_t>(arena_.peak_live_bytes - (arena_.bytes - chosen.budget_bytes), 1);
+    }
+    // What one run grows and the next shrinks has no place of its own.
+    for (const streamed_run& run : made_.runs) {
+      if (run.shrinking != none && made_.buffers[run.shrinking].bytes == 0)
+        made_.buffers[run.shrinking].offset = made_.buffers[run.work].offset + run.lead;
+    }
+    return detail::check_runs(made_);
+  }
+
+  template <class ScratchOf>
+  TENLAY_KEYED constexpr tenlay::status build(detail::graph<Capacity>& network, const options& chosen,
+                                              const ScratchOf& scratch_of) noexcept {
+    if (chosen.strategy > strategy::streamed) return {errc::invalid_argument, "unknown strategy"};
+    if (chosen.budget_bytes < 0)
+      return tenlay::status(errc::invalid_argument, "cannot be negative").about("the budget");
+    TENLAY_TRY(detail::layout_chooser<Capacity>(network, chosen.strategy).choose());
+    detail::scheduler<Capacity, ScratchOf> steps(network, chosen, scratch_of, made_);
+    TENLAY_TRY(steps.run());
+    TENLAY_TRY(place(chosen));
+    if (chosen.strategy == strategy::streamed) TENLAY_TRY(stream(network, chosen, scratch_of));
     for (boundary& declared : made_.boundaries) {
       const planned_tensor& tensor = made_.tensors[declared.tensor];
       declared.offset = tensor.buffer == none ? -1 : made_.buffers[tensor.buffer].offset + tensor.offset;
@@ -122,7 +169,8 @@ class [[nodiscard]] network_plan {
       bytes_moved_ +=
           (detail::bytes_of(copied.sizes, copied.type) + chosen.alignment - 1) / chosen.alignment * chosen.alignment;
     }
-    return check_placement<3 * Capacity>(made_.buffers.data(), count, arena_.bytes);
+    return check_placement<3 * Capacity>(made_.buffers.data(), static_cast<std::size_t>(made_.buffers.size()),
+                                         arena_.bytes);
   }
 
   detail::schedule<Capacity> made_;

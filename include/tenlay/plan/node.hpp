@@ -9,6 +9,7 @@
 #include "tenlay/core/dims.hpp"
 #include "tenlay/core/params.hpp"
 #include "tenlay/core/spec/layout_need.hpp"
+#include "tenlay/core/spec/resize.hpp"
 
 namespace tenlay::plan {
 
@@ -36,6 +37,26 @@ enum class op : std::uint8_t {
   layout_copy,  ///< Only in a plan's steps.
   custom,
   slice,
+};
+
+enum class row_need : std::uint8_t {
+  all,  ///< It does not stream.
+  window,
+  resized,
+  summed,  ///< It takes its input some rows at a time, with an int32 of scratch for each output.
+};
+
+/// Which rows of its inputs a node needs for some of its own.
+struct row_rule {
+  row_need need = row_need::all;
+  row_window window{};
+  resize_params resize{};
+
+  /// @param rows Of the output, unless they are summed.
+  TENLAY_KEYED constexpr row_span input_rows(row_span rows, index_t input_height) const noexcept {
+    return need == row_need::resized ? detail::resized_rows(resize, rows, input_height)
+                                     : window.input_rows(rows, input_height);
+  }
 };
 
 /// A name as the functions below take it: whatever converts to a string_view, except a temporary that owns its letters.
@@ -73,6 +94,14 @@ struct node {
   std::int64_t scratch_bytes = 0;
   std::int64_t copy_cost = 0;
   layout_need layout = layout_need::either;  ///< Of a custom node.
+  row_rule rows{};                           ///< Likewise.
+
+  /// Lets a custom node of N,C,H,W stream. By default, each row reads the same row of each input that is as high.
+  TENLAY_KEYED constexpr node with_rows(row_window window) const noexcept {
+    node changed = *this;
+    changed.rows = {row_need::window, window};
+    return changed;
+  }
 
   /// Room in the arena that the operator needs while it runs.
   TENLAY_KEYED constexpr node with_scratch(std::int64_t bytes) const noexcept {

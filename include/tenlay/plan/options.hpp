@@ -20,10 +20,11 @@ enum class strategy : std::uint8_t {
   explicit_layout,  ///< Inputs and outputs are contiguous NCHW.
   nhwc_io,          ///< The same, but where a copy is at an input or an output, the caller's tensor is NHWC instead.
   fused,            ///< Inputs and outputs are NCHW, and operators change the layout as they work. There are no copies.
+  streamed,  ///< As `nhwc_io`, but runs of layers pass on a few rows at a time, so that their tensors are never whole.
 };
 
 inline constexpr strategy all_strategies[] = {strategy::legacy, strategy::explicit_layout, strategy::nhwc_io,
-                                              strategy::fused};
+                                              strategy::fused, strategy::streamed};
 
 enum class memory_planner : std::uint8_t {
   search,  ///< Starts from `greedy`, and tries other orders until one needs only the peak of live bytes.
@@ -37,6 +38,9 @@ struct options {
   /// For operators that take any strides. A slice is then a view, as is a permute that keeps the innermost axis, and
   /// what is concatenated is written straight into its place. Inputs and outputs stay dense.
   bool views = false;
+  /// For `streamed`, which then takes the fewest instructions that fit in this arena, or else the least arena. With 0
+  /// it takes the least that adds under a tenth to them.
+  std::int64_t budget_bytes = 0;
 };
 
 }  // namespace tenlay::plan
@@ -55,6 +59,7 @@ constexpr std::string_view name_of(strategy choice) noexcept {
     case strategy::explicit_layout: return "explicit";
     case strategy::nhwc_io: return "nhwc_io";
     case strategy::fused: return "fused";
+    case strategy::streamed: return "streamed";
   }
   return "unknown";
 }

@@ -38,6 +38,31 @@ struct step {
   int scratch = none;  ///< A buffer's index.
 };
 
+/// The steps from `first` to before `end`, which take turns on bands of rows.
+struct streamed_run {
+  int first = 0, end = 0;
+  index_t pixels = 0;  ///< A call takes about so many, in whole rows.
+  int work = none;     ///< A buffer. It holds the next two while the run lasts, then scratch, and then a sum's totals.
+  /// An output that grows into the finished rows of an input, and that input: two buffers, or none.
+  int growing = none, shrinking = none;
+  std::int64_t lead = 0;  ///< From the start of the first to that of the second.
+  std::int64_t scratch_bytes = 0, total_bytes = 0;
+};
+
+/// One call of a step's operator, or a move of bytes that it needs first.
+struct call {
+  int step = none;
+  /// None for a call on whole tensors. For a step that sums over rows, the same as `input_rows`.
+  row_span rows{};
+  row_span input_rows{};  ///< Of each input whose last axis but one has `input_height`. The others are whole.
+  index_t input_height = 0;
+  /// In the arena: where each input's first row is, and then the output's. For a constant, from its own start.
+  std::int64_t offsets[max_inputs + 1] = {};
+  std::int64_t scratch_offset = 0, scratch_bytes = 0;
+  int moved = none;  ///< For a move, the buffer whose bytes go from `offsets[0]` to `offsets[1]`. Those may overlap.
+  std::int64_t moved_bytes = 0;
+};
+
 }  // namespace tenlay::plan
 
 namespace tenlay::detail {

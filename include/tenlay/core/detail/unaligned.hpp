@@ -20,6 +20,27 @@ inline void copy_bytes(void* to, const void* from, index_t count) noexcept {
   std::memcpy(to, from, static_cast<std::size_t>(count));
 }
 
+/// The two sides may overlap. A small core's C library would then go a byte at a time.
+inline void move_bytes(std::byte* to, const std::byte* from, index_t count) noexcept {
+  if constexpr (!small_core) return static_cast<void>(std::memmove(to, from, static_cast<std::size_t>(count)));
+  using piece = std::uint8_t __attribute__((vector_size(TENLAY_WITH_MVE ? 16 : 4)));
+  constexpr index_t size = sizeof(piece);
+  const auto move_four = [&](index_t at) {
+    const piece held[] = {read<piece>(from + at), read<piece>(from + at + size), read<piece>(from + at + 2 * size),
+                          read<piece>(from + at + 3 * size)};
+    TENLAY_UNROLL
+    for (index_t i = 0; i < 4; ++i) write(to + at + i * size, held[i]);
+  };
+  const index_t rest = count % (4 * size);
+  if (to < from) {
+    for (index_t at = 0; at != count - rest; at += 4 * size) move_four(at);
+    for (index_t at = count - rest; at != count; ++at) to[at] = from[at];
+  } else {
+    for (index_t at = count; at != rest;) move_four(at -= 4 * size);
+    for (index_t at = rest; --at >= 0;) to[at] = from[at];
+  }
+}
+
 inline void fill_bytes(void* to, int value, index_t count) noexcept {
   std::memset(to, value, static_cast<std::size_t>(count));
 }

@@ -66,6 +66,12 @@ constexpr result<dims> reduce_output_sizes(const reduce_params& params, const di
       .got(count);
 }
 
+/// Whether it is a mean or a sum of each channel's image, which can be taken some rows at a time.
+constexpr bool sums_images(const reduce_params& params, int rank) noexcept {
+  const auto has = [&](int axis) { return is_reduced(params.axes, axis, rank); };
+  return params.kind <= reduction::sum && rank == 4 && !has(0) && !has(1) && has(2) && has(3);
+}
+
 /// From a sum of `count` values to the output. As in TensorFlow Lite Micro, a mean divides the multiplier, toward zero.
 constexpr fixed_point_factor reduce_factor(const reduce_params& params, index_t count) noexcept {
   const fixed_point_factor whole =

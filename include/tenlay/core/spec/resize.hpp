@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/spec/rows.hpp"
 #include "tenlay/core/tensor_spec.hpp"
 
 namespace tenlay {
@@ -115,6 +116,12 @@ class resize_axis {
   index_t last_;
   double step_ = 0;
 };
+
+constexpr row_span resized_rows(const resize_params& params, row_span outputs, index_t input_height) noexcept {
+  const resize_axis down(params, input_height, params.output.height, params.row_step);
+  const index_t first = down[outputs.first].before;
+  return {first, down[outputs.end() - 1].after + 1 - first};
+}
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace detail

@@ -3,6 +3,7 @@
 
 #include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/core/params.hpp"
+#include "tenlay/core/spec/rows.hpp"
 
 namespace tenlay::detail {
 
@@ -45,6 +46,18 @@ constexpr status check_window(const window& sliding) noexcept {
 
 /// How many input positions one window spans.
 constexpr index_t span_of(const window_axis& axis) noexcept { return (axis.kernel - 1) * axis.dilation + 1; }
+
+constexpr row_window row_window_of(const window_axis& height) noexcept {
+  return {span_of(height), height.stride, height.pad_before};
+}
+
+/// The same window, for an image of only the rows that these outputs read.
+constexpr window_axis for_band(window_axis height, row_span outputs, index_t input_height) noexcept {
+  const row_window rows = row_window_of(height);
+  height.pad_before = rows.padding_above(outputs);
+  height.pad_after = rows.padding_below(outputs, input_height);
+  return height;
+}
 
 TENLAY_ONE_COPY constexpr result<index_t> output_size(const window_axis& axis, std::int64_t input) noexcept {
   const checked padded = checked(input) + axis.pad_before + axis.pad_after;

@@ -14,9 +14,10 @@ inline namespace TENLAY_ISA_KEY {
 
 class reducer {
  public:
-  reducer(const reduce_kernel& kernel, const reduce_params& params, const any_const_view& input,
-          const any_view& output) noexcept
+  reducer(const reduce_kernel& kernel, const reduce_params& params, const any_const_view& input, const any_view& output,
+          const carried_sums& carried) noexcept
       : kernel_(kernel),
+        carried_(carried),
         input_(input),
         output_(output),
         kept_(input.rank(),
@@ -32,7 +33,8 @@ class reducer {
             }),
         flip_(params.kind == reduction::minimum || params.kind == reduction::arg_min ? -1 : 0) {
     if (kernel.kind != total_kind::sum) return;
-    const fixed_point_factor factor = reduce_factor(params, folded_.turns(0));
+    const fixed_point_factor factor =
+        reduce_factor(params, carried.totals != nullptr ? carried.count : folded_.turns(0));
     scaling_ = {normalized({0, factor.multiplier, factor.shift}, rounding::double_rounding), params.output_zero_point};
     excess_ = params.input_zero_point * static_cast<std::int32_t>(folded_.turns(0));
   }
@@ -53,7 +55,11 @@ class reducer {
     for (index_t turn = 0; turn < folded_.turns(1); ++turn)
       fold_line(from + folded_.at(1, turn).of[0], count, ways, totals);
     if (ways > 1) join_ways(count, ways, totals);
-    store(totals, count, corner.of[0] + x * columns().strides[0]);
+    if (carried_.totals != nullptr) {
+      std::int32_t* const so_far = carried_.totals + index * columns().size + x;
+      for (index_t i = 0; i < count; ++i) so_far[i] = totals[i] += carried_.starts ? 0 : so_far[i];
+    }
+    if (carried_.finishes) store(totals, count, corner.of[0] + x * columns().strides[0]);
   }
 
  private:
@@ -117,6 +123,7 @@ class reducer {
   }
 
   const reduce_kernel& kernel_;
+  const carried_sums& carried_;
   const any_const_view& input_;
   const any_view& output_;
   loop_nest<2> kept_;  // With the output's strides, and then the input's.
@@ -129,8 +136,8 @@ class reducer {
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void run_reduce(const reduce_kernel& kernel, const reduce_params& params, const any_const_view& input,
-                             const any_view& output, const executor& threads) noexcept {
-  const reducer planned(kernel, params, input, output);
+                             const any_view& output, const carried_sums& carried, const executor& threads) noexcept {
+  const reducer planned(kernel, params, input, output, carried);
   share_copy(threads, planned.tiles(), input.element_count(), [&](index_t first, index_t count) {
     for (index_t index = first; index < first + count; ++index) planned.reduce_tile(index);
   });

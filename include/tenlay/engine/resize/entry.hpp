@@ -8,8 +8,10 @@
 namespace tenlay::detail {
 
 /// @pre the views are sound and not empty, and the output has the sizes that the parameters give.
+/// @param first_input_row The row of the whole input that its view starts at.
 TENLAY_ENTRY void run_resize(const resize_kernel& kernel, const resize_params& params, const any_const_view& input,
-                             const any_view& output, const executor& threads) noexcept;
+                             const any_view& output, band place, index_t first_input_row,
+                             const executor& threads) noexcept;
 
 }  // namespace tenlay::detail
 

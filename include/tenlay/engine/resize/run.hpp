@@ -32,13 +32,15 @@ class resize_strip {
     }
   }
 
-  void run() noexcept {
-    const resize_axis down(params_, input_.height, params_.output.height, params_.row_step);
+  void run(band place, index_t first_input_row) noexcept {
+    const resize_axis down(params_, place.input_height, params_.output.height, params_.row_step);
     const bool is_run =
         (channels_ == 1 || output_.channel_stride == 1) && (columns_ == 1 || output_.column_stride == channels_);
     const index_t count = columns_ * channels_;
     for (index_t y = 0; y < output_.height; ++y) {
-      const resize_taps taps = down[y];
+      resize_taps taps = down[place.first_row + y];
+      taps.before -= first_input_row;
+      taps.after -= first_input_row;
       std::int8_t* const out = output_.data + y * output_.row_stride;
       if (params_.mode == interpolation::nearest) {
         if (held_[0] != taps.before) gather(held_[0] = taps.before, 0);
@@ -96,7 +98,8 @@ class resize_strip {
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void run_resize(const resize_kernel& kernel, const resize_params& params, const any_const_view& input,
-                             const any_view& output, const executor& threads) noexcept {
+                             const any_view& output, band place, index_t first_input_row,
+                             const executor& threads) noexcept {
   const index_t all_channels = output.size(1);
   const bool is_planar =
       all_channels > 1 && output.size(3) > 1 && magnitude(output.stride(3)) < magnitude(output.stride(1));
@@ -112,7 +115,7 @@ TENLAY_ENTRY void run_resize(const resize_kernel& kernel, const resize_params& p
       resize_strip(kernel, params, part_of(image_of<const std::int8_t>(input, n), c, 0, 0),
                    part_of(image_of<std::int8_t>(output, n), c, 0, x), x, smaller(columns, output.size(3) - x),
                    smaller(channels, all_channels - c))
-          .run();
+          .run(place, first_input_row);
     }
   });
 }

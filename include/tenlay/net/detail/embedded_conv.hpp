@@ -5,6 +5,7 @@
 #include "tenlay/engine/small_conv/depthwise.hpp"
 #include "tenlay/kernels/small_conv/table.hpp"
 #include "tenlay/net/embedded.hpp"
+#include "tenlay/net/schedule.hpp"
 
 #if TENLAY_CAN_EMBED
 
@@ -44,7 +45,7 @@ template <conv_kind Kind>
 inline constexpr const small_conv_kernel& embedded_kernel = choose(list_of<small_conv_table, Kind>, Kind);
 
 template <conv_kind Kind>
-status run_embedded_conv(const void* constants, std::byte* arena) noexcept {
+status run_embedded_conv(const void* constants, const index_t* /*rows*/, std::byte* arena) noexcept {
   constexpr auto run = Kind == conv_kind::dense ? run_dense : run_depthwise;
   for (const auto* conv = static_cast<const embedded_conv*>(constants); conv != nullptr; conv = conv->next) {
     small_filters filters = conv->filters;
@@ -61,6 +62,24 @@ status run_embedded_conv(const void* constants, std::byte* arena) noexcept {
       if (filters.biases != nullptr) filters.biases += banks * bank_channels;
     }
   }
+  return {};
+}
+
+template <conv_kind Kind>
+status run_embedded_band(const void* constants, const index_t* words, std::byte* arena) noexcept {
+  const net::call_rows rows(words);
+  embedded_conv part = *static_cast<const embedded_conv*>(constants);
+  part.input.height = rows[net::call_rows::input_row_count];
+  part.output.height = rows[net::call_rows::row_count];
+  part.input.offset += rows.shift(0);
+  part.output.offset += rows.shift(1);
+  part.sliding.height = for_band(part.sliding.height, {rows[net::call_rows::first_row], part.output.height},
+                                 rows[net::call_rows::input_height]);
+  return run_embedded_conv<Kind>(&part, nullptr, arena);
+}
+
+inline status run_embedded_move(const void* /*constants*/, const index_t* words, std::byte* arena) noexcept {
+  move_bytes(arena + words[1], arena + words[0], words[2]);
   return {};
 }
 

@@ -37,10 +37,11 @@ constexpr plan::step step_reading(int input_count) noexcept {
 }
 
 template <class Layer>
-status run_embedded_layer(const void* constants, std::byte* arena) noexcept {
+status run_embedded_layer(const void* constants, const index_t* rows, std::byte* arena) noexcept {
   const auto& layer = *static_cast<const embedded_layer<Layer>*>(constants);
   return layer_traits<Layer>::run(
-      layer.made, {layer.operands, layer.step, arena, {arena + layer.scratch_offset, layer.scratch_bytes}, executor()});
+      layer.made,
+      {layer.operands, layer.step, arena, {arena + layer.scratch_offset, layer.scratch_bytes}, executor(), rows});
 }
 
 }  // namespace TENLAY_ISA_KEY

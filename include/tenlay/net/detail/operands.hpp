@@ -41,10 +41,15 @@ inline void adapt(plan::step& step, std::vector<net::operand>& operands) {
     replace(*index, [](const any_const_view& row) { return unsqueeze(row, 2); });
 }
 
+/// Appends the words of a `call_rows` but its shifts.
+inline void add_band_words(const plan::call& next, bool sums, std::vector<index_t>& words) {
+  words.insert(words.end(), {next.rows.first, sums ? 0 : next.rows.count, next.input_rows.count, next.input_height});
+}
+
 /// Gives ask(call) for a step that has no place yet. That may look at its views, but at none of their elements.
 template <class Ask>
 auto ask_about(const net::network& model, plan::list<plan::planned_tensor> tensors, plan::step step,
-               const executor& threads, const Ask& ask) {
+               const plan::call& rows, const executor& threads, const Ask& ask) {
   std::vector<net::operand> operands;
   for (int i = 0; i <= step.input_count; ++i) {
     int& index = i < step.input_count ? step.inputs[i] : step.output;
@@ -52,8 +57,10 @@ auto ask_about(const net::network& model, plan::list<plan::planned_tensor> tenso
     index = i;
   }
   adapt(step, operands);
+  std::vector<index_t> words;
+  if (rows.rows.count != 0) add_band_words(rows, false, words), words.resize(words.size() + operands.size());
   alignas(cache_line) std::byte nowhere{};
-  return ask(net::call(operands.data(), step, &nowhere, {}, threads));
+  return ask(net::call(operands.data(), step, &nowhere, {}, threads, words.empty() ? nullptr : words.data()));
 }
 
 }  // namespace TENLAY_ISA_KEY

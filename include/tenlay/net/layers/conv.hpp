@@ -21,6 +21,15 @@ struct conv : detail::weighted_layer<conv2d_s8, conv2d_params> {
   TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept {
     return conv2d_s8::storage_bytes(weights.sizes(), params);
   }
+
+  TENLAY_KEYED static std::size_t scratch_bytes(const conv2d_s8& made, const call& with) noexcept {
+    return with.is_band() ? made.scratch_bytes_for_rows(with.output().sizes(), with.threads())
+                          : weighted_layer::scratch_bytes(made, with);
+  }
+  TENLAY_KEYED static status run(const conv2d_s8& made, const call& with) noexcept {
+    return with.is_band() ? made.run_rows(with.input(), with.output(), with.place(), with.memory(), with.threads())
+                          : weighted_layer::run(made, with);
+  }
 };
 
 }  // namespace tenlay::net

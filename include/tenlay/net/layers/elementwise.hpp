@@ -55,7 +55,7 @@ struct lookup : detail::unary_layer<lookup_s8> {
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     TENLAY_TRY(table_of(params).status());
     TENLAY_TRY(detail::check_dtype(inputs[0].type, params.from).about("input"));
-    return plan::custom("", {}, inputs[0].sizes, params.to);
+    return plan::custom("", {}, inputs[0].sizes, params.to).with_rows({});
   }
 };
 

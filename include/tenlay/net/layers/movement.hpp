@@ -33,13 +33,23 @@ struct pad {
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     const result<dims> sizes = padded_sizes(inputs[0].sizes, before, after);
-    return detail::int8_node(inputs, plan::custom("", {}, *sizes, dtype::i8), sizes.status());
+    const plan::node made = plan::custom("", {}, *sizes, dtype::i8);
+    return detail::int8_node(inputs, sizes->size() == 4 ? made.with_rows(rows()) : made, sizes.status());
   }
 
   TENLAY_KEYED status run(const call& with) const noexcept {
-    return tenlay::pad(with.input(), before, after, with.output(), view<const std::int8_t, extents<>>(&value),
+    const any_view output = with.output();
+    pad own = *this;
+    if (with.is_band()) {
+      const row_span outputs{with.place().first_row, output.size(detail::row_axis)};
+      own.before[detail::row_axis] = rows().padding_above(outputs);
+      own.after[detail::row_axis] = rows().padding_below(outputs, with.place().input_height);
+    }
+    return tenlay::pad(with.input(), own.before, own.after, output, view<const std::int8_t, extents<>>(&value),
                        with.threads());
   }
+
+  TENLAY_KEYED row_window rows() const noexcept { return {1, 1, static_cast<index_t>(before[detail::row_axis])}; }
 
   dims before{}, after{};
   std::int8_t value = 0;

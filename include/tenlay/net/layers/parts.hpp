@@ -35,6 +35,19 @@ struct unary_layer : weightless_layer<Operator> {
   }
 };
 
+/// One of those whose operator also has `run_rows`.
+template <class Operator>
+struct banded_layer : unary_layer<Operator> {
+  using unary_layer<Operator>::unary_layer;
+
+  TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
+    const any_const_view input = with.input();
+    const any_view output = with.output();
+    return with.is_band() ? made.run_rows(input, output, with.place(), with.memory(), with.threads())
+                          : made.run(input, output, with.threads());
+  }
+};
+
 /// A layer whose operator is made as an int8 convolution is.
 template <class Operator, class Params>
 struct weighted_layer {

@@ -2,14 +2,15 @@
 
 #include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/pool2d_s8.hpp"
+#include "tenlay/ops/reduce_s8.hpp"
 
 namespace tenlay::net {
 
 /// From `pool2d_params`. Use it as `avg_pool` or `max_pool`.
 template <pool_kind Kind>
-struct basic_pool : detail::unary_layer<basic_pool2d_s8<Kind>> {
+struct basic_pool : detail::banded_layer<basic_pool2d_s8<Kind>> {
   static constexpr std::string_view name = Kind == pool_kind::average ? "avg_pool" : "max_pool";
-  using detail::unary_layer<basic_pool2d_s8<Kind>>::unary_layer;
+  using detail::banded_layer<basic_pool2d_s8<Kind>>::banded_layer;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     const pool2d_params& window = this->params;
@@ -34,7 +35,24 @@ struct global_avg_pool {
   }
 
   TENLAY_KEYED static status run(const call& with) noexcept {
-    return global_avg_pool2d_s8(with.input(), with.output(), with.threads());
+    return with.is_band() ? add_rows(with) : global_avg_pool2d_s8(with.input(), with.output(), with.threads());
+  }
+
+ private:
+  /// Totals are carried as a sum's are, and then rounded as a pool's.
+  TENLAY_KEYED TENLAY_NOINLINE static status add_rows(const call& with) noexcept {
+    const any_const_view input = with.input();
+    const any_view output = with.output();
+    const band place = with.place();
+    auto* const totals = static_cast<std::int32_t*>(with.memory().data);
+    detail::run_reduce(detail::choose(detail::reduce_kernels(), detail::total_kind::sum), {reduction::sum, {2, 3}},
+                       input, output, {totals, 1, place.first_row == 0, false}, with.threads());
+    if (place.first_row + input.size(2) != place.input_height) return {};
+    const auto area = static_cast<std::int32_t>(place.input_height * input.size(3));
+    auto* const out = static_cast<std::int8_t*>(output.data());
+    for (index_t c = 0; c < output.size(1); ++c)
+      out[c * output.stride(1)] = static_cast<std::int8_t>((totals[c] + (totals[c] > 0 ? area : -area) / 2) / area);
+    return {};
   }
 };
 

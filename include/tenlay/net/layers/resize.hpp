@@ -6,12 +6,14 @@
 namespace tenlay::net {
 
 /// `resize_s8`, from `resize_params`.
-struct resize : detail::unary_layer<resize_s8> {
+struct resize : detail::banded_layer<resize_s8> {
   static constexpr std::string_view name = "resize";
-  using unary_layer::unary_layer;
+  using banded_layer::banded_layer;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
-    return detail::node_by_operator(*this, inputs, layout_need::channels_last, inputs[0].sizes);
+    result<plan::node> made = detail::node_by_operator(*this, inputs, layout_need::channels_last, inputs[0].sizes);
+    made->rows = {plan::row_need::resized, {}, params};
+    return made;
   }
 };
 

@@ -7,6 +7,10 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
+constexpr plan::strategy layouts_of(plan::strategy strategy) noexcept {
+  return strategy == plan::strategy::streamed ? plan::strategy::nhwc_io : strategy;
+}
+
 constexpr layout_need need_of(const plan::node& node, plan::strategy strategy) noexcept {
   using plan::op;
   if (node.kind == op::custom) return node.layout;
@@ -20,7 +24,7 @@ template <std::size_t Capacity>
 class layout_chooser {
  public:
   constexpr layout_chooser(graph<Capacity>& network, plan::strategy strategy) noexcept
-      : graph_(network), strategy_(strategy) {}
+      : graph_(network), strategy_(layouts_of(strategy)) {}
 
   constexpr status choose() noexcept {
     TENLAY_TRY(cut());

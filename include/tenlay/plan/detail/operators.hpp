@@ -21,6 +21,7 @@ struct node_rules {
   bool takes_image;   // N,C,H,W, for which N,C,L stands as N,C,1,L.
   bool has_own_type;  // Else it keeps that of its inputs, which must agree.
   result<dims> (*sizes)(const plan::node& node, const dims& first);
+  plan::row_rule (*rows)(const plan::node& node);  // For N,C,H,W.
   /// What one more input makes of the sizes so far.
   result<dims> (*joined)(const plan::node& node, const dims& sizes, const dims& next) = nullptr;
 };
@@ -95,30 +96,59 @@ constexpr result<dims> concatenation(const plan::node& node, const dims& sizes, 
 
 }  // namespace sizes_of
 
+namespace rows_of_kind {
+
+constexpr plan::row_rule sliding(row_window window) noexcept { return {plan::row_need::window, window}; }
+
+constexpr plan::row_rule all(const plan::node& /*node*/) noexcept { return {}; }
+constexpr plan::row_rule same(const plan::node& /*node*/) noexcept { return sliding({}); }
+constexpr plan::row_rule summed(const plan::node& /*node*/) noexcept { return {plan::row_need::summed}; }
+constexpr plan::row_rule declared(const plan::node& node) noexcept { return node.rows; }
+constexpr plan::row_rule conversion(const plan::node& node) noexcept {
+  return node.per_channel ? all(node) : same(node);
+}
+constexpr plan::row_rule pad(const plan::node& node) noexcept { return sliding({1, 1, node.conv.padding.top}); }
+constexpr plan::row_rule pool(const plan::node& node) noexcept {
+  return sliding(row_window_of(window_of(node.pool).height));
+}
+
+constexpr plan::row_rule conv(const plan::node& node) noexcept {
+  return sliding(
+      row_window_of(make_window(node.kernel, node.conv.stride, node.conv.dilation, node.conv.padding).height));
+}
+
+constexpr plan::row_rule along_axis(const plan::node& node) noexcept {
+  return node.axis == row_axis || node.axis == row_axis - 4 ? all(node) : same(node);
+}
+
+}  // namespace rows_of_kind
+
 /// In the order of `plan::op`.
 inline constexpr node_rules node_table[] = {
-    {plan::op::input, 0, 0, layout_need::planar, false, true, sizes_of::declared},
-    {plan::op::constant, 0, 0, layout_need::planar, false, true, sizes_of::declared},
-    {plan::op::output, 1, 1, layout_need::planar, false, false, sizes_of::unchanged},
-    {plan::op::quantize, 1, 1, layout_need::either, false, true, sizes_of::unchanged},
-    {plan::op::dequantize, 1, 1, layout_need::planar, false, true, sizes_of::unchanged},
-    {plan::op::conv, 1, 1, layout_need::channels_last, true, false, sizes_of::conv},
-    {plan::op::transposed_conv, 1, 1, layout_need::channels_last, true, false, sizes_of::conv},
-    {plan::op::avg_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::pool},
-    {plan::op::max_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::pool},
-    {plan::op::global_avg_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::global_pool},
+    {plan::op::input, 0, 0, layout_need::planar, false, true, sizes_of::declared, rows_of_kind::all},
+    {plan::op::constant, 0, 0, layout_need::planar, false, true, sizes_of::declared, rows_of_kind::all},
+    {plan::op::output, 1, 1, layout_need::planar, false, false, sizes_of::unchanged, rows_of_kind::all},
+    {plan::op::quantize, 1, 1, layout_need::either, false, true, sizes_of::unchanged, rows_of_kind::conversion},
+    {plan::op::dequantize, 1, 1, layout_need::planar, false, true, sizes_of::unchanged, rows_of_kind::conversion},
+    {plan::op::conv, 1, 1, layout_need::channels_last, true, false, sizes_of::conv, rows_of_kind::conv},
+    {plan::op::transposed_conv, 1, 1, layout_need::channels_last, true, false, sizes_of::conv, rows_of_kind::all},
+    {plan::op::avg_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::pool, rows_of_kind::pool},
+    {plan::op::max_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::pool, rows_of_kind::pool},
+    {plan::op::global_avg_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::global_pool,
+     rows_of_kind::summed},
     {plan::op::elementwise, 1, plan::max_inputs, layout_need::either, false, false, sizes_of::unchanged,
-     sizes_of::broadcast},
+     rows_of_kind::same, sizes_of::broadcast},
     {plan::op::concatenate, 1, plan::max_inputs, layout_need::either, false, false, sizes_of::along_axis,
-     sizes_of::concatenation},
-    {plan::op::pad, 1, 1, layout_need::either, true, false, sizes_of::pad},
-    {plan::op::softmax, 1, 1, layout_need::planar, false, false, sizes_of::along_axis},
-    {plan::op::linear, 1, 1, layout_need::planar, false, false, sizes_of::linear},
-    {plan::op::reshape, 1, 1, layout_need::planar, false, false, sizes_of::reshape},
-    {plan::op::permute, 1, 1, layout_need::converts, false, false, sizes_of::permute},
-    {plan::op::layout_copy, 1, 1, layout_need::either, false, false, sizes_of::unchanged},
-    {plan::op::custom, 0, plan::max_inputs, layout_need::either, false, true, sizes_of::declared},
-    {plan::op::slice, 1, 1, layout_need::either, false, false, sizes_of::slice},
+     rows_of_kind::along_axis, sizes_of::concatenation},
+    {plan::op::pad, 1, 1, layout_need::either, true, false, sizes_of::pad, rows_of_kind::pad},
+    {plan::op::softmax, 1, 1, layout_need::planar, false, false, sizes_of::along_axis, rows_of_kind::along_axis},
+    {plan::op::linear, 1, 1, layout_need::planar, false, false, sizes_of::linear, rows_of_kind::all},
+    {plan::op::reshape, 1, 1, layout_need::planar, false, false, sizes_of::reshape, rows_of_kind::all},
+    {plan::op::permute, 1, 1, layout_need::converts, false, false, sizes_of::permute, rows_of_kind::all},
+    {plan::op::layout_copy, 1, 1, layout_need::either, false, false, sizes_of::unchanged, rows_of_kind::same},
+    {plan::op::custom, 0, plan::max_inputs, layout_need::either, false, true, sizes_of::declared,
+     rows_of_kind::declared},
+    {plan::op::slice, 1, 1, layout_need::either, false, false, sizes_of::slice, rows_of_kind::all},
 };
 
 inline constexpr std::size_t node_kinds = sizeof(node_table) / sizeof(node_table[0]);

@@ -1,32 +1,25 @@
 // Turns a graph whose layouts were chosen into tensors, buffers and steps.
 #pragma once
 
-#include "tenlay/plan/boundary.hpp"
-#include "tenlay/plan/buffer.hpp"
 #include "tenlay/plan/detail/homes.hpp"
 #include "tenlay/plan/detail/layouts.hpp"
+#include "tenlay/plan/detail/lists.hpp"
 
 namespace tenlay::detail {
 
-/// Each node can bring a tensor, a copy of it, and scratch.
-template <std::size_t Capacity>
-struct schedule {
-  table<plan::planned_tensor, 2 * Capacity> tensors;
-  table<plan::step, 2 * Capacity> steps;
-  table<plan::buffer, 3 * Capacity> buffers;
-  table<plan::boundary, Capacity> boundaries;  // The inputs, and then the outputs.
-  int input_count = 0;
-};
-
 inline namespace TENLAY_ISA_KEY {
 
-/// scratch_of(tensors, step) says how much scratch a step needs, beyond what its node says.
+/// scratch_of(tensors, step, call) says how much scratch a step needs, beyond what its node says.
 template <std::size_t Capacity, class ScratchOf>
 class scheduler {
  public:
   constexpr scheduler(const graph<Capacity>& network, const plan::options& chosen, const ScratchOf& scratch_of,
                       schedule<Capacity>& made) noexcept
-      : graph_(network), strategy_(chosen.strategy), views_(chosen.views), scratch_of_(scratch_of), made_(made) {}
+      : graph_(network),
+        strategy_(layouts_of(chosen.strategy)),
+        views_(chosen.views),
+        scratch_of_(scratch_of),
+        made_(made) {}
 
   constexpr status run() noexcept {
     const int count = graph_.size();
@@ -150,10 +143,10 @@ class scheduler {
     for (int i = 0; i < step.input_count; ++i) use(step.inputs[i]);
     const bool is_copy = step.kind == plan::op::layout_copy || step.kind == plan::op::reshape;
     const std::int64_t scratch_bytes =
-        is_copy
-            ? 0
-            : larger(graph_.node(step.node).scratch_bytes,
-                     scratch_of_(plan::list<plan::planned_tensor>(made_.tensors.data(), made_.tensors.size()), step));
+        is_copy ? 0
+                : larger(graph_.node(step.node).scratch_bytes,
+                         scratch_of_(plan::list<plan::planned_tensor>(made_.tensors.data(), made_.tensors.size()), step,
+                                     plan::call()));
     if (scratch_bytes > 0) step.scratch = made_.buffers.push({scratch_bytes, now(), now()});
     goes_home ? use(step.output) : allocate(step.output, now());
     made_.steps.push(step);

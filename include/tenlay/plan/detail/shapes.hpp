@@ -33,6 +33,9 @@ constexpr status check_node(const plan::node& node) noexcept {
   if (smaller(node.scratch_bytes, node.copy_cost) < 0 ||
       larger(node.scratch_bytes, node.copy_cost) > most_planned_bytes)
     return {errc::invalid_argument, "its scratch and its copy cost must be from 0 to 2^40"};
+  if (smaller(node.rows.window.span, node.rows.window.stride) < 1 || node.rows.window.before < 0)
+    return {errc::invalid_argument,
+            "its window of rows needs a span and a stride of at least 1, and no negative start"};
   const std::size_t least = rules_of(node.kind).least_inputs;
   const std::size_t most = rules_of(node.kind).most_inputs;
   if (node.input_count >= least && node.input_count <= most) return {};
