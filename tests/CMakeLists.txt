@@ -19,6 +19,7 @@ set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS
 
 add_library(looping_tests OBJECT
   ops/add_s8_test.cpp
+  ops/bands_test.cpp
   ops/binary_s8_test.cpp
   ops/blocked_test.cpp
   ops/conv2d_s8_constants_test.cpp
@@ -53,10 +54,12 @@ add_library(looping_tests OBJECT
   net/passes_test.cpp
   net/published_test.cpp
   net/runner_test.cpp
+  net/streamed_test.cpp
   net/tflite_test.cpp
   plan/arena_test.cpp
   plan/graph_test.cpp
   plan/layouts_test.cpp
+  plan/stream_test.cpp
   support/conv_case.cpp
   support/expect.cpp
   support/fenced.cpp

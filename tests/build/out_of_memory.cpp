@@ -153,7 +153,8 @@ void check_planner() {
   const plan::node nodes[] = {plan::input("image", {1, 3, 8, 8}, dtype::i8), plan::conv("a", "image", 8, {1, 1}),
                               plan::conv("b", "a", 8, {1, 1}), plan::elementwise("sum", {"a", "b"}),
                               plan::output("sum")};
-  for (const plan::strategy way : {plan::strategy::legacy, plan::strategy::nhwc_io, plan::strategy::fused})
+  for (const plan::strategy way :
+       {plan::strategy::legacy, plan::strategy::nhwc_io, plan::strategy::fused, plan::strategy::streamed})
     check("network_plan", [&] { return plan::network_plan<>(nodes, 5, {way}).status().code(); });
   plan::buffer buffers[] = {{64, 0, 1}, {32, 1, 2}, {64, 2, 3}};
   check("place_buffers", [&] { return plan::place_buffers(buffers, 3).status().code(); });

@@ -30,6 +30,12 @@ firmware_check(quick "every operator on m55, unoptimized" with_options m55 -O0)
 firmware_check(quick "every operator on m4, unoptimized" with_options m4 -O0)
 firmware_check(slow "every operator under clang" with_clang)
 
+firmware_check(quick "every band on m55" every_band m55)
+firmware_check(slow "every band on m4" every_band m4)
+firmware_check(slow "every band on m0" every_band m0)
+firmware_check(quick "small models streamed within their budgets" streamed person_detect=20480 resnet8=20480 ssd_slim=57344)
+firmware_check(slow "MobileNetV2 streamed within its budget" streamed mobilenet_v2=262144)
+
 firmware_check(quick "the tiny models within their budgets on m55" published m55 keyword_spotting=890000
   visual_wake_words=2660000 resnet8=2550000 anomaly_detection=80000 streaming_wakeword=228000)
 firmware_check(slow "the tiny models within their budgets on m4" published m4 keyword_spotting=3400000

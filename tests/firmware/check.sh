@@ -67,13 +67,26 @@ cell_at_most() {
   ((found > 0 && found <= $3)) || fail "$2 under $1: $found is over $3"
 }
 
+gives_expected_outputs() {
+  needs_vectors
+  local folder=$VECTORS/models/$2
+  "$LAB" "$folder/model.tflite" --core "$1" --inputs "$folder/0/inputs" --outputs "$work/outputs" --csv | tee "$work/table"
+  for expected in "$folder"/0/expected/*; do cmp --ignore-initial=128 "$expected" "$work/outputs/${expected##*/}"; done
+}
+
+# streamed MODEL=MOST_ARENA...
+streamed() {
+  for entry in "$@"; do
+    gives_expected_outputs m55 "${entry%=*}"
+    cell_at_most streamed arena_bytes "${entry#*=}"
+    cell_at_most streamed instructions $(($(cell fused instructions) * 11 / 10))
+  done
+}
+
 # published CORE MODEL[=MOST_INSTRUCTIONS]...
 published() {
-  needs_vectors
   for entry in "${@:2}"; do
-    local folder=$VECTORS/models/${entry%=*}
-    "$LAB" "$folder/model.tflite" --core "$1" --inputs "$folder/0/inputs" --outputs "$work/outputs" --csv | tee "$work/table"
-    for expected in "$folder"/0/expected/*; do cmp --ignore-initial=128 "$expected" "$work/outputs/${expected##*/}"; done
+    gives_expected_outputs "$1" "${entry%=*}"
     [[ $entry == *=* ]] || continue
     cell_at_most nhwc_io instructions "${entry#*=}"
     cell_at_most fused stack_bytes 2047
@@ -86,8 +99,19 @@ every_operator() {
   "$LAB" "$network" --runs 1 --outputs "$work/here" --csv
   "$LAB" "$network" --core "$1" --outputs "$work/board" --csv --html "$work/page" | tee "$work/table"
   diff -r "$work/here" "$work/board"
-  for strategy in legacy explicit nhwc_io fused; do cell_at_most $strategy stack_bytes 2047; done
+  for strategy in legacy explicit nhwc_io fused streamed; do cell_at_most $strategy stack_bytes 2047; done
   grep -q 'Instructions by layer' "$work/page" || fail "the page has no instructions"
+}
+
+# No plan fits in one byte, so it takes the least.
+every_band() {
+  local network=$SOURCE/tests/firmware/every_band.txt outcome=0
+  "$LAB" "$network" --runs 1 --outputs "$work/here" --csv
+  "$LAB" "$network" --core "$1" --ram 1 --outputs "$work/board" --csv >"$work/table" || outcome=$?
+  [[ $outcome == 2 ]] || fail "the lab ended with $outcome"
+  diff -r "$work/here" "$work/board"
+  cell_at_most streamed arena_bytes $(($(cell nhwc_io arena_bytes) / 2))
+  cell_at_most streamed stack_bytes 2047
 }
 
 # Takes options for g++, which come after the usual ones.
@@ -117,6 +141,8 @@ fits() {
   [[ $outcome == 2 && $(cell fused fits) == no ]] || fail "it should not fit"
   grep 'does not fit in RAM.*Shrink' "$work/report"
   grep 'does not fit in flash.*Shrink' "$work/report"
+  "${lab[@]}" --ram 16K >"$work/table"
+  [[ $(cell fused fits) == no && $(cell streamed fits) == yes ]] || fail "it should fit only when streamed"
 }
 
 the_guide() {

@@ -89,7 +89,7 @@ void try_tflite(std::string_view bytes) {
   if (*net::runner::storage_bytes(*model) > 16 * small) return;
   const result<net::runner> runner = net::runner::create(*model);
   const result<net::planned_network> planned =
-      net::plan_network(*model, *runner, {plan::all_strategies[bytes.size() % 4]});
+      net::plan_network(*model, *runner, {plan::all_strategies[bytes.size() % std::size(plan::all_strategies)]});
   if (planned->scratch_bytes() > small) return;
   std::vector<std::byte> arena(planned->scratch_bytes());
   const auto is_opaque = [](const net::layer& layer) { return layer.as<net::opaque>() != nullptr; };

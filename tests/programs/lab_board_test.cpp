@@ -25,9 +25,9 @@ TEST_CASE("without the tools, the lab gives the arena that embed_model writes, a
 }
 
 TEST_CASE("without the tools, the lab says only what it knows of fitting") {
-  const program_run small = lab_without_tools("ds_cnn --core m4 --ram 16K");
-  CHECK((small.exit_status == 2 && small.says("does not fit in RAM") && small.says("of 16384 bytes") &&
-         small.says("8000")));
+  const program_run small = lab_without_tools("ds_cnn --core m4 --ram 8K");
+  CHECK((small.exit_status == 2 && small.says("does not fit in RAM") && small.says("of 8192 bytes") &&
+         small.says("Shrink these tensors")));
   const program_run narrow = lab_without_tools("ds_cnn --core m4 --flash 10000");
   CHECK((narrow.exit_status == 2 && narrow.says("does not fit in flash") && narrow.says("weight_bytes")));
   const program_run unknown = lab_without_tools("ds_cnn --core m4 --ram 1M");
@@ -58,4 +58,11 @@ TEST_CASE("embed_model keeps a network's names as text, and spares its file") {
   CHECK(run_program("embed_model", network + " " + network).says("would overwrite the input"));
   CHECK(testing::contents_of(folder.path() + "/net") == text);
   CHECK(run_program("embed_model", "/dev/null " + network + " --strategy best").says("is not one of: legacy"));
+}
+
+TEST_CASE("embed_model streams a model to fit, or says the least that it needs") {
+  const program_run small = run_program("embed_model", "/dev/null ds_cnn --core m55 --ram 8K");
+  CHECK((small.exit_status == 1 && small.says("its least arena is")));
+  const program_run enough = run_program("embed_model", "/dev/stdout ds_cnn --core m55 --ram 16K");
+  CHECK((enough.exit_status == 0 && enough.says("run_embedded_band")));
 }

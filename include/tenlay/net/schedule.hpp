@@ -108,6 +108,8 @@ class call {
 
   /// Whether the views hold only some rows. That needs a node that says which it reads.
   TENLAY_KEYED bool is_band() const noexcept { return static_cast<bool>(rows_); }
+  /// Whether only the input's do, and the output is whole.
+  TENLAY_KEYED bool sums_rows() const noexcept { return rows_ && rows_[call_rows::row_count] == 0; }
   /// @pre is_band().
   TENLAY_KEYED band place() const noexcept { return {rows_[call_rows::first_row], rows_[call_rows::input_height]}; }
 
@@ -123,13 +125,12 @@ class call {
     return rows_ ? rows_of<View>(whole, position) : whole.in<View>(arena_);
   }
 
-  /// An output with no rows is that of a sum, and is whole.
   template <class View>
   TENLAY_KEYED TENLAY_NOINLINE View rows_of(const operand& whole, int position) const noexcept {
     dims sizes = whole.view.sizes();
     const int axis = sizes.size() - 2;
     if (position == step_.input_count) {
-      if (rows_[call_rows::row_count] != 0) sizes[axis] = rows_[call_rows::row_count];
+      if (!sums_rows()) sizes[axis] = rows_[call_rows::row_count];
     } else if (axis >= 0 && sizes[axis] == rows_[call_rows::input_height]) {
       sizes[axis] = rows_[call_rows::input_row_count];
     }

@@ -44,9 +44,14 @@ class basic_binary_s8 : public detail::weightless<basic_binary_s8<Spec>, binary_
     TENLAY_TRY(detail::check_output(output, output_sizes(a.sizes(), b.sizes())));
     if (detail::has_no_elements(output.sizes())) return {};
     for (const any_const_view* const input : {&a, &b}) TENLAY_TRY(detail::check_operand(*input, output));
-    const any_const_view written = output;
-    detail::run_map({stage(), {}, {&a, &b, &a, &written}}, threads);
+    run(detail::unchecked, a, b, output, threads);
     return {};
+  }
+
+  /// For a runner, whose network and plan made the checks.
+  TENLAY_KEYED void run(detail::unchecked_t /*tag*/, const any_const_view& a, const any_const_view& b,
+                        const any_const_view& output, const executor& threads) const noexcept {
+    detail::run_map({stage(), {}, {&a, &b, &a, &output}}, threads);
   }
 
   TENLAY_KEYED status run(const any_const_view& a, const any_const_view& b, const any_view& output, scratch /*memory*/,

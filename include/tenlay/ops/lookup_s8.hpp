@@ -46,14 +46,17 @@ class basic_lookup_s8 : public detail::weightless_unary<basic_lookup_s8<Params>,
                           const executor& threads = {}) const noexcept {
     if (kernel_ == nullptr) return detail::not_created;
     TENLAY_TRY(detail::check_tensor(input, table_.from, input.rank()).about("input"));
-    TENLAY_TRY(detail::check_tensor(output, table_.to, input.rank()).about("output"));
-    TENLAY_TRY(detail::check_shape(output.sizes(), input.sizes()).about("output"));
+    TENLAY_TRY(detail::check_output(output, input.sizes(), table_.to));
     TENLAY_TRY(detail::check_part(input, output, output).about("output"));
-    const detail::map_factors settings = factors();
-    const any_const_view written = output;
-    if (!detail::has_no_elements(input.sizes()))
-      detail::run_map({{kernel_, &settings}, {}, {&input, &input, &input, &written}}, threads);
+    if (!detail::has_no_elements(input.sizes())) run(detail::unchecked, input, output, threads);
     return {};
+  }
+
+  /// For a runner, whose network and plan made the checks.
+  TENLAY_KEYED void run(detail::unchecked_t /*tag*/, const any_const_view& input, const any_const_view& output,
+                        const executor& threads) const noexcept {
+    const detail::map_factors settings = factors();
+    detail::run_map({{kernel_, &settings}, {}, {&input, &input, &input, &output}}, threads);
   }
   using detail::weightless_unary<basic_lookup_s8, Params>::run;
 

@@ -44,9 +44,14 @@ class mul_add_s8 : public detail::weightless<mul_add_s8, mul_add_params> {
     if (detail::has_no_elements(output.sizes())) return {};
     for (const any_const_view* const input : {&a, &b}) TENLAY_TRY(detail::check_operand(*input, output));
     TENLAY_TRY(detail::check_separate(c, output).about("output"));
-    const any_const_view written = output;
-    detail::run_map({product_.stage(), sum_.stage(), {&a, &b, &c, &written}}, threads);
+    run(detail::unchecked, a, b, c, output, threads);
     return {};
+  }
+
+  /// For a runner, whose network and plan made the checks.
+  TENLAY_KEYED void run(detail::unchecked_t /*tag*/, const any_const_view& a, const any_const_view& b,
+                        const any_const_view& c, const any_const_view& output, const executor& threads) const noexcept {
+    detail::run_map({product_.stage(), sum_.stage(), {&a, &b, &c, &output}}, threads);
   }
 
   /// That of the product.

@@ -72,6 +72,11 @@ constexpr bool sums_images(const reduce_params& params, int rank) noexcept {
   return params.kind <= reduction::sum && rank == 4 && !has(0) && !has(1) && has(2) && has(3);
 }
 
+/// Whether it keeps H and W, so that a row of the output comes from one of the input.
+constexpr bool keeps_pixels(const reduce_params& params, int rank) noexcept {
+  return rank == 4 && !is_reduced(params.axes, 2, rank) && !is_reduced(params.axes, 3, rank);
+}
+
 /// From a sum of `count` values to the output. As in TensorFlow Lite Micro, a mean divides the multiplier, toward zero.
 constexpr fixed_point_factor reduce_factor(const reduce_params& params, index_t count) noexcept {
   const fixed_point_factor whole =

@@ -22,7 +22,7 @@ struct convert_axis {
 
 /// The axes innermost first, in the order of the wider side, and how they are tiled.
 struct convert_plan {
-  static constexpr index_t tile_bytes = small_core ? 256 : 16384;  // In the buffer, before any padding of its rows.
+  static constexpr index_t tile_bytes = small_core ? 160 : 16384;  // In the buffer, before any padding of its rows.
   static constexpr index_t most_channels = small_core ? convert_step : 384;  // In one tile.
 
   convert_plan(const any_const_view& source, const any_view& destination, int channel_axis) noexcept

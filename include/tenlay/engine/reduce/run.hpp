@@ -64,7 +64,7 @@ class reducer {
 
  private:
   static constexpr index_t most_columns = small_core ? 64 : 256;
-  static constexpr index_t tile_bytes = small_core ? 512 : 16384;
+  static constexpr index_t tile_bytes = small_core ? 256 : 16384;
 
   const loop<2>& columns() const noexcept { return kept_.loops[0]; }
   const loop<1>& line() const noexcept { return folded_.loops[0]; }

@@ -13,6 +13,7 @@ TENLAY_COMPACT inline size2d depthwise_tile(const window& sliding, size2d output
   const auto evened = [](index_t count, index_t most) { return ceil_div(count, ceil_div(count, most)); };
   constexpr index_t widest = 12;
   const size2d all = spaced_outputs(sliding, outputs);
+  if (all.height == 1 && fits(all)) return all;
   size2d tile{1, evened(all.width, all.height == 1 ? bytes / (pixel_sum_bytes + staged_pixel_bytes) + 1 : widest)};
   while (!fits(tile)) tile.width = evened(all.width, tile.width - 1);
   if (all.height == 1 || !fits({2, tile.width})) return tile;

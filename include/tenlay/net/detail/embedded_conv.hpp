@@ -3,7 +3,7 @@
 
 #include "tenlay/engine/small_conv/dense.hpp"
 #include "tenlay/engine/small_conv/depthwise.hpp"
-#include "tenlay/kernels/small_conv/table.hpp"
+#include "tenlay/engine/small_conv/layout.hpp"
 #include "tenlay/net/embedded.hpp"
 #include "tenlay/net/schedule.hpp"
 
@@ -41,41 +41,52 @@ image<Int8> image_in(std::byte* arena, const embedded_images& images, index_t in
           images.column_stride};
 }
 
+/// A band differs from the whole layer only in these.
 template <conv_kind Kind>
-inline constexpr const small_conv_kernel& embedded_kernel = choose(list_of<small_conv_table, Kind>, Kind);
+void run_part(const embedded_conv& conv, const window& sliding, const embedded_images& input,
+              const embedded_images& output, std::byte* arena) noexcept {
+  constexpr const small_conv_kernel& kernel = choose(list_of<small_conv_table, Kind>, Kind);
+  constexpr auto run = Kind == conv_kind::dense ? run_dense : run_depthwise;
+  small_filters filters = conv.filters;
+  for (index_t group = 0;;) {
+    for (index_t index = 0; index < conv.batch; ++index) {
+      run(kernel, {sliding, filters, conv.inputs, 0, conv.input_zero_point,
+                   image_in<const std::int8_t>(arena, input, index, group * conv.inputs),
+                   image_in<std::int8_t>(arena, output, index, group * filters.count), arena + conv.scratch_offset,
+                   conv.scratch_bytes});
+    }
+    if (++group == conv.groups) return;
+    const index_t banks = ceil_div(filters.count, bank_channels);
+    filters.weights += filters.count * filters.pitch;
+    filters.factors += banks;
+    if (filters.biases != nullptr) filters.biases += banks * bank_channels;
+  }
+}
 
 template <conv_kind Kind>
 status run_embedded_conv(const void* constants, const index_t* /*rows*/, std::byte* arena) noexcept {
-  constexpr auto run = Kind == conv_kind::dense ? run_dense : run_depthwise;
-  for (const auto* conv = static_cast<const embedded_conv*>(constants); conv != nullptr; conv = conv->next) {
-    small_filters filters = conv->filters;
-    for (index_t group = 0; group < conv->groups; ++group) {
-      for (index_t index = 0; index < conv->batch; ++index) {
-        run(embedded_kernel<Kind>, {conv->sliding, filters, conv->inputs, 0, conv->input_zero_point,
-                                    image_in<const std::int8_t>(arena, conv->input, index, group * conv->inputs),
-                                    image_in<std::int8_t>(arena, conv->output, index, group * filters.count),
-                                    arena + conv->scratch_offset, conv->scratch_bytes});
-      }
-      const index_t banks = ceil_div(filters.count, bank_channels);
-      filters.weights += filters.count * filters.pitch;
-      filters.factors += banks;
-      if (filters.biases != nullptr) filters.biases += banks * bank_channels;
-    }
-  }
+  for (const auto* conv = static_cast<const embedded_conv*>(constants); conv != nullptr; conv = conv->next)
+    run_part<Kind>(*conv, conv->sliding, conv->input, conv->output, arena);
   return {};
 }
 
 template <conv_kind Kind>
 status run_embedded_band(const void* constants, const index_t* words, std::byte* arena) noexcept {
+  using word = net::call_rows::word;
+  const auto& conv = *static_cast<const embedded_conv*>(constants);
   const net::call_rows rows(words);
-  embedded_conv part = *static_cast<const embedded_conv*>(constants);
-  part.input.height = rows[net::call_rows::input_row_count];
-  part.output.height = rows[net::call_rows::row_count];
-  part.input.offset += rows.shift(0);
-  part.output.offset += rows.shift(1);
-  part.sliding.height = for_band(part.sliding.height, {rows[net::call_rows::first_row], part.output.height},
-                                 rows[net::call_rows::input_height]);
-  return run_embedded_conv<Kind>(&part, nullptr, arena);
+  const auto cut = [](embedded_images images, index_t height, index_t shift) {
+    images.height = height;
+    images.offset += shift;
+    return images;
+  };
+  run_part<Kind>(
+      conv,
+      {for_band(conv.sliding.height, {rows[word::first_row], rows[word::row_count]}, rows[word::input_height]),
+       conv.sliding.width},
+      cut(conv.input, rows[word::input_row_count], rows.shift(0)),
+      cut(conv.output, rows[word::row_count], rows.shift(1)), arena);
+  return {};
 }
 
 inline status run_embedded_move(const void* /*constants*/, const index_t* words, std::byte* arena) noexcept {

@@ -18,7 +18,8 @@ struct basic_binary : detail::weightless_layer<basic_binary_s8<Spec>> {
   }
 
   TENLAY_KEYED static status run(const basic_binary_s8<Spec>& made, const call& with) noexcept {
-    return made.run(with.input(0), with.input(1), with.output(), with.threads());
+    made.run(detail::unchecked, with.input(0), with.input(1), with.output(), with.threads());
+    return {};
   }
 
   TENLAY_KEYED static status evaluate(const layer& settings, const any_const_view& a, const any_const_view& b,
@@ -43,7 +44,8 @@ struct mul_add : detail::weightless_layer<mul_add_s8> {
   }
 
   TENLAY_KEYED static status run(const mul_add_s8& made, const call& with) noexcept {
-    return made.run(with.input(0), with.input(1), with.input(2), with.output(), with.threads());
+    made.run(detail::unchecked, with.input(0), with.input(1), with.input(2), with.output(), with.threads());
+    return {};
   }
 };
 
@@ -56,6 +58,11 @@ struct lookup : detail::unary_layer<lookup_s8> {
     TENLAY_TRY(table_of(params).status());
     TENLAY_TRY(detail::check_dtype(inputs[0].type, params.from).about("input"));
     return plan::custom("", {}, inputs[0].sizes, params.to).with_rows({});
+  }
+
+  TENLAY_KEYED static status run(const lookup_s8& made, const call& with) noexcept {
+    made.run(detail::unchecked, with.input(), with.output(), with.threads());
+    return {};
   }
 };
 

@@ -11,7 +11,7 @@ struct step_cost {
 };
 
 /// With no budget, streaming may add this many hundredths. The estimates' own error fits in the rest of a tenth.
-inline constexpr std::int64_t usual_added_percent = 8;
+inline constexpr std::int64_t usual_added_percent = 9;
 
 inline namespace TENLAY_ISA_KEY {
 
@@ -21,17 +21,21 @@ constexpr step_cost cost_of(const plan::node& node, const plan::step& step, cons
                             const dims& output) noexcept {
   constexpr std::int64_t most = std::int64_t{1} << 44;
   const std::int64_t outputs = saturating_count(output);
+  const bool is_map = step.kind == plan::op::elementwise || (step.kind == plan::op::custom && input == output);
   if (step.kind == plan::op::layout_copy || node.channels == 0)
-    return {5 * larger(outputs, saturating_count(input)), 2000};
+    return {5 * larger(outputs, saturating_count(input)), is_map ? 1200 : 3000};
 
   const std::int64_t inputs = step.kind == plan::op::linear ? input[input.size() - 1] : input[1] / node.conv.groups;
   const std::int64_t depth = saturating_count({inputs, node.kernel.height, node.kernel.width});
-  if (inputs > 1 || node.conv.groups == 1)
-    return {smaller(saturating_product(outputs, 4 + depth / 8), most), 500 + 25 * node.channels};
+  if (inputs > 1 || node.conv.groups == 1) {
+    const std::int64_t gathered =
+        depth == inputs ? 0 : smaller(saturating_product(outputs / node.channels, depth), most);
+    return {smaller(saturating_product(outputs, 4 + depth / 8), most) + gathered * 2 / 3, 400 + 18 * node.channels};
+  }
   // A depthwise layer stages again the rows that two bands share.
   const std::int64_t shared_rows = clamped<std::int64_t>(node.kernel.height - node.conv.stride.height, 0, 8);
   return {smaller(saturating_product(outputs, 2 + smaller(depth, most)), most),
-          900 + node.channels * (20 + shared_rows * input[input.size() - 1] / 2)};
+          800 + node.channels * (14 + shared_rows * input[input.size() - 1] / 2)};
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -35,8 +35,9 @@ constexpr step_rows rows_of_step(const plan::node& node, const plan::step& step,
   const bool sums = rule.need == plan::row_need::summed;
   if (step.input_count == 0) return {};
   const dims& image = sums ? made.tensors[step.inputs[0]].sizes : output.sizes;
-  if (image.size() != 4 || (sums && image[0] != 1)) return {};
-  step_rows found{rule, static_cast<index_t>(image[row_axis]), static_cast<index_t>(image[3])};
+  if (made.tensors[step.inputs[0]].sizes.size() != 4 && image.size() != 4) return {};
+  if (image.size() < 2 || (sums && image[0] != 1)) return {};
+  step_rows found{rule, height_of(image), static_cast<index_t>(image[image.size() - 1])};
   for (int i = 0; i < step.input_count; ++i) {
     const plan::planned_tensor& input = made.tensors[step.inputs[i]];
     found.input_height = larger(found.input_height, height_of(input.sizes));
