@@ -71,7 +71,8 @@ std::string recommend_for_board(const report& found) {
     if (next.fits.value_or(true)) all.push_back({next.name, next.cost(), 0, next.ran->plan().arena_bytes()});
   }
   if (all.empty()) return "none. No strategy fits.";
-  if (!found.was_run) return recommend_by_arena(all);
+  if (!found.was_run)
+    return all.size() == 1 ? all[0].name + ", since no other fits. Nothing was run." : recommend_by_arena(all);
   const std::size_t given = all.size();
   all = with_least_arena(fastest_of(all));
   if (all.size() == found.strategies.size()) return "none. All take as many instructions, and as much RAM.";

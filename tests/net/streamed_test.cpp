@@ -144,8 +144,8 @@ TEST_CASE("random networks give the same outputs when they are streamed, under a
     };
     const net::planned_network whole = planned_within(plan::strategy::nhwc_io, 0);
     const std::vector<std::string> expected = outputs_under(whole, runner, threads);
-    const std::int64_t least = planned_within(plan::strategy::streamed, 1).details().arena_bytes();
-    const std::int64_t middle = (least + whole.details().arena_bytes()) / 2;
+    const net::planned_network least = planned_within(plan::strategy::streamed, 1);
+    const std::int64_t middle = (least.details().arena_bytes() + whole.details().arena_bytes()) / 2;
     for (const std::int64_t budget : {std::int64_t{0}, std::int64_t{1}, middle}) {
       const net::planned_network streamed = planned_within(plan::strategy::streamed, budget);
       CHECK(outputs_under(streamed, runner, threads) == expected);

@@ -14,7 +14,7 @@ using namespace testing;
 
 namespace {
 
-/// Each column's cells: legacy, explicit, nhwc_io and fused.
+/// Each column's cells: legacy, explicit, nhwc_io, fused and streamed.
 std::map<std::string, std::vector<std::string>> columns_of(const std::string& arguments) {
   const program_run run = run_program("layout_lab", arguments + " --csv --runs 1");
   std::vector<std::string> header;
@@ -28,7 +28,7 @@ std::map<std::string, std::vector<std::string>> columns_of(const std::string& ar
     for (std::string cell; std::getline(cells, cell, ',');)
       (first ? header : columns[header.at(column++)]).push_back(cell);
   }
-  REQUIRE(columns["strategy"] == std::vector<std::string>{"legacy", "explicit", "nhwc_io", "fused"});
+  REQUIRE(columns["strategy"] == std::vector<std::string>{"legacy", "explicit", "nhwc_io", "fused", "streamed"});
   return columns;
 }
 
@@ -84,9 +84,9 @@ std::string random_network(random_source& random) {
 TEST_CASE("the lab counts one convolution's transposes") {
   auto columns = columns_of("one_conv");
   using cells = std::vector<std::string>;
-  CHECK(columns["transposes"] == cells{"1", "2", "0", "0"});
-  CHECK(columns["bytes_moved"] == cells{"27648", "175104", "0", "0"});
-  CHECK(columns["outputs"] == cells{"channels_last", "nchw", "nhwc", "nchw"});
+  CHECK(columns["transposes"] == cells{"1", "2", "0", "0", "0"});
+  CHECK(columns["bytes_moved"] == cells{"27648", "175104", "0", "0", "0"});
+  CHECK(columns["outputs"] == cells{"channels_last", "nchw", "nhwc", "nchw", "nhwc"});
   CHECK(std::stod(columns["time_us"].at(0)) > 0);
 }
 
@@ -100,6 +100,7 @@ TEST_CASE("each built-in network runs, in an arena near its peak of live bytes")
             std::min(1.03 * bytes("peak_live_bytes", row), bytes("greedy_arena_bytes", row)));
     }
     CHECK(bytes("arena_bytes", 2) <= bytes("arena_bytes", 0));
+    CHECK(bytes("arena_bytes", 4) <= bytes("arena_bytes", 2));
     // Strategies could not disagree on outputs that seeded weights had flattened.
     const std::vector<float> output = values_in<float>(folder.path() + "/0.npy");
     CHECK(std::set(output.begin(), output.end()).size() >= std::min<std::size_t>(output.size() / 2, 100));
