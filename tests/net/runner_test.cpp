@@ -108,7 +108,7 @@ TEST_CASE("a runner refuses what does not suit it") {
   CHECK_REFUSED(runner.run(planned, {memory.data(), memory.size() - 1}), short_buffer, "the arena");
   thread_pool threads(2);
   CHECK_REFUSED(runner.run(planned, memory.as<scratch>(), threads), invalid_argument, "more than were planned for");
-  CHECK_REFUSED(runner.run_calls(planned, 0, 99, memory.as<scratch>()), out_of_range, "no such step");
+  CHECK_REFUSED(runner.run_calls(planned, 0, 99, memory.as<scratch>()), out_of_range, "no such call");
   CHECK_REFUSED(planned.input(2, memory.as<scratch>()), out_of_range, "no such input");
 
   const test_tensor x(dtype::i8, dense({2, 9, 30, 31}));

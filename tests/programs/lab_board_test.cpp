@@ -25,8 +25,8 @@ TEST_CASE("without the tools, the lab gives the arena that embed_model writes, a
 }
 
 TEST_CASE("without the tools, the lab says only what it knows of fitting") {
-  const program_run small = lab_without_tools("ds_cnn --core m4 --ram 8K");
-  CHECK((small.exit_status == 2 && small.says("does not fit in RAM") && small.says("of 8192 bytes") &&
+  const program_run small = lab_without_tools("ds_cnn --core m4 --ram 4K");
+  CHECK((small.exit_status == 2 && small.says("does not fit in RAM") && small.says("of 4096 bytes") &&
          small.says("Shrink these tensors")));
   const program_run narrow = lab_without_tools("ds_cnn --core m4 --flash 10000");
   CHECK((narrow.exit_status == 2 && narrow.says("does not fit in flash") && narrow.says("weight_bytes")));
@@ -61,7 +61,7 @@ TEST_CASE("embed_model keeps a network's names as text, and spares its file") {
 }
 
 TEST_CASE("embed_model streams a model to fit, or says the least that it needs") {
-  const program_run small = run_program("embed_model", "/dev/null ds_cnn --core m55 --ram 8K");
+  const program_run small = run_program("embed_model", "/dev/null ds_cnn --core m55 --ram 4K");
   CHECK((small.exit_status == 1 && small.says("its least arena is")));
   const program_run enough = run_program("embed_model", "/dev/stdout ds_cnn --core m55 --ram 16K");
   CHECK((enough.exit_status == 0 && enough.says("run_embedded_band")));
