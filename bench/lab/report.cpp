@@ -228,16 +228,19 @@ std::vector<std::string> trade_off(const report& found) {
   std::vector<candidate> all;
   for (const strategy_report& next : found.strategies)
     all.push_back({next.name, next.cost(), next.time.spread, next.ran->plan().arena_bytes()});
-  const std::vector<candidate> fastest = with_least_arena(fastest_of(all));
+  std::stable_sort(all.begin(), all.end(), [](const candidate& a, const candidate& b) { return a.median < b.median; });
+  const std::vector<candidate> tied = fastest_of(all);
+  const candidate& fastest = all[0];
   const std::vector<candidate> smallest = fastest_of(with_least_arena(all));
   const bool on_board = found.core != nullptr;
-  const std::string quick = "Fastest: " + listed(fastest) + ", at " + found.cost_text(fastest[0].median) +
-                            (on_board ? " instructions" : " us") + " in " + to_string(fastest[0].arena_bytes) +
-                            " bytes.";
-  if (smallest[0].arena_bytes == fastest[0].arena_bytes) return {quick, "Least RAM: the same."};
-  const double share = static_cast<double>(smallest[0].arena_bytes) / static_cast<double>(fastest[0].arena_bytes);
+  std::string quick = "Fastest: " + fastest.name + ", at " + found.cost_text(fastest.median) +
+                      (on_board ? " instructions" : " us") + " in " + to_string(fastest.arena_bytes) + " bytes.";
+  if (tied.size() > 1)
+    quick += (on_board ? " As fast: " : " Within the spread: ") + listed({tied.begin() + 1, tied.end()}) + ".";
+  if (smallest[0].arena_bytes == fastest.arena_bytes) return {quick, "Least RAM: the same."};
+  const double share = static_cast<double>(smallest[0].arena_bytes) / static_cast<double>(fastest.arena_bytes);
   return {quick, "Least RAM: " + listed(smallest) + ", in " + to_string(smallest[0].arena_bytes) + " bytes. That is " +
-                     fixed(100 * share, 0) + "% as much, for " + fixed(smallest[0].median / fastest[0].median, 2) +
+                     fixed(100 * share, 0) + "% as much, for " + fixed(smallest[0].median / fastest.median, 2) +
                      (on_board ? " times the instructions." : " times the time.")};
 }
 

@@ -107,6 +107,12 @@ TEST_CASE("each built-in network runs, in an arena near its peak of live bytes")
   }
 }
 
+TEST_CASE("the report ends with the fastest strategy, the smallest, and how to go on") {
+  const program_run run = run_program("layout_lab", "ds_cnn --runs 1");
+  CHECK((run.says("Fastest: ") && run.says("layout_lab MODEL.tflite")));
+  CHECK((run.says("Least RAM: streamed, in ") || (run.says("Fastest: streamed") && run.says("Least RAM: the same"))));
+}
+
 TEST_CASE("all strategies agree on random networks") {
   random_source random(2);
   const temp_folder folder;

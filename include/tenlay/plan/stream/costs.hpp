@@ -21,6 +21,12 @@ constexpr step_cost cost_of(const plan::node& node, const plan::step& step, cons
                             const dims& output) noexcept {
   constexpr std::int64_t most = std::int64_t{1} << 44;
   const std::int64_t outputs = saturating_count(output);
+  // Each call of a resize works out its columns' positions, and reads its first input rows, afresh.
+  if (step.kind != plan::op::layout_copy && node.rows.need == plan::row_need::resized) {
+    const std::int64_t each_value = node.rows.resize.mode == interpolation::nearest ? 5 : 14;
+    const std::int64_t row = smaller(saturating_count(with_height(output, 1)), most);
+    return {each_value * smaller(outputs, most), 3000 + each_value * row};
+  }
   const bool is_map = step.kind == plan::op::elementwise || (step.kind == plan::op::custom && input == output);
   if (step.kind == plan::op::layout_copy || node.channels == 0)
     return {5 * larger(outputs, saturating_count(input)), is_map ? 1200 : 3000};
