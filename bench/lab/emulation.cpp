@@ -41,6 +41,8 @@ void run_program(const words& command, const temp_folder& folder) {
     throw std::runtime_error(command[0] + " failed:\n" + contents_of(folder.path() + "/log").substr(0, 4000));
 }
 
+std::string in_sources(const char* path) { return std::string(TENLAY_SOURCE) + "/" + path; }
+
 words compiler_for(const core& target, const words& rest) {
   words command{"arm-none-eabi-g++",
                 "-std=c++17",
@@ -55,8 +57,8 @@ words compiler_for(const core& target, const words& rest) {
                 "-Wno-psabi",
                 "-DTENLAY_STRIP_MESSAGES",
                 "-I.",
-                "-I" TENLAY_SOURCE,
-                "-I" TENLAY_SOURCE "/include"};
+                "-I" + in_sources(""),
+                "-I" + in_sources("include")};
   command.insert(command.end(), rest.begin(), rest.end());
   return command;
 }
@@ -80,7 +82,7 @@ struct firmware {
 void check_room(const firmware& made, const core& target) {
   const auto steps = std::int64_t{made.placed->planned().scheduled().calls.size()};
   const std::int64_t bytes = made.figures.flash_bytes + made.placed->plan().arena_bytes() + 64 * steps +
-                             4096 * (made.placed->plan().steps().size() + 1);
+                             std::int64_t{4096} * (made.placed->plan().steps().size() + 1);
   if (bytes <= target.external_bytes) return;
   throw std::runtime_error(made.placed->subject().source + ": its constants and its arena take about " +
                            std::to_string(bytes) + " bytes, and QEMU's " + target.board + " has " +
@@ -112,12 +114,12 @@ void build_and_run(const std::string& header, firmware& made, const core& target
   const placement& placed = *made.placed;
   std::fprintf(stderr, "Building the firmware for %s\n", made.strategies.c_str());
   folder.write("model.hpp", header);
-  run_program(compiler_for(target, {"-c", TENLAY_SOURCE "/examples/cortex_m/board.cpp"}), folder);
+  run_program(compiler_for(target, {"-c", in_sources("examples/cortex_m/board.cpp")}), folder);
   run_program(
-      compiler_for(target, {"-DTENLAY_MAX_RANK=" + std::to_string(made.rank),
-                            TENLAY_SOURCE "/bench/lab/firmware/main.cpp", "board.o", "-nostartfiles",
+      compiler_for(target, {"-DTENLAY_MAX_RANK=" + std::to_string(made.rank), in_sources("bench/lab/firmware/main.cpp"),
+                            "board.o", "-nostartfiles",
                             "-Wl,--gc-sections,--defsym=external_start=" + std::to_string(target.external_start), "-T",
-                            TENLAY_SOURCE "/examples/cortex_m/firmware.ld", "-o", "firmware.elf"}),
+                            in_sources("examples/cortex_m/firmware.ld"), "-o", "firmware.elf"}),
       folder);
 
   std::fprintf(stderr, "Running the firmware for %s on QEMU's %s\n", made.strategies.c_str(), target.board);
@@ -160,6 +162,7 @@ emulation emulate(const std::vector<placement>& placements, const core& target) 
   if (found.was_run) {
     for (const auto& entry : by_header) check_room(entry.second, target);
     std::vector<std::future<void>> jobs;
+    jobs.reserve(by_header.size());
     for (auto& entry : by_header)
       jobs.push_back(std::async(std::launch::async, [&] { build_and_run(entry.first, entry.second, target); }));
     for (std::future<void>& job : jobs) job.get();

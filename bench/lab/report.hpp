@@ -80,7 +80,7 @@ finding unsupported_operators(const model& net);
 finding peak_of_memory(const strategy_report& strategy);
 
 /// With no costs yet.
-strategy_report report_on(const placement& placed, const std::string& target);
+strategy_report report_on(const placement& ran, const std::string& target);
 
 report make_board_report(const std::vector<placement>& placements, const emulation& emulated, const options& given);
 /// The columns that a board adds to a row. @param strategy Null for the header.

@@ -29,7 +29,7 @@ compile=(arm-none-eabi-g++ -std=c++17 "${options[@]}" -mthumb -mcpu="cortex-$cor
   -I"$here/../../include" -I"$here/../.." -I"$out")
 "${compile[@]}" -c "$here/board.cpp" -o "$out/board.o"
 "${compile[@]}" "${FIRMWARE_MAIN:-$here/main.cpp}" "$out/board.o" -nostartfiles \
-  -Wl,--gc-sections,--defsym=external_start=$external -T "$here/firmware.ld" -o "$out/firmware.elf"
+  -Wl,--gc-sections,--defsym=external_start="$external" -T "$here/firmware.ld" -o "$out/firmware.elf"
 
 echo "Cortex-${core^^} on QEMU's $board"
 timeout 120 qemu-system-arm -M "$board" -nographic -semihosting -icount shift=0 -kernel "$out/firmware.elf" </dev/null 2>&1

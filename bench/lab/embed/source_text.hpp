@@ -69,7 +69,7 @@ class definitions {
     } else if constexpr (std::is_empty_v<T>) {
       return "{}";
     } else {
-      return with_members(value, [this](const auto&... members) { return braced(members...); });
+      return with_members(value, [this](const auto&... members) { return this->braced(members...); });
     }
   }
   static std::string source_of(const code& written) { return written.text; }

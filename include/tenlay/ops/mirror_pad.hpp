@@ -18,7 +18,9 @@ TENLAY_ONE_COPY inline void copy_mirrored(const any_const_view& input, const dim
     return side == 0 ? static_cast<index_t>(before[axis])
                      : output.size(axis) - input.size(axis) - static_cast<index_t>(before[axis]);
   };
+  const index_t direction = mode == mirror::edge ? 0 : -1;
   const auto first_side = [&](int axis) { return border(axis, 0) > 0 ? 0 : 1; };
+  const auto last_side = [&](int axis) { return border(axis, 2) > 0 ? 2 : 1; };
   int sides[max_rank] = {};
   for (int axis = 0; axis < input.rank(); ++axis) sides[axis] = first_side(axis);
 
@@ -34,10 +36,10 @@ TENLAY_ONE_COPY inline void copy_mirrored(const any_const_view& input, const dim
       if (side == 1) continue;
       const index_t mirrored = mode == mirror::edge ? 1 : axes[axis].size;
       from += (side == 0 ? skipped + mirrored - 1 : size - skipped - 1) * axes[axis].src_stride;
-      axes[axis].src_stride *= mode == mirror::edge ? 0 : -1;
+      axes[axis].src_stride *= direction;
     }
     copy_along(axes, input.rank(), size_of(input.dtype()), from, to, threads);
-    for (turned = input.rank() - 1; turned >= 0 && ++sides[turned] > (border(turned, 2) > 0 ? 2 : 1); --turned)
+    for (turned = input.rank() - 1; turned >= 0 && ++sides[turned] > last_side(turned); --turned)
       sides[turned] = first_side(turned);
   }
 }

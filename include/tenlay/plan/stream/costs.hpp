@@ -25,7 +25,7 @@ constexpr step_cost cost_of(const plan::node& node, const plan::step& step, cons
   if (step.kind != plan::op::layout_copy && node.rows.need == plan::row_need::resized) {
     const std::int64_t each_value = node.rows.resize.mode == interpolation::nearest ? 5 : 14;
     const std::int64_t row = smaller(saturating_count(with_height(output, 1)), most);
-    return {each_value * smaller(outputs, most), 3000 + each_value * row};
+    return {each_value * smaller(outputs, most), 3000 + 3 * each_value * row};
   }
   const bool is_map = step.kind == plan::op::elementwise || (step.kind == plan::op::custom && input == output);
   if (step.kind == plan::op::layout_copy || node.channels == 0)

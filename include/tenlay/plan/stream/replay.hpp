@@ -142,7 +142,7 @@ class run_replay {
 
   const schedule<Capacity>& made_;
   const plan::streamed_run& run_;
-  table<placed, most_run_steps*(plan::max_inputs + 1)> held_;
+  table<placed, std::size_t{most_run_steps} * (plan::max_inputs + 1)> held_;
   index_t done_[most_run_steps] = {};
   bool is_sound_ = true;
 };

@@ -7,7 +7,7 @@
 namespace tenlay::detail {
 
 /// The pixels of one call, at each level.
-inline constexpr index_t band_pixels[] = {1, 16, 32, 64, 128, 256, 1024};
+inline constexpr index_t band_pixels[] = {1, 16, 32, 64, 128, 256, 1024, 8192};
 inline constexpr int band_levels = sizeof(band_pixels) / sizeof(band_pixels[0]);
 
 inline namespace TENLAY_ISA_KEY {
@@ -216,7 +216,7 @@ class streamer {
   std::int64_t alignment_;
   std::int64_t most_cost_ = 0;
   table<step_cost, 2 * Capacity> costs_;
-  table<std::int64_t, 2 * band_levels * Capacity> scratch_;
+  table<std::int64_t, 2 * Capacity * band_levels> scratch_;
   table<std::int64_t, 4 * Capacity> born_by_, dead_before_;
   table<stream_choices, 2 * Capacity> choices_;  // By the step that they end before.
 };
