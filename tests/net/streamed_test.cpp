@@ -155,5 +155,7 @@ TEST_CASE("random networks give the same outputs when they are streamed, under a
         growing += run.growing != plan::none ? 1 : 0, sums += run.total_bytes > 0 ? 1 : 0;
     }
   }
-  CHECK((rings > 500 && growing > 100 && sums > 50));
+  CHECK(rings > 500);
+  CHECK(growing > 100);
+  CHECK(sums > 50);
 }

@@ -2,7 +2,7 @@
 
 #include "tenlay/core/spec/pad.hpp"
 #include "tenlay/engine/checks.hpp"
-#include "tenlay/ops/copy.hpp"
+#include "tenlay/ops/detail/copy_along.hpp"
 
 namespace tenlay {
 

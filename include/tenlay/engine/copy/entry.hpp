@@ -74,14 +74,6 @@ index_t byte_stride(const basic_any_view<Void>& tensor, int axis) noexcept {
   return tensor.size(axis) == 1 ? 0 : tensor.stride(axis) * size_of(tensor.dtype());
 }
 
-/// With no test for overlap, which for a part of a view can fail where that for the whole did not.
-inline void copy_along(const copy_axis* axes, int count, index_t element, const void* src, void* dst,
-                       const executor& threads) noexcept {
-  copy_nest nest;
-  plan_copy(count > 0 ? axes : nullptr, count, element, transpose_kernels(), nest);
-  run_copy(nest, src, dst, threads);
-}
-
 template <std::size_t Count>
 void copy_strided(const copy_axis (&axes)[Count], index_t element, const void* src, void* dst,
                   kernel_list<transpose_kernel> kernels = transpose_kernels()) noexcept {

@@ -37,7 +37,7 @@ struct spaced_run {
 };
 
 /// What is staged for them, as the taps of one wide window.
-inline window_axis staged_axis(const window_axis& axis, index_t outputs) noexcept {
+inline window_axis axis_once_staged(const window_axis& axis, index_t outputs) noexcept {
   return {(outputs - 1) * axis.stride + axis.kernel, axis.stride, spacing_of(axis), axis.pad_before, axis.pad_after};
 }
 
@@ -59,7 +59,7 @@ TENLAY_NOINLINE inline void fill_staged(std::int8_t* to, index_t bytes, std::int
 TENLAY_COMPACT inline void run_depthwise_tile(const small_conv_kernel& kernel, const small_job& job, spaced_run rows,
                                               spaced_run columns) noexcept {
   const window& sliding = job.sliding;
-  const window staged{staged_axis(sliding.height, rows.count), staged_axis(sliding.width, columns.count)};
+  const window staged{axis_once_staged(sliding.height, rows.count), axis_once_staged(sliding.width, columns.count)};
   const index_t row_bytes = staged.width.kernel * staged_pixel_bytes;
   const index_t pixels = rows.count * columns.count;
   auto* const sums = words_at<std::int32_t>(job.memory);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/ops/copy.hpp"
+#include "tenlay/ops/detail/copy_along.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
