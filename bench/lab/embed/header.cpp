@@ -175,7 +175,7 @@ class model_writer {
     has_layers = true;
     std::vector<std::string> operands;
     for (int i = 0; i <= step.input_count; ++i) {
-      const net::operand& place = planned_.operands[i < step.input_count ? step.inputs[i] : step.output];
+      const net::operand& place = planned_.operands[tenlay::detail::operand_of(step, i)];
       operands.push_back(
           "tenlay::detail::operand_at(" +
           joined({out.source_of(place.offset), constant_of(place).text, out.source_of(place.view.dtype()),

@@ -6,10 +6,6 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-constexpr int operand_of(const plan::step& step, int index) noexcept {
-  return index < step.input_count ? step.inputs[index] : step.output;
-}
-
 template <std::size_t Capacity>
 constexpr plan::call whole_call(const schedule<Capacity>& made, int index) noexcept {
   const plan::step& step = made.steps[index];

@@ -7,6 +7,11 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
+/// Its inputs, and then its output.
+constexpr int operand_of(const plan::step& step, int index) noexcept {
+  return index < step.input_count ? step.inputs[index] : step.output;
+}
+
 /// The size of the last axis but one, which is where an input that broadcasts to N,C,H,W has its rows.
 constexpr index_t height_of(const dims& sizes) noexcept {
   return sizes.size() < 2 ? 0 : static_cast<index_t>(sizes[sizes.size() - 2]);
@@ -60,7 +65,7 @@ constexpr status find_rows(const graph<Capacity>& network, schedule<Capacity>& m
     const step_rows& own = made.rows[made.rows.push(rows_of_step(network.node(step.node), step, made))];
     for (int i = 0; i <= step.input_count; ++i) {
       const bool is_output = i == step.input_count;
-      const plan::planned_tensor& tensor = made.tensors[is_output ? step.output : step.inputs[i]];
+      const plan::planned_tensor& tensor = made.tensors[operand_of(step, i)];
       // A step that takes whole tensors is in no run, so how it sees a buffer makes no difference.
       if (tensor.buffer == plan::none || own.rule.need == plan::row_need::all) continue;
       whole_buffer& whole = made.wholes[tensor.buffer];

@@ -190,8 +190,7 @@ class streamer {
     };
     for (int i = run.first; i < run.end; ++i) {
       const plan::step& step = made_.steps[i];
-      for (int input = 0; input < step.input_count; ++input) keep_throughout(made_.tensors[step.inputs[input]].buffer);
-      keep_throughout(made_.tensors[step.output].buffer);
+      for (int own = 0; own <= step.input_count; ++own) keep_throughout(made_.tensors[operand_of(step, own)].buffer);
       if (step.scratch != plan::none) made_.buffers[run.work = step.scratch].bytes = 0;
     }
     for (int slot = 0; slot < turns.buffers().size(); ++slot) {

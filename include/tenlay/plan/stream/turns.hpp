@@ -36,7 +36,7 @@ class turn_taker {
     const plan::step& step = made_.steps[first_ + own];
     for (int i = 0; i <= step.input_count; ++i) {
       const bool is_output = i == step.input_count;
-      const int index = made_.tensors[is_output ? step.output : step.inputs[i]].buffer;
+      const int index = made_.tensors[operand_of(step, i)].buffer;
       if (index == plan::none) continue;
       if (made_.wholes[index].row_bytes == 0) {
         if (!is_output && is_written(index)) return false;
