@@ -5,6 +5,9 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
+
+Name = TypeVar("Name")
 
 
 def cpu_name() -> str:
@@ -14,7 +17,7 @@ def cpu_name() -> str:
     return f"{fields['model name']}, model {fields['model']}" if "model name" in fields else platform.machine()
 
 
-def median_seconds(contenders: Mapping[str, Callable[[], object]], passes: int) -> dict[str, float]:
+def median_seconds(contenders: Mapping[Name, Callable[[], object]], passes: int) -> dict[Name, float]:
     """Each contender runs for about 0.1 s in its turn. Its time is the median of its best turn."""
     best = dict.fromkeys(contenders, float("inf"))
     for _ in range(passes):

@@ -1,0 +1,122 @@
+"""Times whole int8 networks in tenlay, LiteRT, OpenVINO and ONNX Runtime, in turns, and checks every output."""
+
+import argparse
+import os
+import statistics
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy
+import tenlay_ops
+
+from bench.networks.onnx_graph import Unsupported
+from bench.networks.runtimes import PEERS, Loaded, Tensors, in_tenlay, reference_outputs
+from examples.support.stopwatch import cpu_name, median_seconds
+
+BUILT = Path(__file__).resolve().parents[2] / "build/networks"
+PRETRAINED = {"resnet18": "timm/resnet18.a1_in1k", "resnet50": "timm/resnet50.a1_in1k"}
+THREADS = (1, 2)
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    seconds: dict[tuple[str, int], float]  # By runtime and threads. A peer that refuses the model has none.
+    errors: dict[str, float]
+
+    def lead(self, threads: int) -> float:
+        fastest = min(self.seconds[peer, threads] for peer in PEERS if (peer, threads) in self.seconds)
+        return fastest / self.seconds["tenlay", threads]
+
+    def cell(self, runtime: str, threads: int) -> str:
+        if (runtime, threads) not in self.seconds:
+            return "-"
+        return f"{1e3 * self.seconds[runtime, threads]:#.3g}".rstrip(".") + ("!" if self.errors[runtime] else "")
+
+
+def folder_of(model: str) -> Path:
+    if model not in PRETRAINED:
+        return Path(model)
+    if not (BUILT / model / "model.tflite").exists():
+        from bench.networks.resnet_file import write_resnet  # Only this needs PyTorch.
+
+        write_resnet(PRETRAINED[model], BUILT / model)
+    return BUILT / model
+
+
+def relative_error(found: Tensors, wanted: Tensors) -> float:
+    """The RMS difference, over the standard deviation of what was wanted."""
+    ours, theirs = (numpy.concatenate([each.ravel() for each in side]).astype(float) for side in (found, wanted))
+    return float(numpy.sqrt(numpy.mean((ours - theirs) ** 2)) / (theirs.std() or 1))
+
+
+def measure(folder: Path, passes: int) -> Row:
+    path = folder / "model.tflite"
+    inputs = [numpy.load(each) for each in sorted((folder / "0/inputs").glob("*.npy"), key=lambda npy: int(npy.stem))]
+    loaded: dict[tuple[str, int], Loaded] = {("tenlay", count): in_tenlay(path, inputs, count) for count in THREADS}
+    for peer, load in PEERS.items():
+        try:
+            loaded |= {(peer, count): load(path, inputs, count) for count in THREADS}
+        except (Unsupported, RuntimeError) as error:
+            print(f"{folder.name}: {peer} refuses it: {error}", file=sys.stderr)
+
+    seconds = median_seconds({key: each.run for key, each in loaded.items()}, passes)
+    wanted = reference_outputs(path, inputs)
+    errors: dict[str, float] = {}
+    for (runtime, _), each in loaded.items():
+        errors[runtime] = max(errors.get(runtime, 0), relative_error(each.outputs(), wanted))
+    return Row(folder.resolve().name, seconds, errors)
+
+
+def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    print("", f"| {' | '.join(headings)} |", "|---" + "|---:" * (len(headings) - 1) + "|", sep="\n")
+    for name, *cells in rows:
+        print("|", " | ".join([name.replace("|", r"\|"), *cells]), "|")
+
+
+def print_results(rows: list[Row]) -> None:
+    runtimes = ["tenlay", *PEERS]
+    print(f"Milliseconds on {cpu_name()}. ! marks outputs that differ from those of LiteRT's reference kernels.")
+    for threads in THREADS:
+        ratios = {"vs best peer": [row.lead(threads) for row in rows]}
+        if threads > 1:
+            ratios["vs one thread"] = [row.seconds["tenlay", 1] / row.seconds["tenlay", threads] for row in rows]
+        lines = [[row.name, *(row.cell(runtime, threads) for runtime in runtimes)] for row in rows]
+        lines.append(["geometric mean", *[""] * len(runtimes)])
+        for column in ratios.values():
+            for line, ratio in zip(lines, [*column, statistics.geometric_mean(column)], strict=True):
+                line.append(f"{ratio:.2f}")
+        print_table([f"{threads} thread{'s' * (threads > 1)}", *runtimes, *ratios], lines)
+    errors = [[f"{row.errors[each]:.2g}" if each in row.errors else "-" for each in runtimes] for row in rows]
+    print_table(["error", *runtimes], [[row.name, *cells] for row, cells in zip(rows, errors, strict=True)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/networks/run", description=__doc__)
+    parser.add_argument(
+        "models",
+        nargs="*",
+        default=list(PRETRAINED),
+        help=f"{', '.join(PRETRAINED)}, or a folder that has model.tflite and its inputs as 0/inputs/0.npy and so on",
+    )
+    parser.add_argument("--passes", type=int, default=7, choices=range(1, 1000), metavar="N")
+    parser.add_argument("--avx2", action="store_true", help="caps tenlay and OpenVINO; the other two have no such setting")
+    given = parser.parse_args()
+    if given.avx2:
+        os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
+        tenlay_ops.set_isa_limit("avx2")
+    rows = []
+    for model in given.models:
+        try:
+            rows.append(measure(folder_of(model), given.passes))
+        except (OSError, RuntimeError, ValueError) as error:
+            print(f"{model}: {error}", file=sys.stderr)
+    if rows:
+        print_results(rows)
+    if len(rows) < len(given.models) or any(row.errors["tenlay"] for row in rows):
+        sys.exit("Not every model ran in tenlay and gave the reference's outputs.")
+
+
+if __name__ == "__main__":
+    main()

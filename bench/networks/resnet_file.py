@@ -1,0 +1,123 @@
+"""Writes one of timm's pretrained ResNets as an int8 .tflite file, so that every runtime gets the same numbers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import flatbuffers
+import numpy
+import torch
+from ai_edge_litert import schema_py_generated as schema
+
+from examples.pytorch.photographs import CALIBRATION, SHIPPED, PretrainedModel
+from examples.tenlay_export.layers import ExportError, Layer, shape_of
+from examples.tenlay_export.quantization import choose_schemes
+from examples.tenlay_export.schemes import Scheme, quantize_filters
+from examples.tenlay_export.tracing import Tracer
+from examples.tenlay_export.translation import translate
+
+
+class FileWriter:
+    """Tensors go by their indices. A ReLU is left to the range of its layer, which then starts at 0."""
+
+    def __init__(self) -> None:
+        self.graph = schema.SubGraphT(tensors=[], inputs=[0], outputs=[], operators=[])
+        self.file = schema.ModelT(version=3, operatorCodes=[], subgraphs=[self.graph], buffers=[schema.BufferT()])
+
+    def tensor(self, sizes: Sequence[int], scales: Sequence[float], zero_point: int, dtype: str = "int8") -> int:
+        made = schema.TensorT(list(sizes), getattr(schema.TensorType, dtype.upper()), 0, str(len(self.graph.tensors)))
+        if scales:
+            made.quantization = schema.QuantizationParametersT(scale=scales, zeroPoint=[zero_point] * len(scales))
+        self.graph.tensors.append(made)
+        return len(self.graph.tensors) - 1
+
+    def constant(self, values: numpy.ndarray, scales: Sequence[float] = ()) -> int:
+        made = self.tensor(values.shape, scales, 0, values.dtype.name)
+        self.graph.tensors[made].buffer = len(self.file.buffers)
+        self.file.buffers.append(schema.BufferT(data=numpy.frombuffer(values.tobytes(), numpy.uint8)))
+        return made
+
+    def operator(self, name: str, inputs: list[int], sizes: Sequence[int], scheme: Scheme, options: Any = None) -> int:
+        code = getattr(schema.BuiltinOperator, name)
+        self.file.operatorCodes.append(schema.OperatorCodeT(deprecatedBuiltinCode=code, builtinCode=code))
+        self.graph.outputs = [self.tensor(sizes, [scheme.scale], scheme.zero_point)]
+        node = schema.OperatorT(len(self.graph.operators), inputs, self.graph.outputs)
+        if options is not None:
+            node.builtinOptionsType = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
+            node.builtinOptions = options
+        self.graph.operators.append(node)
+        return self.graph.outputs[0]
+
+    def padded(self, x: int, scheme: Scheme, layer: Layer, kernel: int) -> tuple[int, int]:
+        """The input of a square window, and its padding mode. With a stride, SAME is not PyTorch's padding."""
+        side = layer.settings.get("padding", [0])[0]
+        if side == 0:
+            return x, schema.Padding.VALID
+        if layer.settings.get("stride", [1])[0] == 1 and kernel == 2 * side + 1:
+            return x, schema.Padding.SAME
+        sides = numpy.array([[0, 0], [side, side], [side, side], [0, 0]], numpy.int32)
+        sizes = (self.graph.tensors[x].shape + sides.sum(1)).tolist()
+        return self.operator("PAD", [x, self.constant(sides)], sizes, scheme), schema.Padding.VALID
+
+    def filters(self, weights: torch.Tensor, bias: torch.Tensor | None, input_scale: float) -> list[int]:
+        stored, steps, sums = quantize_filters(weights, bias, input_scale)
+        steps = steps.clamp(min=1e-20)  # LiteRT's delegate takes no scale of 0.
+        return [self.constant(stored.numpy(), steps.tolist()), self.constant(sums.numpy(), (steps * input_scale).tolist())]
+
+    def layer(self, layer: Layer, inputs: list[int], given: Scheme, own: Scheme) -> int:
+        sizes = channels_last(shape_of(layer.node))
+        stride = layer.settings.get("stride", [1])[0]
+        if layer.kind == "conv" and layer.weights is not None and layer.settings.get("groups", 1) == 1:
+            x, mode = self.padded(inputs[0], given, layer, layer.weights.shape[2])
+            filters = self.filters(layer.weights.permute(0, 2, 3, 1), layer.bias, given.scale)
+            return self.operator("CONV_2D", [x, *filters], sizes, own, schema.Conv2DOptionsT(mode, stride, stride))
+        if layer.kind == "max_pool":
+            kernel = layer.settings["kernel"][0]
+            x, mode = self.padded(inputs[0], given, layer, kernel)
+            options = schema.Pool2DOptionsT(mode, stride, stride, kernel, kernel)
+            return self.operator("MAX_POOL_2D", [x], sizes, own, options)
+        if layer.kind == "add":
+            return self.operator("ADD", inputs, sizes, own, schema.AddOptionsT())
+        if layer.kind == "mean":
+            axes = self.constant(numpy.array([1, 2], numpy.int32))
+            return self.operator("MEAN", [*inputs, axes], [1, sizes[-1]], own, schema.ReducerOptionsT(False))
+        if layer.kind == "linear" and layer.weights is not None:
+            filters = self.filters(layer.weights, layer.bias, given.scale)
+            return self.operator("FULLY_CONNECTED", inputs + filters, sizes, own, schema.FullyConnectedOptionsT())
+        if layer.kind == "reshape" and self.graph.tensors[inputs[0]].shape == sizes:
+            return inputs[0]
+        raise ExportError(f"'{layer.name}': this {layer.kind} is not one of a plain ResNet")
+
+    def contents(self) -> bytes:
+        builder = flatbuffers.Builder()
+        builder.Finish(self.file.Pack(builder), b"TFL3")
+        return bytes(builder.Output())
+
+
+def channels_last(sizes: list[int]) -> list[int]:
+    return [sizes[0], *sizes[2:], sizes[1]]
+
+
+def write_resnet(name: str, folder: Path) -> None:
+    """Writes model.tflite, and a photograph as 0/inputs/0.npy."""
+    source = PretrainedModel(name)
+    calibration = source.batch_of([SHIPPED / each for each in CALIBRATION])
+    tracer = Tracer(source.model, [calibration[:1]])
+    for image in calibration.split(1):
+        tracer.observe([image])
+    layers = translate(tracer)
+    schemes = choose_schemes(layers, tracer)
+    _, image, *inner, _, _ = layers
+
+    writer = FileWriter()
+    scheme = schemes[image]
+    tensors = {image: writer.tensor(channels_last(shape_of(image.node)), [scheme.scale], scheme.zero_point)}
+    for layer in inner:
+        inputs = [tensors[each] for each in layer.inputs]
+        tensors[layer] = writer.layer(layer, inputs, schemes[layer.inputs[0]], schemes[layer])
+
+    (folder / "0/inputs").mkdir(parents=True, exist_ok=True)
+    photograph = source.batch_of([SHIPPED / "chelsea.png"]).permute(0, 2, 3, 1)
+    numpy.save(folder / "0/inputs/0.npy", scheme.stored(photograph).contiguous().numpy())
+    (folder / "model.part").write_bytes(writer.contents())
+    (folder / "model.part").replace(folder / "model.tflite")

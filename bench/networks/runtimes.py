@@ -1,0 +1,80 @@
+"""Each runtime, ready to run one .tflite file on given inputs. Whatever can be done once is done before it is timed."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy
+import onnxruntime
+import openvino
+import tenlay_ops
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from bench.networks.onnx_graph import as_onnx
+
+Tensors = list[numpy.ndarray]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    run: Callable[[], object]
+    outputs: Callable[[], Tensors]  # Of the last run.
+
+
+def in_tenlay(path: Path, inputs: Tensors, threads: int) -> Loaded:
+    """It rounds as LiteRT's reference kernels do. A run overwrites its inputs, so copying them in is timed."""
+    model = tenlay_ops.TfliteModel(str(path), threads)
+    described = Interpreter(str(path)).get_output_details()
+    outputs = [numpy.empty(each["shape"], each["dtype"]) for each in described]
+    model.bind([each.__dlpack__() for each in inputs], [each.__dlpack__() for each in outputs])
+    return Loaded(model.run, lambda: outputs)
+
+
+def in_litert(path: Path, inputs: Tensors, threads: int, kernels: OpResolverType = OpResolverType.AUTO) -> Loaded:
+    interpreter = Interpreter(str(path), num_threads=threads, experimental_op_resolver_type=kernels)
+    interpreter.allocate_tensors()
+    for described, values in zip(interpreter.get_input_details(), inputs, strict=True):
+        interpreter.set_tensor(described["index"], values)
+    outputs = [described["index"] for described in interpreter.get_output_details()]
+    return Loaded(interpreter.invoke, lambda: [interpreter.get_tensor(index) for index in outputs])
+
+
+def in_openvino(path: Path, inputs: Tensors, threads: int) -> Loaded:
+    settings = {"PERFORMANCE_HINT": "LATENCY", "NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": threads}
+    compiled = openvino.Core().compile_model(path, "CPU", settings | {"ENABLE_CPU_PINNING": False})
+    request = compiled.create_infer_request()
+    for index, values in enumerate(inputs):
+        request.set_input_tensor(index, openvino.Tensor(values))
+    # The base class's method, without Python's handling of inputs and copying of outputs.
+    run = functools.partial(super(openvino.InferRequest, request).infer, {}, share_outputs=True, decode_strings=False)
+    return Loaded(run, lambda: [each.data for each in request.output_tensors])
+
+
+def in_onnx_runtime(path: Path, inputs: Tensors, threads: int) -> Loaded:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(as_onnx(path.read_bytes()), options, providers=["CPUExecutionProvider"])
+    unsigned = [each.view(numpy.uint8) ^ 128 if each.dtype == numpy.int8 else each for each in inputs]
+    binding = session.io_binding()
+    for described, values in zip(session.get_inputs(), unsigned, strict=True):
+        binding.bind_cpu_input(described.name, values)
+    for described in session.get_outputs():
+        binding.bind_output(described.name)
+    signed = [each["dtype"] == numpy.int8 for each in Interpreter(str(path)).get_output_details()]
+
+    def outputs() -> Tensors:
+        found = zip(binding.copy_outputs_to_cpu(), signed, strict=True)
+        return [(each ^ 128).view(numpy.int8) if is_signed else each for each, is_signed in found]
+
+    return Loaded(functools.partial(session.run_with_iobinding, binding), outputs)
+
+
+def reference_outputs(path: Path, inputs: Tensors) -> Tensors:
+    reference = in_litert(path, inputs, 1, OpResolverType.BUILTIN_REF)
+    reference.run()
+    return reference.outputs()
+
+
+PEERS = {"LiteRT": in_litert, "OpenVINO": in_openvino, "ONNX Runtime": in_onnx_runtime}
