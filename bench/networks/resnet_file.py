@@ -60,8 +60,10 @@ class FileWriter:
         return self.operator("PAD", [x, self.constant(sides)], sizes, scheme), schema.Padding.VALID
 
     def filters(self, weights: torch.Tensor, bias: torch.Tensor | None, input_scale: float) -> list[int]:
-        stored, steps, sums = quantize_filters(weights, bias, input_scale)
-        steps = steps.clamp(min=1e-20)  # LiteRT's delegate takes no scale of 0.
+        """As TensorFlow's converter does, it leaves half of int32 to the products: the peers' sums would wrap."""
+        least = (weights.flatten(1).abs().amax(1) / 127).clamp(min=1e-20)
+        steps = least if bias is None else least.maximum(bias.abs() / input_scale / 2**30)
+        stored, steps, sums = quantize_filters(weights, bias, input_scale, steps)
         return [self.constant(stored.numpy(), steps.tolist()), self.constant(sums.numpy(), (steps * input_scale).tolist())]
 
     def layer(self, layer: Layer, inputs: list[int], given: Scheme, own: Scheme) -> int:

@@ -10,7 +10,7 @@
 namespace tenlay::detail {
 
 /// Raise it with any change to the bytes that a kernel's name stands for.
-inline constexpr std::uint32_t packing_revision = 4;
+inline constexpr std::uint32_t packing_revision = 5;
 
 inline constexpr status foreign_weights{errc::bad_format,
                                         "packed for another CPU or another kind of layer: repack the weights"};
@@ -46,6 +46,12 @@ inline std::uint64_t checksum_of(packed_weights labelled) noexcept {
   const auto* const bytes = static_cast<const std::byte*>(labelled.data);
   return checksum(bytes + sizeof(packed_label), labelled.size - sizeof(packed_label),
                   checksum(bytes, offsetof(packed_label, checksum)));
+}
+
+/// @pre they passed `read_label`.
+inline bool is_for_kernel(packed_weights saved, std::string_view kernel) noexcept {
+  const auto found = read<packed_label>(saved.data);
+  return std::memcmp(found.kernel, label_for(kernel, {}).kernel, sizeof(found.kernel)) == 0;
 }
 
 /// Checks that this version wrote the label. `packed_memory::map` checks the rest.
@@ -100,12 +106,9 @@ class packed_memory {
   /// Refers to saved weights that passed `read_label`. @param layout What their label's sizes ask for here.
   template <class Layout>
   TENLAY_KEYED status map(packed_weights saved, const result<Layout>& layout) noexcept {
-    const auto found = read<packed_label>(saved.data);
-    if (!layout.ok() ||
-        std::memcmp(found.kernel, label_for(layout->kernel->name, {}).kernel, sizeof(found.kernel)) != 0)
-      return foreign_weights;
+    if (!layout.ok() || !is_for_kernel(saved, layout->kernel->name)) return foreign_weights;
     weights_ = {saved.data, layout->storage_bytes - (cache_line - 1)};
-    if (saved.size < weights_.size || checksum_of(weights_) != found.checksum) return damaged_weights;
+    if (saved.size < weights_.size || checksum_of(weights_) != read<packed_label>(saved.data).checksum) return damaged_weights;
     return held_.acquire(storage{const_cast<void*>(saved.data), weights_.size}, weights_.size);
   }
 

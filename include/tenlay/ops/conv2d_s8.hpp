@@ -170,8 +170,10 @@ class conv2d_s8 {
     conv.state_ = *state;
     TENLAY_TRY(conv.packed_.acquire(memory, state->packed.storage_bytes, {}));
     TENLAY_TRY(conv.check_spares_constants(conv.packed_.held()));
-    detail::store_conv(*state, {params}, false, conv.packed_,
-                       [&](std::byte* start) { detail::pack_conv(*state, start); });
+    conv.state_.packed = detail::preferred_layout(state->packed);
+    detail::store_conv(conv.state_, {params}, false, conv.packed_, [&](std::byte* start) {
+      while (!detail::pack_conv(conv.state_, start)) conv.state_.packed = state->packed;
+    });
     return conv;
   }
 

@@ -30,7 +30,8 @@ inline bool has_wide(const conv_state& conv, const tile_constants& constants, in
 
 inline conv_finish finish_for(const conv_state& conv, bool wide) noexcept {
   const conv_finish scaled = conv.rule == rounding::fp32 ? conv_finish::fp32 : conv_finish::fixed_point;
-  const bool offered = conv.packed.kernel->loops[static_cast<int>(scaled)].accumulate != nullptr;
+  const conv_loops& loops = conv.packed.kernel->loops[static_cast<int>(scaled)];
+  const bool offered = loops.accumulate != nullptr || loops.multiply_split != nullptr;
   return offered && !wide ? scaled : conv_finish::sums;
 }
 
@@ -114,9 +115,11 @@ class conv_computer {
     const index_t column_advance = stager_.column_advance();
     index_t y = first_row;
     index_t x = 0;
-    for (index_t done = 0; done < total; done += conv_chunk_pixels) {
-      const index_t count = smaller(conv_chunk_pixels, total - done);
-      const std::byte* pixels[conv_chunk_pixels];
+    const bool is_split = packed_.method == conv_method::split;
+    const index_t chunk = is_split ? even_part(total, chunk_pixels(packed_), gathered_pixels) : conv_chunk_pixels;
+    for (index_t done = 0; done < total; done += chunk) {
+      const index_t count = smaller(chunk, total - done);
+      const std::byte* pixels[larger(conv_chunk_pixels, split_chunk_pixels)];
       for (index_t p = 0; p < count;) {
         const std::byte* const row = staged_ + y * stager_.row_advance();
         for (const index_t end = smaller(tile_.columns, x + count - p); x < end; ++x)
@@ -125,7 +128,13 @@ class conv_computer {
       }
 
       const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
+      std::byte* const gathered = memory_ + tiling_.transformed_offset;
+      if (is_split) kernel_.gather({pixels, count, taps(), packed_.taps, packed_.steps, 0, nullptr}, gathered);
       for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target) {
+        if (is_split) {
+          const index_t next_panel = kernel_.panel_channels * packed_.channel_bytes;
+          return loops_.multiply_split({gathered, count, packed_.taps * packed_.steps, panel, next_panel}, target);
+        }
         loops_.accumulate(
             {pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel}, target);
       });

@@ -4,7 +4,8 @@
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/conv/scaling.hpp"
 
-// Each defines `conv_weights`, `conv_tiling`, `kernel_for`, `lay_out_conv`, `tile_conv` and `kernel_name_of`.
+// Each defines `conv_weights`, `conv_tiling`, `kernel_for`, `lay_out_conv`, `preferred_layout`, `tile_conv` and
+// `kernel_name_of`.
 #if TENLAY_SMALL_CORE
 #include "tenlay/engine/small_conv/layout.hpp"
 #else
@@ -45,7 +46,8 @@ TENLAY_ENTRY result<conv_state> check_conv_weights(const any_const_view& weights
 /// Checks that writing to `written` leaves the constants alone.
 TENLAY_ENTRY status check_spares_constants(const conv_constants& constants, byte_range written) noexcept;
 
-TENLAY_ENTRY void pack_conv(const conv_state& conv, std::byte* packed) noexcept;
+/// @return False if it has a `preferred_layout` that these weights do not fit.
+TENLAY_ENTRY bool pack_conv(const conv_state& conv, std::byte* packed) noexcept;
 
 /// Checks the two views, and tiles the output.
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,
@@ -73,7 +75,9 @@ TENLAY_TARGET_CONSTEXPR inline result<std::size_t> conv_scratch_bound(const dims
   TENLAY_TRY(output.status());
   const result<conv_tiling> tiling = tile_conv(*packed, *output, larger(workers, 1));
   TENLAY_TRY(tiling.status());
-  return tiling->scratch_bytes;
+  const result<conv_tiling> preferred = tile_conv(preferred_layout(*packed), *output, larger(workers, 1));
+  TENLAY_TRY(preferred.status());
+  return larger(tiling->scratch_bytes, preferred->scratch_bytes);
 }
 
 inline status check_conv_views(const conv_shape& shape, const any_const_view& input, const any_view& output) noexcept {

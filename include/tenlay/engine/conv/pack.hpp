@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tenlay/engine/conv/constants.hpp"
+#include "tenlay/engine/conv/splitter.hpp"
 #include "tenlay/kernels/requantize/scalar.hpp"
 
 namespace tenlay::detail {
@@ -84,7 +85,7 @@ inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noex
   std::uint32_t weight_sum = 0;
   for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
     for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
-      weight_sum += static_cast<std::uint32_t>(int{tap[i * conv.constants.strides[1]]});
+      weight_sum += static_cast<std::uint32_t>(tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point);
     }
   });
   const std::int32_t zero = staged_value(conv.packed.kernel->format, conv.input_zero_point, conv.input_zero_point);
@@ -122,38 +123,54 @@ inline channel_form form_of(const conv_state& conv, index_t channel) noexcept {
   return {{output(0), unit_factors.multiplier, unit_factors.shift}, false, false};
 }
 
-/// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.
-inline void pack_channels(const conv_state& conv, index_t first, index_t count,
-                          const packed_channels<std::byte>& to) noexcept {
+/// The panel that starts with channel `start` of `to`, which is channel `first` of the whole operator.
+inline bool pack_panel(const conv_state& conv, index_t first, index_t count, const packed_channels<std::byte>& to,
+                       index_t start) noexcept {
   const conv_weights& packed = conv.packed;
-  const conv_kernel& kernel = *packed.kernel;
-  fill_bytes(to.panels, 0, panel_bytes(packed, count).value());
-  for (index_t row = 0; row < factor_rows; ++row)
-    fill_bytes(to.row(static_cast<factor_row>(row)), 0, 4 * (count + panel_width(packed, 1)));
+  const bool is_split = packed.method == conv_method::split;
+  const index_t width = panel_width(packed, count);
+  std::byte* const panel = to.panels + start * packed.channel_bytes;
+  std::uint64_t live = 0;
   for (index_t c = 0; c < count; ++c) {
-    const index_t start = c - c % kernel.panel_channels;
-    const index_t slot = packed.depthwise ? depthwise_slot(c - start, kernel) : c - start;
-    std::byte* const panel = to.panels + start * packed.channel_bytes;
+    const index_t slot = packed.depthwise ? depthwise_slot(c, *packed.kernel) : c;
     const channel_form form = form_of(conv, first + c);
     auto bias = static_cast<std::uint32_t>(form.factors.bias);
     if (form.has_weights) {
-      pack_weights(conv, first + c, panel, slot, panel_width(packed, count - start));
-      if (kernel.format != conv_format::centered_i16) bias -= offset_excess(conv, first + c);
+      live |= std::uint64_t{1} << c;
+      if (!is_split) pack_weights(conv, first + c, panel, slot, width);
+      if (packed.kernel->format != conv_format::centered_i16) bias -= offset_excess(conv, first + c);
     }
     write(panel + 4 * slot, bias);
     write(to.row(factor_row::biases) + start + slot, form.factors.bias);
     write(to.row(factor_row::multipliers) + start + slot, form.factors.multiplier);
     write(to.row(factor_row::shifts) + start + slot, form.factors.shift);
-    write(to.row(factor_row::is_wide) + c, std::int32_t{form.is_wide ? 1 : 0});
+    write(to.row(factor_row::is_wide) + start + c, std::int32_t{form.is_wide ? 1 : 0});
   }
+  return !is_split || pack_split(conv, first, live, panel, width);
+}
+
+/// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.
+/// @return As `pack_conv`.
+inline bool pack_channels(const conv_state& conv, index_t first, index_t count,
+                          const packed_channels<std::byte>& to) noexcept {
+  const index_t panel = conv.packed.kernel->panel_channels;
+  fill_bytes(to.panels, 0, panel_bytes(conv.packed, count).value());
+  for (index_t row = 0; row < factor_rows; ++row)
+    fill_bytes(to.row(static_cast<factor_row>(row)), 0, 4 * (count + panel_width(conv.packed, 1)));
+  for (index_t start = 0; start < count; start += panel) {
+    if (!pack_panel(conv, first + start, smaller(panel, count - start), to, start)) return false;
+  }
+  return true;
 }
 
 }  // namespace TENLAY_ISA_KEY
 
-TENLAY_ENTRY void pack_conv(const conv_state& conv, std::byte* packed) noexcept {
+TENLAY_ENTRY bool pack_conv(const conv_state& conv, std::byte* packed) noexcept {
   const index_t outputs = conv.packed.group_outputs;
-  for (index_t group = 0; group < conv.packed.groups; ++group)
-    pack_channels(conv, group * outputs, outputs, stored_channels(conv.packed, packed, group, 0));
+  for (index_t group = 0; group < conv.packed.groups; ++group) {
+    if (!pack_channels(conv, group * outputs, outputs, stored_channels(conv.packed, packed, group, 0))) return false;
+  }
+  return true;
 }
 
 }  // namespace tenlay::detail

@@ -52,7 +52,8 @@ result<conv_state> map_conv(packed_weights saved, bool is_transposed, packed_mem
             {origin.low, origin.high},
             origin.weight_zero_point},
            {index(origin.output_padding[0]), index(origin.output_padding[1])}};
-  const result<conv_weights> layout = lay_out(dims(origin.weight_sizes, 4));
+  result<conv_weights> layout = lay_out(dims(origin.weight_sizes, 4));
+  if (layout.ok() && !is_for_kernel(saved, layout->kernel->name)) layout = preferred_layout(*layout);
   TENLAY_TRY(memory.map(saved, layout));
   return conv_state{*layout,
                     {},

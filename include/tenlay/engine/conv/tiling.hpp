@@ -9,6 +9,7 @@ namespace tenlay::detail {
 /// Pixels go through the kernel this many at a time, so that their inputs and sums stay in L1.
 inline constexpr index_t conv_chunk_pixels = 60;
 inline constexpr index_t sliding_chunk_pixels = 128;
+inline constexpr index_t split_chunk_pixels = 128;
 inline constexpr index_t winograd_tile_patches = 72;
 /// In a smaller tile, reading the weights again for each costs too much.
 inline constexpr index_t fewest_tile_pixels = 24;
@@ -28,7 +29,7 @@ struct conv_tiling {
   index_t rows, columns, channels;  // Of the output, in one tile.
   // Where the parts of one worker's scratch start, and how long it is.
   index_t taps_offset, sums_offset, staged_offset, gathered_offset, results_offset;
-  index_t transformed_offset, products_offset;         // For Winograd's method.
+  index_t transformed_offset, products_offset;         // For Winograd's method, and the first for a split kernel.
   index_t held_offset, panels_offset, factors_offset;  // For weights that stay in place.
   index_t worker_bytes;
   std::size_t scratch_bytes;
@@ -91,6 +92,15 @@ constexpr index_t winograd_run_bytes(const conv_weights& packed) noexcept {
 /// An odd number of cache lines, so that the 16 positions do not collide in the cache.
 constexpr index_t winograd_position_bytes(const conv_weights& packed, index_t patches) noexcept {
   return (ceil_div(patches * winograd_run_bytes(packed), cache_line) | 1) * cache_line;
+}
+
+/// How many pixels go through the kernel at a time. Gathered windows stay in L2.
+constexpr index_t chunk_pixels(const conv_weights& packed) noexcept {
+  if (packed.method != conv_method::split)
+    return packed.method == conv_method::sliding ? sliding_chunk_pixels : conv_chunk_pixels;
+  constexpr index_t budget = 131072;
+  const index_t blocks = budget / gathered_block_bytes(packed.taps * packed.steps);
+  return clamped(blocks * gathered_pixels, split_chunk_pixels / 2, split_chunk_pixels);
 }
 
 constexpr index_t tile_channels(const conv_weights& packed) noexcept {
@@ -189,7 +199,7 @@ TENLAY_TARGET_CONSTEXPR inline tile_room room_for_windows(const conv_weights& pa
   const index_t pixels =
       smaller(output.height * output.width, larger(window_budget(packed) / channels, 2 * fewest_tile_pixels));
   return {channels, smaller(most, staged(output.height, output.width)), pixels,
-          smaller(pixels, packed.method == conv_method::sliding ? sliding_chunk_pixels : conv_chunk_pixels)};
+          smaller(pixels, chunk_pixels(packed))};
 }
 
 /// @param output Sizes from `conv_output_sizes`.
@@ -212,6 +222,10 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
   if (by_patches) {
     tile.transformed_offset = layout.add(winograd_positions * winograd_position_bytes(packed, room.pixels / 4));
     tile.products_offset = layout.add(winograd_positions * winograd_batch * pixel_sum_bytes);
+  }
+  if (packed.method == conv_method::split) {
+    tile.transformed_offset =
+        layout.add(ceil_div(room.summed_pixels, gathered_pixels) * gathered_block_bytes(packed.taps * packed.steps));
   }
   if (packed.home == weights_home::in_place) {
     tile.held_offset = layout.add(sizeof(index_t));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenlay/engine/conv/shape.hpp"
-#include "tenlay/kernels/conv/contract.hpp"
+#include "tenlay/kernels/conv/split.hpp"
 
 namespace tenlay::detail {
 
@@ -10,6 +10,7 @@ enum class conv_method : std::uint8_t {
   windows,   ///< Any geometry: each pixel walks a list of taps.
   sliding,   ///< Depthwise 3x3 and 5x5.
   winograd,  ///< Dense 3x3 with a stride of 1.
+  split,     ///< Dense, with weights that suit a split kernel.
 };
 
 /// Rows of int32, with one for each output channel. All but the last go by `depthwise_slot`.
@@ -90,7 +91,17 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
                      packed.group_inputs >= 8 &&
                      packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / (packed.weight_zero_point == 0 ? 128 : 255);
   const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd_name.empty();
-  return suits && offered ? conv_method::winograd : conv_method::windows;
+  // Its weights are over three times a split kernel's, and so many would come from memory for too few products.
+  constexpr index_t most_filters = (index_t{4} << 20) / (2 * winograd_positions);
+  return suits && offered && (packed.kernel->split == nullptr || packed.group_outputs <= most_filters / packed.group_inputs)
+             ? conv_method::winograd
+             : conv_method::windows;
+}
+
+constexpr index_t steps_in_a_run(const conv_weights& packed) noexcept {
+  const conv_format format = packed.kernel->format;
+  const index_t values = packed.group_inputs * (packed.joins_columns ? packed.sliding.width.kernel : 1);
+  return round_up(ceil_div(values, step_values(format)), adjacent_steps(format));
 }
 
 TENLAY_TARGET_CONSTEXPR inline const conv_kernel& kernel_for(const conv_shape& shape) noexcept {
@@ -116,9 +127,7 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   } else {
     packed.joins_columns = shape.sliding.width.dilation == 1;
     packed.taps = size.height * (packed.joins_columns ? 1 : size.width);
-    packed.steps =
-        ceil_div(shape.group_inputs * (packed.joins_columns ? size.width : 1), step_values(packed.kernel->format));
-    packed.steps = round_up(packed.steps, adjacent_steps(packed.kernel->format));
+    packed.steps = steps_in_a_run(packed);
     window_steps = checked(packed.taps) * packed.steps;
   }
   const checked channel_bytes = (window_steps + 1) * 4;
@@ -134,6 +143,20 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   packed.group_bytes = group_bytes.value();
   packed.storage_bytes = *total;
   return packed;
+}
+
+/// A faster use of the same storage, if the weights fit it. A split panel is half as large, and its corrections have the
+/// other half: with more of them, it would be no faster.
+constexpr conv_weights preferred_layout(const conv_weights& plain) noexcept {
+  if (plain.kernel->split == nullptr || plain.method != conv_method::windows || plain.home != weights_home::storage)
+    return plain;
+  conv_weights split = plain;
+  split.kernel = plain.kernel->split;
+  split.method = conv_method::split;
+  split.steps = steps_in_a_run(split);
+  constexpr index_t fewest_saved_steps = 10;  // What gathering and correcting cost in any case.
+  const index_t steps = split.taps * split.steps;
+  return steps <= conv_correction::most_steps && plain.taps * plain.steps - steps >= fewest_saved_steps ? split : plain;
 }
 
 constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept {

@@ -23,6 +23,8 @@ inline namespace TENLAY_ISA_KEY {
 
 constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept { return packed.kernel->name; }
 
+constexpr conv_weights preferred_layout(const conv_weights& plain) noexcept { return plain; }
+
 TENLAY_TARGET_CONSTEXPR inline const small_conv_kernel& kernel_for(const conv_shape& shape) noexcept {
   return choose(small_conv_kernels(), shape.depthwise ? conv_kind::depthwise : conv_kind::dense);
 }

@@ -48,10 +48,11 @@ inline void run_channels(const conv_state& conv, const std::byte* packed, index_
 
 }  // namespace TENLAY_ISA_KEY
 
-TENLAY_ENTRY void pack_conv(const conv_state& conv, std::byte* packed) noexcept {
+TENLAY_ENTRY bool pack_conv(const conv_state& conv, std::byte* packed) noexcept {
   const index_t count = conv.packed.group_outputs;
   for (index_t group = 0; group < conv.packed.groups; ++group)
     pack_filters(conv, group * count, count, packed + group * filter_bytes(conv.packed, count).value());
+  return true;
 }
 
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/conv/scalar.hpp"
+#include "tenlay/kernels/conv/split.hpp"
 #include "tenlay/kernels/requantize/avx2.hpp"
 #include "tenlay/simd/avx2/vector.hpp"
 
@@ -14,9 +15,10 @@ namespace avx2 {
 #include "tenlay/kernels/conv/windows.inl"
 // These need the first.
 #include "tenlay/kernels/conv/depthwise.inl"
+#include "tenlay/kernels/conv/split.inl"
 #include "tenlay/kernels/conv/winograd.inl"
 
-/// vpmaddwd is exact. vpmaddubsw would do twice the work at once, but saturates on large inputs and weights.
+/// vpmaddwd is exact for any weights.
 struct int16_pairs : scaling_vector {
   static constexpr conv_format format = conv_format::centered_i16;
 
@@ -25,8 +27,11 @@ struct int16_pairs : scaling_vector {
                             _mm256_set1_epi16(static_cast<short>(zero_point)));
   }
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
-    sums = _mm256_add_epi32(sums, _mm256_madd_epi16(inputs, weights));
-    TENLAY_SETTLE(sums);
+    return accumulated(sums, _mm256_madd_epi16(inputs, weights));
+  }
+  /// Given the intrinsic, g++ adds in another register and then moves the sum back.
+  static TENLAY_ALWAYS_INLINE ints accumulated(ints sums, ints products) noexcept {
+    __asm__ volatile("vpaddd {%1, %0, %0|%0, %0, %1}" : "+x"(sums) : "x"(products));
     return sums;
   }
   template <int Bytes>
@@ -40,8 +45,27 @@ struct int16_pairs : scaling_vector {
   static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return _mm256_srai_epi32(values, 2); }
 };
 
+/// vpmaddubsw does twice the work at once, but in 16 bits.
+struct byte_pairs : int16_pairs {
+  static constexpr conv_format format = conv_format::offset_u8;
+
+  static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t /*zero_point*/) noexcept {
+    return _mm256_xor_si256(load(from), _mm256_set1_epi8('\x80'));
+  }
+  static TENLAY_ALWAYS_INLINE ints pair_sums(ints inputs, ints weights) noexcept {
+    return _mm256_maddubs_epi16(inputs, weights);
+  }
+  static TENLAY_ALWAYS_INLINE ints widened_pairs(ints pairs) noexcept {
+    // From memory, since a tile has no register left.
+    static constexpr ints ones{0x1000100010001, 0x1000100010001, 0x1000100010001, 0x1000100010001};
+    __asm__("vpmaddwd {%1, %0, %0|%0, %0, %1}" : "+x"(pairs) : "m"(ones));
+    return pairs;
+  }
+};
+
+inline constexpr conv_kernel conv_split = split_kernel<byte_pairs, 2>("split_s8_avx2", isa::avx2);
 inline constexpr conv_kernel conv_dense =
-    winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2);
+    with_split(winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2), conv_split);
 inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx2", isa::avx2);
 
 }  // namespace avx2

@@ -3,12 +3,7 @@
 #include "tenlay/kernels/conv/depthwise.inl"
 
 /// vpdpbusd adds four unsigned-by-signed products to each sum.
-struct byte_quads : avx2::scaling_vector {
-  static constexpr conv_format format = conv_format::offset_u8;
-
-  static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t /*zero_point*/) noexcept {
-    return _mm256_xor_si256(load(from), _mm256_set1_epi8('\x80'));
-  }
+struct byte_quads : avx2::byte_pairs {
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
     sums = _mm256_dpbusd_avx_epi32(sums, inputs, weights);
     TENLAY_SETTLE(sums);

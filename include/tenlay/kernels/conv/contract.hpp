@@ -82,11 +82,21 @@ struct winograd_output {
   const std::byte* biases;
 };
 
+/// Pixels whose windows were gathered, by one panel of a split kernel. They go to row 0 of the target.
+struct split_block {
+  const std::byte* gathered;
+  index_t pixel_count;
+  index_t steps;  // In a whole window.
+  const std::byte* panel;
+  index_t next_panel;  // Bytes from that one.
+};
+
 /// The loops that end in one `conv_finish`. Those that a kernel lacks are null.
 struct conv_loops {
   void (*accumulate)(const conv_block& block, const conv_target& target) noexcept;
   void (*slide)(const sliding_block& block, const conv_target& target) noexcept;
   void (*finish_patches)(const winograd_output& block, const conv_target& target) noexcept;
+  void (*multiply_split)(const split_block& block, const conv_target& target) noexcept = nullptr;
 };
 
 struct conv_kernel {
@@ -97,11 +107,13 @@ struct conv_kernel {
   index_t lanes;  // int32 values in a register.
   index_t panel_channels;
   conv_stage_fn* stage;
-  conv_loops loops[3];                  // By `conv_finish`. Every kernel can accumulate sums.
+  conv_loops loops[3];                  // By `conv_finish`. Every kernel can give sums.
   requantize_fn* requantize = nullptr;  // Finishes those.
   bool masks_stores = false;         // Whether it stores bytes only for the target's channels, and not whole registers.
   std::string_view winograd_name{};  // Empty in a kernel without that method.
   void (*transform_patches)(const winograd_input& block) noexcept = nullptr;
+  const conv_kernel* split = nullptr;  // A faster kernel with the same panels, for the weights that suit it.
+  void (*gather)(const conv_block& windows, std::byte* gathered) noexcept = nullptr;  // In such a one.
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<conv_kernel> conv_kernels() noexcept;
