@@ -21,25 +21,10 @@ struct tile_output {
   index_t row_stride, pixel_stride;
 };
 
-inline bool has_wide(const conv_state& conv, const tile_constants& constants, index_t first, index_t count) noexcept {
-  if (conv.all_narrow) return false;
-  std::int32_t any = 0;
-  for (index_t c = first; c < first + count; ++c) any |= constants.row(factor_row::is_wide)[c];
-  return any != 0;
-}
-
-inline conv_finish finish_for(const conv_state& conv, bool wide) noexcept {
-  const conv_finish scaled = conv.rule == rounding::fp32 ? conv_finish::fp32 : conv_finish::fixed_point;
-  const conv_loops& loops = conv.packed.kernel->loops[static_cast<int>(scaled)];
-  const bool offered = loops.accumulate != nullptr || loops.multiply_split != nullptr;
-  return offered && !wide ? scaled : conv_finish::sums;
-}
-
-/// Computes the panels that have a wide channel, or else those that have none.
 class conv_computer {
  public:
   conv_computer(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, const conv_stager& stager,
-                tile_constants constants, std::byte* memory, tile_output output, bool wide) noexcept
+                tile_constants constants, std::byte* memory, tile_output output) noexcept
       : conv_(conv),
         packed_(conv.packed),
         kernel_(*conv.packed.kernel),
@@ -49,16 +34,13 @@ class conv_computer {
         constants_(constants),
         memory_(memory),
         staged_(memory + tiling.staged_offset),
-        output_(output),
-        wide_(wide),
-        finish_(finish_for(conv, wide)),
-        loops_(kernel_.loops[static_cast<int>(finish_)]) {
+        output_(output) {
     if (tile.columns == 1) output_.pixel_stride = output.row_stride;
   }
 
   void run() const noexcept {
     if (packed_.method == conv_method::winograd) return by_patches();
-    if (packed_.method == conv_method::sliding && loops_.slide != nullptr) return by_sliding();
+    if (packed_.method == conv_method::sliding && stager_.columns_adjoin()) return by_sliding();
     stager_.list_taps(taps());
     if (output_.row_stride == wrapping_product(tile_.columns, output_.pixel_stride)) return by_windows(0, tile_.rows);
     for (index_t y = 0; y < tile_.rows; ++y) by_windows(y, 1);
@@ -67,14 +49,15 @@ class conv_computer {
  private:
   index_t* taps() const noexcept { return typed<index_t>(memory_ + tiling_.taps_offset); }
 
-  /// Calls compute(first channel, panel, target) for each panel of some outputs. Sums, and a panel that is wider than
+  std::int32_t* sums() const noexcept { return typed<std::int32_t>(memory_ + tiling_.sums_offset); }
+
+  /// Calls compute(first channel, panel, target, the kernel's loop for that) for each panel of some outputs. Sums, and a panel that is wider than
   /// its channels, go through scratch. @param offset Of the first of those outputs, from the tile's corner.
   template <class Compute>
   void for_each_panel(index_t offset, size2d pixels, Compute compute) const noexcept {
     const index_t width = kernel_.panel_channels;
     for (index_t first = 0; first < tile_.channels; first += width) {
       const index_t channels = smaller(width, tile_.channels - first);
-      if (has_wide(conv_, constants_, first, channels) != wide_) continue;
       const conv_target target{output_.corner + offset + first,
                                output_.row_stride,
                                output_.pixel_stride,
@@ -87,26 +70,47 @@ class conv_computer {
                                conv_.clamp.low,
                                conv_.clamp.high};
       const bool fits = kernel_.masks_stores || channels == panel_width(packed_, channels);
-      const bool direct = finish_ != conv_finish::sums && fits;
       conv_target spare = target;
-      spare.data = memory_ + tiling_.sums_offset;
+      spare.data = sums();
       spare.row_stride = pixels.width * width;
       spare.pixel_stride = width;
-      compute(first, constants_.panels + first * packed_.channel_bytes, direct ? target : spare);
-      if (direct) continue;
-      for (index_t y = 0; y < pixels.height; ++y) deliver_row(spare, y, pixels.width, target);
+      const std::byte* const panel = constants_.panels + first * packed_.channel_bytes;
+      const std::int32_t finish = constants_.row(factor_row::finishes)[first];
+      if (finish != 0 && kernel_.accumulate[finish] != nullptr) {
+        compute(first, panel, fits ? target : spare, kernel_.accumulate[finish]);
+      } else {
+        compute(first, panel, spare, kernel_.accumulate[0]);
+        if (kernel_.scale[finish] == nullptr) {
+          requantize(pixels, target);
+          continue;
+        }
+        kernel_.scale[finish](sums(), merged(pixels), fits ? target : spare);
+      }
+      if (!fits) copy_channels(spare, pixels, target);
     }
   }
 
-  TENLAY_NOINLINE void deliver_row(const conv_target& from, index_t y, index_t pixels, conv_target to) const noexcept {
-    std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
-    if (finish_ == conv_finish::sums) {
-      to.data = out;
-      return kernel_.requantize(typed<std::int32_t>(from.data) + y * from.row_stride, from.pixel_stride, pixels, to);
+  /// As one row, if they adjoin in the output.
+  size2d merged(size2d pixels) const noexcept {
+    const bool adjoin = output_.row_stride == wrapping_product(pixels.width, output_.pixel_stride);
+    return adjoin ? size2d{1, pixels.height * pixels.width} : pixels;
+  }
+
+  TENLAY_NOINLINE void requantize(size2d pixels, conv_target to) const noexcept {
+    std::int8_t* const corner = typed<std::int8_t>(to.data);
+    for (index_t y = 0; y < pixels.height; ++y) {
+      to.data = corner + y * to.row_stride;
+      kernel_.requantize(sums() + y * pixels.width * kernel_.panel_channels, kernel_.panel_channels, pixels.width, to);
     }
-    const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
+  }
+
+  TENLAY_NOINLINE static void copy_channels(const conv_target& from, size2d pixels, const conv_target& to) noexcept {
     const index_t stride = from.pixel_stride;
-    for (index_t p = 0; p < pixels; ++p) copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
+    for (index_t y = 0; y < pixels.height; ++y) {
+      std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
+      const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
+      for (index_t p = 0; p < pixels.width; ++p) copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
+    }
   }
 
   /// Each pixel's window is walked in place. @pre the rows adjoin in the output.
@@ -116,10 +120,10 @@ class conv_computer {
     index_t y = first_row;
     index_t x = 0;
     const bool is_split = packed_.method == conv_method::split;
-    const index_t chunk = is_split ? even_part(total, chunk_pixels(packed_), gathered_pixels) : conv_chunk_pixels;
+    const index_t chunk = even_part(total, chunk_pixels(packed_), is_split ? gathered_pixels : 6);
     for (index_t done = 0; done < total; done += chunk) {
       const index_t count = smaller(chunk, total - done);
-      const std::byte* pixels[larger(conv_chunk_pixels, split_chunk_pixels)];
+      const std::byte* pixels[most_chunk_pixels];
       for (index_t p = 0; p < count;) {
         const std::byte* const row = staged_ + y * stager_.row_advance();
         for (const index_t end = smaller(tile_.columns, x + count - p); x < end; ++x)
@@ -129,29 +133,33 @@ class conv_computer {
 
       const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
       std::byte* const gathered = memory_ + tiling_.transformed_offset;
-      if (is_split) kernel_.gather({pixels, count, taps(), packed_.taps, packed_.steps, 0, nullptr}, gathered);
-      for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target) {
+      if (is_split) kernel_.gather_windows({pixels, count, taps(), packed_.taps, packed_.steps, 0, nullptr}, gathered);
+      for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* accumulate) {
         if (is_split) {
           const index_t next_panel = kernel_.panel_channels * packed_.channel_bytes;
-          return loops_.multiply_split({gathered, count, packed_.taps * packed_.steps, panel, next_panel}, target);
+          return kernel_.multiply_split({gathered, count, packed_.taps * packed_.steps, panel, next_panel, target.channels, sums()});
         }
-        loops_.accumulate(
+        accumulate(
             {pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel}, target);
       });
     }
   }
 
+  /// With dilation, the outputs that are that far apart share their taps.
   void by_sliding() const noexcept {
     const window_axis& width = packed_.sliding.width;
-    const index_t chunk_rows = sliding_chunk_pixels / tile_.columns;
+    const index_t apart = width.dilation;
+    const index_t chunk_rows = even_part(tile_.rows, chunk_pixels(packed_) / tile_.columns);
     for (index_t y = 0; y < tile_.rows; y += chunk_rows) {
       const index_t rows = smaller(chunk_rows, tile_.rows - y);
       const index_t out = y * output_.row_stride;
-      for_each_panel(out, {rows, tile_.columns}, [&](index_t first, const std::byte* panel, const conv_target& target) {
-        loops_.slide(
-            {staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format), rows, tile_.columns,
-             stager_.row_advance(), stager_.tap_row_bytes(), stager_.pixel_bytes(), width.kernel, width.stride, panel},
-            target);
+      for_each_panel(out, {rows, tile_.columns}, [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
+        const std::byte* const corner = staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format);
+        for (index_t x = 0; x < smaller(apart, tile_.columns); ++x) {
+          kernel_.slide({corner + x * stager_.pixel_bytes(), rows, apart == 1 ? tile_.columns : ceil_div(tile_.columns - x, apart), stager_.row_advance(),
+                         stager_.tap_row_bytes(), apart * stager_.pixel_bytes(), width.kernel, width.stride, panel,
+                         sums() + x * target.pixel_stride, target.row_stride, apart * target.pixel_stride});
+        }
       });
     }
   }
@@ -171,11 +179,11 @@ class conv_computer {
     const std::byte* runs[winograd_tile_patches];
     for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
     const size2d pixels{tile_.rows, tile_.columns};
-    for_each_panel(0, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target) {
+    for_each_panel(0, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
       for (index_t done = 0; done < patches; done += winograd_batch) {
         const index_t count = smaller(winograd_batch, patches - done);
         multiply_patches(runs + done, count, position_bytes, panel, target.channels);
-        loops_.finish_patches({products(), done, count, tile_.rows, tile_.columns, panel}, target);
+        kernel_.gather_patches({products(), done, count, tile_.rows, tile_.columns, panel, target.channels, sums()});
       }
     });
   }
@@ -187,7 +195,7 @@ class conv_computer {
     const index_t row_bytes = 4 * panel_width(packed_, channels);
     for (index_t position = 0; position < winograd_positions; ++position) {
       const index_t tap = position * position_bytes;
-      kernel_.loops[static_cast<int>(conv_finish::sums)].accumulate(
+      kernel_.accumulate[static_cast<int>(conv_finish::sums)](
           {runs, count, &tap, 1, packed_.steps, 0, panel + (1 + position * (packed_.steps + 1)) * row_bytes},
           {products() + position * winograd_batch * kernel_.panel_channels, 0, kernel_.panel_channels, channels});
     }
@@ -203,9 +211,6 @@ class conv_computer {
   std::byte* memory_;
   const std::byte* staged_;
   tile_output output_;
-  bool wide_;
-  conv_finish finish_;
-  const conv_loops& loops_;
 };
 
 }  // namespace TENLAY_ISA_KEY

@@ -120,17 +120,27 @@ inline channel_form form_of(const conv_state& conv, index_t channel) noexcept {
     return {factors, true, !is_narrow(factors, static_cast<std::int32_t>(larger(reach.below, reach.above)), conv.rule)};
   }
   if (conv.rule == rounding::fp32) return {{output(0), bit_cast<std::int32_t>(1.0F), 0}, false, false};
-  return {{output(0), unit_factors.multiplier, unit_factors.shift}, false, false};
+  return {{4 * output(0), unit_factors.multiplier, unit_factors.shift - 2}, false, false};
+}
+
+/// The last of the finishes that suit it. An earlier one of its rule does too.
+inline conv_finish finish_of(const conv_state& conv, const channel_form& form) noexcept {
+  if (form.is_wide) return conv_finish::sums;
+  if (conv.rule == rounding::fp32) return conv_finish::fp32;
+  const bool is_rectified = conv.rule == rounding::double_rounding && conv.clamp.low >= conv.output_zero_point && form.factors.shift < 0;
+  return is_rectified ? conv_finish::rectified : conv_finish::fixed_point;
 }
 
 /// The panel that starts with channel `start` of `to`, which is channel `first` of the whole operator.
-inline bool pack_panel(const conv_state& conv, index_t first, index_t count, const packed_channels<std::byte>& to,
+/// @return As `pack_split`, or 0.
+inline std::int64_t pack_panel(const conv_state& conv, index_t first, index_t count, const packed_channels<std::byte>& to,
                        index_t start) noexcept {
   const conv_weights& packed = conv.packed;
   const bool is_split = packed.method == conv_method::split;
   const index_t width = panel_width(packed, count);
   std::byte* const panel = to.panels + start * packed.channel_bytes;
   std::uint64_t live = 0;
+  conv_finish finish = conv_finish::rectified;
   for (index_t c = 0; c < count; ++c) {
     const index_t slot = packed.depthwise ? depthwise_slot(c, *packed.kernel) : c;
     const channel_form form = form_of(conv, first + c);
@@ -144,9 +154,10 @@ inline bool pack_panel(const conv_state& conv, index_t first, index_t count, con
     write(to.row(factor_row::biases) + start + slot, form.factors.bias);
     write(to.row(factor_row::multipliers) + start + slot, form.factors.multiplier);
     write(to.row(factor_row::shifts) + start + slot, form.factors.shift);
-    write(to.row(factor_row::is_wide) + start + c, std::int32_t{form.is_wide ? 1 : 0});
+    finish = smaller(finish, finish_of(conv, form));
   }
-  return !is_split || pack_split(conv, first, live, panel, width);
+  write(to.row(factor_row::finishes) + start, static_cast<std::int32_t>(finish));
+  return is_split ? pack_split(conv, first, live, panel, width) : 0;
 }
 
 /// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.
@@ -157,10 +168,13 @@ inline bool pack_channels(const conv_state& conv, index_t first, index_t count,
   fill_bytes(to.panels, 0, panel_bytes(conv.packed, count).value());
   for (index_t row = 0; row < factor_rows; ++row)
     fill_bytes(to.row(static_cast<factor_row>(row)), 0, 4 * (count + panel_width(conv.packed, 1)));
+  std::int64_t saved = 0;
   for (index_t start = 0; start < count; start += panel) {
-    if (!pack_panel(conv, first + start, smaller(panel, count - start), to, start)) return false;
+    const std::int64_t own = pack_panel(conv, first + start, smaller(panel, count - start), to, start);
+    if (own == INT64_MIN) return false;
+    saved += own;
   }
-  return true;
+  return saved >= 0;
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -47,9 +47,7 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
   const tile_output results = detours.output ? tile_output{typed<std::int8_t>(memory + tiling.results_offset),
                                                            tile.columns * tile.channels, tile.channels}
                                              : tile_output{corner, output.row_stride, output.column_stride};
-  conv_computer(conv, tiling, tile, stager, constants, memory, results, false).run();
-  if (has_wide(conv, constants, 0, tile.channels))
-    conv_computer(conv, tiling, tile, stager, constants, memory, results, true).run();
+  conv_computer(conv, tiling, tile, stager, constants, memory, results).run();
   if (!detours.output) return;
   copy_strided_bytes({{tile.rows, results.row_stride, output.row_stride},
                       {tile.columns, results.pixel_stride, output.column_stride},

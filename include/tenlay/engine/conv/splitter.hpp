@@ -78,7 +78,8 @@ class panel_splitter {
       write(panel_ + 4 * ((1 + step + i / 4) * width_ + channel) + i % 4, static_cast<std::int8_t>(weights[i]));
   }
 
-  /// Whether the corrections have had room.
+  index_t corrections() const noexcept { return count_; }
+  /// Whether they have had room.
   bool fits() const noexcept { return count_ <= capacity_; }
 
  private:
@@ -110,7 +111,7 @@ class panel_splitter {
   index_t width_;
   std::byte* list_;
   index_t capacity_, count_ = 0;
-  open_correction open_[widest_split_panel];
+  open_correction open_[split_panel];
 };
 
 /// Where the values of a window's steps lie in a filter, in order.
@@ -139,8 +140,9 @@ class filter_walk {
   bool run_is_over_ = false;
 };
 
-/// @param live A bit for each channel from `first` on that has weights. @return Whether they fit.
-inline bool pack_split(const conv_state& conv, index_t first, std::uint64_t live, std::byte* panel,
+/// @param live A bit for each channel from `first` on that has weights. 
+/// @return What splitting saves: see `split_saving`. If the corrections have no room, the lowest value.
+inline std::int64_t pack_split(const conv_state& conv, index_t first, std::uint64_t live, std::byte* panel,
                        index_t width) noexcept {
   panel_splitter splitter(conv.packed, panel, width);
   filter_walk walk(conv);
@@ -157,7 +159,7 @@ inline bool pack_split(const conv_state& conv, index_t first, std::uint64_t live
       splitter.add(c, step, weights);
     }
   }
-  return splitter.fits();
+  return splitter.fits() ? split_saving(conv.packed, width, splitter.corrections()) : INT64_MIN;
 }
 
 }  // namespace TENLAY_ISA_KEY

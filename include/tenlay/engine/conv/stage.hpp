@@ -35,6 +35,8 @@ class conv_stager {
   /// Bytes from a tap to the one below it.
   index_t tap_row_bytes() const noexcept { return rows_.tap_distance * row_bytes_; }
   index_t pixel_bytes() const noexcept { return pixel_bytes_; }
+  /// Whether a staged row is a stretch of the input's.
+  bool columns_adjoin() const noexcept { return columns_.stretches == 1; }
 
   void list_taps(index_t* taps) const noexcept {
     const conv_weights& packed = conv_.packed;

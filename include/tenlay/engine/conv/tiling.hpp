@@ -6,10 +6,7 @@
 
 namespace tenlay::detail {
 
-/// Pixels go through the kernel this many at a time, so that their inputs and sums stay in L1.
-inline constexpr index_t conv_chunk_pixels = 60;
-inline constexpr index_t sliding_chunk_pixels = 128;
-inline constexpr index_t split_chunk_pixels = 128;
+inline constexpr index_t most_chunk_pixels = 128;
 inline constexpr index_t winograd_tile_patches = 72;
 /// In a smaller tile, reading the weights again for each costs too much.
 inline constexpr index_t fewest_tile_pixels = 24;
@@ -82,7 +79,7 @@ constexpr checked staged_values(const conv_weights& packed, size2d tile, index_t
 
 /// The zeros that follow the staged values, for kernels to read past them.
 constexpr index_t staged_slack(const conv_weights& packed, index_t tile_channels) noexcept {
-  return conv_staged_slack + (packed.method == conv_method::sliding ? 3 * tile_channels : 0);
+  return conv_staged_slack + (packed.method == conv_method::sliding ? 3 * tile_channels * smaller(packed.sliding.width.dilation, most_chunk_pixels) : 0);
 }
 
 constexpr index_t winograd_run_bytes(const conv_weights& packed) noexcept {
@@ -94,13 +91,13 @@ constexpr index_t winograd_position_bytes(const conv_weights& packed, index_t pa
   return (ceil_div(patches * winograd_run_bytes(packed), cache_line) | 1) * cache_line;
 }
 
-/// How many pixels go through the kernel at a time. Gathered windows stay in L2.
+/// How many pixels go through the kernel at a time, so that their sums stay in L1, and gathered windows in L2.
 constexpr index_t chunk_pixels(const conv_weights& packed) noexcept {
-  if (packed.method != conv_method::split)
-    return packed.method == conv_method::sliding ? sliding_chunk_pixels : conv_chunk_pixels;
-  constexpr index_t budget = 131072;
-  const index_t blocks = budget / gathered_block_bytes(packed.taps * packed.steps);
-  return clamped(blocks * gathered_pixels, split_chunk_pixels / 2, split_chunk_pixels);
+  constexpr index_t sum_budget = 16384;
+  constexpr index_t gathered_budget = 131072;
+  const index_t most = smaller(most_chunk_pixels, sum_budget / 4 / packed.kernel->panel_channels);
+  if (packed.method != conv_method::split) return most;
+  return clamped(gathered_budget / gathered_block_bytes(packed.taps * packed.steps) * gathered_pixels, most / 2, most);
 }
 
 constexpr index_t tile_channels(const conv_weights& packed) noexcept {
@@ -138,7 +135,7 @@ TENLAY_TARGET_CONSTEXPR inline void fit_windows(const conv_weights& packed, inde
     return !(staged + results).overflowed() && larger(staged.value(), results.value()) <= budget;
   };
   const index_t fewest_rows = packed.depthwise ? smaller<index_t>(height, 4) : 1;
-  const index_t widest = packed.method == conv_method::sliding ? smaller(width, sliding_chunk_pixels) : width;
+  const index_t widest = packed.method == conv_method::sliding ? smaller(width, chunk_pixels(packed)) : width;
   const index_t most_columns = largest_that(widest, [&](index_t columns) { return fits(fewest_rows, columns); });
   tile.columns = even_part(width, larger(most_columns, fewest_tile_pixels));
   const index_t most_rows = largest_that(height, [&](index_t rows) { return fits(rows, tile.columns); });
@@ -158,7 +155,7 @@ TENLAY_TARGET_CONSTEXPR inline conv_tiling choose_tile(const conv_weights& packe
            ceil_div(packed.group_outputs, tile.channels);
   };
   while (workers > 1 && count() / 4 < workers) {
-    if (tile.rows * tile.columns >= 2 * conv_chunk_pixels) {
+    if (tile.rows * tile.columns >= 120) {
       index_t& side = tile.rows > computed_outputs(packed, 1) ? tile.rows : tile.columns;
       side = computed_outputs(packed, ceil_div(side, 2));
     } else if (tile.channels > panel) {
@@ -214,7 +211,7 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
 
   buffer_layout layout;
   tile.taps_offset = layout.add(checked(packed.taps) * sizeof(index_t));
-  tile.sums_offset = layout.add(room.summed_pixels * pixel_sum_bytes);
+  tile.sums_offset = layout.add((room.summed_pixels + 3) * pixel_sum_bytes);  // Scaling reads groups of four.
   tile.staged_offset =
       layout.add(room.staged_values * value_bytes(packed.kernel->format) + staged_slack(packed, room.channels));
   tile.gathered_offset = layout.add(detours.input ? room.staged_values : 0);

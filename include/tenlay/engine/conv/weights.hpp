@@ -13,8 +13,9 @@ enum class conv_method : std::uint8_t {
   split,     ///< Dense, with weights that suit a split kernel.
 };
 
-/// Rows of int32, with one for each output channel. All but the last go by `depthwise_slot`.
-enum class factor_row : std::uint8_t { biases, multipliers, shifts, is_wide };
+/// Rows of int32, with one for each output channel, by `depthwise_slot`. The last has a `conv_finish` for each panel, at
+/// its first channel.
+enum class factor_row : std::uint8_t { biases, multipliers, shifts, finishes };
 inline constexpr index_t factor_rows = 4;
 
 /// Packed weights are the panels of each group in turn, and then the rows of factors.
@@ -79,15 +80,13 @@ constexpr index_t depthwise_taps(const conv_weights& packed) noexcept {
 constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   const window_axis& height = packed.sliding.height;
   const window_axis& width = packed.sliding.width;
-  if (height.kernel != width.kernel || width.dilation != 1) return conv_method::windows;
+  if (height.kernel != width.kernel) return conv_method::windows;
   if (packed.depthwise) {
-    const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= 2;
-    const conv_loops(&loops)[3] = packed.kernel->loops;
-    return slides && (loops[0].slide != nullptr || loops[1].slide != nullptr) ? conv_method::sliding
-                                                                              : conv_method::windows;
+    const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= (width.dilation == 1 ? 2 : 1);
+    return slides && packed.kernel->slide != nullptr ? conv_method::sliding : conv_method::windows;
   }
   // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
-  const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 &&
+  const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 && width.dilation == 1 &&
                      packed.group_inputs >= 8 &&
                      packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / (packed.weight_zero_point == 0 ? 128 : 255);
   const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd_name.empty();
@@ -145,8 +144,16 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   return packed;
 }
 
-/// A faster use of the same storage, if the weights fit it. A split panel is half as large, and its corrections have the
-/// other half: with more of them, it would be no faster.
+/// Roughly the cycles of a Zen 3 that splitting saves on a panel and a block of pixels. @param packed The split layout.
+constexpr std::int64_t split_saving(const conv_weights& packed, index_t width, index_t corrections) noexcept {
+  const std::int64_t steps = packed.taps * packed.steps;
+  const std::int64_t values = std::int64_t{packed.group_inputs} * packed.sliding.height.kernel * packed.sliding.width.kernel;
+  const std::int64_t gathering = 3 * steps * width / packed.group_outputs;
+  return (10 * values - 28 * steps - 80) * width / split_panel - gathering - 7 * std::int64_t{corrections};
+}
+
+/// A use of the same storage that is faster, unless the weights need too many corrections. A split panel is half as
+/// large, and they have the other half.
 constexpr conv_weights preferred_layout(const conv_weights& plain) noexcept {
   if (plain.kernel->split == nullptr || plain.method != conv_method::windows || plain.home != weights_home::storage)
     return plain;
@@ -154,9 +161,9 @@ constexpr conv_weights preferred_layout(const conv_weights& plain) noexcept {
   split.kernel = plain.kernel->split;
   split.method = conv_method::split;
   split.steps = steps_in_a_run(split);
-  constexpr index_t fewest_saved_steps = 10;  // What gathering and correcting cost in any case.
-  const index_t steps = split.taps * split.steps;
-  return steps <= conv_correction::most_steps && plain.taps * plain.steps - steps >= fewest_saved_steps ? split : plain;
+  const bool may_pay = split.taps * split.steps <= conv_correction::most_steps &&
+                       split_saving(split, smaller(split.group_outputs, split_panel), 0) > 0;
+  return may_pay ? split : plain;
 }
 
 constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept {

@@ -55,17 +55,18 @@ struct byte_pairs : int16_pairs {
   static TENLAY_ALWAYS_INLINE ints pair_sums(ints inputs, ints weights) noexcept {
     return _mm256_maddubs_epi16(inputs, weights);
   }
-  static TENLAY_ALWAYS_INLINE ints widened_pairs(ints pairs) noexcept {
-    // From memory, since a tile has no register left.
+  static TENLAY_ALWAYS_INLINE ints widened_pairs(ints pairs) noexcept { return _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)); }
+  /// The same for a tile, which has no register left for the ones.
+  static TENLAY_ALWAYS_INLINE ints widened_in_place(ints pairs) noexcept {
     static constexpr ints ones{0x1000100010001, 0x1000100010001, 0x1000100010001, 0x1000100010001};
     __asm__("vpmaddwd {%1, %0, %0|%0, %0, %1}" : "+x"(pairs) : "m"(ones));
     return pairs;
   }
 };
 
-inline constexpr conv_kernel conv_split = split_kernel<byte_pairs, 2>("split_s8_avx2", isa::avx2);
-inline constexpr conv_kernel conv_dense =
-    with_split(winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2), conv_split);
+inline constexpr conv_kernel any_dense = winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2);
+inline constexpr conv_kernel split_dense = split_kernel<byte_pairs>("split_s8_avx2", any_dense);
+inline constexpr conv_kernel conv_dense = with_split(any_dense, split_dense);
 inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx2", isa::avx2);
 
 }  // namespace avx2

@@ -11,5 +11,5 @@ struct byte_quads : avx2::byte_pairs {
   }
 };
 
-inline constexpr conv_kernel conv_dense = dense_kernel<byte_quads, 6, 2>("conv_s8_avx_vnni", isa::avx_vnni);
+inline constexpr conv_kernel conv_dense = dot_kernel<byte_quads, 6, 2>("conv_s8_avx_vnni", isa::avx_vnni);
 inline constexpr conv_kernel conv_depthwise = depthwise_kernel<byte_quads>("depthwise_s8_avx_vnni", isa::avx_vnni);

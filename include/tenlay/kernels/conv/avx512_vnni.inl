@@ -16,6 +16,6 @@ struct byte_quads : avx512::scaling_vector {
   }
 };
 
-inline constexpr conv_kernel conv_dense = dense_kernel<byte_quads, 6, 4>("conv_s8_avx512_vnni", isa::avx512_vnni);
+inline constexpr conv_kernel conv_dense = dot_kernel<byte_quads, 6, 4>("conv_s8_avx512_vnni", isa::avx512_vnni);
 inline constexpr conv_kernel conv_depthwise =
     depthwise_kernel<byte_quads>("depthwise_s8_avx512_vnni", isa::avx512_vnni);

@@ -1,7 +1,10 @@
-// The contract of int8 convolution kernels. A tile goes through two steps:
+// The contract of int8 convolution kernels. A tile goes through these steps:
 //
 //   stage     int8 input         ->  padded, channels-last values in the kernel's format
-//   compute   staged x weights   ->  int32 sums, requantized to int8 while they are still in registers
+//   compute   staged x weights   ->  int32 sums, in L1
+//   scale     sums               ->  int8
+//
+// Apart, the last two each keep their constants in registers. Dense kernels of dot products do both in one loop.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +32,8 @@ using conv_stage_fn = void(const std::int8_t* src, index_t src_stride, index_t r
 /// Kernels may read this many bytes past the staged values. Those meet zero weights, or go to sums that nobody reads.
 inline constexpr index_t conv_staged_slack = 64;
 
-/// Some output pixels by one panel of output channels. They go to row 0 of the target.
+/// Some output pixels by one panel of output channels. They go to row 0 of the target, or to `panel_channels` sums for
+/// each pixel in turn.
 ///
 /// A panel `width` channels wide is that many int32 biases, then four bytes for each channel and step.
 /// - Dense: `width` is the target's channels rounded up to the kernel's lanes. Each tap is a run of `steps` steps.
@@ -47,8 +51,8 @@ struct conv_block {
   const std::byte* panel;
 };
 
-/// Whole rows of a depthwise convolution's output, by one panel. The window is square, and not dilated along a row.
-/// Kernels may read three bytes for each staged channel past the staged values.
+/// Whole rows of a depthwise convolution's output, by one panel. The window is square, and moves by whole taps.
+/// Kernels may read up to a tap further along a row, or with bytes three.
 struct sliding_block {
   const std::byte* input;  // The first window, at the panel's first channel.
   index_t rows, columns;
@@ -56,6 +60,8 @@ struct sliding_block {
   index_t tap_row_bytes, pixel_bytes;  // From a tap to the one below it, and beside it.
   index_t size, stride;                // 3 or 5, and 1 or 2.
   const std::byte* panel;
+  std::int32_t* sums;
+  index_t sums_row_stride, sums_pixel_stride;
 };
 
 /// Winograd's F(2x2, 3x3) makes a patch of 2x2 outputs from 16 products for each input channel, in place of 36.
@@ -80,25 +86,27 @@ struct winograd_output {
   index_t first, count;
   index_t rows, columns;
   const std::byte* biases;
+  index_t channels;
+  std::int32_t* sums;  // Of the whole output.
 };
 
-/// Pixels whose windows were gathered, by one panel of a split kernel. They go to row 0 of the target.
+/// Pixels whose windows were gathered, by one panel of a split kernel.
 struct split_block {
   const std::byte* gathered;
   index_t pixel_count;
   index_t steps;  // In a whole window.
   const std::byte* panel;
   index_t next_panel;  // Bytes from that one.
+  index_t channels;
+  std::int32_t* sums;
 };
 
-/// The loops that end in one `conv_finish`. Those that a kernel lacks are null.
-struct conv_loops {
-  void (*accumulate)(const conv_block& block, const conv_target& target) noexcept;
-  void (*slide)(const sliding_block& block, const conv_target& target) noexcept;
-  void (*finish_patches)(const winograd_output& block, const conv_target& target) noexcept;
-  void (*multiply_split)(const split_block& block, const conv_target& target) noexcept = nullptr;
-};
+using accumulate_fn = void(const conv_block& block, const conv_target& target) noexcept;
 
+/// Takes a panel's sums, all of narrow channels, to the target. It may be the same memory.
+using scale_fn = void(const std::int32_t* sums, size2d pixels, const conv_target& target) noexcept;
+
+/// The functions that a kernel lacks are null.
 struct conv_kernel {
   std::string_view name;
   isa needs;
@@ -107,13 +115,19 @@ struct conv_kernel {
   index_t lanes;  // int32 values in a register.
   index_t panel_channels;
   conv_stage_fn* stage;
-  conv_loops loops[3];                  // By `conv_finish`. Every kernel can give sums.
-  requantize_fn* requantize = nullptr;  // Finishes those.
-  bool masks_stores = false;         // Whether it stores bytes only for the target's channels, and not whole registers.
-  std::string_view winograd_name{};  // Empty in a kernel without that method.
+  accumulate_fn* accumulate[conv_finishes];
+  requantize_fn* requantize = nullptr;  // For the sums that it cannot `scale`.
+  scale_fn* scale[conv_finishes] = {};
+  bool masks_stores = false;  // Whether it stores bytes only for the target's channels, and not whole registers.
+  void (*slide)(const sliding_block& block) noexcept = nullptr;
+
+  std::string_view winograd_name{};
   void (*transform_patches)(const winograd_input& block) noexcept = nullptr;
-  const conv_kernel* split = nullptr;  // A faster kernel with the same panels, for the weights that suit it.
-  void (*gather)(const conv_block& windows, std::byte* gathered) noexcept = nullptr;  // In such a one.
+  void (*gather_patches)(const winograd_output& block) noexcept = nullptr;
+
+  const conv_kernel* split = nullptr;  // A faster kernel for the weights that suit it. It has the other two.
+  void (*gather_windows)(const conv_block& windows, std::byte* gathered) noexcept = nullptr;
+  void (*multiply_split)(const split_block& block) noexcept = nullptr;
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<conv_kernel> conv_kernels() noexcept;

@@ -31,6 +31,11 @@ struct zipped {
     }
   }
 
+  TENLAY_ALWAYS_INLINE void store(std::int32_t* to) const noexcept {
+    TENLAY_UNROLL
+    for (int i = 0; i < taps; ++i) V::store(to + i * (V::bytes / 4), parts[i]);
+  }
+
   TENLAY_ALWAYS_INLINE void add(const zipped& inputs, const zipped& weights) noexcept {
     TENLAY_UNROLL
     for (int i = 0; i < taps; ++i) parts[i] = V::dot(parts[i], inputs.parts[i], weights.parts[i]);
@@ -38,9 +43,9 @@ struct zipped {
 };
 
 /// Any window, by its list of taps.
-template <class V, conv_finish Finish>
-void accumulate_depthwise(const conv_block& block, const conv_target& target) noexcept {
-  const conv_writer<V, Finish, zipped<V>::taps> writer(target);
+template <class V>
+void accumulate_depthwise(const conv_block& given, const conv_target& target) noexcept {
+  const conv_block block = given;  // Stores of vectors could alias the original.
   for (index_t pixel = 0; pixel < block.pixel_count; ++pixel) {
     const std::byte* const window = block.pixels[pixel] + block.input_offset;
     const std::byte* panel = block.panel;
@@ -49,7 +54,7 @@ void accumulate_depthwise(const conv_block& block, const conv_target& target) no
       panel += zipped<V>::bytes;
       sums.add(zipped<V>::of_taps(window, taps), zipped<V>::load(panel));
     }
-    writer.write_zipped(sums.parts, 0, pixel);
+    sums.store(static_cast<std::int32_t*>(target.data) + pixel * target.pixel_stride);
   }
 }
 
@@ -58,85 +63,70 @@ template <class V, int Size, int Stride>
 class sliding_window {
  public:
   TENLAY_ALWAYS_INLINE explicit sliding_window(const sliding_block& block) noexcept
-      : panel_(block.panel), row_bytes_(block.tap_row_bytes), pixel_bytes_(block.pixel_bytes) {}
+      : biases_(zipped<V>::load(block.panel)), row_bytes_(block.tap_row_bytes), pixel_bytes_(block.pixel_bytes) {
+    TENLAY_UNROLL
+    for (int step = 0; step < steps; ++step) weights_[step] = zipped<V>::load(block.panel + (1 + step) * zipped<V>::bytes);
+  }
 
-  template <class Writer>
-  TENLAY_ALWAYS_INLINE void run(const std::byte* window, index_t row, index_t columns, const Writer& writer) noexcept {
+  TENLAY_ALWAYS_INLINE void run(const std::byte* window, index_t columns, std::int32_t* out, index_t out_stride) noexcept {
     TENLAY_UNROLL
-    for (auto& sum : sums_) sum = zipped<V>::load(panel_);
+    for (auto& sum : sums_) sum = biases_;
     TENLAY_UNROLL
-    for (int x = 0; x < Size - Stride; ++x) add_column(window, x);
-    for (index_t column = 0; column < columns; ++column, window += Stride * pixel_bytes_) {
+    for (int x = 0; x < Size - Stride; ++x, window += pixel_bytes_) add_column(window, x);
+    for (index_t column = 0; column < columns; ++column, out += out_stride) {
       TENLAY_UNROLL
-      for (int x = Size - Stride; x < Size; ++x) add_column(window, x);
-      writer.write_zipped(sums_[0].parts, row, column);
+      for (int x = Size - Stride; x < Size; ++x, window += pixel_bytes_) add_column(window, x);
+      sums_[0].store(out);
       TENLAY_UNROLL
-      for (int i = 0; i < open; ++i) sums_[i] = i + 1 < open ? sums_[(i + 1) % open] : zipped<V>::load(panel_);
+      for (int i = 0; i < open; ++i) sums_[i] = i + 1 < open ? sums_[(i + 1) % open] : biases_;
     }
   }
 
  private:
   static constexpr int taps = zipped<V>::taps;
+  static constexpr int steps = depthwise_tap(Size - 1, Size - 1, {Size, Size}, V::format) / taps + 1;
   static constexpr int open = (Size + Stride - 1) / Stride;  // How many outputs' windows overlap.
 
   /// Column `x` of the first open output's window.
-  TENLAY_ALWAYS_INLINE void add_column(const std::byte* window, int x) noexcept {
+  TENLAY_ALWAYS_INLINE void add_column(const std::byte* column, int x) noexcept {
     TENLAY_UNROLL
     for (int y = 0; y < Size; y += taps) {
       const bool lone = is_lone_row(y, Size, V::format);
       index_t offsets[taps];
       TENLAY_UNROLL
       for (int i = 0; i < taps; ++i) offsets[i] = lone ? i * pixel_bytes_ : smaller(i, Size - 1 - y) * row_bytes_;
-      const auto inputs = zipped<V>::of_taps(window + x * pixel_bytes_ + y * row_bytes_, offsets);
+      const auto inputs = zipped<V>::of_taps(column + y * row_bytes_, offsets);
       TENLAY_UNROLL
       for (int i = 0; i < open; ++i) {
         const int own_x = x - i * Stride;
         if (own_x < 0 || (lone && own_x % taps != 0)) continue;
-        const index_t step = depthwise_tap(y, own_x, {Size, Size}, V::format) / taps;
-        sums_[i].add(inputs, zipped<V>::load(panel_ + (1 + step) * zipped<V>::bytes));
+        sums_[i].add(inputs, weights_[depthwise_tap(y, own_x, {Size, Size}, V::format) / taps]);
       }
     }
   }
 
-  zipped<V> sums_[open];
-  const std::byte* panel_;
+  zipped<V> biases_, weights_[steps], sums_[open];
   index_t row_bytes_, pixel_bytes_;
 };
 
-template <class V, conv_finish Finish, int Size, int Stride>
-TENLAY_NOINLINE void slide_rows(const sliding_block& given, const conv_target& target) noexcept {
+template <class V, int Size, int Stride>
+TENLAY_NOINLINE void slide_rows(const sliding_block& given) noexcept {
   const sliding_block block = given;  // Stores of vectors could alias the original.
-  const conv_writer<V, Finish, zipped<V>::taps> writer(target);
   sliding_window<V, Size, Stride> window(block);
-  for (index_t y = 0; y < block.rows; ++y) window.run(block.input + y * block.row_advance, y, block.columns, writer);
+  for (index_t y = 0; y < block.rows; ++y)
+    window.run(block.input + y * block.row_advance, block.columns, block.sums + y * block.sums_row_stride, block.sums_pixel_stride);
 }
 
-template <class V, conv_finish Finish>
-void slide(const sliding_block& block, const conv_target& target) noexcept {
-  if (block.size == 3)
-    return (block.stride == 1 ? slide_rows<V, Finish, 3, 1> : slide_rows<V, Finish, 3, 2>)(block, target);
-  (block.stride == 1 ? slide_rows<V, Finish, 5, 1> : slide_rows<V, Finish, 5, 2>)(block, target);
+template <class V>
+void slide(const sliding_block& block) noexcept {
+  if (block.size == 3) return (block.stride == 1 ? slide_rows<V, 3, 1> : slide_rows<V, 3, 2>)(block);
+  (block.stride == 1 ? slide_rows<V, 5, 1> : slide_rows<V, 5, 2>)(block);
 }
 
-/// Where registers can requantize, sums are too rare to get a sliding loop of their own.
 template <class V>
 constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs) noexcept {
-  conv_kernel kernel{name,
-                     needs,
-                     conv_kind::depthwise,
-                     V::format,
-                     V::bytes / 4,
-                     V::bytes / value_bytes(V::format),
-                     stage_conv_input<V>,
-                     {}};
-  kernel.loops[0].accumulate = accumulate_depthwise<V, conv_finish::sums>;
-  kernel.requantize = V::template requantize<zipped<V>::taps>;
-  if constexpr (V::requantizes) {
-    kernel.masks_stores = V::masks_stores;
-    kernel.loops[1] = {accumulate_depthwise<V, conv_finish::fp32>, slide<V, conv_finish::fp32>, nullptr};
-    kernel.loops[2] = {accumulate_depthwise<V, conv_finish::fixed_point>, slide<V, conv_finish::fixed_point>, nullptr};
-  } else {
-    kernel.loops[0].slide = slide<V, conv_finish::sums>;
-  }
+  conv_kernel kernel = kernel_of<V, zipped<V>::taps, true>(name, needs, stage_conv_input<V>);
+  kernel.accumulate[0] = accumulate_depthwise<V>;
+  kernel.slide = slide<V>;
   return kernel;
 }

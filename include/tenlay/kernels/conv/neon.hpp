@@ -99,7 +99,7 @@ struct byte_quads : neon::scaling_vector {
   }
 };
 
-inline constexpr conv_kernel conv_dense = dense_kernel<byte_quads, 6, 4>("conv_s8_neon_dotprod", isa::neon_dotprod);
+inline constexpr conv_kernel conv_dense = dot_kernel<byte_quads, 6, 4>("conv_s8_neon_dotprod", isa::neon_dotprod);
 inline constexpr conv_kernel conv_depthwise =
     depthwise_kernel<byte_quads>("depthwise_s8_neon_dotprod", isa::neon_dotprod);
 
@@ -141,7 +141,7 @@ struct byte_matrices : neon::scaling_vector {
   }
 };
 
-inline constexpr conv_kernel conv_dense = dense_kernel<byte_matrices, 6, 4>("conv_s8_neon_i8mm", isa::neon_i8mm);
+inline constexpr conv_kernel conv_dense = dot_kernel<byte_matrices, 6, 4>("conv_s8_neon_i8mm", isa::neon_i8mm);
 
 }  // namespace neon_i8mm
 }  // namespace TENLAY_ISA_KEY

@@ -65,7 +65,7 @@ inline constexpr conv_kernel conv_dense{"conv_s8_scalar",
                                         conv_panel,
                                         conv_panel,
                                         stage_conv_input<conv_format::centered_i16>,
-                                        {{accumulate_dense, nullptr, nullptr}, {}, {}},
+                                        {accumulate_dense},
                                         requantize};
 
 // With four lanes, depthwise_slot leaves the channels in their own order.
@@ -76,7 +76,7 @@ inline constexpr conv_kernel conv_depthwise{"depthwise_s8_scalar",
                                             4,
                                             conv_panel,
                                             stage_conv_input<conv_format::centered_i16>,
-                                            {{accumulate_depthwise, nullptr, nullptr}, {}, {}},
+                                            {accumulate_depthwise},
                                             requantize};
 
 }  // namespace scalar

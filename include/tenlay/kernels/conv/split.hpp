@@ -12,7 +12,7 @@ namespace tenlay::detail {
 /// The most that a lane's positive weights may add up to, and likewise its negative ones.
 inline constexpr int lane_budget = 127;
 
-inline constexpr index_t widest_split_panel = 16;
+inline constexpr index_t split_panel = 16;  // Channels.
 
 /// Windows are gathered in blocks of this many pixels. A block has the first step of each pixel, then the second.
 inline constexpr index_t gathered_pixels = 16;

@@ -73,99 +73,79 @@ TENLAY_NOINLINE void correct(const std::byte* inputs, const std::byte* panel, in
   }
 }
 
-/// Adds the products of all steps to the sums of Pixels pixels.
-/// @param ahead From each two steps' weights to a line that a later call needs.
+/// The products of all steps, for Pixels pixels. @param ahead From each two steps' weights to a line of a later call's.
 template <class V, int Pixels, int Vectors>
-TENLAY_ALWAYS_INLINE void sum_split(const std::byte* inputs, const std::byte* weights, index_t steps, index_t ahead,
-                                    typename V::ints (&sums)[Pixels][Vectors]) noexcept {
-  const std::byte* const end = inputs + steps * gathered_step_bytes;
-  do {
-    prefetch<2>(weights, ahead);
-    typename V::ints first[Vectors];
-    typename V::ints second[Vectors];
+TENLAY_ALWAYS_INLINE void split_tile(const std::byte* inputs, const split_block& block, const std::byte* corrected, index_t ahead,
+                                    std::int32_t* out) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  typename V::ints sums[Vectors][4];
+  TENLAY_UNROLL
+  for (int v = 0; v < Vectors; ++v) {
     TENLAY_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      first[v] = V::load(weights + v * V::bytes);
-      second[v] = V::load(weights + (Vectors + v) * V::bytes);
-    }
+    for (int c = 0; c < 4; ++c)
+      sums[v][c] = V::load_lanes(corrected + (v * lanes + c) * gathered_step_bytes, 4 * gathered_step_bytes);
+    transpose_words<V>(sums[v]);
+  }
+  const std::byte* weights = block.panel + Vectors * V::bytes;
+  const std::byte* const end = inputs + block.steps * gathered_step_bytes;
+  do {
+    typename V::ints both[2 * Vectors];
+    TENLAY_UNROLL
+    for (int i = 0; i < 2 * Vectors; ++i) both[i] = V::load(weights + i * V::bytes);
+    settle<V>(both);
     TENLAY_UNROLL
     for (int p = 0; p < Pixels; ++p) {
-      const typename V::ints a = V::broadcast32(inputs + 4 * p);
-      const typename V::ints b = V::broadcast32(inputs + 4 * p + gathered_step_bytes);
+      typename V::ints x[2] = {V::broadcast32(inputs + 4 * p), V::broadcast32(inputs + 4 * p + gathered_step_bytes)};
+      settle<V>(x);
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v) {
-        const typename V::ints pairs = V::template add<2>(V::pair_sums(a, first[v]), V::pair_sums(b, second[v]));
-        sums[p][v] = V::accumulated(sums[p][v], V::widened_pairs(pairs));
+        const auto pairs = V::template add<2>(V::pair_sums(x[0], both[v]), V::pair_sums(x[1], both[Vectors + v]));
+        sums[v][p] = V::accumulated(sums[v][p], V::widened_in_place(pairs));
       }
     }
-    weights += 2 * Vectors * V::bytes;
+    prefetch<2>(weights, ahead);
+    weights += 2 * V::bytes * Vectors;
     inputs += 2 * gathered_step_bytes;
   } while (inputs < end);
+  TENLAY_UNROLL
+  for (int i = 0; i < Pixels * Vectors; ++i)
+    V::store(out + i / Vectors * split_panel + i % Vectors * lanes, sums[i % Vectors][i / Vectors]);
 }
 
-/// Finishes up to a block of pixels, whose `corrected` sums are there. Its first is pixel `first` of the target.
-template <class V, conv_finish Finish, int Vectors>
-TENLAY_ALWAYS_INLINE void multiply_block(const split_block& block, const std::byte* inputs, const std::byte* corrected,
-                                         index_t first, const conv_writer<V, Finish, Vectors>& writer) noexcept {
-  constexpr index_t lanes = V::bytes / 4;
-  const index_t count = smaller(gathered_pixels, block.pixel_count - first);
-  const std::byte* const weights = block.panel + Vectors * V::bytes;
-  for (index_t p = 0; p < count; p += 4) {
-    typename V::ints sums[4][Vectors];
-    TENLAY_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      typename V::ints rows[4];
-      TENLAY_UNROLL
-      for (int c = 0; c < 4; ++c)
-        rows[c] = V::load_lanes(corrected + (v * lanes + c) * gathered_step_bytes + 4 * p, 4 * gathered_step_bytes);
-      transpose_words<V>(rows);
-      TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) sums[i][v] = rows[i];
-    }
-    // In a network, weights come from L3 or memory. The first tiles bring in the next panel and its corrections.
-    const index_t tile = (first + p) / 4;
-    const index_t ahead = block.next_panel + tile % 2 * cache_line + (tile / 2 == 1 ? block.steps * V::bytes / 2 : 0);
-    if (count - p > 1) {
-      sum_split<V>(inputs + 4 * p, weights, block.steps, ahead, sums);
-    } else {
-      typename V::ints alone[1][Vectors];
-      TENLAY_UNROLL
-      for (int v = 0; v < Vectors; ++v) alone[0][v] = sums[0][v];
-      sum_split<V>(inputs + 4 * p, weights, block.steps, ahead, alone);
-      TENLAY_UNROLL
-      for (int v = 0; v < Vectors; ++v) sums[0][v] = alone[0][v];
-    }
-    writer.write(sums, 0, first + p, count - p);
-  }
-}
-
-template <class V, conv_finish Finish, int Vectors>
-TENLAY_NOINLINE void multiply_split(const split_block& given, const conv_target& target) noexcept {
+/// It may write the sums of two more pixels.
+template <class V, int Vectors = split_panel * 4 / V::bytes>
+TENLAY_NOINLINE void multiply_split(const split_block& given) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   if constexpr (Vectors > 1) {
-    if (target.channels <= (Vectors - 1) * lanes) return multiply_split<V, Finish, Vectors - 1>(given, target);
+    if (given.channels <= (Vectors - 1) * lanes) return multiply_split<V, Vectors - 1>(given);
   }
   const split_block block = given;
-  const conv_writer<V, Finish, Vectors> writer(target);
-  const std::byte* inputs = block.gathered;
-  for (index_t first = 0; first < block.pixel_count; first += gathered_pixels) {
-    alignas(cache_line) std::byte corrected[Vectors * lanes * gathered_step_bytes];
-    const auto start = block.pixel_count - first > lanes ? correct<V, gathered_pixels / lanes> : correct<V, 1>;
-    start(inputs, block.panel, block.steps, Vectors * lanes, corrected);
-    multiply_block(block, inputs, corrected, first, writer);
-    inputs += gathered_block_bytes(block.steps);
+  alignas(cache_line) std::byte corrected[Vectors * lanes * gathered_step_bytes];
+  for (index_t pixel = 0; pixel < block.pixel_count; pixel += 4) {
+    const index_t left = block.pixel_count - pixel;
+    const index_t within = pixel % gathered_pixels;
+    const std::byte* const inputs = block.gathered + pixel / gathered_pixels * gathered_block_bytes(block.steps) + 4 * within;
+    if (within == 0)
+      (left > lanes ? correct<V, gathered_pixels / lanes> : correct<V, 1>)(inputs, block.panel, block.steps, Vectors * lanes, corrected);
+    // In a network, weights come from L3 or memory. Each four tiles bring in the next panel between them.
+    const index_t ahead = block.next_panel + within / 4 % 2 * cache_line + within / 8 * block.steps * (V::bytes / 2);
+    std::int32_t* const out = block.sums + pixel * split_panel;
+    if (left > 1) {
+      split_tile<V, 4, Vectors>(inputs, block, corrected + 4 * within, ahead, out);
+    } else {
+      split_tile<V, 1, Vectors>(inputs, block, corrected + 4 * within, ahead, out);
+    }
   }
 }
 
-template <class V, int Vectors>
-constexpr conv_kernel split_kernel(std::string_view name, isa needs) noexcept {
-  constexpr index_t lanes = V::bytes / 4;
-  static_assert(Vectors * lanes <= widest_split_panel);
-  conv_kernel kernel{name, needs, conv_kind::dense, V::format, lanes, Vectors * lanes, stage_conv_input<V>, {}};
-  kernel.requantize = V::template requantize<1>;
-  kernel.gather = gather_windows<V>;
-  kernel.loops[0].multiply_split = multiply_split<V, conv_finish::sums, Vectors>;
-  kernel.loops[1].multiply_split = multiply_split<V, conv_finish::fp32, Vectors>;
-  kernel.loops[2].multiply_split = multiply_split<V, conv_finish::fixed_point, Vectors>;
+template <class V>
+constexpr conv_kernel split_kernel(std::string_view name, const conv_kernel& plain) noexcept {
+  conv_kernel kernel = plain;
+  kernel.name = name;
+  kernel.format = V::format;
+  kernel.stage = stage_conv_input<V>;
+  kernel.accumulate[0] = nullptr;
+  kernel.gather_windows = gather_windows<V>;
+  kernel.multiply_split = multiply_split<V>;
   return kernel;
 }

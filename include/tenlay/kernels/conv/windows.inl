@@ -23,6 +23,12 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
+template <class V, int Count>
+TENLAY_ALWAYS_INLINE void settle(typename V::ints (&registers)[Count]) noexcept {
+  TENLAY_UNROLL
+  for (int i = 0; i < Count; ++i) TENLAY_SETTLE(registers[i]);
+}
+
 /// Keeps Pixels x Vectors sums in registers for a whole window.
 /// @param ahead From each step's weights to a line that a later tile needs.
 template <class V, int Pixels, int Vectors>
@@ -34,17 +40,16 @@ TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* 
     for (int v = 0; v < Vectors; ++v) sums[p][v] = V::load(block.panel + v * V::bytes);
   }
 
-  const std::byte* panel = block.panel;
+  const std::byte* panel = block.panel + Vectors * V::bytes;
   const index_t* tap = block.taps;
   do {
     index_t at = *tap;
     const index_t end = at + 4 * block.steps;
     do {
-      panel += Vectors * V::bytes;
-      if constexpr (Vectors == V::prefetching_width) prefetch<2>(panel, ahead);
       typename V::ints weights[Vectors];
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v) weights[v] = V::load(panel + v * V::bytes);
+      if constexpr (V::bytes == 32) settle<V>(weights);  // Loaded any later, they cost a Zen 3 a tenth of its speed.
       decltype(V::broadcast32(panel)) inputs[Pixels];
       TENLAY_UNROLL
       for (int next = 0; next < Pixels + V::loads_ahead; ++next) {
@@ -54,6 +59,8 @@ TENLAY_ALWAYS_INLINE void sum_windows(const conv_block& block, const std::byte* 
         TENLAY_UNROLL
         for (int v = 0; v < Vectors; ++v) sums[p][v] = V::dot(sums[p][v], inputs[p], weights[v]);
       }
+      if constexpr (Vectors == V::prefetching_width) prefetch<2>(panel, ahead);
+      panel += Vectors * V::bytes;
       at += 4;
     } while (at != end);
   } while (++tap != block.taps + block.tap_count);
@@ -74,16 +81,17 @@ TENLAY_ALWAYS_INLINE void accumulate_tile(const conv_block& block, index_t first
     const index_t panel_bytes = (block.tap_count * block.steps + 1) * Vectors * V::bytes;
     sum_windows<V>(block, windows, panel_bytes + first_pixel / Pixels % Vectors * V::bytes, sums);
   }
-  writer.write(sums, 0, first_pixel, count);
+  writer.write(sums, first_pixel * writer.pixel_stride(), count);
 }
 
 /// Tiles are up to Pixels x Vectors.
 template <class V, conv_finish Finish, int Pixels, int Vectors>
-TENLAY_NOINLINE void accumulate_dense(const conv_block& block, const conv_target& target) noexcept {
+TENLAY_NOINLINE void accumulate_dense(const conv_block& given, const conv_target& target) noexcept {
   if constexpr (Vectors > 1) {
     if (target.channels <= (Vectors - 1) * V::bytes / 4)
-      return accumulate_dense<V, Finish, Pixels, Vectors - 1>(block, target);
+      return accumulate_dense<V, Finish, Pixels, Vectors - 1>(given, target);
   }
+  const conv_block block = given;  // Stores of vectors could alias the original.
   const conv_writer<V, Finish, Vectors> writer(target);
   index_t pixel = 0;
   if constexpr (V::bytes == 64 && V::format == conv_format::offset_u8 && Vectors == 4 && Pixels > 2) {
@@ -100,17 +108,27 @@ TENLAY_NOINLINE void accumulate_dense(const conv_block& block, const conv_target
 
 template <class V, int Pixels, int Vectors>
 constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
+  conv_kernel kernel = kernel_of<V, Vectors, false>(name, needs, stage_conv_input<V>);
+  kernel.accumulate[0] = accumulate_dense<V, conv_finish::sums, Pixels, Vectors>;
+  return kernel;
+}
+
+/// Dot products are so quick that the sums stay in registers. Only wide channels need them, so that tile is small.
+template <class V, int Pixels, int Vectors>
+constexpr conv_kernel dot_kernel(std::string_view name, isa needs) noexcept {
   constexpr index_t lanes = V::bytes / 4;
-  conv_kernel kernel{name, needs, conv_kind::dense, V::format, lanes, Vectors * lanes, stage_conv_input<V>, {}};
-  // Unless Winograd's method needs them, a kernel that can requantize gives sums too rarely to earn a large tile.
-  constexpr bool sums_are_rare = V::requantizes && V::format == conv_format::offset_u8;
-  constexpr int sum_pixels = sums_are_rare ? 2 : Pixels;  // NOLINT(bugprone-branch-clone): Pixels may be 2.
-  kernel.loops[0].accumulate = accumulate_dense<V, conv_finish::sums, sum_pixels, Vectors>;
-  kernel.requantize = V::template requantize<1>;
-  if constexpr (V::requantizes) {
-    kernel.masks_stores = V::masks_stores;
-    kernel.loops[1].accumulate = accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>;
-    kernel.loops[2].accumulate = accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>;
-  }
+  conv_kernel kernel{name,
+                     needs,
+                     conv_kind::dense,
+                     V::format,
+                     lanes,
+                     Vectors * lanes,
+                     stage_conv_input<V>,
+                     {accumulate_dense<V, conv_finish::sums, 2, Vectors>,
+                      accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>,
+                      accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>,
+accumulate_dense<V, conv_finish::rectified, Pixels, Vectors>},
+                     V::template requantize<1>};
+  kernel.masks_stores = V::masks_stores;
   return kernel;
 }

@@ -67,42 +67,25 @@ TENLAY_ALWAYS_INLINE void gather_patch(const std::int32_t* products, typename V:
   for (int x = 0; x < 2; ++x) gather_products<V>(halves[x], outputs[0][x], outputs[1][x]);
 }
 
-template <class V, conv_finish Finish, int Vectors, index_t Panel = Vectors* V::bytes / 4>
-TENLAY_NOINLINE void finish_patches(const winograd_output& given, const conv_target& target) noexcept {
-  if constexpr (Vectors > 1) {
-    if (target.channels <= (Vectors - 1) * V::bytes / 4)
-      return finish_patches<V, Finish, Vectors - 1, Panel>(given, target);
-  }
+template <class V, index_t Panel>
+void gather_patches(const winograd_output& given) noexcept {
   const winograd_output block = given;
-  const conv_writer<V, Finish, Vectors> writer(target);
   index_t row = block.first / ceil_div(block.columns, 2) * 2;
   index_t column = block.first % ceil_div(block.columns, 2) * 2;
   for (index_t patch = 0; patch < block.count; ++patch) {
-    typename V::ints sums[2][2][Vectors];
-    TENLAY_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
+    for (index_t c = 0; c < block.channels; c += V::bytes / 4) {
       typename V::ints outputs[2][2];
-      gather_patch<V, Panel>(block.products + patch * Panel + v * (V::bytes / 4), outputs);
-      const typename V::ints bias = V::load(block.biases + v * V::bytes);
+      gather_patch<V, Panel>(block.products + patch * Panel + c, outputs);
+      const typename V::ints bias = V::load(block.biases + 4 * c);
       TENLAY_UNROLL
-      for (int i = 0; i < 4; ++i) sums[i / 2][i % 2][v] = V::template add<4>(V::quarter(outputs[i / 2][i % 2]), bias);
+      for (int i = 0; i < 4; ++i) {
+        if (row + i / 2 == block.rows || column + i % 2 == block.columns) continue;
+        V::store(block.sums + ((row + i / 2) * block.columns + column + i % 2) * Panel + c,
+                 V::template add<4>(V::quarter(outputs[i / 2][i % 2]), bias));
+      }
     }
-    writer.write(sums[0], row, column, block.columns - column);
-    if (row + 1 < block.rows) writer.write(sums[1], row + 1, column, block.columns - column);
     column += 2;
     if (column >= block.columns) column = 0, row += 2;
-  }
-}
-
-/// Sums are rare, so one register's code serves for the whole panel.
-template <class V, int Vectors>
-void finish_patch_sums(const winograd_output& given, const conv_target& whole) noexcept {
-  constexpr index_t lanes = V::bytes / 4;
-  winograd_output block = given;
-  conv_target target = whole;
-  for (index_t first = 0; first < whole.channels; first += lanes, block.products += lanes, block.biases += V::bytes) {
-    target.data = static_cast<std::int32_t*>(whole.data) + first;
-    finish_patches<V, conv_finish::sums, 1, Vectors * lanes>(block, target);
   }
 }
 
@@ -112,8 +95,6 @@ constexpr conv_kernel winograd_kernel(std::string_view name, std::string_view wi
   conv_kernel kernel = dense_kernel<V, Pixels, Vectors>(name, needs);
   kernel.winograd_name = winograd_name;
   kernel.transform_patches = transform_patches<V>;
-  kernel.loops[0].finish_patches = finish_patch_sums<V, Vectors>;
-  kernel.loops[1].finish_patches = finish_patches<V, conv_finish::fp32, Vectors>;
-  kernel.loops[2].finish_patches = finish_patches<V, conv_finish::fixed_point, Vectors>;
+  kernel.gather_patches = gather_patches<V, Vectors * V::bytes / 4>;
   return kernel;
 }

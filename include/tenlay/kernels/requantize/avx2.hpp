@@ -53,6 +53,36 @@ class fixed_point_scaler {
   __m256 positive_terms_, negative_terms_;
 };
 
+/// For `conv_finish::rectified`. Both roundings are then one addition to the product.
+class rectified_scaler {
+ public:
+  static constexpr bool exchanges_lanes = true;
+
+  rectified_scaler() = default;
+  TENLAY_ALWAYS_INLINE rectified_scaler(const conv_target& target, index_t first) noexcept
+      : even_multipliers_(vector::load(target.multipliers + first)),
+        odd_multipliers_(_mm256_srli_epi64(even_multipliers_, 32)) {
+    const __m256i past_upper = ~vector::load(target.shifts + first);
+    even_terms_ = terms(past_upper & 0xFF);
+    odd_terms_ = terms(_mm256_srli_epi64(past_upper, 32));
+    right_shifts_ = fixed_point_scaler::exchanged(past_upper);
+  }
+
+  TENLAY_ALWAYS_INLINE __m256i operator()(__m256i sums) const noexcept {
+    const __m256i even = _mm256_mul_epi32(sums, even_multipliers_) + even_terms_;
+    const __m256i odd = _mm256_mul_epi32(_mm256_shuffle_epi32(sums, 0xF5), odd_multipliers_) + odd_terms_;
+    const __m256 upper = _mm256_shuffle_ps(_mm256_castsi256_ps(even), _mm256_castsi256_ps(odd), 0xDD);
+    return _mm256_srav_epi32(_mm256_castps_si256(upper), right_shifts_);
+  }
+
+ private:
+  static TENLAY_ALWAYS_INLINE __m256i terms(__m256i past_upper) noexcept {
+    return _mm256_sllv_epi64(_mm256_set1_epi64x(std::int64_t{1} << 31), past_upper) | (1 << 30);
+  }
+
+  __m256i even_multipliers_, odd_multipliers_, even_terms_, odd_terms_, right_shifts_;
+};
+
 class fp32_scaler {
  public:
   static constexpr bool exchanges_lanes = false;
@@ -95,9 +125,9 @@ class byte_packer {
   static TENLAY_ALWAYS_INLINE __m256i in_sequence(__m256i lanes) noexcept {
     return _mm256_permutevar8x32_epi32(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
   }
-  /// The low half of each 128 bits.
-  static TENLAY_ALWAYS_INLINE __m256i low_halves(__m256i lanes) noexcept {
-    return _mm256_permute4x64_epi64(lanes, 0x08);
+  /// The low half of each 128 bits, and then the high half of each.
+  static TENLAY_ALWAYS_INLINE __m256i by_halves(__m256i lanes) noexcept {
+    return _mm256_permute4x64_epi64(lanes, 0xD8);
   }
 
   TENLAY_ALWAYS_INLINE __m256i bytes(__m256i first_words, __m256i second_words) const noexcept {
@@ -132,6 +162,7 @@ struct scaling_vector : vector {
   static constexpr bool masks_stores = false;
   using fp32_scaler = avx2::fp32_scaler;
   using fixed_point_scaler = avx2::fixed_point_scaler;
+  using rectified_scaler = avx2::rectified_scaler;
   using byte_packer = avx2::byte_packer;
   template <int Registers>
   static constexpr requantize_fn* requantize = avx2::requantize<Registers>;

@@ -33,6 +33,33 @@ class fixed_point_scaler {
   __m512i even_multipliers_, odd_multipliers_, left_shifts_, right_shifts_, positive_terms_, negative_terms_;
 };
 
+class rectified_scaler {
+ public:
+  static constexpr bool exchanges_lanes = false;
+
+  rectified_scaler() = default;
+  TENLAY_ALWAYS_INLINE rectified_scaler(const conv_target& target, index_t first) noexcept
+      : even_multipliers_(vector::load(target.multipliers + first)),
+        odd_multipliers_(_mm512_srli_epi64(even_multipliers_, 32)),
+        right_shifts_(_mm512_sub_epi32(_mm512_set1_epi32(-1), vector::load(target.shifts + first))),
+        even_terms_(terms(_mm512_and_si512(right_shifts_, _mm512_set1_epi64(0xFF)))),
+        odd_terms_(terms(_mm512_srli_epi64(right_shifts_, 32))) {}
+
+  TENLAY_ALWAYS_INLINE __m512i operator()(__m512i sums) const noexcept {
+    const __m512i even = _mm512_add_epi64(_mm512_mul_epi32(sums, even_multipliers_), even_terms_);
+    const __m512i odd =
+        _mm512_add_epi64(_mm512_mul_epi32(_mm512_shuffle_epi32(sums, _MM_PERM_DDBB), odd_multipliers_), odd_terms_);
+    return _mm512_srav_epi32(_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB), right_shifts_);
+  }
+
+ private:
+  static TENLAY_ALWAYS_INLINE __m512i terms(__m512i right_shifts) noexcept {
+    return _mm512_or_si512(_mm512_sllv_epi64(_mm512_set1_epi64(std::int64_t{1} << 31), right_shifts), _mm512_set1_epi64(1 << 30));
+  }
+
+  __m512i even_multipliers_, odd_multipliers_, right_shifts_, even_terms_, odd_terms_;
+};
+
 class fp32_scaler {
  public:
   static constexpr bool exchanges_lanes = false;
@@ -71,8 +98,8 @@ class byte_packer {
   static TENLAY_ALWAYS_INLINE __m512i in_sequence(__m512i lanes) noexcept {
     return _mm512_permutexvar_epi32(_mm512_set_epi32(15, 11, 7, 3, 14, 10, 6, 2, 13, 9, 5, 1, 12, 8, 4, 0), lanes);
   }
-  static TENLAY_ALWAYS_INLINE __m512i low_halves(__m512i lanes) noexcept {
-    return _mm512_permutexvar_epi64(_mm512_set_epi64(6, 4, 2, 0, 6, 4, 2, 0), lanes);
+  static TENLAY_ALWAYS_INLINE __m512i by_halves(__m512i lanes) noexcept {
+    return _mm512_permutexvar_epi64(_mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), lanes);
   }
   TENLAY_ALWAYS_INLINE __m512i bytes(__m512i first_words, __m512i second_words) const noexcept {
     return in_sequence(by_lanes<false>(first_words, second_words));
@@ -112,6 +139,7 @@ struct scaling_vector : vector {
   static constexpr bool masks_stores = true;
   using fp32_scaler = avx512::fp32_scaler;
   using fixed_point_scaler = avx512::fixed_point_scaler;
+  using rectified_scaler = avx512::rectified_scaler;
   using byte_packer = avx512::byte_packer;
   template <int Registers>
   static constexpr requantize_fn* requantize = avx512::requantize<Registers>;

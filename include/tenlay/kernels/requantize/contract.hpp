@@ -14,7 +14,13 @@ namespace tenlay::detail {
 enum class conv_kind : std::uint8_t { dense, depthwise, nine_bit_dense, nine_bit_depthwise };
 
 /// A kernel writes its sums as they are, or scales those of narrow channels to int8 under one kind of rule.
-enum class conv_finish : std::uint8_t { sums, fp32, fixed_point };
+enum class conv_finish : std::uint8_t {
+  sums,
+  fp32,
+  fixed_point,
+  rectified,  ///< Double rounding with negative shifts, where a ReLU hides how negative sums round.
+};
+inline constexpr int conv_finishes = 4;
 
 struct channel_factors {
   std::int32_t bias;

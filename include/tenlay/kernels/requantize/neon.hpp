@@ -36,6 +36,23 @@ class fixed_point_scaler {
   int32x4_t multipliers_, left_shifts_, right_shifts_, away_;
 };
 
+/// For `conv_finish::rectified`.
+class rectified_scaler {
+ public:
+  static constexpr bool exchanges_lanes = false;
+
+  rectified_scaler() = default;
+  TENLAY_ALWAYS_INLINE rectified_scaler(const conv_target& target, index_t first) noexcept
+      : multipliers_(vector::load(target.multipliers + first)), shifts_(vector::load(target.shifts + first)) {}
+
+  TENLAY_ALWAYS_INLINE int32x4_t operator()(int32x4_t sums) const noexcept {
+    return vrshlq_s32(vqrdmulhq_s32(sums, multipliers_), shifts_);
+  }
+
+ private:
+  int32x4_t multipliers_, shifts_;
+};
+
 class fp32_scaler {
  public:
   static constexpr bool exchanges_lanes = false;
@@ -77,7 +94,7 @@ class byte_packer {
     return bytes(first_words, second_words);
   }
   static TENLAY_ALWAYS_INLINE int32x4_t in_sequence(int32x4_t lanes) noexcept { return lanes; }
-  static TENLAY_ALWAYS_INLINE int32x4_t low_halves(int32x4_t lanes) noexcept { return lanes; }
+  static TENLAY_ALWAYS_INLINE int32x4_t by_halves(int32x4_t lanes) noexcept { return lanes; }
 
   /// The bytes that came from `Count` registers, after `index` such parts.
   template <int Count>
@@ -106,6 +123,7 @@ struct scaling_vector : vector {
   static constexpr bool masks_stores = false;
   using fp32_scaler = neon::fp32_scaler;
   using fixed_point_scaler = neon::fixed_point_scaler;
+  using rectified_scaler = neon::rectified_scaler;
   using byte_packer = neon::byte_packer;
   template <int Registers>
   static constexpr requantize_fn* requantize = neon::requantize<Registers>;
