@@ -181,7 +181,7 @@ TEST_CASE("a dense 3x3 convolution takes Winograd's method wherever a kernel has
   for_each_tier(family::conv, [&](const tier& current) {
     const bool has_it =
         current.isa == tenlay::isa::avx2 || current.isa == tenlay::isa::avx512 || current.isa == tenlay::isa::neon;
-    const std::string name = "winograd_s8_" + std::string(name_of(current.isa)) + ":fp32";
+    const std::string name = "winograd_s8_" + std::string(name_of(current.isa));
     const long before = calls_by_name()[name];
     CHECK(conv.computed(random) == conv.expected());
     CHECK((calls_by_name()[name] > before) == has_it);

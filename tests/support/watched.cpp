@@ -87,13 +87,20 @@ void watch(resize_kernel& row) {
 }
 
 void watch(conv_kernel& row) {
-  const char* const finishes[] = {"", ":fp32", ":fixed_point"};
-  for (int i = 0; i < 3; ++i) {
-    watch(row.loops[i].accumulate, row.name, finishes[i]);
-    watch(row.loops[i].slide, row.name, std::string(":slide") + finishes[i]);
-    watch(row.loops[i].finish_patches, row.winograd_name, finishes[i]);
+  const char* const finishes[conv_finishes] = {"", ":fp32", ":fixed_point", ":rectified"};
+  for (int i = 0; i < conv_finishes; ++i) {
+    watch(row.accumulate[i], row.name, finishes[i]);
+    watch(row.scale[i], row.name, std::string(":scale") + finishes[i]);
   }
   watch(row.requantize, row.name, ":requantize");
+  watch(row.slide, row.name, ":slide");
+  watch(row.gather_patches, row.winograd_name);
+  watch(row.multiply_split, row.name);
+  if (row.split == nullptr) return;
+  static std::deque<conv_kernel> splits;
+  conv_kernel& own = splits.emplace_back(*row.split);
+  watch(own);
+  row.split = &own;
 }
 
 void watch(small_conv_kernel& row) {

@@ -35,6 +35,13 @@ inline tile_constants constants_for(const conv_state& conv, const conv_tiling& t
   return {held.panels, held.factors, held.pitch};
 }
 
+/// Takes the lowest digit of `number`, as one of the cut's parts.
+inline void take_part(index_t& number, const even_cut& cut, index_t& first, index_t& count) noexcept {
+  const index_t part = take_digit(number, cut.parts);
+  first = cut.start(part);
+  count = cut.start(part + 1) - first;
+}
+
 inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, tile_constants constants,
                      const image<const std::int8_t>& input, const image<std::int8_t>& output, conv_detours detours,
                      std::byte* memory) noexcept {
@@ -68,28 +75,24 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
                            const executor& threads) noexcept {
   if (output.size(0) == 0) return;
   const conv_detours detours = detours_for(conv.packed, input, output);
-  const index_t channel_tiles = ceil_div(conv.packed.group_outputs, tiling.channels);
-  const index_t column_tiles = ceil_div(output.size(3), tiling.columns);
-  const index_t row_tiles = ceil_div(output.size(2), tiling.rows);
-  const index_t parts = conv.packed.groups * channel_tiles;
-  const index_t places = output.size(0) * row_tiles * column_tiles;
+  const conv_cuts& cuts = tiling.cuts;
+  const index_t parts = conv.packed.groups * cuts.channels.parts;
+  const index_t places = output.size(0) * cuts.rows.parts * cuts.columns.parts;
   const bool in_place = conv.packed.home == weights_home::in_place;
   for (int worker = 0; in_place && worker < threads.concurrency(); ++worker) {
     write(scratch_memory + worker * tiling.worker_bytes + tiling.held_offset, index_t{-1});
   }
 
-  threads.run(parts * places, [&](int worker, index_t index) {
+  const executor alone;
+  (tiling.is_shared ? threads : alone).run(parts * places, [&](int worker, index_t index) {
     // Consecutive tiles share their input, unless weights that they could share have to be packed.
     index_t part = in_place ? index / places : index % parts;
     index_t place = in_place ? index % places : index / parts;
     conv_tile tile{};
-    tile.channel = take_digit(part, channel_tiles) * tiling.channels;
+    take_part(part, cuts.channels, tile.channel, tile.channels);
     tile.group = part;
-    tile.column = take_digit(place, column_tiles) * tiling.columns;
-    tile.row = take_digit(place, row_tiles) * tiling.rows;
-    tile.channels = smaller(tiling.channels, conv.packed.group_outputs - tile.channel);
-    tile.columns = smaller(tiling.columns, output.size(3) - tile.column);
-    tile.rows = smaller(tiling.rows, output.size(2) - tile.row);
+    take_part(place, cuts.columns, tile.column, tile.columns);
+    take_part(place, cuts.rows, tile.row, tile.rows);
     std::byte* const memory = scratch_memory + worker * tiling.worker_bytes;
     run_tile(conv, tiling, tile, constants_for(conv, tiling, tile, packed, memory),
              image_of<const std::int8_t>(input, place), image_of<std::int8_t>(output, place), detours, memory);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenlay/cpu/detail/caches.hpp"
-#include "tenlay/engine/conv/weights.hpp"
+#include "tenlay/engine/conv/sharing.hpp"
 
 namespace tenlay::detail {
 
@@ -22,8 +22,13 @@ struct staged_axis {
   index_t tap_distance;  // Staged positions from one tap to the next.
 };
 
+struct tile_sizes {
+  index_t rows, columns, channels;
+};
+
 struct conv_tiling {
-  index_t rows, columns, channels;  // Of the output, in one tile.
+  conv_cuts cuts;
+  bool is_shared;  // Among the workers.
   // Where the parts of one worker's scratch start, and how long it is.
   index_t taps_offset, sums_offset, staged_offset, gathered_offset, results_offset;
   index_t transformed_offset, products_offset;         // For Winograd's method, and the first for a split kernel.
@@ -79,7 +84,9 @@ constexpr checked staged_values(const conv_weights& packed, size2d tile, index_t
 
 /// The zeros that follow the staged values, for kernels to read past them.
 constexpr index_t staged_slack(const conv_weights& packed, index_t tile_channels) noexcept {
-  return conv_staged_slack + (packed.method == conv_method::sliding ? 3 * tile_channels * smaller(packed.sliding.width.dilation, most_chunk_pixels) : 0);
+  return conv_staged_slack + (packed.method == conv_method::sliding
+                                  ? 3 * tile_channels * smaller(packed.sliding.width.dilation, most_chunk_pixels)
+                                  : 0);
 }
 
 constexpr index_t winograd_run_bytes(const conv_weights& packed) noexcept {
@@ -119,7 +126,7 @@ TENLAY_TARGET_CONSTEXPR inline index_t window_budget(const conv_weights& packed)
   return packed.depthwise ? larger<index_t>(l2_bytes() / 16, 49152) : 131072;
 }
 
-constexpr void fit_patches(const conv_weights& packed, index_t height, index_t width, conv_tiling& tile) noexcept {
+constexpr void fit_patches(const conv_weights& packed, index_t height, index_t width, tile_sizes& tile) noexcept {
   const index_t most = most_patches(packed);
   tile.columns = smaller(even_part(width, 2 * most, 2), width);
   tile.rows = smaller(even_part(height, most / ceil_div(tile.columns, 2) * 2, 2), height);
@@ -127,7 +134,7 @@ constexpr void fit_patches(const conv_weights& packed, index_t height, index_t w
 
 /// As many windows as stay in cache, widest first.
 TENLAY_TARGET_CONSTEXPR inline void fit_windows(const conv_weights& packed, index_t height, index_t width,
-                                                conv_tiling& tile) noexcept {
+                                                tile_sizes& tile) noexcept {
   const index_t budget = window_budget(packed);
   const auto fits = [&](index_t rows, index_t columns) {
     const checked staged = staged_values(packed, {rows, columns}, tile.channels) * value_bytes(packed.kernel->format);
@@ -142,29 +149,22 @@ TENLAY_TARGET_CONSTEXPR inline void fit_windows(const conv_weights& packed, inde
   tile.rows = even_part(height, larger(most_rows, ceil_div(fewest_tile_pixels, tile.columns)));
 }
 
-/// Tiles are as large as stays in cache, and then cut further until each worker has a few.
-TENLAY_TARGET_CONSTEXPR inline conv_tiling choose_tile(const conv_weights& packed, index_t images, index_t height,
-                                                       index_t width, int workers) noexcept {
-  const index_t panel = packed.kernel->panel_channels;
-  conv_tiling tile{};
-  tile.channels = tile_channels(packed);
-  (packed.method == conv_method::winograd ? fit_patches : fit_windows)(packed, height, width, tile);
-
-  const auto count = [&] {
-    return images * packed.groups * ceil_div(height, tile.rows) * ceil_div(width, tile.columns) *
-           ceil_div(packed.group_outputs, tile.channels);
-  };
-  while (workers > 1 && count() / 4 < workers) {
-    if (tile.rows * tile.columns >= 120) {
-      index_t& side = tile.rows > computed_outputs(packed, 1) ? tile.rows : tile.columns;
-      side = computed_outputs(packed, ceil_div(side, 2));
-    } else if (tile.channels > panel) {
-      tile.channels = round_up(ceil_div(tile.channels, 2), panel);
-    } else {
-      break;
-    }
-  }
+/// Tiles are as large as stays in cache.
+TENLAY_TARGET_CONSTEXPR inline tile_sizes fit_tile(const conv_weights& packed, size2d output) noexcept {
+  tile_sizes tile{0, 0, tile_channels(packed)};
+  (packed.method == conv_method::winograd ? fit_patches : fit_windows)(packed, output.height, output.width, tile);
   return tile;
+}
+
+TENLAY_TARGET_CONSTEXPR inline conv_cuts cut_output(const conv_weights& packed, const dims& output,
+                                                    int workers) noexcept {
+  const size2d image{static_cast<index_t>(output[2]), static_cast<index_t>(output[3])};
+  const tile_sizes most = fit_tile(packed, image);
+  const index_t patch = computed_outputs(packed, 1);
+  const conv_cuts cuts{even_cut::of(image.height, patch, most.rows), even_cut::of(image.width, patch, most.columns),
+                       even_cut::of(packed.group_outputs, packed.kernel->panel_channels, most.channels)};
+  const index_t copies = static_cast<index_t>(output[0]) * packed.groups;
+  return workers > 1 && copies < 8 * std::int64_t{workers} ? shared_among(packed, cuts, copies, workers) : cuts;
 }
 
 /// The most that a tile holds, of an output of some size or of any smaller one, on any number of workers. A smaller
@@ -195,8 +195,7 @@ TENLAY_TARGET_CONSTEXPR inline tile_room room_for_windows(const conv_weights& pa
   }
   const index_t pixels =
       smaller(output.height * output.width, larger(window_budget(packed) / channels, 2 * fewest_tile_pixels));
-  return {channels, smaller(most, staged(output.height, output.width)), pixels,
-          smaller(pixels, chunk_pixels(packed))};
+  return {channels, smaller(most, staged(output.height, output.width)), pixels, smaller(pixels, chunk_pixels(packed))};
 }
 
 /// @param output Sizes from `conv_output_sizes`.
@@ -204,7 +203,9 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
                                                              conv_detours detours, int workers) noexcept {
   if (output[0] == 0) return conv_tiling{};
   const size2d image{static_cast<index_t>(output[2]), static_cast<index_t>(output[3])};
-  conv_tiling tile = choose_tile(packed, static_cast<index_t>(output[0]), image.height, image.width, workers);
+  conv_tiling tile{};
+  tile.is_shared = workers > 1 && is_worth_sharing(packed, output);
+  tile.cuts = cut_output(packed, output, tile.is_shared ? workers : 1);
   const bool by_patches = packed.method == conv_method::winograd;
   const tile_room room = by_patches ? room_for_patches(packed, image) : room_for_windows(packed, image);
   const index_t pixel_sum_bytes = 4 * packed.kernel->panel_channels;

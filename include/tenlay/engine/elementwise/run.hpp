@@ -136,7 +136,8 @@ class mapper {
 
 TENLAY_ENTRY void run_map(const map_call& call, const executor& threads) noexcept {
   const mapper planned(call);
-  const index_t bytes = 3 * smaller<index_t>(call.views[3]->element_count(), PTRDIFF_MAX / 3);
+  constexpr index_t cost = 8;  // A value takes about as long as a copy of so many bytes.
+  const index_t bytes = cost * smaller<index_t>(call.views[3]->element_count(), PTRDIFF_MAX / cost);
   share_copy(threads, planned.tiles(), bytes, [&](index_t first, index_t count) {
     for (index_t index = first; index < first + count; ++index) planned.map_tile(index);
   });

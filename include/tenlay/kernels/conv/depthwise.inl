@@ -65,10 +65,12 @@ class sliding_window {
   TENLAY_ALWAYS_INLINE explicit sliding_window(const sliding_block& block) noexcept
       : biases_(zipped<V>::load(block.panel)), row_bytes_(block.tap_row_bytes), pixel_bytes_(block.pixel_bytes) {
     TENLAY_UNROLL
-    for (int step = 0; step < steps; ++step) weights_[step] = zipped<V>::load(block.panel + (1 + step) * zipped<V>::bytes);
+    for (int step = 0; step < steps; ++step)
+      weights_[step] = zipped<V>::load(block.panel + (1 + step) * zipped<V>::bytes);
   }
 
-  TENLAY_ALWAYS_INLINE void run(const std::byte* window, index_t columns, std::int32_t* out, index_t out_stride) noexcept {
+  TENLAY_ALWAYS_INLINE void run(const std::byte* window, index_t columns, std::int32_t* out,
+                                index_t out_stride) noexcept {
     TENLAY_UNROLL
     for (auto& sum : sums_) sum = biases_;
     TENLAY_UNROLL
@@ -114,7 +116,8 @@ TENLAY_NOINLINE void slide_rows(const sliding_block& given) noexcept {
   const sliding_block block = given;  // Stores of vectors could alias the original.
   sliding_window<V, Size, Stride> window(block);
   for (index_t y = 0; y < block.rows; ++y)
-    window.run(block.input + y * block.row_advance, block.columns, block.sums + y * block.sums_row_stride, block.sums_pixel_stride);
+    window.run(block.input + y * block.row_advance, block.columns, block.sums + y * block.sums_row_stride,
+               block.sums_pixel_stride);
 }
 
 template <class V>
@@ -125,7 +128,7 @@ void slide(const sliding_block& block) noexcept {
 
 template <class V>
 constexpr conv_kernel depthwise_kernel(std::string_view name, isa needs) noexcept {
-  conv_kernel kernel = kernel_of<V, zipped<V>::taps, true>(name, needs, stage_conv_input<V>);
+  conv_kernel kernel = kernel_of<V, zipped<V>::taps, true>(name, needs);
   kernel.accumulate[0] = accumulate_depthwise<V>;
   kernel.slide = slide<V>;
   return kernel;

@@ -1,7 +1,8 @@
 // The loops of a split kernel. Included once in each tier's namespace and target region, after windows.inl.
 //
 // V is as there, but has no `dot`. It has `pair_sums`, which multiplies unsigned bytes by signed ones and adds each two
-// products in 16 bits, `widened_pairs`, which adds each two of those in 32, `add`, `accumulated`, `load_lanes` and the zips.
+// products in 16 bits, `widened_pairs`, which adds each two of those in 32, `add`, `accumulated`, `load_lanes` and the
+// zips.
 
 /// Four steps of a register's worth of pixels, or four channels of as many sums, change places within each 128 bits.
 template <class V>
@@ -75,8 +76,8 @@ TENLAY_NOINLINE void correct(const std::byte* inputs, const std::byte* panel, in
 
 /// The products of all steps, for Pixels pixels. @param ahead From each two steps' weights to a line of a later call's.
 template <class V, int Pixels, int Vectors>
-TENLAY_ALWAYS_INLINE void split_tile(const std::byte* inputs, const split_block& block, const std::byte* corrected, index_t ahead,
-                                    std::int32_t* out) noexcept {
+TENLAY_ALWAYS_INLINE void split_tile(const std::byte* inputs, const split_block& block, const std::byte* corrected,
+                                     index_t ahead, std::int32_t* out) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   typename V::ints sums[Vectors][4];
   TENLAY_UNROLL
@@ -124,9 +125,11 @@ TENLAY_NOINLINE void multiply_split(const split_block& given) noexcept {
   for (index_t pixel = 0; pixel < block.pixel_count; pixel += 4) {
     const index_t left = block.pixel_count - pixel;
     const index_t within = pixel % gathered_pixels;
-    const std::byte* const inputs = block.gathered + pixel / gathered_pixels * gathered_block_bytes(block.steps) + 4 * within;
+    const std::byte* const inputs =
+        block.gathered + pixel / gathered_pixels * gathered_block_bytes(block.steps) + 4 * within;
     if (within == 0)
-      (left > lanes ? correct<V, gathered_pixels / lanes> : correct<V, 1>)(inputs, block.panel, block.steps, Vectors * lanes, corrected);
+      (left > lanes ? correct<V, gathered_pixels / lanes> : correct<V, 1>)(inputs, block.panel, block.steps,
+                                                                           Vectors * lanes, corrected);
     // In a network, weights come from L3 or memory. Each four tiles bring in the next panel between them.
     const index_t ahead = block.next_panel + within / 4 % 2 * cache_line + within / 8 * block.steps * (V::bytes / 2);
     std::int32_t* const out = block.sums + pixel * split_panel;
@@ -140,11 +143,9 @@ TENLAY_NOINLINE void multiply_split(const split_block& given) noexcept {
 
 template <class V>
 constexpr conv_kernel split_kernel(std::string_view name, const conv_kernel& plain) noexcept {
-  conv_kernel kernel = plain;
-  kernel.name = name;
-  kernel.format = V::format;
-  kernel.stage = stage_conv_input<V>;
-  kernel.accumulate[0] = nullptr;
+  conv_kernel kernel{name,        plain.needs,         plain.kind, V::format,       plain.lanes,
+                     split_panel, stage_conv_input<V>, {},         plain.requantize};
+  for (int finish = 0; finish < conv_finishes; ++finish) kernel.scale[finish] = plain.scale[finish];
   kernel.gather_windows = gather_windows<V>;
   kernel.multiply_split = multiply_split<V>;
   return kernel;

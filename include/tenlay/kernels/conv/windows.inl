@@ -23,6 +23,28 @@ void stage_conv_input(const std::int8_t* src, index_t src_stride, index_t runs, 
   }
 }
 
+/// A kernel that can stage, and finish sums.
+template <class V, int Vectors, bool Zipped>
+constexpr conv_kernel kernel_of(std::string_view name, isa needs) noexcept {
+  constexpr index_t lanes = V::bytes / 4;
+  conv_kernel kernel{name,
+                     needs,
+                     Zipped ? conv_kind::depthwise : conv_kind::dense,
+                     V::format,
+                     lanes,
+                     Vectors * lanes,
+                     stage_conv_input<V>,
+                     {}};
+  kernel.requantize = V::template requantize < Zipped ? Vectors : 1 > ;
+  if constexpr (V::requantizes) {
+    kernel.scale[1] = scale_panel<V, conv_finish::fp32, Vectors, Zipped>;
+    kernel.scale[2] = scale_panel<V, conv_finish::fixed_point, Vectors, Zipped>;
+    kernel.scale[3] = scale_panel<V, conv_finish::rectified, Vectors, Zipped>;
+    kernel.masks_stores = V::masks_stores;
+  }
+  return kernel;
+}
+
 template <class V, int Count>
 TENLAY_ALWAYS_INLINE void settle(typename V::ints (&registers)[Count]) noexcept {
   TENLAY_UNROLL
@@ -108,7 +130,7 @@ TENLAY_NOINLINE void accumulate_dense(const conv_block& given, const conv_target
 
 template <class V, int Pixels, int Vectors>
 constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
-  conv_kernel kernel = kernel_of<V, Vectors, false>(name, needs, stage_conv_input<V>);
+  conv_kernel kernel = kernel_of<V, Vectors, false>(name, needs);
   kernel.accumulate[0] = accumulate_dense<V, conv_finish::sums, Pixels, Vectors>;
   return kernel;
 }
@@ -117,18 +139,18 @@ constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
 template <class V, int Pixels, int Vectors>
 constexpr conv_kernel dot_kernel(std::string_view name, isa needs) noexcept {
   constexpr index_t lanes = V::bytes / 4;
-  conv_kernel kernel{name,
-                     needs,
-                     conv_kind::dense,
-                     V::format,
-                     lanes,
-                     Vectors * lanes,
-                     stage_conv_input<V>,
-                     {accumulate_dense<V, conv_finish::sums, 2, Vectors>,
-                      accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>,
-                      accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>,
-accumulate_dense<V, conv_finish::rectified, Pixels, Vectors>},
-                     V::template requantize<1>};
+  conv_kernel kernel{
+      name,
+      needs,
+      conv_kind::dense,
+      V::format,
+      lanes,
+      Vectors * lanes,
+      stage_conv_input<V>,
+      {accumulate_dense<V, conv_finish::sums, 2, Vectors>, accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>,
+       accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>,
+       accumulate_dense<V, conv_finish::rectified, Pixels, Vectors>},
+      V::template requantize<1>};
   kernel.masks_stores = V::masks_stores;
   return kernel;
 }

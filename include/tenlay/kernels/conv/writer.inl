@@ -1,9 +1,10 @@
 // The end of every convolution: sums become bytes. Included by windows.inl.
 //
-// A V that requantizes has the types `fp32_scaler`, `fixed_point_scaler`, `rectified_scaler` and `byte_packer`, and says whether it
-// `masks_stores`.
+// A V that requantizes has the types `fp32_scaler`, `fixed_point_scaler`, `rectified_scaler` and `byte_packer`, and
+// says whether it `masks_stores`.
 
-/// Each pixel has its channels in `Vectors` registers: in order, or if Zipped by `depthwise_slot`, which packing undoes.
+/// Each pixel has its channels in `Vectors` registers: in order, or if Zipped by `depthwise_slot`, which packing
+/// undoes.
 template <class V, conv_finish Finish, int Vectors, bool Zipped = false>
 class conv_writer {
  public:
@@ -40,8 +41,9 @@ class conv_writer {
   }
 
  private:
-  using scaler =
-      std::conditional_t<Finish == conv_finish::fp32, typename V::fp32_scaler, std::conditional_t<Finish == conv_finish::rectified, typename V::rectified_scaler, typename V::fixed_point_scaler>>;
+  using scaler = std::conditional_t<Finish == conv_finish::fp32, typename V::fp32_scaler,
+                                    std::conditional_t<Finish == conv_finish::rectified, typename V::rectified_scaler,
+                                                       typename V::fixed_point_scaler>>;
   static constexpr index_t lanes = V::bytes / 4;
 
   TENLAY_ALWAYS_INLINE ints packed(const ints (&values)[4]) const noexcept {
@@ -70,7 +72,8 @@ class conv_writer<V, conv_finish::sums, Vectors> {
     TENLAY_UNROLL
     for (int i = 0; i < Pixels * Vectors; ++i) {
       const int p = i / Vectors;
-      if (p == 0 || p < count) V::store(out_ + offset + p * pixel_stride_ + i % Vectors * (V::bytes / 4), sums[p][i % Vectors]);
+      if (p == 0 || p < count)
+        V::store(out_ + offset + p * pixel_stride_ + i % Vectors * (V::bytes / 4), sums[p][i % Vectors]);
     }
   }
 
@@ -81,7 +84,8 @@ class conv_writer<V, conv_finish::sums, Vectors> {
 
 /// Scales `Vectors` registers of each pixel's sums, which are `stride` apart. It reads whole groups of pixels.
 template <class V, conv_finish Finish, int Vectors, bool Zipped>
-TENLAY_NOINLINE void scale_registers(const std::int32_t* sums, index_t stride, size2d pixels, const conv_target& target) noexcept {
+TENLAY_NOINLINE void scale_registers(const std::int32_t* sums, index_t stride, size2d pixels,
+                                     const conv_target& target) noexcept {
   using writer_type = conv_writer<V, Finish, Vectors, Zipped>;
   constexpr int together = 4 / writer_type::room;
   const writer_type writer(target);
@@ -115,19 +119,4 @@ void scale_panel(const std::int32_t* sums, size2d pixels, const conv_target& who
     }
   }
   scale_registers<V, Finish, Vectors, Zipped>(sums, Vectors * lanes, pixels, whole);
-}
-
-/// A kernel that can stage, and finish sums.
-template <class V, int Vectors, bool Zipped>
-constexpr conv_kernel kernel_of(std::string_view name, isa needs, conv_stage_fn* stage) noexcept {
-  constexpr index_t lanes = V::bytes / 4;
-  conv_kernel kernel{name, needs, Zipped ? conv_kind::depthwise : conv_kind::dense, V::format, lanes, Vectors * lanes, stage, {}};
-  kernel.requantize = V::template requantize<Zipped ? Vectors : 1>;
-  if constexpr (V::requantizes) {
-    kernel.scale[1] = scale_panel<V, conv_finish::fp32, Vectors, Zipped>;
-    kernel.scale[2] = scale_panel<V, conv_finish::fixed_point, Vectors, Zipped>;
-    kernel.scale[3] = scale_panel<V, conv_finish::rectified, Vectors, Zipped>;
-    kernel.masks_stores = V::masks_stores;
-  }
-  return kernel;
 }

@@ -15,6 +15,8 @@ namespace avx2 {
 
 #define TENLAY_TIER avx2
 #include "tenlay/kernels/elementwise/operators.inl"
+// This needs those.
+#include "tenlay/kernels/elementwise/estimated_sum.inl"
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

@@ -3,3 +3,5 @@
 
 #define TENLAY_TIER avx512
 #include "tenlay/kernels/elementwise/operators.inl"
+// This needs those.
+#include "tenlay/kernels/elementwise/estimated_sum.inl"

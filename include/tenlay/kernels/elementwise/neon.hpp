@@ -31,6 +31,8 @@ class table_reader {
 
 #define TENLAY_TIER neon
 #include "tenlay/kernels/elementwise/operators.inl"
+// This needs those.
+#include "tenlay/kernels/elementwise/estimated_sum.inl"
 
 }  // namespace neon
 }  // namespace TENLAY_ISA_KEY

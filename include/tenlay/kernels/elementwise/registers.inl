@@ -6,6 +6,8 @@
 
 inline constexpr index_t map_step = vector::bytes;
 
+inline bool add_usual(const map_factors& factors, const map_block& block) noexcept;
+
 TENLAY_ALWAYS_INLINE byte_lanes load_bytes(const std::int8_t* from) noexcept {
   return __builtin_bit_cast(byte_lanes, vector::load(from));
 }

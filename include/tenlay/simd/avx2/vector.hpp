@@ -82,6 +82,9 @@ struct vector {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(half_vector::load(from)),
                                    half_vector::load(from + lane_stride), 1);
   }
+  static TENLAY_ALWAYS_INLINE bool any_negative(ints words) noexcept {
+    return _mm256_movemask_ps(_mm256_castsi256_ps(words)) != 0;
+  }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return _mm256_set1_epi32(read<int>(from)); }
   static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept {
     _mm256_storeu_si256(static_cast<__m256i*>(to), value);

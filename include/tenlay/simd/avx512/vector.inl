@@ -28,6 +28,7 @@ struct vector {
     lanes = _mm512_inserti32x4(lanes, load_lane(from + 2 * lane_stride), 2);
     return _mm512_inserti32x4(lanes, load_lane(from + 3 * lane_stride), 3);
   }
+  static TENLAY_ALWAYS_INLINE bool any_negative(ints words) noexcept { return _mm512_movepi32_mask(words) != 0; }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return _mm512_set1_epi32(read<int>(from)); }
   static TENLAY_ALWAYS_INLINE void store(void* to, ints value) noexcept { _mm512_storeu_si512(to, value); }
   static TENLAY_ALWAYS_INLINE void store_half(void* to, __m256i value) noexcept {

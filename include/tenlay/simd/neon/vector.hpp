@@ -48,6 +48,7 @@ struct vector {
   static constexpr int loads_ahead = 1;
   static constexpr int prefetching_width = 0;
   static TENLAY_ALWAYS_INLINE element load_element(const void* from) noexcept { return {read<float>(from)}; }
+  static TENLAY_ALWAYS_INLINE bool any_negative(ints words) noexcept { return vminvq_s32(words) < 0; }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept {
     return vdupq_n_s32(read<std::int32_t>(from));
   }

@@ -1,0 +1,73 @@
+// How a convolution's tiles are shared among workers.
+#pragma once
+
+#include <cstdint>
+
+#include "tenlay/engine/conv/weights.hpp"
+
+namespace tenlay::detail {
+
+/// An axis cut into parts of whole units, which differ by one unit at most.
+struct even_cut {
+  index_t size, unit, parts;
+
+  /// @param most The longest that a part may be: whole units, or the whole axis.
+  TENLAY_KEYED static constexpr even_cut of(index_t size, index_t unit, index_t most) noexcept {
+    return {size, unit, ceil_div(size, most)};
+  }
+
+  TENLAY_KEYED constexpr index_t units() const noexcept { return ceil_div(size, unit); }
+  TENLAY_KEYED constexpr index_t longest() const noexcept { return smaller(ceil_div(units(), parts) * unit, size); }
+  /// Of a part, or of the one past the last.
+  TENLAY_KEYED constexpr index_t start(index_t part) const noexcept {
+    if (part == 0 || part == parts) return part == 0 ? 0 : size;
+    const index_t whole = units() / parts;
+    // The longer ones are spread, so that any run of parts has its share of them.
+    return (part * whole + static_cast<index_t>(std::int64_t{part} * (units() % parts) / parts)) * unit;
+  }
+  TENLAY_KEYED constexpr void cut_into_multiple(index_t count) noexcept {
+    parts = smaller(round_up(parts, count), units());
+  }
+};
+
+/// Of the output. Channels count within a group.
+struct conv_cuts {
+  even_cut rows, columns, channels;
+};
+
+inline namespace TENLAY_ISA_KEY {
+
+/// The time that the last worker takes, in some unit. Each tile reads its weights and stages its input again.
+constexpr std::int64_t makespan(const conv_weights& packed, const conv_cuts& cuts, index_t copies,
+                                int workers) noexcept {
+  const std::int64_t tiles = std::int64_t{copies} * cuts.rows.parts * cuts.columns.parts * cuts.channels.parts;
+  const std::int64_t pixels = std::int64_t{cuts.rows.longest()} * cuts.columns.longest() + 8;
+  return (tiles + workers - 1) / workers * pixels * (cuts.channels.longest() + (packed.depthwise ? 4 : 16));
+}
+
+/// Cuts further, until the workers have equal shares. Rows come first, since a worker then finds in its own cache those
+/// that it made in the layer before.
+constexpr conv_cuts shared_among(const conv_weights& packed, const conv_cuts& cuts, index_t copies,
+                                 int workers) noexcept {
+  conv_cuts best = cuts;
+  std::int64_t least = INT64_MAX;
+  for (index_t by_channels = 1; by_channels <= workers; by_channels *= 2) {
+    conv_cuts next = cuts;
+    next.channels.cut_into_multiple(by_channels);
+    const index_t by_pixels = ceil_div(workers, by_channels);
+    (next.rows.units() >= by_pixels ? next.rows : next.columns).cut_into_multiple(by_pixels);
+    const std::int64_t span = makespan(packed, next, copies, workers);
+    if (span < least) best = next, least = span;
+  }
+  return best;
+}
+
+/// Whether a layer takes longer than waking other threads does: about 3 microseconds, in steps of a register.
+constexpr bool is_worth_sharing(const conv_weights& packed, const dims& output) noexcept {
+  const checked steps = checked(output[0]) * output[2] * output[3] * ceil_div(packed.outputs, packed.kernel->lanes) *
+                        (packed.channel_bytes / (packed.method == conv_method::winograd ? 16 : 4) + 8);
+  return steps.overflowed() || steps.value() >= 16000;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
