@@ -24,6 +24,7 @@ add_library(looping_tests OBJECT
   ops/blocked_test.cpp
   ops/conv2d_s8_constants_test.cpp
   ops/conv2d_s8_refusal_test.cpp
+  ops/conv2d_s8_split_test.cpp
   ops/conv2d_s8_test.cpp
   ops/convert_test.cpp
   ops/copy_test.cpp

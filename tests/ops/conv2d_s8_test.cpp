@@ -74,6 +74,8 @@ TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
       {{1, 210, 23, 41}, {210, 1, 3, 3}, 210, 2, 1, 1},
       {{1, 70, 9, 9}, {490, 1, 5, 5}, 70, 1, 1, 2},      // Tiles that start within a depth multiplier.
       {{1, 300, 20, 20}, {6, 300, 3, 3}, 1, 1, 18, 18},  // A window far larger than a tile.
+      {{1, 40, 20, 33}, {40, 1, 3, 3}, 40, 1, 4, 4},     // Dilated windows that slide.
+      {{1, 70, 30, 70}, {70, 1, 5, 5}, 70, 1, 30, 60},
       {{1, 3, 75, 75}, {32, 3, 7, 7}, 1, 2, 1, 3},
       {{1, 9, 5, 301}, {19, 9, 3, 3}, 1, 1, 1, 1},    // Rows of more patches than a tile holds.
       {{1, 20, 9, 301}, {20, 1, 5, 5}, 20, 2, 1, 2},  // Rows longer than one slide.
@@ -131,6 +133,42 @@ TEST_CASE("requantizing is exact at ties and at the ends of every range") {
       conv.scales.push_back(static_cast<float>(factor));
     }
     check_on_every_kernel(conv, conv.expected());
+  }
+}
+
+TEST_CASE("double rounding under a ReLU is exact at ties, for every negative shift") {
+  random_source random(19);
+  for (int trial = 0; trial < 200; ++trial) {
+    conv_case conv = with_sums(std::vector<std::int32_t>(70));
+    if (trial % 2 == 1) conv.input.resize(70), conv.input_sizes[1] = conv.params.groups = 70;
+    conv.params.clamp.low = conv.params.output_zero_point = random.pick({-128, random.between(-128, 100)});
+    conv.multipliers.clear();
+    conv.shifts.clear();
+    for (std::int32_t& sum : conv.bias) {
+      conv.multipliers.push_back(random.pick<int>({1 << 30, INT32_MAX, random.between(1 << 30, INT32_MAX), 9}));
+      conv.shifts.push_back(random.between(-31, -1));
+      const double factor = std::ldexp(conv.multipliers.back(), conv.shifts.back() - 31);
+      const double near_tie = (random.between(-3, 260) + 0.5) / factor + random.between(-2, 2);
+      sum = static_cast<std::int32_t>(std::clamp<double>(near_tie, -(INT32_MAX >> 2), INT32_MAX >> 2));
+    }
+    check_on_every_kernel(conv, conv.expected());
+  }
+}
+
+TEST_CASE("a convolution wakes threads only if it is worth that, and then gives them equal shares") {
+  random_source random(20);
+  const auto tasks = [&](int side, int threads) {
+    conv_case conv{{1, 64, side, side}, {128, 64, 1, 1}, {}, {}};
+    randomize_values(conv, random);
+    thread_pool pool(threads);
+    CHECK(conv.computed(random, pool) == conv.expected());
+    return pool.tasks_run();
+  };
+  if (tenlay::detail::small_core) return;
+  CHECK(tasks(1, 2) == 0);
+  for (const int threads : {2, 3, 4}) {
+    const tenlay::index_t count = tasks(24, threads);
+    CHECK((count > 0 && count % threads == 0));
   }
 }
 

@@ -51,8 +51,9 @@ class conv_computer {
 
   std::int32_t* sums() const noexcept { return typed<std::int32_t>(memory_ + tiling_.sums_offset); }
 
-  /// Calls compute(first channel, panel, target, the kernel's loop for that) for each panel of some outputs. Sums, and a panel that is wider than
-  /// its channels, go through scratch. @param offset Of the first of those outputs, from the tile's corner.
+  /// Calls compute(first channel, panel, target, the kernel's loop for that) for each panel of some outputs. Sums, and
+  /// a panel that is wider than its channels, go through scratch. @param offset Of the first of those outputs, from the
+  /// tile's corner.
   template <class Compute>
   void for_each_panel(index_t offset, size2d pixels, Compute compute) const noexcept {
     const index_t width = kernel_.panel_channels;
@@ -71,7 +72,7 @@ class conv_computer {
                                conv_.clamp.high};
       const bool fits = kernel_.masks_stores || channels == panel_width(packed_, channels);
       conv_target spare = target;
-      spare.data = sums();
+      spare.data = memory_ + tiling_.spare_offset;
       spare.row_stride = pixels.width * width;
       spare.pixel_stride = width;
       const std::byte* const panel = constants_.panels + first * packed_.channel_bytes;
@@ -79,7 +80,7 @@ class conv_computer {
       if (finish != 0 && kernel_.accumulate[finish] != nullptr) {
         compute(first, panel, fits ? target : spare, kernel_.accumulate[finish]);
       } else {
-        compute(first, panel, spare, kernel_.accumulate[0]);
+        compute(first, panel, {sums(), spare.row_stride, width, channels}, kernel_.accumulate[0]);
         if (kernel_.scale[finish] == nullptr) {
           requantize(pixels, target);
           continue;
@@ -109,7 +110,8 @@ class conv_computer {
     for (index_t y = 0; y < pixels.height; ++y) {
       std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
       const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
-      for (index_t p = 0; p < pixels.width; ++p) copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
+      for (index_t p = 0; p < pixels.width; ++p)
+        copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
     }
   }
 
@@ -134,14 +136,17 @@ class conv_computer {
       const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
       std::byte* const gathered = memory_ + tiling_.transformed_offset;
       if (is_split) kernel_.gather_windows({pixels, count, taps(), packed_.taps, packed_.steps, 0, nullptr}, gathered);
-      for_each_panel(out, {1, count}, [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* accumulate) {
-        if (is_split) {
-          const index_t next_panel = kernel_.panel_channels * packed_.channel_bytes;
-          return kernel_.multiply_split({gathered, count, packed_.taps * packed_.steps, panel, next_panel, target.channels, sums()});
-        }
-        accumulate(
-            {pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel}, target);
-      });
+      for_each_panel(
+          out, {1, count},
+          [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* accumulate) {
+            if (is_split) {
+              const index_t next_panel = kernel_.panel_channels * packed_.channel_bytes;
+              return kernel_.multiply_split(
+                  {gathered, count, packed_.taps * packed_.steps, panel, next_panel, target.channels, sums()});
+            }
+            accumulate({pixels, count, taps(), packed_.taps, packed_.steps, first * value_bytes(kernel_.format), panel},
+                       target);
+          });
     }
   }
 
@@ -153,14 +158,17 @@ class conv_computer {
     for (index_t y = 0; y < tile_.rows; y += chunk_rows) {
       const index_t rows = smaller(chunk_rows, tile_.rows - y);
       const index_t out = y * output_.row_stride;
-      for_each_panel(out, {rows, tile_.columns}, [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
-        const std::byte* const corner = staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format);
-        for (index_t x = 0; x < smaller(apart, tile_.columns); ++x) {
-          kernel_.slide({corner + x * stager_.pixel_bytes(), rows, apart == 1 ? tile_.columns : ceil_div(tile_.columns - x, apart), stager_.row_advance(),
-                         stager_.tap_row_bytes(), apart * stager_.pixel_bytes(), width.kernel, width.stride, panel,
-                         sums() + x * target.pixel_stride, target.row_stride, apart * target.pixel_stride});
-        }
-      });
+      for_each_panel(
+          out, {rows, tile_.columns},
+          [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
+            const std::byte* const corner = staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format);
+            for (index_t x = 0; x < smaller(apart, tile_.columns); ++x) {
+              kernel_.slide({corner + x * stager_.pixel_bytes(), rows,
+                             apart == 1 ? tile_.columns : ceil_div(tile_.columns - x, apart), stager_.row_advance(),
+                             stager_.tap_row_bytes(), apart * stager_.pixel_bytes(), width.kernel, width.stride, panel,
+                             sums() + x * target.pixel_stride, target.row_stride, apart * target.pixel_stride});
+            }
+          });
     }
   }
 
@@ -179,13 +187,15 @@ class conv_computer {
     const std::byte* runs[winograd_tile_patches];
     for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
     const size2d pixels{tile_.rows, tile_.columns};
-    for_each_panel(0, pixels, [&](index_t /*first*/, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
-      for (index_t done = 0; done < patches; done += winograd_batch) {
-        const index_t count = smaller(winograd_batch, patches - done);
-        multiply_patches(runs + done, count, position_bytes, panel, target.channels);
-        kernel_.gather_patches({products(), done, count, tile_.rows, tile_.columns, panel, target.channels, sums()});
-      }
-    });
+    for_each_panel(0, pixels,
+                   [&](index_t /*first*/, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
+                     for (index_t done = 0; done < patches; done += winograd_batch) {
+                       const index_t count = smaller(winograd_batch, patches - done);
+                       multiply_patches(runs + done, count, position_bytes, panel, target.channels);
+                       kernel_.gather_patches(
+                           {products(), done, count, tile_.rows, tile_.columns, panel, target.channels, sums()});
+                     }
+                   });
   }
 
   std::int32_t* products() const noexcept { return typed<std::int32_t>(memory_ + tiling_.products_offset); }

@@ -30,7 +30,7 @@ struct conv_tiling {
   conv_cuts cuts;
   bool is_shared;  // Among the workers.
   // Where the parts of one worker's scratch start, and how long it is.
-  index_t taps_offset, sums_offset, staged_offset, gathered_offset, results_offset;
+  index_t taps_offset, sums_offset, spare_offset, staged_offset, gathered_offset, results_offset;
   index_t transformed_offset, products_offset;         // For Winograd's method, and the first for a split kernel.
   index_t held_offset, panels_offset, factors_offset;  // For weights that stay in place.
   index_t worker_bytes;
@@ -82,10 +82,10 @@ constexpr checked staged_values(const conv_weights& packed, size2d tile, index_t
          staged_channels(packed, channels);
 }
 
-/// The zeros that follow the staged values, for kernels to read past them.
+/// The zeros that follow the staged values, for kernels to read past them. A wider dilation does not slide.
 constexpr index_t staged_slack(const conv_weights& packed, index_t tile_channels) noexcept {
   return conv_staged_slack + (packed.method == conv_method::sliding
-                                  ? 3 * tile_channels * smaller(packed.sliding.width.dilation, most_chunk_pixels)
+                                  ? 3 * tile_channels * smaller(packed.sliding.width.dilation, most_chunk_pixels + 1)
                                   : 0);
 }
 
@@ -213,6 +213,7 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
   buffer_layout layout;
   tile.taps_offset = layout.add(checked(packed.taps) * sizeof(index_t));
   tile.sums_offset = layout.add((room.summed_pixels + 3) * pixel_sum_bytes);  // Scaling reads groups of four.
+  tile.spare_offset = layout.add(room.summed_pixels * packed.kernel->panel_channels);
   tile.staged_offset =
       layout.add(room.staged_values * value_bytes(packed.kernel->format) + staged_slack(packed, room.channels));
   tile.gathered_offset = layout.add(detours.input ? room.staged_values : 0);

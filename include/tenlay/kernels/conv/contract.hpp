@@ -103,7 +103,7 @@ struct split_block {
 
 using accumulate_fn = void(const conv_block& block, const conv_target& target) noexcept;
 
-/// Takes a panel's sums, all of narrow channels, to the target. It may be the same memory.
+/// Takes a panel's sums, all of narrow channels, to the target.
 using scale_fn = void(const std::int32_t* sums, size2d pixels, const conv_target& target) noexcept;
 
 /// The functions that a kernel lacks are null.

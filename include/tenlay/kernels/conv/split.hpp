@@ -5,6 +5,7 @@
 // excess out of those that do not, and lists it as corrections, which cost little since they run across pixels.
 #pragma once
 
+#include "tenlay/core/memory.hpp"
 #include "tenlay/kernels/conv/contract.hpp"
 
 namespace tenlay::detail {
