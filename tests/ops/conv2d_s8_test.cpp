@@ -17,7 +17,7 @@ conv_case random_geometry(random_source& random) {
   conv_case conv;
   tenlay::conv2d_params& params = conv.params;
   const bool depthwise = random.one_in(3);
-  params.groups = depthwise ? random.between(2, 70) : random.pick({1, 1, 1, 2, 3});
+  params.groups = depthwise ? random.between(2, 70) : random.pick({1, 1, 1, 2, 3, 6});
   const int group_inputs = depthwise ? 1 : random.pick({1, 3, random.between(1, 9), random.between(1, 70)});
   const int group_outputs =
       depthwise ? random.pick({1, 1, 1, 2, 3}) : random.pick({random.between(1, 17), random.between(1, 80)});
@@ -29,7 +29,7 @@ conv_case random_geometry(random_source& random) {
     conv.weight_sizes[2] = conv.weight_sizes[3] = depthwise ? random.pick({3, 5}) : 3;
     params.stride.width = depthwise ? random.between(1, 2) : 1;
     params.dilation.width = 1;
-    if (!depthwise) params.stride.height = params.dilation.height = 1;
+    if (!depthwise) params.stride.height = 1, params.dilation = {random.pick({1, 1, 2, 4}), random.pick({1, 1, 3})};
   }
   if (!random.one_in(4))
     params.padding = {random.between(0, 3), random.between(0, 3), random.between(0, 3), random.between(0, 3)};
@@ -76,6 +76,8 @@ TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
       {{1, 300, 20, 20}, {6, 300, 3, 3}, 1, 1, 18, 18},  // A window far larger than a tile.
       {{1, 40, 20, 33}, {40, 1, 3, 3}, 40, 1, 4, 4},     // Dilated windows that slide.
       {{1, 70, 30, 70}, {70, 1, 5, 5}, 70, 1, 30, 60},
+      {{1, 16, 31, 150}, {16, 16, 3, 3}, 1, 1, 2, 1},  // Phases of patches.
+      {{1, 48, 9, 9}, {48, 4, 3, 3}, 12, 1, 1, 1},     // Groups that share a register.
       {{1, 3, 75, 75}, {32, 3, 7, 7}, 1, 2, 1, 3},
       {{1, 9, 5, 301}, {19, 9, 3, 3}, 1, 1, 1, 1},    // Rows of more patches than a tile holds.
       {{1, 20, 9, 301}, {20, 1, 5, 5}, 20, 2, 1, 2},  // Rows longer than one slide.

@@ -127,9 +127,11 @@ class conv_computer {
       const index_t count = smaller(chunk, total - done);
       const std::byte* pixels[most_chunk_pixels];
       for (index_t p = 0; p < count;) {
-        const std::byte* const row = staged_ + y * stager_.row_advance();
-        for (const index_t end = smaller(tile_.columns, x + count - p); x < end; ++x)
-          pixels[p++] = row + x * column_advance;
+        const index_t run = smaller(tile_.columns - x, count - p);
+        const std::byte* const first = staged_ + y * stager_.row_advance() + x * column_advance;
+        TENLAY_UNROLL_BY(4)
+        for (index_t i = 0; i < run; ++i) pixels[p + i] = first + i * column_advance;
+        p += run, x += run;
         if (x == tile_.columns) x = 0, ++y;
       }
 

@@ -60,8 +60,9 @@ struct sum_reach {
 TENLAY_ONE_COPY inline sum_reach reach_of(const conv_state& conv, index_t channel) noexcept {
   std::int64_t positive = 0;
   std::int64_t negative = 0;
+  const index_t inputs = as_given(conv.packed).group_inputs;
   for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
-    for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
+    for (index_t i = 0; i < inputs; ++i) {
       const int weight = tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point;
       positive += larger(weight, 0);
       negative -= smaller(weight, 0);

@@ -4,8 +4,8 @@
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/conv/scaling.hpp"
 
-// Each defines `conv_weights`, `conv_tiling`, `kernel_for`, `lay_out_conv`, `preferred_layout`, `tile_conv` and
-// `kernel_name_of`.
+// Each defines `conv_weights`, `conv_tiling`, `kernel_for`, `lay_out_conv`, `as_given`, `preferred_layout`, `tile_conv`
+// and `kernel_name_of`.
 #if TENLAY_SMALL_CORE
 #include "tenlay/engine/small_conv/layout.hpp"
 #else

@@ -45,17 +45,29 @@ class panel_column {
   index_t row_bytes_;
 };
 
+/// The inputs of its group that an output channel has weights for.
+struct filter_inputs {
+  index_t first, count;
+};
+
+constexpr filter_inputs inputs_of(const conv_weights& packed, index_t channel) noexcept {
+  if (packed.merged_groups == 1) return {0, packed.group_inputs};
+  const conv_shape given = as_given(packed);
+  return {channel % packed.group_outputs / given.group_outputs * given.group_inputs, given.group_inputs};
+}
+
 template <class Value, index_t Adjacent = 1>
 void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> column) noexcept {
   const conv_weights& packed = conv.packed;
   const index_t height = packed.sliding.height.kernel;
   const index_t width = packed.sliding.width.kernel;
   const index_t run = packed.steps * 4 / index_t{sizeof(Value)};
+  const filter_inputs inputs = inputs_of(packed, channel);
   for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
     const index_t position = packed.depthwise       ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
                              : packed.joins_columns ? y * run + x * packed.group_inputs
                                                     : (y * width + x) * run;
-    column.template set_weights<Value>(position, tap, conv.constants.strides[1], packed.group_inputs,
+    column.template set_weights<Value>(position + inputs.first, tap, conv.constants.strides[1], inputs.count,
                                        packed.weight_zero_point);
   });
 }
@@ -65,7 +77,8 @@ inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<
   const auto spread = [](const int(&line)[3], int at) {
     return at == 0 ? 2 * line[0] : at == 3 ? 2 * line[2] : line[0] + line[2] + (at == 1 ? line[1] : -line[1]);
   };
-  for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
+  const filter_inputs inputs = inputs_of(conv.packed, channel);
+  for (index_t i = 0; i < inputs.count; ++i) {
     int filter[3][3] = {};
     for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
       filter[y][x] = tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point;
@@ -73,7 +86,7 @@ inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<
     for (int x = 0; x < 4; ++x) {
       const int line[3] = {spread(filter[0], x), spread(filter[1], x), spread(filter[2], x)};
       for (int y = 0; y < 4; ++y) {
-        const index_t position = 2 * ((4 * y + x) * (conv.packed.steps + 1) + 1) + i;
+        const index_t position = 2 * ((4 * y + x) * (conv.packed.steps + 1) + 1) + inputs.first + i;
         write(column.address<std::int16_t>(position), static_cast<std::int16_t>(spread(line, y)));
       }
     }
@@ -83,8 +96,9 @@ inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<
 /// What the sum gains when inputs are held as bytes, and not as x - zero_point. It may wrap, as the sum does.
 inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noexcept {
   std::uint32_t weight_sum = 0;
+  const index_t inputs = inputs_of(conv.packed, channel).count;
   for_each_tap(conv, channel, [&](index_t /*y*/, index_t /*x*/, const std::int8_t* tap) {
-    for (index_t i = 0; i < conv.packed.group_inputs; ++i) {
+    for (index_t i = 0; i < inputs; ++i) {
       weight_sum += static_cast<std::uint32_t>(tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point);
     }
   });
@@ -127,14 +141,15 @@ inline channel_form form_of(const conv_state& conv, index_t channel) noexcept {
 inline conv_finish finish_of(const conv_state& conv, const channel_form& form) noexcept {
   if (form.is_wide) return conv_finish::sums;
   if (conv.rule == rounding::fp32) return conv_finish::fp32;
-  const bool is_rectified = conv.rule == rounding::double_rounding && conv.clamp.low >= conv.output_zero_point && form.factors.shift < 0;
+  const bool is_rectified =
+      conv.rule == rounding::double_rounding && conv.clamp.low >= conv.output_zero_point && form.factors.shift < 0;
   return is_rectified ? conv_finish::rectified : conv_finish::fixed_point;
 }
 
 /// The panel that starts with channel `start` of `to`, which is channel `first` of the whole operator.
 /// @return As `pack_split`, or 0.
-inline std::int64_t pack_panel(const conv_state& conv, index_t first, index_t count, const packed_channels<std::byte>& to,
-                       index_t start) noexcept {
+inline std::int64_t pack_panel(const conv_state& conv, index_t first, index_t count,
+                               const packed_channels<std::byte>& to, index_t start) noexcept {
   const conv_weights& packed = conv.packed;
   const bool is_split = packed.method == conv_method::split;
   const index_t width = panel_width(packed, count);

@@ -50,7 +50,7 @@ constexpr result<index_t> for_each_phase(const conv_weights& whole, const Visit&
     const phase_axis rows = phase_along(sliding.height, y);
     for (index_t x = 0; x < sliding.width.stride; ++x) {
       const phase_axis columns = phase_along(sliding.width, x);
-      conv_shape shape = whole;
+      conv_shape shape = as_given(whole);
       shape.sliding = {rows.sliding, columns.sliding};
       const result<conv_weights> packed = lay_out_conv(shape, *whole.kernel);
       TENLAY_TRY(packed.status());

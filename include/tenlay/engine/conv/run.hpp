@@ -12,7 +12,10 @@ inline namespace TENLAY_ISA_KEY {
 inline conv_detours detours_for(const conv_weights& packed, const any_const_view& input,
                                 const any_view& output) noexcept {
   const bool input_is_adjacent = input.stride(1) == 1 || (!packed.depthwise && packed.group_inputs == 1);
-  return {!input_is_adjacent || depth_multiplier(packed) > 1, output.stride(1) != 1 && packed.group_outputs > 1};
+  const bool has_short_runs =
+      packed.groups > 1 && packed.group_inputs < 4 * packed.kernel->lanes / value_bytes(packed.kernel->format);
+  return {!input_is_adjacent || has_short_runs || depth_multiplier(packed) > 1,
+          output.stride(1) != 1 && packed.group_outputs > 1};
 }
 
 constexpr index_t first_output(const conv_weights& packed, const conv_tile& tile) noexcept {
@@ -42,6 +45,13 @@ inline void take_part(index_t& number, const even_cut& cut, index_t& first, inde
   count = cut.start(part + 1) - first;
 }
 
+/// Takes the next digit as a phase, and puts a part there. A later phase may be shorter.
+inline void take_phase(index_t& number, index_t spacing, index_t size, index_t& first, index_t& count) noexcept {
+  if (spacing == 1) return;
+  first = first * spacing + take_digit(number, spacing);
+  count = first < size ? smaller(count, ceil_div(size - first, spacing)) : 0;
+}
+
 inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, tile_constants constants,
                      const image<const std::int8_t>& input, const image<std::int8_t>& output, conv_detours detours,
                      std::byte* memory) noexcept {
@@ -51,13 +61,18 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
 
   std::int8_t* const corner = output.data + first_output(conv.packed, tile) * output.channel_stride +
                               tile.row * output.row_stride + tile.column * output.column_stride;
+  const index_t row_stride =
+      tile.rows == 1 ? output.row_stride : output.row_stride * output_spacing(conv.packed, conv.packed.sliding.height);
+  const index_t column_stride = tile.columns == 1
+                                    ? output.column_stride
+                                    : output.column_stride * output_spacing(conv.packed, conv.packed.sliding.width);
   const tile_output results = detours.output ? tile_output{typed<std::int8_t>(memory + tiling.results_offset),
                                                            tile.columns * tile.channels, tile.channels}
-                                             : tile_output{corner, output.row_stride, output.column_stride};
+                                             : tile_output{corner, row_stride, column_stride};
   conv_computer(conv, tiling, tile, stager, constants, memory, results).run();
   if (!detours.output) return;
-  copy_strided_bytes({{tile.rows, results.row_stride, output.row_stride},
-                      {tile.columns, results.pixel_stride, output.column_stride},
+  copy_strided_bytes({{tile.rows, results.row_stride, row_stride},
+                      {tile.columns, results.pixel_stride, column_stride},
                       {tile.channels, 1, output.channel_stride}},
                      results.corner, corner);
 }
@@ -77,7 +92,7 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
   const conv_detours detours = detours_for(conv.packed, input, output);
   const conv_cuts& cuts = tiling.cuts;
   const index_t parts = conv.packed.groups * cuts.channels.parts;
-  const index_t places = output.size(0) * cuts.rows.parts * cuts.columns.parts;
+  const index_t places = image_phases(conv.packed, output.sizes()) * cuts.rows.parts * cuts.columns.parts;
   const bool in_place = conv.packed.home == weights_home::in_place;
   for (int worker = 0; in_place && worker < threads.concurrency(); ++worker) {
     write(scratch_memory + worker * tiling.worker_bytes + tiling.held_offset, index_t{-1});
@@ -93,6 +108,10 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
     tile.group = part;
     take_part(place, cuts.columns, tile.column, tile.columns);
     take_part(place, cuts.rows, tile.row, tile.rows);
+    take_phase(place, output_spacing(conv.packed, conv.packed.sliding.width), output.size(3), tile.column,
+               tile.columns);
+    take_phase(place, output_spacing(conv.packed, conv.packed.sliding.height), output.size(2), tile.row, tile.rows);
+    if (tile.rows <= 0 || tile.columns <= 0) return;
     std::byte* const memory = scratch_memory + worker * tiling.worker_bytes;
     run_tile(conv, tiling, tile, constants_for(conv, tiling, tile, packed, memory),
              image_of<const std::int8_t>(input, place), image_of<std::int8_t>(output, place), detours, memory);

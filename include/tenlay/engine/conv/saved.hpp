@@ -10,7 +10,7 @@ inline namespace TENLAY_ISA_KEY {
 template <class Pack>
 void store_conv(const conv_state& conv, const transposed_conv2d_params& given, bool is_transposed,
                 const packed_memory& memory, const Pack& pack) noexcept {
-  const conv_shape& shape = conv.packed;
+  const conv_shape shape = as_given(conv.packed);
   const conv2d_params& params = given.conv;
   const padding2d& sides = params.padding;
   fill_bytes(memory.room(), 0, static_cast<index_t>(memory.weights().size));

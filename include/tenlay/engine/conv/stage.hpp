@@ -23,8 +23,8 @@ class conv_stager {
   conv_stager(const conv_state& conv, const conv_tile& tile) noexcept
       : conv_(conv),
         tile_(tile),
-        rows_(stage_axis(conv.packed.sliding.height, computed_outputs(conv.packed, tile.rows))),
-        columns_(stage_axis(conv.packed.sliding.width, computed_outputs(conv.packed, tile.columns))),
+        rows_(stage_axis(conv.packed, conv.packed.sliding.height, tile.rows)),
+        columns_(stage_axis(conv.packed, conv.packed.sliding.width, tile.columns)),
         channels_(staged_channels(conv.packed, tile.channels)),
         pixel_bytes_(channels_ * value_bytes(conv.packed.kernel->format)),
         row_bytes_(staged_size(columns_) * pixel_bytes_) {}

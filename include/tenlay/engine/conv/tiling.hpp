@@ -72,14 +72,34 @@ constexpr index_t computed_outputs(const conv_weights& packed, index_t outputs) 
   return packed.method == conv_method::winograd ? outputs + outputs % 2 : outputs;
 }
 
+/// How far apart a tile's outputs are. For Winograd's method, each phase of a dilated window is an image of its own.
+constexpr index_t output_spacing(const conv_weights& packed, const window_axis& axis) noexcept {
+  return packed.method == conv_method::winograd ? axis.dilation : 1;
+}
+
+constexpr size2d phase_sizes(const conv_weights& packed, const dims& output) noexcept {
+  return {ceil_div(static_cast<index_t>(output[2]), output_spacing(packed, packed.sliding.height)),
+          ceil_div(static_cast<index_t>(output[3]), output_spacing(packed, packed.sliding.width))};
+}
+
+/// How many times each tile's place recurs: in each image, and in each phase.
+constexpr index_t image_phases(const conv_weights& packed, const dims& output) noexcept {
+  return static_cast<index_t>(output[0]) * output_spacing(packed, packed.sliding.height) *
+         output_spacing(packed, packed.sliding.width);
+}
+
+constexpr staged_axis stage_axis(const conv_weights& packed, const window_axis& axis, index_t outputs) noexcept {
+  if (packed.method != conv_method::winograd) return stage_axis(axis, outputs);
+  return {1, computed_outputs(packed, outputs) + 2, axis.dilation, 1, 1};
+}
+
 constexpr index_t staged_channels(const conv_weights& packed, index_t tile_channels) noexcept {
   return packed.depthwise ? tile_channels : packed.group_inputs;
 }
 
 constexpr checked staged_values(const conv_weights& packed, size2d tile, index_t channels) noexcept {
-  return checked(staged_size(stage_axis(packed.sliding.height, computed_outputs(packed, tile.height)))) *
-         staged_size(stage_axis(packed.sliding.width, computed_outputs(packed, tile.width))) *
-         staged_channels(packed, channels);
+  return checked(staged_size(stage_axis(packed, packed.sliding.height, tile.height))) *
+         staged_size(stage_axis(packed, packed.sliding.width, tile.width)) * staged_channels(packed, channels);
 }
 
 /// The zeros that follow the staged values, for kernels to read past them. A wider dilation does not slide.
@@ -158,12 +178,12 @@ TENLAY_TARGET_CONSTEXPR inline tile_sizes fit_tile(const conv_weights& packed, s
 
 TENLAY_TARGET_CONSTEXPR inline conv_cuts cut_output(const conv_weights& packed, const dims& output,
                                                     int workers) noexcept {
-  const size2d image{static_cast<index_t>(output[2]), static_cast<index_t>(output[3])};
+  const size2d image = phase_sizes(packed, output);
   const tile_sizes most = fit_tile(packed, image);
   const index_t patch = computed_outputs(packed, 1);
   const conv_cuts cuts{even_cut::of(image.height, patch, most.rows), even_cut::of(image.width, patch, most.columns),
                        even_cut::of(packed.group_outputs, packed.kernel->panel_channels, most.channels)};
-  const index_t copies = static_cast<index_t>(output[0]) * packed.groups;
+  const index_t copies = image_phases(packed, output) * packed.groups;
   return workers > 1 && copies < 8 * std::int64_t{workers} ? shared_among(packed, cuts, copies, workers) : cuts;
 }
 
@@ -202,7 +222,7 @@ TENLAY_TARGET_CONSTEXPR inline tile_room room_for_windows(const conv_weights& pa
 TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output,
                                                              conv_detours detours, int workers) noexcept {
   if (output[0] == 0) return conv_tiling{};
-  const size2d image{static_cast<index_t>(output[2]), static_cast<index_t>(output[3])};
+  const size2d image = phase_sizes(packed, output);
   conv_tiling tile{};
   tile.is_shared = workers > 1 && is_worth_sharing(packed, output);
   tile.cuts = cut_output(packed, output, tile.is_shared ? workers : 1);

@@ -13,8 +13,8 @@ enum class conv_method : std::uint8_t {
   split,     ///< Dense, with weights that suit a split kernel.
 };
 
-/// Rows of int32, with one for each output channel, by `depthwise_slot`. The last has a `conv_finish` for each panel, at
-/// its first channel.
+/// Rows of int32, with one for each output channel, by `depthwise_slot`. The last has a `conv_finish` for each panel,
+/// at its first channel.
 enum class factor_row : std::uint8_t { biases, multipliers, shifts, finishes };
 inline constexpr index_t factor_rows = 4;
 
@@ -23,6 +23,8 @@ inline constexpr index_t factor_rows = 4;
 struct conv_weights : conv_shape {
   const conv_kernel* kernel;
   conv_method method;
+  /// How many of the caller's groups make one here, with zeros between them. Each alone would not fill a register.
+  index_t merged_groups;
   /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
   bool joins_columns;
   index_t taps, steps;  // Runs in a window, and steps in a run. Depthwise: the places for taps, and 0.
@@ -55,6 +57,13 @@ packed_channels<Byte> stored_channels(const conv_weights& packed, Byte* stored, 
           stored + packed.factors_offset + 4 * (group * packed.group_outputs + channel), packed.factor_pitch};
 }
 
+constexpr conv_shape as_given(const conv_weights& packed) noexcept {
+  conv_shape shape = packed;
+  shape.groups *= packed.merged_groups;
+  shape.group_inputs /= packed.merged_groups, shape.group_outputs /= packed.merged_groups;
+  return shape;
+}
+
 /// Of the panel that starts with `channels` left to go.
 constexpr index_t panel_width(const conv_weights& packed, index_t channels) noexcept {
   const conv_kernel& kernel = *packed.kernel;
@@ -85,16 +94,14 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
     const bool slides = (width.kernel == 3 || width.kernel == 5) && width.stride <= (width.dilation == 1 ? 2 : 1);
     return slides && packed.kernel->slide != nullptr ? conv_method::sliding : conv_method::windows;
   }
-  // With fewer inputs the transforms cost more than they save. With more, four times a sum could pass int32.
-  const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 && height.dilation == 1 && width.dilation == 1 &&
-                     packed.group_inputs >= 8 &&
-                     packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / (packed.weight_zero_point == 0 ? 128 : 255);
+  // With fewer channels the transforms cost more than they save. With more, four times a sum could pass int32.
+  const bool has_depth = packed.group_inputs >= 8 && packed.group_inputs + packed.group_outputs >= 24 &&
+                         packed.group_inputs <= INT32_MAX / 4 / 9 / 255 / (packed.weight_zero_point == 0 ? 128 : 255);
+  // A wider dilation leaves too few patches in each phase.
+  const bool suits = width.kernel == 3 && width.stride == 1 && height.stride == 1 &&
+                     larger(height.dilation, width.dilation) <= 4 && has_depth;
   const bool offered = packed.home == weights_home::storage && !packed.kernel->winograd_name.empty();
-  // Its weights are over three times a split kernel's, and so many would come from memory for too few products.
-  constexpr index_t most_filters = (index_t{4} << 20) / (2 * winograd_positions);
-  return suits && offered && (packed.kernel->split == nullptr || packed.group_outputs <= most_filters / packed.group_inputs)
-             ? conv_method::winograd
-             : conv_method::windows;
+  return suits && offered ? conv_method::winograd : conv_method::windows;
 }
 
 constexpr index_t steps_in_a_run(const conv_weights& packed) noexcept {
@@ -114,11 +121,15 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   conv_weights packed{};
   static_cast<conv_shape&>(packed) = shape;
   packed.kernel = &kernel;
+  packed.merged_groups = larger<index_t>(kernel.lanes / shape.group_outputs, 1);
+  while (shape.groups % packed.merged_groups != 0) --packed.merged_groups;
+  packed.groups /= packed.merged_groups;
+  packed.group_inputs *= packed.merged_groups, packed.group_outputs *= packed.merged_groups;
   packed.method = choose_method(packed);
 
   checked window_steps = 0;
   if (packed.method == conv_method::winograd) {
-    packed.steps = ceil_div(shape.group_inputs, 2);
+    packed.steps = ceil_div(packed.group_inputs, 2);
     window_steps = winograd_positions * (packed.steps + 1);
   } else if (packed.depthwise) {
     packed.taps = depthwise_taps(packed);
@@ -147,7 +158,8 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
 /// Roughly the cycles of a Zen 3 that splitting saves on a panel and a block of pixels. @param packed The split layout.
 constexpr std::int64_t split_saving(const conv_weights& packed, index_t width, index_t corrections) noexcept {
   const std::int64_t steps = packed.taps * packed.steps;
-  const std::int64_t values = std::int64_t{packed.group_inputs} * packed.sliding.height.kernel * packed.sliding.width.kernel;
+  const std::int64_t values =
+      std::int64_t{packed.group_inputs} * packed.sliding.height.kernel * packed.sliding.width.kernel;
   const std::int64_t gathering = 3 * steps * width / packed.group_outputs;
   return (10 * values - 28 * steps - 80) * width / split_panel - gathering - 7 * std::int64_t{corrections};
 }
@@ -155,7 +167,8 @@ constexpr std::int64_t split_saving(const conv_weights& packed, index_t width, i
 /// A use of the same storage that is faster, unless the weights need too many corrections. A split panel is half as
 /// large, and they have the other half.
 constexpr conv_weights preferred_layout(const conv_weights& plain) noexcept {
-  if (plain.kernel->split == nullptr || plain.method != conv_method::windows || plain.home != weights_home::storage)
+  if (plain.kernel->split == nullptr || plain.merged_groups > 1 || plain.method != conv_method::windows ||
+      plain.home != weights_home::storage)
     return plain;
   conv_weights split = plain;
   split.kernel = plain.kernel->split;

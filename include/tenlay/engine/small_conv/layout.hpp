@@ -23,6 +23,7 @@ inline namespace TENLAY_ISA_KEY {
 
 constexpr std::string_view kernel_name_of(const conv_weights& packed) noexcept { return packed.kernel->name; }
 
+constexpr const conv_shape& as_given(const conv_weights& packed) noexcept { return packed; }
 constexpr conv_weights preferred_layout(const conv_weights& plain) noexcept { return plain; }
 
 TENLAY_TARGET_CONSTEXPR inline const small_conv_kernel& kernel_for(const conv_shape& shape) noexcept {
