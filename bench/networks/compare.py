@@ -1,32 +1,53 @@
 """Times whole int8 networks in tenlay, LiteRT, OpenVINO and ONNX Runtime, in turns, and checks every output."""
 
 import argparse
+import math
 import os
 import statistics
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy
 import tenlay_ops
 
 from bench.networks.onnx_graph import Unsupported
-from bench.networks.runtimes import PEERS, Loaded, Tensors, in_tenlay, reference_outputs
-from examples.support.stopwatch import cpu_name, median_seconds
+from bench.networks.runtimes import PEERS, Tensors, in_tenlay, reference_outputs
+from examples.support.stopwatch import cpu_name, let_threads_rest, time_turn
 
 BUILT = Path(__file__).resolve().parents[2] / "build/networks"
 PRETRAINED = {"resnet18": "timm/resnet18.a1_in1k", "resnet50": "timm/resnet50.a1_in1k"}
 THREADS = (1, 2)
 
 
-@dataclass(frozen=True)
 class Row:
-    name: str
-    seconds: dict[tuple[str, int], float]  # By runtime and threads. A peer that refuses the model has none.
-    errors: dict[str, float]
+    """One model in every runtime that takes it, by runtime and threads."""
+
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.resolve().name
+        path = folder / "model.tflite"
+        inputs = [numpy.load(npy) for npy in sorted((folder / "0/inputs").glob("*.npy"), key=lambda npy: int(npy.stem))]
+        self.loaded = {("tenlay", count): in_tenlay(path, inputs, count) for count in THREADS}
+        for peer, load in PEERS.items():
+            try:
+                self.loaded |= {(peer, count): load(path, inputs, count) for count in THREADS}
+            except (Unsupported, RuntimeError) as error:
+                print(f"{self.name}: {peer} refuses it: {error}", file=sys.stderr)
+        self.seconds = dict.fromkeys(self.loaded, math.inf)
+        wanted = reference_outputs(path, inputs)
+        self.errors: dict[str, float] = {}
+        for (runtime, _), each in self.loaded.items():
+            each.run()
+            self.errors[runtime] = max(self.errors.get(runtime, 0), relative_error(each.outputs(), wanted))
+
+    def take_turns(self) -> None:
+        """Turns are short, since a shared machine is seldom quiet for long."""
+        for key in sorted(self.loaded, key=lambda key: key[1]):
+            self.seconds[key] = min(self.seconds[key], *(time_turn(self.loaded[key].run, 0.005) for _ in range(2)))
+            if key[1] > 1:
+                let_threads_rest()
 
     def lead(self, threads: int) -> float:
-        fastest = min(self.seconds[peer, threads] for peer in PEERS if (peer, threads) in self.seconds)
+        fastest = min(self.seconds.get((peer, threads), math.inf) for peer in PEERS)
         return fastest / self.seconds["tenlay", threads]
 
     def cell(self, runtime: str, threads: int) -> str:
@@ -49,24 +70,6 @@ def relative_error(found: Tensors, wanted: Tensors) -> float:
     """The RMS difference, over the standard deviation of what was wanted."""
     ours, theirs = (numpy.concatenate([each.ravel() for each in side]).astype(float) for side in (found, wanted))
     return float(numpy.sqrt(numpy.mean((ours - theirs) ** 2)) / (theirs.std() or 1))
-
-
-def measure(folder: Path, passes: int) -> Row:
-    path = folder / "model.tflite"
-    inputs = [numpy.load(each) for each in sorted((folder / "0/inputs").glob("*.npy"), key=lambda npy: int(npy.stem))]
-    loaded: dict[tuple[str, int], Loaded] = {("tenlay", count): in_tenlay(path, inputs, count) for count in THREADS}
-    for peer, load in PEERS.items():
-        try:
-            loaded |= {(peer, count): load(path, inputs, count) for count in THREADS}
-        except (Unsupported, RuntimeError) as error:
-            print(f"{folder.name}: {peer} refuses it: {error}", file=sys.stderr)
-
-    seconds = median_seconds({key: each.run for key, each in loaded.items()}, passes)
-    wanted = reference_outputs(path, inputs)
-    errors: dict[str, float] = {}
-    for (runtime, _), each in loaded.items():
-        errors[runtime] = max(errors.get(runtime, 0), relative_error(each.outputs(), wanted))
-    return Row(folder.resolve().name, seconds, errors)
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
@@ -100,7 +103,7 @@ def main() -> None:
         default=list(PRETRAINED),
         help=f"{', '.join(PRETRAINED)}, or a folder that has model.tflite and its inputs as 0/inputs/0.npy and so on",
     )
-    parser.add_argument("--passes", type=int, default=7, choices=range(1, 1000), metavar="N")
+    parser.add_argument("--passes", type=int, default=20, choices=range(1, 1000), metavar="N")
     parser.add_argument("--avx2", action="store_true", help="caps tenlay and OpenVINO; the other two have no such setting")
     given = parser.parse_args()
     if given.avx2:
@@ -109,9 +112,12 @@ def main() -> None:
     rows = []
     for model in given.models:
         try:
-            rows.append(measure(folder_of(model), given.passes))
+            rows.append(Row(folder_of(model)))
         except (OSError, RuntimeError, ValueError) as error:
             print(f"{model}: {error}", file=sys.stderr)
+    for _ in range(given.passes):
+        for row in rows:
+            row.take_turns()
     if rows:
         print_results(rows)
     if len(rows) < len(given.models) or any(row.errors["tenlay"] for row in rows):

@@ -5,9 +5,6 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
-
-Name = TypeVar("Name")
 
 
 def cpu_name() -> str:
@@ -17,16 +14,26 @@ def cpu_name() -> str:
     return f"{fields['model name']}, model {fields['model']}" if "model name" in fields else platform.machine()
 
 
-def median_seconds(contenders: Mapping[Name, Callable[[], object]], passes: int) -> dict[Name, float]:
+def time_turn(run: Callable[[], object], seconds: float) -> float:
+    """The median of the runs that fill that long, and of at least three."""
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < seconds:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def let_threads_rest() -> None:
+    """A runtime's idle threads spin for a while."""
+    time.sleep(0.1)
+
+
+def median_seconds(contenders: Mapping[str, Callable[[], object]], passes: int) -> dict[str, float]:
     """Each contender runs for about 0.1 s in its turn. Its time is the median of its best turn."""
     best = dict.fromkeys(contenders, float("inf"))
     for _ in range(passes):
         for name, run in contenders.items():
-            time.sleep(0.1)  # The last one's idle threads spin for a while.
-            times: list[float] = []
-            while len(times) < 3 or sum(times) < 0.1:
-                start = time.perf_counter()
-                run()
-                times.append(time.perf_counter() - start)
-            best[name] = min(best[name], statistics.median(times))
+            let_threads_rest()
+            best[name] = min(best[name], time_turn(run, 0.1))
     return best
