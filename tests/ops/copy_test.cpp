@@ -143,6 +143,24 @@ TEST_CASE("a transpose is exact wherever in a cache line its long rows start") {
   });
 }
 
+TEST_CASE("pixels of three channels move whole, in a rotation and from space to depth") {
+  for_each_tier(family::transpose, [](const tier& /*current*/) {
+    random_source random(6);
+    const auto check = [&](dtype type, const layout& from) {
+      INFO(describe(from));
+      const test_tensor source(type, from);
+      const test_tensor destination(type, dense(from.sizes));
+      source.fill_with_noise(random);
+      must(copy(source, destination));
+      REQUIRE((destination.values<std::uint8_t>() == source.values<std::uint8_t>()));
+    };
+    for (const dtype type : {dtype::u8, dtype::bf16}) {
+      for (const int width : {7, 65, 131, 2048}) check(type, dense({width, random.between(60, 135), 3}, {1, 0, 2}));
+    }
+    for (const int width : {5, 12, 57}) check(dtype::u8, dense({3, width, 2, 2, 3}, {0, 2, 1, 3, 4}));
+  });
+}
+
 TEST_CASE("the channels of pixels can be reversed") {
   for_each_tier(family::transpose, [](const tier& /*current*/) {
     random_source random(6);

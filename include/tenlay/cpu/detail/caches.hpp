@@ -1,4 +1,4 @@
-// The size of cache that blocks are cut to fit.
+// The size of cache that blocks are cut to fit, and whose design it is.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,7 @@ inline constexpr index_t usual_l2_bytes = index_t{512} * 1024;
 
 // Shared like `detected_isas`.
 inline std::uint32_t detected_l2_bytes = 0;
+inline std::uint32_t detected_vendor = 0;
 
 inline namespace TENLAY_ISA_KEY {
 
@@ -44,7 +45,16 @@ inline index_t l2_bytes() noexcept {
   return first ? found : bytes;
 }
 
+inline bool is_zen() noexcept {
+  constexpr std::uint32_t amd = 0x68747541;  // "Auth"
+  std::uint32_t vendor = __atomic_load_n(&detected_vendor, __ATOMIC_RELAXED);
+  if (vendor == 0) __atomic_store_n(&detected_vendor, vendor = cpuid(0).ebx, __ATOMIC_RELAXED);
+  return vendor == amd;
+}
+
 #else
+
+constexpr bool is_zen() noexcept { return false; }
 
 constexpr index_t l2_bytes() noexcept { return usual_l2_bytes; }
 

@@ -37,14 +37,15 @@ struct copy_nest {
   copy_axis rows;     // The axis with the smallest stride in the destination.
   copy_axis columns;  // For a transpose, the axis that is contiguous in the source.
   index_t block_rows, block_columns;
-  index_t step_columns;  // How many of a block's columns `buffered` and `reverse` take at once.
+  index_t row_blocks, column_blocks;  // The last of each takes what is left.
+  index_t step_columns;               // How many of a block's columns `buffered` and `reverse` take at once.
   index_t blocks, bytes;
   index_t element;                 // Bytes that move as one.
   index_t src_offset, dst_offset;  // Where the loops start.
   footprint src_span, dst_span;    // Set only when planned from views.
   const transpose_kernel* kernel;
   copy_method method;
-  bool stages_source, stages_destination, streams, prefetches;
+  bool stages_source, stages_destination, streams, prefetches, prefetches_source;
 };
 
 /// @param kernels The last is for the widest element. Wider ones move one at a time.

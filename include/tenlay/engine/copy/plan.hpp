@@ -1,6 +1,7 @@
 // Turns the axes of a copy into the fewest loops, and chooses the plane that kernels work on.
 #pragma once
 
+#include "tenlay/cpu/detail/caches.hpp"
 #include "tenlay/engine/checks.hpp"
 #include "tenlay/engine/copy/entry.hpp"
 #include "tenlay/engine/nest.hpp"
@@ -38,8 +39,8 @@ inline int innermost_in_source(const copy_nest& nest) noexcept {
 inline copy_method choose_method(const copy_nest& nest, index_t widest) noexcept {
   const index_t element = nest.element;
   if (nest.rows.size == 1) return copy_method::memcpy;
-  if (element > widest || (element & (element - 1)) != 0 || nest.rows.dst_stride != element)
-    return copy_method::elements;
+  const bool has_kernel = (element & (element - 1)) == 0 || (!small_core && (element == 3 || element == 6));
+  if (element > widest || !has_kernel || nest.rows.dst_stride != element) return copy_method::elements;
   if (nest.columns.src_stride == element) return copy_method::transpose;
   const index_t pixel = nest.rows.size * element;
   const bool reverses_pixels = nest.rows.size <= 4 && nest.rows.src_stride == -element &&
@@ -99,7 +100,7 @@ inline void cut_plane(copy_nest& nest) noexcept {
   if (nest.method == copy_method::reverse) {
     size_block(nest, nest.rows.size + 1, cache_line, 8192);
   } else if (transposes) {
-    const index_t side = nest.element == 1 ? 128 : nest.element == 2 ? 64 : 32;
+    const index_t side = nest.element == 1 ? 128 : nest.element <= 3 ? 64 : 32;
     // Fewer rows are cheaper than a buffer, if that is enough to keep them from colliding.
     const bool halves = collides(smaller(side, nest.rows.size), nest.rows.src_stride);
     size_block(nest, halves ? side / 2 : side, halves ? 2 * side : side, 16384);
@@ -107,7 +108,9 @@ inline void cut_plane(copy_nest& nest) noexcept {
     const index_t side = nest.element > 256 ? 4 : 16;
     size_block(nest, side, side, 16384);
   }
-  nest.streams = transposes && nest.bytes >= stream_from && nest.kernel->stream_rows != nullptr;
+  // Rows that collide on both sides can use only a part of that cache.
+  const bool crowds = nest.bytes >= stream_from / 3 * 2 && (nest.rows.src_stride | nest.columns.dst_stride) % 4096 == 0;
+  nest.streams = transposes && (nest.bytes >= stream_from || crowds) && nest.kernel->stream_rows != nullptr;
   // A register tile writes up to 16 rows at once, and half a line of each.
   nest.stages_destination = transposes && nest.element == 1 &&
                             collides(smaller<index_t>(nest.columns.size, 16) * 3 / 4, nest.columns.dst_stride);
@@ -116,12 +119,17 @@ inline void cut_plane(copy_nest& nest) noexcept {
     nest.method = copy_method::buffered;
     size_buffered_block(nest);
   }
-  if (nest.block_rows < nest.rows.size) nest.blocks *= ceil_div(nest.rows.size, nest.block_rows);
-  if (nest.block_columns < nest.columns.size) nest.blocks *= ceil_div(nest.columns.size, nest.block_columns);
+  // A rest that is thinner than a register tile joins the block before it.
+  const index_t thin = nest.method == copy_method::transpose ? 16 / nest.element - 1 : 0;
+  if (nest.block_rows < nest.rows.size) nest.row_blocks = ceil_div(nest.rows.size - thin, nest.block_rows);
+  if (nest.block_columns < nest.columns.size)
+    nest.column_blocks = ceil_div(nest.columns.size - thin, nest.block_columns);
+  nest.blocks *= nest.row_blocks * nest.column_blocks;
 }
 
 inline void choose_blocks(copy_nest& nest) noexcept {
   const index_t plane = nest.rows.size * nest.columns.size * nest.element;
+  nest.row_blocks = nest.column_blocks = 1;
   nest.block_rows = nest.rows.size;
   nest.block_columns = nest.step_columns = nest.columns.size;
   if (plane > 8192) cut_plane(nest);
@@ -129,7 +137,10 @@ inline void choose_blocks(copy_nest& nest) noexcept {
   const bool rows_are_apart = nest.columns.dst_stride >= 1024 && nest.block_columns >= 16;
   const bool splits_lines = nest.method == copy_method::buffered && nest.columns.dst_stride % cache_line != 0;
   const bool gains = nest.method == copy_method::transpose || (splits_lines && !nest.streams);
-  nest.prefetches = gains && nest.bytes >= 3 << 19 && rows_are_apart;
+  if (nest.bytes < 3 << 19) return;
+  // A Zen loses by that, but from beyond its L3 gains by fetching the source.
+  nest.prefetches = gains && rows_are_apart && !is_zen();
+  nest.prefetches_source = nest.bytes >= 6 << 20 && magnitude(nest.rows.src_stride) >= 1024 && is_zen();
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -140,7 +151,7 @@ TENLAY_ENTRY void plan_copy(const copy_axis* axes, int count, index_t element, k
   nest.src_offset = nest.dst_offset = 0;
   nest.bytes = nest.element = element;
   nest.method = copy_method::nothing;
-  nest.stages_source = nest.stages_destination = nest.streams = nest.prefetches = false;
+  nest.stages_source = nest.stages_destination = nest.streams = nest.prefetches = nest.prefetches_source = false;
   for (int i = 0; i < count; ++i) {
     nest.bytes *= axes[i].size;
     if (axes[i].size <= 1) continue;

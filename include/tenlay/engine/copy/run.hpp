@@ -75,10 +75,12 @@ inline void stream_block(const copy_nest& nest, index_t row, index_t rows, index
   }
 }
 
-/// Fetches `bytes` of each of the destination's rows, from `ahead` bytes on.
-TENLAY_ALWAYS_INLINE void prefetch_rows(const std::byte* dst, index_t ahead, copy_axis rows, index_t bytes) noexcept {
-  for (index_t r = 0; r < rows.size; ++r) {
-    for (index_t at = 0; at < bytes; at += cache_line) prefetch<1>(dst, ahead + r * rows.dst_stride + at);
+/// Fetches `bytes` of each row into this level of cache, from `ahead` bytes on.
+template <int Level>
+TENLAY_ALWAYS_INLINE void prefetch_rows(const std::byte* first, index_t ahead, index_t rows, index_t pitch,
+                                        index_t bytes) noexcept {
+  for (index_t r = 0; r < rows; ++r) {
+    for (index_t at = 0; at < bytes; at += cache_line) prefetch<Level>(first, ahead + r * pitch + at);
   }
 }
 
@@ -98,7 +100,8 @@ TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t ro
     const std::byte* from = src + column * element;
     std::byte* const to = dst + column * dst_stride;
     index_t pitch = nest.rows.src_stride;
-    if (nest.prefetches) prefetch_rows(to, 0, {width, 0, dst_stride}, rows * element);
+    if (nest.prefetches) prefetch_rows<1>(to, 0, width, dst_stride, rows * element);
+    if (nest.prefetches_source) prefetch_rows<2>(from, width * element, rows, pitch, width * element);
     if (nest.stages_source) {
       nest.kernel->copy_rows(rows, width * element, from, pitch, staged, width * element);
       from = staged;
@@ -120,17 +123,22 @@ TENLAY_NOINLINE inline void transpose_buffered(const copy_nest& nest, index_t ro
 /// How many elements lie before the first line boundary of each of the destination's rows, or 0 if that differs between
 /// them or they are too short for it to matter. malloc starts a large block 16 bytes into a line.
 inline index_t elements_before_line(const copy_nest& nest, const std::byte* dst) noexcept {
-  if (small_core || bytes_before_line(dst) == 0 || nest.columns.dst_stride % cache_line != 0) return 0;
+  if (small_core || bytes_before_line(dst) == 0 || nest.columns.dst_stride % cache_line != 0 || nest.element % 3 == 0)
+    return 0;
   return nest.rows.size * nest.element < 8 * cache_line ? 0 : bytes_before_line(dst) / nest.element;
 }
 
+struct block_side {
+  index_t first, size;
+};
+
 /// A store that straddles two lines costs as much as two, so blocks move along by `lead` rows to start on one. The
 /// first block also takes what that leaves.
-inline void transpose_on_lines(const copy_nest& nest, index_t row, index_t lead, copy_axis columns,
+inline void transpose_on_lines(const copy_nest& nest, block_side down, index_t lead, copy_axis columns,
                                const std::byte* src, std::byte* dst) noexcept {
   const index_t src_stride = nest.rows.src_stride;
-  const index_t rows = smaller(nest.block_rows, nest.rows.size - row - lead);
-  if (row == 0) {
+  const index_t rows = smaller(down.size, nest.rows.size - down.first - lead);
+  if (down.first == 0) {
     const index_t whole_line = smaller(cache_line / nest.element, lead + rows);
     nest.kernel->run(whole_line, columns.size, src, src_stride, dst, columns.dst_stride);
   }
@@ -140,18 +148,25 @@ inline void transpose_on_lines(const copy_nest& nest, index_t row, index_t lead,
   }
 }
 
-TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, index_t row, index_t column, const std::byte* src,
+TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, block_side down, block_side across, const std::byte* src,
                                      std::byte* dst) noexcept {
+  const index_t row = down.first;
   copy_axis rows = nest.rows;
   copy_axis columns = nest.columns;
-  rows.size = smaller(nest.block_rows, rows.size - row);
-  columns.size = smaller(nest.block_columns, columns.size - column);
-  src += row * rows.src_stride + column * columns.src_stride;
-  dst += row * rows.dst_stride + column * columns.dst_stride;
+  rows.size = down.size;
+  columns.size = across.size;
+  src += row * rows.src_stride + across.first * columns.src_stride;
+  dst += row * rows.dst_stride + across.first * columns.dst_stride;
   if (nest.method == copy_method::transpose) {
-    if (nest.prefetches) prefetch_rows(dst, rows.size * nest.element, columns, rows.size * nest.element);
+    if (nest.prefetches)
+      prefetch_rows<1>(dst, rows.size * nest.element, columns.size, columns.dst_stride, rows.size * nest.element);
+    if (!small_core && nest.prefetches_source) {
+      const bool is_last = row + rows.size == nest.rows.size;
+      const index_t next = is_last ? columns.size * nest.element - row * rows.src_stride : rows.size * rows.src_stride;
+      prefetch_rows<2>(src, next, rows.size, rows.src_stride, columns.size * nest.element);
+    }
     const index_t lead = elements_before_line(nest, dst - row * rows.dst_stride);
-    if (lead > 0) return transpose_on_lines(nest, row, lead, columns, src, dst);
+    if (lead > 0) return transpose_on_lines(nest, down, lead, columns, src, dst);
     return nest.kernel->run(rows.size, columns.size, src, rows.src_stride, dst, columns.dst_stride);
   }
   if constexpr (has_roomy_stack) {
@@ -169,8 +184,8 @@ inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, con
   index_t at[max_rank];
   for (int i = 0; i < nest.outer_count; ++i) at[i] = 0;
   if (first > 0) {
-    row = take_digit(first, ceil_div(nest.rows.size, nest.block_rows)) * nest.block_rows;
-    column = take_digit(first, ceil_div(nest.columns.size, nest.block_columns)) * nest.block_columns;
+    row = take_digit(first, nest.row_blocks) * nest.block_rows;
+    column = take_digit(first, nest.column_blocks) * nest.block_columns;
     for (int i = nest.outer_count - 1; i >= 0; --i) {
       at[i] = take_digit(first, nest.outer[i].size);
       src += at[i] * nest.outer[i].src_stride;
@@ -178,14 +193,24 @@ inline void copy_blocks(const copy_nest& nest, index_t first, index_t count, con
     }
   }
 
+  // A small plane takes no longer than cutting a block would.
+  const bool are_planes =
+      !small_core && nest.method == copy_method::transpose && nest.rows.size * nest.columns.size * nest.element <= 2048;
+  const index_t last_row = (nest.row_blocks - 1) * nest.block_rows;
+  const index_t last_column = (nest.column_blocks - 1) * nest.block_columns;
   for (;;) {
-    copy_block(nest, row, column, src, dst);
+    if (are_planes) {
+      nest.kernel->run(nest.rows.size, nest.columns.size, src, nest.rows.src_stride, dst, nest.columns.dst_stride);
+    } else {
+      copy_block(nest, {row, row == last_row ? nest.rows.size - row : nest.block_rows},
+                 {column, column == last_column ? nest.columns.size - column : nest.block_columns}, src, dst);
+    }
     if (--count == 0) return nest.streams ? finish_streaming() : void();
     row += nest.block_rows;
-    if (row < nest.rows.size) continue;
+    if (row <= last_row) continue;
     row = 0;
     column += nest.block_columns;
-    if (column < nest.columns.size) continue;
+    if (column <= last_column) continue;
     column = 0;
     for (int i = nest.outer_count - 1; i >= 0; --i) {
       const copy_axis& loop = nest.outer[i];
@@ -207,7 +232,7 @@ TENLAY_ENTRY void run_copy(const copy_nest& nest, const void* src, void* dst, co
     return share_copy(threads, nest.element, nest.element,
                       [&](index_t first, index_t count) { copy_bytes(to + first, from + first, count); });
   }
-  if (nest.blocks == 1 && !nest.streams) return copy_block(nest, 0, 0, from, to);
+  if (nest.blocks == 1 && !nest.streams) return copy_block(nest, {0, nest.rows.size}, {0, nest.columns.size}, from, to);
   share_copy(threads, nest.blocks, nest.bytes,
              [&](index_t first, index_t count) { copy_blocks(nest, first, count, from, to); });
 }

@@ -21,7 +21,7 @@ using copy_rows_fn = void(index_t rows, index_t bytes, const std::byte* src, ind
 struct transpose_kernel {
   std::string_view name;
   isa needs;
-  index_t kind;  // Bytes in an element: 1, 2, 4 or 8.
+  index_t kind;  // Bytes in an element: 1, 2, 4 or 8, and but for small cores 3 or 6.
   transpose_fn* run;
   copy_rows_fn* copy_rows;
   /// The same past the caches, or null. Other threads see the bytes only after `finish_streaming`.

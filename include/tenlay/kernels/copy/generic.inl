@@ -3,7 +3,8 @@
 // V has `bytes`, the type `ints`, `load`, `store`, `load_lanes`, `store_lanes`, `zip_low<Bytes>` and `zip_high<Bytes>`.
 // If it `shuffles_bytes`, it also has `repeat_lane`, `shuffle` and `blend`. Zips and shuffles work within each 128-bit
 // lane, so each lane is given work of its own while loading or storing, and nothing has to cross between them.
-// A V that `sorts_channels` has `load_pixels` and `store_pixels` in place of `repeat_lane` and `blend`.
+// One with two lanes has `store_lane`. A V that `sorts_channels` has `load_pixels` and `store_pixels` in place of
+// `repeat_lane` and `blend`.
 
 /// Hides the sum from the optimiser, which would otherwise keep a pointer for each row of a tile, and spill them.
 template <class Byte>
@@ -45,6 +46,21 @@ TENLAY_ALWAYS_INLINE void transpose_tile(const std::byte* src, index_t src_strid
     if (i >= columns) continue;
     if (i > 0) step_pointer(dst, dst_stride);
     V::store(dst, rows[i]);
+  }
+}
+
+/// Each lane to a place of its own, in rising order: the first lane of each register in turn, then the second of each.
+template <class V, int Count>
+TENLAY_ALWAYS_INLINE void scatter_lanes(std::byte* to, index_t stride,
+                                        const typename V::ints (&values)[Count]) noexcept {
+  TENLAY_UNROLL
+  for (int i = 0; i < Count * V::bytes / 16; ++i) {
+    if (i > 0) step_pointer(to, stride);
+    if constexpr (V::bytes == 16) {
+      V::store(to, values[i]);
+    } else {
+      V::store_lane(to, values[i % Count], i / Count);
+    }
   }
 }
 
@@ -133,22 +149,31 @@ TENLAY_LEAF index_t deinterleave_any(index_t pixels, index_t channels, const std
   return safe;
 }
 
-/// Likewise, a pixel is written as 16 bytes, and the next pixels overwrite the excess. @pre V has one lane.
+/// A tile that is one lane tall, along `columns`. Fewer `rows` are still written as 16 bytes.
 template <class V, int Bytes>
-TENLAY_LEAF index_t interleave_any(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
-                                   std::byte* dst) noexcept {
+TENLAY_LEAF void transpose_strip(index_t rows, index_t columns, const std::byte* src, index_t src_stride,
+                                 std::byte* dst, index_t dst_stride) noexcept {
   constexpr int side = 16 / Bytes;
-  const index_t safe = pixels - (side - 1) / channels;
-  if (safe < side) return 0;
-  cover(safe, side, [=](index_t first) {
+  cover(columns, V::bytes / Bytes, [=](index_t first) {
     typename V::ints values[side];
+    const std::byte* from = src + first * Bytes;
     TENLAY_UNROLL
-    for (int c = 0; c < side; ++c)
-      values[c] = V::load(src + smaller<index_t>(c, channels - 1) * src_stride + first * Bytes);
+    for (int r = 0; r < side; ++r) {
+      if (r > 0) step_pointer(from, r < rows ? src_stride : 0);
+      values[r] = V::load(from);
+    }
     zip_rounds<V, Bytes, __builtin_ctz(side)>(values);
-    TENLAY_UNROLL
-    for (int p = 0; p < side; ++p) V::store(dst + (first + p) * channels * Bytes, values[p]);
+    scatter_lanes<V>(dst + first * dst_stride, dst_stride, values);
   });
+}
+
+/// As `deinterleave_any`: the next pixels overwrite the excess.
+template <class V, int Bytes>
+index_t interleave_any(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
+                       std::byte* dst) noexcept {
+  const index_t safe = pixels - (16 / Bytes - 1) / channels;
+  if (safe < V::bytes / Bytes) return 0;
+  transpose_strip<V, Bytes>(channels, safe, src, src_stride, dst, channels * Bytes);
   return safe;
 }
 
@@ -157,18 +182,19 @@ template <class V>
 TENLAY_LEAF index_t interleave_up_to_eight(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
                                            std::byte* dst) noexcept {
   const index_t safe = pixels - (15 - channels) / channels;
-  if (safe < 16) return 0;
-  std::uint8_t places[16];
-  for (index_t i = 0; i < 16; ++i) places[i] = static_cast<std::uint8_t>(i < channels ? i : i - channels + 8);
+  if (safe < V::bytes) return 0;
+  std::uint8_t places[V::bytes];
+  for (index_t i = 0; i < V::bytes; ++i)
+    places[i] = static_cast<std::uint8_t>(i % 16 + (i % 16 < channels ? 0 : 8 - channels));
   const typename V::ints closer = V::load(places);
-  cover(safe, 16, [=](index_t first) {
+  cover(safe, V::bytes, [=](index_t first) {
     typename V::ints values[8];
     TENLAY_UNROLL
     for (int c = 0; c < 8; ++c) values[c] = V::load(src + smaller<index_t>(c, channels - 1) * src_stride + first);
     zip_rounds<V, 1, 3>(values);
     TENLAY_UNROLL
-    for (index_t pair = 0; pair < 8; ++pair)
-      V::store(dst + (first + 2 * pair) * channels, V::shuffle(values[pair], closer));
+    for (auto& pair : values) pair = V::shuffle(pair, closer);
+    scatter_lanes<V>(dst + first * channels, 2 * channels, values);
   });
   return safe;
 }
@@ -203,7 +229,7 @@ index_t pixels_to_planes(index_t pixels, index_t channels, const std::byte* src,
   return 0;
 }
 
-/// The other way. Beyond four channels it is left to the narrowest registers.
+/// The other way. Beyond four channels it is left to registers of up to two lanes.
 template <class V, int Bytes>
 index_t planes_to_pixels(index_t pixels, index_t channels, const std::byte* src, index_t src_stride,
                          std::byte* dst) noexcept {
@@ -213,11 +239,12 @@ index_t planes_to_pixels(index_t pixels, index_t channels, const std::byte* src,
   if constexpr (side > 2 && V::shuffles_bytes) {
     if (channels == 3) return interleave<V, Bytes, 3>(pixels, src, src_stride, dst), pixels;
   }
-  if constexpr (V::bytes == 16 && Bytes == 1 && V::shuffles_bytes) {
+  if constexpr (V::bytes <= 32 && Bytes == 1 && V::shuffles_bytes) {
     if (channels <= 8) return interleave_up_to_eight<V>(pixels, channels, src, src_stride, dst);
   }
-  if constexpr (V::bytes == 16 && side > (V::shuffles_bytes ? 4 : 2))
-    return interleave_any<V, Bytes>(pixels, channels, src, src_stride, dst);
+  if constexpr (V::bytes <= 32 && side > (V::shuffles_bytes ? 4 : 2)) {
+    if (channels < side) return interleave_any<V, Bytes>(pixels, channels, src, src_stride, dst);
+  }
   return 0;
 }
 
@@ -226,7 +253,19 @@ template <class V, int Bytes, transpose_fn* Smaller = scalar::transpose<Bytes>>
 void transpose(index_t rows, index_t columns, const std::byte* src, index_t src_stride, std::byte* dst,
                index_t dst_stride) noexcept {
   constexpr index_t lanes = V::bytes / Bytes;
-  if (rows >= lanes && columns >= 16 / Bytes)
+  constexpr index_t side = 16 / Bytes;
+  if constexpr (V::bytes == 32 && Bytes <= 2) {
+    // Where a last whole tile would mostly do again what is done, strips take its place.
+    const index_t rest = rows % lanes;
+    if (rows >= side && columns >= lanes && rest != 0 && (rest <= side || rows < lanes)) {
+      const index_t last = rows - side;
+      if (rows > lanes) transpose_tiles<V, Bytes>(rows - rest, columns, src, src_stride, dst, dst_stride);
+      if (rest > side) transpose_strip<V, Bytes>(side, columns, src, src_stride, dst, dst_stride);
+      return transpose_strip<V, Bytes>(side, columns, src + last * src_stride, src_stride, dst + last * Bytes,
+                                       dst_stride);
+    }
+  }
+  if (rows >= lanes && columns >= side)
     return transpose_tiles<V, Bytes>(rows, columns, src, src_stride, dst, dst_stride);
 
   index_t r = 0;

@@ -10,6 +10,8 @@ inline namespace TENLAY_ISA_KEY {
 namespace neon {
 
 #include "tenlay/kernels/copy/generic.inl"
+// This needs the first.
+#include "tenlay/kernels/copy/triples.inl"
 
 /// ld2, ld3 and ld4 sort the channels of pixels as they load them, and st2, st3 and st4 do the opposite.
 struct pixel_lanes : vector {
@@ -67,6 +69,10 @@ inline constexpr transpose_kernel transpose_x8 = transpose_row<1>("transpose_x8_
 inline constexpr transpose_kernel transpose_x16 = transpose_row<2>("transpose_x16_neon");
 inline constexpr transpose_kernel transpose_x32 = transpose_row<4>("transpose_x32_neon");
 inline constexpr transpose_kernel transpose_x64 = transpose_row<8>("transpose_x64_neon");
+inline constexpr transpose_kernel transpose_x24{"transpose_x24_neon",         isa::neon,         3,
+                                                transpose_triples<vector, 3>, copy_rows<vector>, nullptr};
+inline constexpr transpose_kernel transpose_x48{"transpose_x48_neon",         isa::neon,         6,
+                                                transpose_triples<vector, 6>, copy_rows<vector>, nullptr};
 
 }  // namespace neon
 }  // namespace TENLAY_ISA_KEY

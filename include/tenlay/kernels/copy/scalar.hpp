@@ -45,6 +45,8 @@ constexpr transpose_kernel transpose_row(std::string_view name) noexcept {
 
 inline constexpr transpose_kernel transpose_x8 = transpose_row<1>("transpose_x8_scalar");
 inline constexpr transpose_kernel transpose_x16 = transpose_row<2>("transpose_x16_scalar");
+inline constexpr transpose_kernel transpose_x24 = transpose_row<3>("transpose_x24_scalar");
+inline constexpr transpose_kernel transpose_x48 = transpose_row<6>("transpose_x48_scalar");
 inline constexpr transpose_kernel transpose_x32 = transpose_row<4>("transpose_x32_scalar");
 inline constexpr transpose_kernel transpose_x64 = transpose_row<8>("transpose_x64_scalar");
 

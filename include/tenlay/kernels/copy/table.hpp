@@ -17,9 +17,11 @@ inline constexpr transpose_kernel transpose_table[] = {
 #endif
 #if TENLAY_WITH_AVX2
     avx2::transpose_x8,     avx2::transpose_x16,     avx2::transpose_x32,     avx2::transpose_x64,
+    avx2::transpose_x24,    avx2::transpose_x48,
 #endif
 #if TENLAY_WITH_NEON
     neon::transpose_x8,     neon::transpose_x16,     neon::transpose_x32,     neon::transpose_x64,
+    neon::transpose_x24,    neon::transpose_x48,
 #endif
 #if TENLAY_WITH_MVE
     mve::transpose_x8,      mve::transpose_x16,      mve::transpose_x32,
@@ -29,6 +31,9 @@ inline constexpr transpose_kernel transpose_table[] = {
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::transpose_x8, portable::transpose_x16, portable::transpose_x32, portable::transpose_x64,
+#endif
+#if !TENLAY_SMALL_CORE
+    scalar::transpose_x24,  scalar::transpose_x48,
 #endif
     scalar::transpose_x8,   scalar::transpose_x16,   scalar::transpose_x32,   scalar::transpose_x64,
 };

@@ -96,6 +96,9 @@ struct vector {
   static TENLAY_ALWAYS_INLINE void stream(void* to, ints value) noexcept {
     _mm256_stream_si256(static_cast<__m256i*>(to), value);
   }
+  static TENLAY_ALWAYS_INLINE void store_lane(void* to, ints value, int lane) noexcept {
+    half_vector::store(to, lane == 0 ? _mm256_castsi256_si128(value) : _mm256_extracti128_si256(value, 1));
+  }
   /// The first lane of each register in turn, then the second of each.
   template <int Count>
   static TENLAY_ALWAYS_INLINE void store_lanes(std::byte* to, const ints (&values)[Count]) noexcept {
