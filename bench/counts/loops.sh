@@ -51,7 +51,7 @@ row() {
 failed=()
 echo '| Loop | Instructions | Multiplies | Spills | Neoverse V2 | Limit | Share | Cortex-A510 | Limit | Share |'
 echo '|---|---:|---:|---:|---:|---:|---:|---:|---:|---:|'
-row conv_s8_neon 'accumulate_dense<neon::int16_pairs, (conv_finish)2, 6, 4>' 85
+row conv_s8_neon 'accumulate_dense<neon::int16_pairs, (conv_finish)0, 6, 4>' 85
 row conv_s8_neon_dotprod 'accumulate_dense<neon_dotprod::byte_quads, (conv_finish)2, 6, 4>' 85
 row conv_s8_neon_i8mm 'accumulate_dense<neon_i8mm::byte_matrices, (conv_finish)2, 6, 4>' 85
 row gemm_bf16_neon 'multiply_tile<neon::widened_bf16, 2, 10, 1>' 85
@@ -60,9 +60,9 @@ row gemm_bf16_neon_bf16 'multiply_tile<neon_bf16::bf16_pairs, 4, 6, 1>' 85
 row linear_8da4w_neon 'quantized_tile<neon::nibble_pairs, (weight_kind)0, 4, 2>' 0
 row linear_8da4w_neon_dotprod 'neon_dotprod::quantized_tile<neon::signed_weights<(weight_kind)0, 4l>, (weight_kind)0, 6, 2>' 0
 row linear_8da4w_neon_i8mm 'neon_i8mm::quantized_tile<neon::signed_weights<(weight_kind)0, 8l>, (weight_kind)0, 6, 2>' 0
-# These read their constants from the stack.
-row depthwise_s8_neon 'slide_rows<neon::int16_pairs, (conv_finish)2, 3, 1>'
-row depthwise_s8_neon_dotprod 'slide_rows<neon_dotprod::byte_quads, (conv_finish)2, 3, 1>'
+# These also interleave their taps.
+row depthwise_s8_neon 'slide_rows<neon::int16_pairs, 3, 1>' 0
+row depthwise_s8_neon_dotprod 'slide_rows<neon_dotprod::byte_quads, 3, 1>' 0
 if ((${#failed[@]} > 0)); then
   echo "error: spills or too few multiplies for each cycle in: ${failed[*]}" >&2
   exit 1

@@ -67,7 +67,9 @@ class Translator:
 
     def real(self, index: int, as_image: bool = False) -> str:
         stored = self.stored(index, as_image)
-        return stored if self.dtype(index) == "float32" else self.node("DequantizeLinear", [stored, *self.scheme(index)])
+        return (
+            stored if self.dtype(index) == "float32" else self.node("DequantizeLinear", [stored, *self.scheme(index)])
+        )
 
     def store(self, node: Any, real: str, as_image: bool = False) -> None:
         """Quantizing is the fused ReLU too, since converters give such a layer no range beyond it."""

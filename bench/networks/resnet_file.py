@@ -64,7 +64,10 @@ class FileWriter:
         least = (weights.flatten(1).abs().amax(1) / 127).clamp(min=1e-20)
         steps = least if bias is None else least.maximum(bias.abs() / input_scale / 2**30)
         stored, steps, sums = quantize_filters(weights, bias, input_scale, steps)
-        return [self.constant(stored.numpy(), steps.tolist()), self.constant(sums.numpy(), (steps * input_scale).tolist())]
+        return [
+            self.constant(stored.numpy(), steps.tolist()),
+            self.constant(sums.numpy(), (steps * input_scale).tolist()),
+        ]
 
     def layer(self, layer: Layer, inputs: list[int], given: Scheme, own: Scheme) -> int:
         sizes = channels_last(shape_of(layer.node))

@@ -78,6 +78,7 @@ TEST_CASE("conv2d_s8 is exact across tiles, on any number of threads") {
       {{1, 70, 30, 70}, {70, 1, 5, 5}, 70, 1, 30, 60},
       {{1, 16, 31, 150}, {16, 16, 3, 3}, 1, 1, 2, 1},  // Phases of patches.
       {{1, 48, 9, 9}, {48, 4, 3, 3}, 12, 1, 1, 1},     // Groups that share a register.
+      {{1, 230, 14, 19}, {9, 230, 3, 3}, 1, 1, 1, 1},  // Small patches, in several batches.
       {{1, 3, 75, 75}, {32, 3, 7, 7}, 1, 2, 1, 3},
       {{1, 9, 5, 301}, {19, 9, 3, 3}, 1, 1, 1, 1},    // Rows of more patches than a tile holds.
       {{1, 20, 9, 301}, {20, 1, 5, 5}, 20, 2, 1, 2},  // Rows longer than one slide.
@@ -209,6 +210,27 @@ TEST_CASE("3x3 convolutions are exact at the greatest depth of Winograd's method
     const auto inputs = static_cast<std::int32_t>(depth * 9 * 255);
     conv.bias = {inputs * 128 + 7, -inputs * 127 - 9};
     check_known(conv, {7, 7, 7, 7, -9, -9, -9, -9});
+  }
+}
+
+TEST_CASE("the larger patches are exact at their greatest depth and past it, for either extreme of each sum") {
+  for (const std::int64_t depth : {228, 229}) {
+    for (const int zero_point : {-128, 127}) {
+      const auto far = static_cast<std::int8_t>(-1 - zero_point);
+      conv_case conv{
+          {1, depth, 6, 6}, {2, depth, 3, 3}, int8s(count_of({depth, 36}), far), int8s(count_of({depth, 9}), -128)};
+      conv.weights.resize(2 * conv.weights.size(), 127);
+      conv.params.input_zero_point = zero_point;
+      conv.weights_in_place = false;
+      int8s answer(16, 7);
+      answer.resize(32, -9);
+      const auto inputs = static_cast<std::int32_t>(depth * 9 * (far - zero_point));
+      conv.bias = {inputs * 128 + 7, -inputs * 127 - 9};
+      check_known(conv, answer);
+      std::fill(conv.input.begin(), conv.input.end(), zero_point);
+      conv.bias = {7, -9};
+      check_known(conv, answer);
+    }
   }
 }
 

@@ -94,7 +94,8 @@ void watch(conv_kernel& row) {
   }
   watch(row.requantize, row.name, ":requantize");
   watch(row.slide, row.name, ":slide");
-  watch(row.gather_patches, row.winograd_name);
+  watch(row.winograd[0].gather, row.winograd_name, ":2x2");
+  watch(row.winograd[1].gather, row.winograd_name);
   watch(row.multiply_split, row.name);
   if (row.split == nullptr) return;
   static std::deque<conv_kernel> splits;

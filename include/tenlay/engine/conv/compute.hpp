@@ -174,42 +174,50 @@ class conv_computer {
     }
   }
 
-  /// Winograd's method: the input is transformed once, and each panel then makes 16 products of matrices.
+  /// Winograd's method: the input is transformed once, and each panel then makes a product of matrices for each
+  /// position.
   void by_patches() const noexcept {
-    const index_t across = ceil_div(tile_.columns, 2);
-    const index_t patches = ceil_div(tile_.rows, 2) * across;
+    const index_t side = packed_.patch;
+    const winograd_steps& steps = kernel_.winograd[side / 4];
+    const index_t across = ceil_div(tile_.columns, side);
+    const index_t patches = ceil_div(tile_.rows, side) * across;
     const index_t run_bytes = winograd_run_bytes(packed_);
     const index_t position_bytes = winograd_position_bytes(packed_, patches);
     std::byte* const transformed = memory_ + tiling_.transformed_offset;
-    for (index_t y = 0; y < tile_.rows; y += 2) {
-      kernel_.transform_patches({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(),
-                                 across, transformed + y / 2 * across * run_bytes, run_bytes, position_bytes});
+    for (index_t y = 0; y < tile_.rows; y += side) {
+      steps.transform({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(), across,
+                       transformed + y / side * across * run_bytes, run_bytes, position_bytes});
     }
 
     const std::byte* runs[winograd_tile_patches];
     for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
+    const index_t batch = even_part(patches, winograd_batch, 6);
     const size2d pixels{tile_.rows, tile_.columns};
-    for_each_panel(0, pixels,
-                   [&](index_t /*first*/, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
-                     for (index_t done = 0; done < patches; done += winograd_batch) {
-                       const index_t count = smaller(winograd_batch, patches - done);
-                       multiply_patches(runs + done, count, position_bytes, panel, target.channels);
-                       kernel_.gather_patches(
-                           {products(), done, count, tile_.rows, tile_.columns, panel, target.channels, sums()});
-                     }
-                   });
+    for_each_panel(
+        0, pixels,
+        [&](index_t /*first*/, const std::byte* panel, const conv_target& target, accumulate_fn* accumulate) {
+          for (index_t done = 0; done < patches; done += batch) {
+            const index_t count = smaller(batch, patches - done);
+            multiply_patches(accumulate, runs + done, count, position_bytes, panel, target.channels);
+            steps.gather({products(), done, count, tile_.rows, tile_.columns, panel, target.channels, sums()});
+          }
+        });
   }
 
   std::int32_t* products() const noexcept { return typed<std::int32_t>(memory_ + tiling_.products_offset); }
 
-  void multiply_patches(const std::byte* const* runs, index_t count, index_t position_bytes, const std::byte* panel,
-                        index_t channels) const noexcept {
+  void multiply_patches(accumulate_fn* accumulate, const std::byte* const* runs, index_t count, index_t position_bytes,
+                        const std::byte* panel, index_t channels) const noexcept {
     const index_t row_bytes = 4 * panel_width(packed_, channels);
-    for (index_t position = 0; position < winograd_positions; ++position) {
-      const index_t tap = position * position_bytes;
-      kernel_.accumulate[static_cast<int>(conv_finish::sums)](
-          {runs, count, &tap, 1, packed_.steps, 0, panel + (1 + position * (packed_.steps + 1)) * row_bytes},
-          {products() + position * winograd_batch * kernel_.panel_channels, 0, kernel_.panel_channels, channels});
+    const index_t position_sums = winograd_position_sums(kernel_.panel_channels);
+    index_t tap = 0;
+    conv_block block{runs, count, &tap, 1, packed_.steps, 0, panel + row_bytes};
+    conv_target target{products(), 0, kernel_.panel_channels, channels};
+    for (index_t position = 0; position < winograd_positions(packed_.patch); ++position) {
+      target.data = products() + position * position_sums;
+      accumulate(block, target);
+      tap += position_bytes;
+      block.panel += (packed_.steps + 1) * row_bytes;
     }
   }
 

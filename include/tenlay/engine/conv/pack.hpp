@@ -72,25 +72,39 @@ void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> c
   });
 }
 
-/// Each 3x3 filter becomes 4x4. The textbook's halves are doubled on both axes, so that it stays whole.
-inline void pack_winograd(const conv_state& conv, index_t channel, panel_column<1> column) noexcept {
-  const auto spread = [](const int(&line)[3], int at) {
-    return at == 0 ? 2 * line[0] : at == 3 ? 2 * line[2] : line[0] + line[2] + (at == 1 ? line[1] : -line[1]);
+/// The filter's side of Winograd's method for patches of 2 and of 4, in whole numbers.
+inline constexpr int filter_spreads[2][6][3] = {
+    {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}},
+    {{6, 0, 0}, {-4, -4, -4}, {-4, 4, -4}, {1, 2, 4}, {1, -2, 4}, {0, 0, 6}}};
+
+/// @return What it adds to each sum, so that they lie about 0 and have room for their gain.
+inline std::uint32_t pack_winograd(const conv_state& conv, index_t channel, panel_column<1> column) noexcept {
+  const conv_weights& packed = conv.packed;
+  const index_t side = packed.patch + 2;
+  const auto spread = [&](const int(&line)[3], index_t at) {
+    const int(&by)[3] = filter_spreads[packed.patch / 4][at];
+    return by[0] * line[0] + by[1] * line[1] + by[2] * line[2];
   };
-  const filter_inputs inputs = inputs_of(conv.packed, channel);
+  const auto cell = [&](index_t position) { return 2 * position * (packed.steps + 1); };
+  const filter_inputs inputs = inputs_of(packed, channel);
   for (index_t i = 0; i < inputs.count; ++i) {
     int filter[3][3] = {};
     for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
-      filter[y][x] = tap[i * conv.constants.strides[1]] - conv.packed.weight_zero_point;
+      filter[y][x] = tap[i * conv.constants.strides[1]] - packed.weight_zero_point;
     });
-    for (int x = 0; x < 4; ++x) {
+    for (index_t x = 0; x < side; ++x) {
       const int line[3] = {spread(filter[0], x), spread(filter[1], x), spread(filter[2], x)};
-      for (int y = 0; y < 4; ++y) {
-        const index_t position = 2 * ((4 * y + x) * (conv.packed.steps + 1) + 1) + inputs.first + i;
-        write(column.address<std::int16_t>(position), static_cast<std::int16_t>(spread(line, y)));
-      }
+      for (index_t y = 0; y < side; ++y)
+        write(column.address<std::int16_t>(cell(side * y + x) + 2 + inputs.first + i),
+              static_cast<std::int16_t>(spread(line, y)));
     }
   }
+  if (packed.patch == 2) return 0;
+  // Position 1,1 goes once into every output.
+  const sum_reach reach = reach_of(conv, channel);
+  const auto centering = static_cast<std::uint32_t>((reach.below - reach.above) / 2);
+  write(column.address<std::int16_t>(cell(side + 1)), centering * winograd_gain(packed.patch));
+  return centering;
 }
 
 /// What the sum gains when inputs are held as bytes, and not as x - zero_point. It may wrap, as the sum does.
@@ -106,13 +120,18 @@ inline std::uint32_t offset_excess(const conv_state& conv, index_t channel) noex
   return weight_sum * static_cast<std::uint32_t>(zero);
 }
 
-inline void pack_weights(const conv_state& conv, index_t channel, std::byte* panel, index_t slot,
-                         index_t width) noexcept {
+/// Split weights are left to `pack_split`. @return What the kernel's sum will have too much.
+inline std::uint32_t pack_weights(const conv_state& conv, index_t channel, std::byte* panel, index_t slot,
+                                  index_t width) noexcept {
   const conv_format format = conv.packed.kernel->format;
   if (conv.packed.method == conv_method::winograd) return pack_winograd(conv, channel, {panel, slot, width});
-  if (format == conv_format::centered_i16) return pack_taps<std::int16_t>(conv, channel, {panel, slot, width});
-  if (format == conv_format::paired_i8) return pack_taps<std::int8_t, 2>(conv, channel, {panel, slot, width});
-  pack_taps<std::int8_t>(conv, channel, {panel, slot, width});
+  if (format == conv_format::centered_i16) return pack_taps<std::int16_t>(conv, channel, {panel, slot, width}), 0;
+  if (format == conv_format::paired_i8) {
+    pack_taps<std::int8_t, 2>(conv, channel, {panel, slot, width});
+  } else if (conv.packed.method != conv_method::split) {
+    pack_taps<std::int8_t>(conv, channel, {panel, slot, width});
+  }
+  return offset_excess(conv, channel);
 }
 
 struct channel_form {
@@ -151,7 +170,6 @@ inline conv_finish finish_of(const conv_state& conv, const channel_form& form) n
 inline std::int64_t pack_panel(const conv_state& conv, index_t first, index_t count,
                                const packed_channels<std::byte>& to, index_t start) noexcept {
   const conv_weights& packed = conv.packed;
-  const bool is_split = packed.method == conv_method::split;
   const index_t width = panel_width(packed, count);
   std::byte* const panel = to.panels + start * packed.channel_bytes;
   std::uint64_t live = 0;
@@ -162,8 +180,7 @@ inline std::int64_t pack_panel(const conv_state& conv, index_t first, index_t co
     auto bias = static_cast<std::uint32_t>(form.factors.bias);
     if (form.has_weights) {
       live |= std::uint64_t{1} << c;
-      if (!is_split) pack_weights(conv, first + c, panel, slot, width);
-      if (packed.kernel->format != conv_format::centered_i16) bias -= offset_excess(conv, first + c);
+      bias -= pack_weights(conv, first + c, panel, slot, width);
     }
     write(panel + 4 * slot, bias);
     write(to.row(factor_row::biases) + start + slot, form.factors.bias);
@@ -172,7 +189,7 @@ inline std::int64_t pack_panel(const conv_state& conv, index_t first, index_t co
     finish = smaller(finish, finish_of(conv, form));
   }
   write(to.row(factor_row::finishes) + start, static_cast<std::int32_t>(finish));
-  return is_split ? pack_split(conv, first, live, panel, width) : 0;
+  return packed.method == conv_method::split ? pack_split(conv, first, live, panel, width) : 0;
 }
 
 /// Packs `count` output channels of one group, from channel `first` of the whole operator, which starts a panel.

@@ -65,7 +65,7 @@ constexpr conv_cuts shared_among(const conv_weights& packed, const conv_cuts& cu
 /// Whether a layer takes longer than waking other threads does: about 3 microseconds, in steps of a register.
 constexpr bool is_worth_sharing(const conv_weights& packed, const dims& output) noexcept {
   const checked steps = checked(output[0]) * output[2] * output[3] * ceil_div(packed.outputs, packed.kernel->lanes) *
-                        (packed.channel_bytes / (packed.method == conv_method::winograd ? 16 : 4) + 8);
+                        (packed.channel_bytes / (4 * packed.patch * packed.patch) + 8);
   return steps.overflowed() || steps.value() >= 16000;
 }
 

@@ -69,7 +69,7 @@ constexpr index_t largest_that(index_t most, Fits fits) noexcept {
 
 /// Winograd's method computes whole patches.
 constexpr index_t computed_outputs(const conv_weights& packed, index_t outputs) noexcept {
-  return packed.method == conv_method::winograd ? outputs + outputs % 2 : outputs;
+  return packed.patch == 1 ? outputs : round_up(outputs, packed.patch);
 }
 
 /// How far apart a tile's outputs are. For Winograd's method, each phase of a dilated window is an image of its own.
@@ -113,7 +113,7 @@ constexpr index_t winograd_run_bytes(const conv_weights& packed) noexcept {
   return round_up(2 * packed.group_inputs, 4 * packed.kernel->lanes);
 }
 
-/// An odd number of cache lines, so that the 16 positions do not collide in the cache.
+/// An odd number of cache lines, so that the positions do not collide in the cache.
 constexpr index_t winograd_position_bytes(const conv_weights& packed, index_t patches) noexcept {
   return (ceil_div(patches * winograd_run_bytes(packed), cache_line) | 1) * cache_line;
 }
@@ -137,8 +137,8 @@ constexpr index_t tile_channels(const conv_weights& packed) noexcept {
 /// As many as L2 holds, once they are transformed.
 constexpr index_t most_patches(const conv_weights& packed) noexcept {
   constexpr index_t budget = 262144;
-  return clamped(budget / larger<index_t>(winograd_positions * winograd_run_bytes(packed), 1), winograd_batch,
-                 winograd_tile_patches);
+  return clamped(budget / larger<index_t>(winograd_positions(packed.patch) * winograd_run_bytes(packed), 1),
+                 winograd_batch, packed.patch == 2 ? winograd_tile_patches : winograd_batch);
 }
 
 /// The bytes of a tile's staged input, and of its results, that stay in cache.
@@ -148,8 +148,9 @@ TENLAY_TARGET_CONSTEXPR inline index_t window_budget(const conv_weights& packed)
 
 constexpr void fit_patches(const conv_weights& packed, index_t height, index_t width, tile_sizes& tile) noexcept {
   const index_t most = most_patches(packed);
-  tile.columns = smaller(even_part(width, 2 * most, 2), width);
-  tile.rows = smaller(even_part(height, most / ceil_div(tile.columns, 2) * 2, 2), height);
+  tile.columns = smaller(even_part(width, packed.patch * most, packed.patch), width);
+  tile.rows =
+      smaller(even_part(height, most / ceil_div(tile.columns, packed.patch) * packed.patch, packed.patch), height);
 }
 
 /// As many windows as stay in cache, widest first.
@@ -180,7 +181,7 @@ TENLAY_TARGET_CONSTEXPR inline conv_cuts cut_output(const conv_weights& packed, 
                                                     int workers) noexcept {
   const size2d image = phase_sizes(packed, output);
   const tile_sizes most = fit_tile(packed, image);
-  const index_t patch = computed_outputs(packed, 1);
+  const index_t patch = packed.patch;
   const conv_cuts cuts{even_cut::of(image.height, patch, most.rows), even_cut::of(image.width, patch, most.columns),
                        even_cut::of(packed.group_outputs, packed.kernel->panel_channels, most.channels)};
   const index_t copies = image_phases(packed, output) * packed.groups;
@@ -197,9 +198,11 @@ struct tile_room {
 
 constexpr tile_room room_for_patches(const conv_weights& packed, size2d output) noexcept {
   const index_t channels = tile_channels(packed);
-  const index_t patches = smaller(most_patches(packed), ceil_div(output.height, 2) * ceil_div(output.width, 2));
-  const checked in_one_row = staged_values(packed, {2, 2 * patches}, channels);
-  return {channels, smaller(staged_values(packed, output, channels), in_one_row), 4 * patches, 4 * patches};
+  const index_t patches =
+      smaller(most_patches(packed), ceil_div(output.height, packed.patch) * ceil_div(output.width, packed.patch));
+  const checked in_one_row = staged_values(packed, {packed.patch, packed.patch * patches}, channels);
+  const index_t pixels = packed.patch * packed.patch * patches;
+  return {channels, smaller(staged_values(packed, output, channels), in_one_row), pixels, pixels};
 }
 
 /// A tile keeps to its budget, unless it has only the fewest pixels.
@@ -239,8 +242,10 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
   tile.gathered_offset = layout.add(detours.input ? room.staged_values : 0);
   tile.results_offset = layout.add(detours.output ? checked(room.pixels) * room.channels : 0);
   if (by_patches) {
-    tile.transformed_offset = layout.add(winograd_positions * winograd_position_bytes(packed, room.pixels / 4));
-    tile.products_offset = layout.add(winograd_positions * winograd_batch * pixel_sum_bytes);
+    const index_t positions = winograd_positions(packed.patch);
+    tile.transformed_offset =
+        layout.add(positions * winograd_position_bytes(packed, room.pixels / packed.patch / packed.patch));
+    tile.products_offset = layout.add(4 * positions * winograd_position_sums(packed.kernel->panel_channels));
   }
   if (packed.method == conv_method::split) {
     tile.transformed_offset =

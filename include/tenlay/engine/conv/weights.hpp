@@ -23,6 +23,7 @@ inline constexpr index_t factor_rows = 4;
 struct conv_weights : conv_shape {
   const conv_kernel* kernel;
   conv_method method;
+  index_t patch;  // The outputs along each side that it computes together: more than 1 for Winograd's.
   /// How many of the caller's groups make one here, with zeros between them. Each alone would not fill a register.
   index_t merged_groups;
   /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
@@ -104,6 +105,14 @@ constexpr conv_method choose_method(const conv_weights& packed) noexcept {
   return suits && offered ? conv_method::winograd : conv_method::windows;
 }
 
+/// The larger patch leaves its sums 26 bits and its weights 8, and packs those to eight times their size.
+constexpr index_t choose_patch(const conv_weights& packed) noexcept {
+  constexpr index_t most_inputs = (1 << 26) / 9 / 255 / 128;
+  constexpr index_t most_filters = (2 << 20) / (2 * winograd_positions(4));
+  const bool fits = packed.weight_zero_point == 0 && packed.group_inputs <= most_inputs;
+  return fits && packed.group_outputs <= most_filters / packed.group_inputs ? 4 : 2;
+}
+
 constexpr index_t steps_in_a_run(const conv_weights& packed) noexcept {
   const conv_format format = packed.kernel->format;
   const index_t values = packed.group_inputs * (packed.joins_columns ? packed.sliding.width.kernel : 1);
@@ -127,10 +136,12 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   packed.group_inputs *= packed.merged_groups, packed.group_outputs *= packed.merged_groups;
   packed.method = choose_method(packed);
 
+  packed.patch = 1;
   checked window_steps = 0;
   if (packed.method == conv_method::winograd) {
+    packed.patch = choose_patch(packed);
     packed.steps = ceil_div(packed.group_inputs, 2);
-    window_steps = winograd_positions * (packed.steps + 1);
+    window_steps = winograd_positions(packed.patch) * (packed.steps + 1);
   } else if (packed.depthwise) {
     packed.taps = depthwise_taps(packed);
     window_steps = packed.taps / step_values(packed.kernel->format);

@@ -34,15 +34,6 @@ struct int16_pairs : scaling_vector {
     __asm__ volatile("vpaddd {%1, %0, %0|%0, %0, %1}" : "+x"(sums) : "x"(products));
     return sums;
   }
-  template <int Bytes>
-  static TENLAY_ALWAYS_INLINE ints add(ints a, ints b) noexcept {
-    return Bytes == 2 ? _mm256_add_epi16(a, b) : _mm256_add_epi32(a, b);
-  }
-  template <int Bytes>
-  static TENLAY_ALWAYS_INLINE ints subtract(ints a, ints b) noexcept {
-    return Bytes == 2 ? _mm256_sub_epi16(a, b) : _mm256_sub_epi32(a, b);
-  }
-  static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return _mm256_srai_epi32(values, 2); }
 };
 
 /// vpmaddubsw does twice the work at once, but in 16 bits.
@@ -52,10 +43,16 @@ struct byte_pairs : int16_pairs {
   static TENLAY_ALWAYS_INLINE ints stage(const std::int8_t* from, std::int32_t /*zero_point*/) noexcept {
     return _mm256_xor_si256(load(from), _mm256_set1_epi8('\x80'));
   }
+  template <int Bytes>
+  static TENLAY_ALWAYS_INLINE ints add(ints a, ints b) noexcept {
+    return Bytes == 2 ? _mm256_add_epi16(a, b) : _mm256_add_epi32(a, b);
+  }
   static TENLAY_ALWAYS_INLINE ints pair_sums(ints inputs, ints weights) noexcept {
     return _mm256_maddubs_epi16(inputs, weights);
   }
-  static TENLAY_ALWAYS_INLINE ints widened_pairs(ints pairs) noexcept { return _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)); }
+  static TENLAY_ALWAYS_INLINE ints widened_pairs(ints pairs) noexcept {
+    return _mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+  }
   /// The same for a tile, which has no register left for the ones.
   static TENLAY_ALWAYS_INLINE ints widened_in_place(ints pairs) noexcept {
     static constexpr ints ones{0x1000100010001, 0x1000100010001, 0x1000100010001, 0x1000100010001};
@@ -64,7 +61,8 @@ struct byte_pairs : int16_pairs {
   }
 };
 
-inline constexpr conv_kernel any_dense = winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2);
+inline constexpr conv_kernel any_dense =
+    winograd_kernel<int16_pairs, 6, 2>("conv_s8_avx2", "winograd_s8_avx2", isa::avx2);
 inline constexpr conv_kernel split_dense = split_kernel<byte_pairs>("split_s8_avx2", any_dense);
 inline constexpr conv_kernel conv_dense = with_split(any_dense, split_dense);
 inline constexpr conv_kernel conv_depthwise = depthwise_kernel<int16_pairs>("depthwise_s8_avx2", isa::avx2);

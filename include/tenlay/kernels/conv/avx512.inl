@@ -14,15 +14,6 @@ struct int16_pairs : scaling_vector {
     TENLAY_SETTLE(sums);
     return sums;
   }
-  template <int Bytes>
-  static TENLAY_ALWAYS_INLINE ints add(ints a, ints b) noexcept {
-    return Bytes == 2 ? _mm512_add_epi16(a, b) : _mm512_add_epi32(a, b);
-  }
-  template <int Bytes>
-  static TENLAY_ALWAYS_INLINE ints subtract(ints a, ints b) noexcept {
-    return Bytes == 2 ? _mm512_sub_epi16(a, b) : _mm512_sub_epi32(a, b);
-  }
-  static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return _mm512_srai_epi32(values, 2); }
 };
 
 inline constexpr conv_kernel conv_dense =

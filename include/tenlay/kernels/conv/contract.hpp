@@ -64,21 +64,22 @@ struct sliding_block {
   index_t sums_row_stride, sums_pixel_stride;
 };
 
-/// Winograd's F(2x2, 3x3) makes a patch of 2x2 outputs from 16 products for each input channel, in place of 36.
-/// With whole-numbered transforms, values fit 16 bits and sums come out four times too large, so it is exact.
+/// Winograd's method makes a patch of 2x2 outputs of a 3x3 window from 16 products for each input channel, in place of
+/// 36, or one of 4x4 from 36 in place of 144. With whole-numbered transforms, values fit 16 bits and sums come out
+/// `winograd_gain` times too large, so it is exact.
 ///
-/// Its panel is a row of biases, and then for each of the 16 positions a dense panel with one tap and no bias.
-inline constexpr index_t winograd_positions = 16;
-/// The patches whose products are held at once: four tiles, which fetch the next position's weights between them.
-inline constexpr index_t winograd_batch = 24;
-
-/// One row of patches. Patch p's channels at position i go to out + i * position_bytes + p * run_bytes.
+/// Its panel is a row of biases, and then a dense panel with one tap for each position of a product.
+///
+/// This is one row of patches. Patch p's channels at position i go to out + i * position_bytes + p * run_bytes.
 struct winograd_input {
   const std::byte* staged;
   index_t row_bytes, pixel_bytes, patches;
   std::byte* out;
   index_t run_bytes, position_bytes;  // Multiples of a register.
 };
+
+/// The patches whose products are held at once. Their tiles fetch the next position's weights between them.
+inline constexpr index_t winograd_batch = 30;
 
 /// Patches [first, first + count) of an output of `rows` by `columns`, which they cover row by row.
 struct winograd_output {
@@ -88,6 +89,11 @@ struct winograd_output {
   const std::byte* biases;
   index_t channels;
   std::int32_t* sums;  // Of the whole output.
+};
+
+struct winograd_steps {
+  void (*transform)(const winograd_input& block) noexcept;
+  void (*gather)(const winograd_output& block) noexcept;
 };
 
 /// Pixels whose windows were gathered, by one panel of a split kernel.
@@ -122,8 +128,7 @@ struct conv_kernel {
   void (*slide)(const sliding_block& block) noexcept = nullptr;
 
   std::string_view winograd_name{};
-  void (*transform_patches)(const winograd_input& block) noexcept = nullptr;
-  void (*gather_patches)(const winograd_output& block) noexcept = nullptr;
+  winograd_steps winograd[2] = {};  // For patches of 2, and of 4.
 
   const conv_kernel* split = nullptr;  // A faster kernel for the weights that suit it. It has the other two.
   void (*gather_windows)(const conv_block& windows, std::byte* gathered) noexcept = nullptr;
@@ -139,6 +144,11 @@ constexpr conv_kernel for_nine_bits(conv_kernel kernel) noexcept {
   kernel.kind = kernel.kind == conv_kind::dense ? conv_kind::nine_bit_dense : conv_kind::nine_bit_depthwise;
   return kernel;
 }
+
+constexpr index_t winograd_positions(index_t patch) noexcept { return (patch + 2) * (patch + 2); }
+constexpr std::uint32_t winograd_gain(index_t patch) noexcept { return patch == 2 ? 4 : 576; }
+/// From one position's products to the next's, with a gap so that they do not collide in L1.
+constexpr index_t winograd_position_sums(index_t panel) noexcept { return winograd_batch * panel + 16; }
 
 constexpr index_t value_bytes(conv_format format) noexcept { return format == conv_format::centered_i16 ? 2 : 1; }
 

@@ -39,18 +39,6 @@ struct int16_pairs : scaling_vector {
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
     return vpadalq_s16(sums, vmulq_s16(as<int16x8_t>(inputs), as<int16x8_t>(weights)));
   }
-
-  template <int Bytes>
-  using wrapping = std::conditional_t<Bytes == 2, uint16x8_t, uint32x4_t>;
-  template <int Bytes>
-  static TENLAY_ALWAYS_INLINE ints add(ints a, ints b) noexcept {
-    return as<ints>(as<wrapping<Bytes>>(a) + as<wrapping<Bytes>>(b));
-  }
-  template <int Bytes>
-  static TENLAY_ALWAYS_INLINE ints subtract(ints a, ints b) noexcept {
-    return as<ints>(as<wrapping<Bytes>>(a) - as<wrapping<Bytes>>(b));
-  }
-  static TENLAY_ALWAYS_INLINE ints quarter(ints values) noexcept { return values >> 2; }
 };
 
 /// Depthwise, with products of 32 bits.
@@ -58,7 +46,8 @@ struct long_pairs : int16_pairs {
   static TENLAY_ALWAYS_INLINE ints dot(ints sums, ints inputs, ints weights) noexcept {
     const auto x = as<int16x8_t>(inputs);
     const auto w = as<int16x8_t>(weights);
-    return add<4>(sums, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(w)), vmull_high_s16(x, w)));
+    return as<ints>(as_unsigned(sums) +
+                    as_unsigned(vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(w)), vmull_high_s16(x, w))));
   }
 };
 

@@ -113,7 +113,7 @@ TENLAY_ALWAYS_INLINE void split_tile(const std::byte* inputs, const split_block&
     V::store(out + i / Vectors * split_panel + i % Vectors * lanes, sums[i % Vectors][i / Vectors]);
 }
 
-/// It may write the sums of two more pixels.
+/// It may write the sums of one more pixel.
 template <class V, int Vectors = split_panel * 4 / V::bytes>
 TENLAY_NOINLINE void multiply_split(const split_block& given) noexcept {
   constexpr index_t lanes = V::bytes / 4;
@@ -121,7 +121,7 @@ TENLAY_NOINLINE void multiply_split(const split_block& given) noexcept {
     if (given.channels <= (Vectors - 1) * lanes) return multiply_split<V, Vectors - 1>(given);
   }
   const split_block block = given;
-  alignas(cache_line) std::byte corrected[Vectors * lanes * gathered_step_bytes];
+  alignas(cache_line) std::byte corrected[Vectors * lanes * gathered_step_bytes + 4];
   for (index_t pixel = 0; pixel < block.pixel_count; pixel += 4) {
     const index_t left = block.pixel_count - pixel;
     const index_t within = pixel % gathered_pixels;
@@ -133,10 +133,11 @@ TENLAY_NOINLINE void multiply_split(const split_block& given) noexcept {
     // In a network, weights come from L3 or memory. Each four tiles bring in the next panel between them.
     const index_t ahead = block.next_panel + within / 4 % 2 * cache_line + within / 8 * block.steps * (V::bytes / 2);
     std::int32_t* const out = block.sums + pixel * split_panel;
-    if (left > 1) {
+    if (left > 2) {
       split_tile<V, 4, Vectors>(inputs, block, corrected + 4 * within, ahead, out);
     } else {
-      split_tile<V, 1, Vectors>(inputs, block, corrected + 4 * within, ahead, out);
+      for (index_t p = 0; p < left; ++p)
+        split_tile<V, 1, Vectors>(inputs + 4 * p, block, corrected + 4 * (within + p), ahead, out + p * split_panel);
     }
   }
 }

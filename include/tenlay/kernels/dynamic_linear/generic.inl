@@ -50,6 +50,7 @@ TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], cons
     across_tile<Rows, Vectors>([&](int r, int v) { sums[r][v] = V::add_pairs(correction(r), pairs[r][v], 1); });
     if constexpr (!nibbles) {
       across_tile<Rows, Vectors>([&](int r, int v) { pairs[r][v] = V::zero(); });
+      __asm__("" : "+r"(a), "+r"(b));  // Or g++ keeps all that the first pass loaded, on the stack.
       dot_run<V, Kind, weight_part::high_nibbles>(pairs, a, b);
       across_tile<Rows, Vectors>([&](int r, int v) { sums[r][v] = V::add_pairs(sums[r][v], pairs[r][v], 16); });
     }
