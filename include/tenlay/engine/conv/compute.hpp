@@ -191,7 +191,7 @@ class conv_computer {
 
     const std::byte* runs[winograd_tile_patches];
     for (index_t p = 0; p < patches; ++p) runs[p] = transformed + p * run_bytes;
-    const index_t batch = even_part(patches, winograd_batch, 6);
+    const index_t batch = even_part(patches, winograd_batch(kernel_.panel_channels), 6);
     const size2d pixels{tile_.rows, tile_.columns};
     for_each_panel(
         0, pixels,

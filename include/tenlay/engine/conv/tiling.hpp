@@ -137,8 +137,9 @@ constexpr index_t tile_channels(const conv_weights& packed) noexcept {
 /// As many as L2 holds, once they are transformed.
 constexpr index_t most_patches(const conv_weights& packed) noexcept {
   constexpr index_t budget = 262144;
-  return clamped(budget / larger<index_t>(winograd_positions(packed.patch) * winograd_run_bytes(packed), 1),
-                 winograd_batch, packed.patch == 2 ? winograd_tile_patches : winograd_batch);
+  const index_t batch = winograd_batch(packed.kernel->panel_channels);
+  return clamped(budget / larger<index_t>(winograd_positions(packed.patch) * winograd_run_bytes(packed), 1), batch,
+                 packed.patch == 2 ? winograd_tile_patches : batch);
 }
 
 /// The bytes of a tile's staged input, and of its results, that stay in cache.

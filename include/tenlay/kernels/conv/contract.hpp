@@ -78,9 +78,6 @@ struct winograd_input {
   index_t run_bytes, position_bytes;  // Multiples of a register.
 };
 
-/// The patches whose products are held at once. Their tiles fetch the next position's weights between them.
-inline constexpr index_t winograd_batch = 30;
-
 /// Patches [first, first + count) of an output of `rows` by `columns`, which they cover row by row.
 struct winograd_output {
   const std::int32_t* products;
@@ -147,8 +144,10 @@ constexpr conv_kernel for_nine_bits(conv_kernel kernel) noexcept {
 
 constexpr index_t winograd_positions(index_t patch) noexcept { return (patch + 2) * (patch + 2); }
 constexpr std::uint32_t winograd_gain(index_t patch) noexcept { return patch == 2 ? 4 : 576; }
+/// The patches whose products are held at once. Their tiles fetch the next position's weights between them.
+constexpr index_t winograd_batch(index_t panel) noexcept { return panel <= 16 ? 30 : 18; }
 /// From one position's products to the next's, with a gap so that they do not collide in L1.
-constexpr index_t winograd_position_sums(index_t panel) noexcept { return winograd_batch * panel + 16; }
+constexpr index_t winograd_position_sums(index_t panel) noexcept { return winograd_batch(panel) * panel + 16; }
 
 constexpr index_t value_bytes(conv_format format) noexcept { return format == conv_format::centered_i16 ? 2 : 1; }
 
