@@ -11,14 +11,14 @@ from torch import nn
 from torch.utils.dlpack import to_dlpack
 
 from examples.export_network import export_network
-from examples.pytorch import classify, int8_export, language_model
+from examples.pytorch import classify, int8_export, language_model, photographs
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module")
 def resnet():
-    return classify.Classifier("timm/resnet18.a1_in1k", [classify.SHIPPED / name for name in classify.CALIBRATION])
+    return classify.Classifier("timm/resnet18.a1_in1k", [photographs.SHIPPED / name for name in photographs.CALIBRATION])
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +36,9 @@ def check_agreement(real, ours):
     assert ours.argmax() in best.indices[best.values > best.values[0] - 0.1]
 
 
-@pytest.mark.parametrize("name", classify.PHOTOGRAPHS)
+@pytest.mark.parametrize("name", photographs.PHOTOGRAPHS)
 def test_resnet_in_int8_has_the_top_class_of_float(resnet, name):
-    pixels = resnet.read(classify.SHIPPED / name)
+    pixels = resnet.read(photographs.SHIPPED / name)
     real, ours = resnet.float_scores(pixels), resnet.int8_scores(pixels)
     check_agreement(real, ours)
     assert torch.equal(ours, resnet.int8_scores(pixels, threads=3))
@@ -56,8 +56,8 @@ def test_the_network_names_a_bad_image_or_layer(resnet):
 
 
 def test_the_lab_runs_resnet_as_float_does(resnet, exported_resnet):
-    for name in classify.PHOTOGRAPHS:
-        pixels = resnet.read(classify.SHIPPED / name)
+    for name in photographs.PHOTOGRAPHS:
+        pixels = resnet.read(photographs.SHIPPED / name)
         _, [scores] = run_exported(exported_resnet, [resnet.normalized(pixels).contiguous()])
         check_agreement(resnet.float_scores(pixels), scores[0])
 

@@ -138,6 +138,8 @@ constexpr conv_kernel dense_kernel(std::string_view name, isa needs) noexcept {
 /// Dot products are so quick that the sums stay in registers. Only wide channels need them, so that tile is small.
 template <class V, int Pixels, int Vectors>
 constexpr conv_kernel dot_kernel(std::string_view name, isa needs) noexcept {
+  // Only on NEON does that finish save enough to earn loops of its own.
+  constexpr conv_finish rectified = V::bytes == 16 ? conv_finish::rectified : conv_finish::fixed_point;
   constexpr index_t lanes = V::bytes / 4;
   conv_kernel kernel{
       name,
@@ -148,8 +150,7 @@ constexpr conv_kernel dot_kernel(std::string_view name, isa needs) noexcept {
       Vectors * lanes,
       stage_conv_input<V>,
       {accumulate_dense<V, conv_finish::sums, 2, Vectors>, accumulate_dense<V, conv_finish::fp32, Pixels, Vectors>,
-       accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>,
-       accumulate_dense<V, conv_finish::rectified, Pixels, Vectors>},
+       accumulate_dense<V, conv_finish::fixed_point, Pixels, Vectors>, accumulate_dense<V, rectified, Pixels, Vectors>},
       V::template requantize<1>};
   kernel.masks_stores = V::masks_stores;
   return kernel;
