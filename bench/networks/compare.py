@@ -15,7 +15,7 @@ from bench.networks.runtimes import PEERS, Tensors, in_tenlay, reference_outputs
 from examples.support.stopwatch import cpu_name, let_threads_rest, time_turn
 
 BUILT = Path(__file__).resolve().parents[2] / "build/networks"
-PRETRAINED = {"resnet18": "timm/resnet18.a1_in1k", "resnet50": "timm/resnet50.a1_in1k"}
+PRETRAINED = {name: f"timm/{name}.a1_in1k" for name in ("resnet18", "resnet34", "resnet50")}
 THREADS = (1, 2)
 
 

@@ -137,7 +137,9 @@ class conv_computer {
 
       const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
       std::byte* const gathered = memory_ + tiling_.transformed_offset;
-      if (is_split) kernel_.gather_windows({pixels, count, taps(), packed_.taps, packed_.steps, 0, nullptr}, gathered);
+      const bool is_gathered = tile_.is_staged && count == tile_.rows * tile_.columns;
+      if (is_split && !is_gathered)
+        kernel_.gather_windows({pixels, count, taps(), packed_.taps, packed_.steps, 0, nullptr}, gathered);
       for_each_panel(
           out, {1, count},
           [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* accumulate) {
@@ -184,7 +186,7 @@ class conv_computer {
     const index_t run_bytes = winograd_run_bytes(packed_);
     const index_t position_bytes = winograd_position_bytes(packed_, patches);
     std::byte* const transformed = memory_ + tiling_.transformed_offset;
-    for (index_t y = 0; y < tile_.rows; y += side) {
+    for (index_t y = 0; y < tile_.rows && !tile_.is_staged; y += side) {
       steps.transform({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(), across,
                        transformed + y / side * across * run_bytes, run_bytes, position_bytes});
     }

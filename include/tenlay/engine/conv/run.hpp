@@ -22,6 +22,13 @@ constexpr index_t first_output(const conv_weights& packed, const conv_tile& tile
   return tile.group * packed.group_outputs + tile.channel;
 }
 
+/// Whether this member of a worker's holdings was `wanted` already. It is now.
+inline bool holds(std::byte* member, index_t wanted) noexcept {
+  const bool was = read<index_t>(member) == wanted;
+  write(member, wanted);
+  return was;
+}
+
 /// Finds a tile's packed constants. Those that stay in place are packed into the worker's scratch, unless it holds
 /// them from its last tile.
 inline tile_constants constants_for(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile,
@@ -31,10 +38,8 @@ inline tile_constants constants_for(const conv_state& conv, const conv_tiling& t
   if (layout.home == weights_home::storage) return stored_channels(layout, packed, tile.group, tile.channel);
   const packed_channels<std::byte> held{memory + tiling.panels_offset, memory + tiling.factors_offset,
                                         factor_pitch(layout, tile.channels).value()};
-  if (read<index_t>(memory + tiling.held_offset) != first) {
+  if (!holds(memory + tiling.held_offset + offsetof(worker_holdings, weights), first))
     pack_channels(conv, first, tile.channels, held);
-    write(memory + tiling.held_offset, first);
-  }
   return {held.panels, held.factors, held.pitch};
 }
 
@@ -56,8 +61,9 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
                      const image<const std::int8_t>& input, const image<std::int8_t>& output, conv_detours detours,
                      std::byte* memory) noexcept {
   const conv_stager stager(conv, tile);
-  stager.stage(input, detours.input ? typed<std::int8_t>(memory + tiling.gathered_offset) : nullptr,
-               memory + tiling.staged_offset);
+  if (!tile.is_staged)
+    stager.stage(input, detours.input ? typed<std::int8_t>(memory + tiling.gathered_offset) : nullptr,
+                 memory + tiling.staged_offset);
 
   std::int8_t* const corner = output.data + first_output(conv.packed, tile) * output.channel_stride +
                               tile.row * output.row_stride + tile.column * output.column_stride;
@@ -94,8 +100,10 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
   const index_t parts = conv.packed.groups * cuts.channels.parts;
   const index_t places = image_phases(conv.packed, output.sizes()) * cuts.rows.parts * cuts.columns.parts;
   const bool in_place = conv.packed.home == weights_home::in_place;
-  for (int worker = 0; in_place && worker < threads.concurrency(); ++worker) {
-    write(scratch_memory + worker * tiling.worker_bytes + tiling.held_offset, index_t{-1});
+  const bool shares_input = !conv.packed.depthwise && cuts.channels.parts > 1;
+  const bool remembers = in_place || shares_input;
+  for (int worker = 0; remembers && worker < threads.concurrency(); ++worker) {
+    write(scratch_memory + worker * tiling.worker_bytes + tiling.held_offset, worker_holdings{-1, -1});
   }
 
   const executor alone;
@@ -103,16 +111,18 @@ TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, co
     // Consecutive tiles share their input, unless weights that they could share have to be packed.
     index_t part = in_place ? index / places : index % parts;
     index_t place = in_place ? index % places : index / parts;
+    std::byte* const memory = scratch_memory + worker * tiling.worker_bytes;
     conv_tile tile{};
     take_part(part, cuts.channels, tile.channel, tile.channels);
     tile.group = part;
+    tile.is_staged = shares_input && holds(memory + tiling.held_offset + offsetof(worker_holdings, input),
+                                           place * conv.packed.groups + tile.group);
     take_part(place, cuts.columns, tile.column, tile.columns);
     take_part(place, cuts.rows, tile.row, tile.rows);
     take_phase(place, output_spacing(conv.packed, conv.packed.sliding.width), output.size(3), tile.column,
                tile.columns);
     take_phase(place, output_spacing(conv.packed, conv.packed.sliding.height), output.size(2), tile.row, tile.rows);
     if (tile.rows <= 0 || tile.columns <= 0) return;
-    std::byte* const memory = scratch_memory + worker * tiling.worker_bytes;
     run_tile(conv, tiling, tile, constants_for(conv, tiling, tile, packed, memory),
              image_of<const std::int8_t>(input, place), image_of<std::int8_t>(output, place), detours, memory);
   });

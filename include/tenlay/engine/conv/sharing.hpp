@@ -37,10 +37,14 @@ struct conv_cuts {
 
 inline namespace TENLAY_ISA_KEY {
 
+constexpr std::int64_t tile_count(const conv_cuts& cuts, index_t copies) noexcept {
+  return std::int64_t{copies} * cuts.rows.parts * cuts.columns.parts * cuts.channels.parts;
+}
+
 /// The time that the last worker takes, in some unit. Each tile reads its weights and stages its input again.
 constexpr std::int64_t makespan(const conv_weights& packed, const conv_cuts& cuts, index_t copies,
                                 int workers) noexcept {
-  const std::int64_t tiles = std::int64_t{copies} * cuts.rows.parts * cuts.columns.parts * cuts.channels.parts;
+  const std::int64_t tiles = tile_count(cuts, copies);
   const std::int64_t pixels = std::int64_t{cuts.rows.longest()} * cuts.columns.longest() + 8;
   return (tiles + workers - 1) / workers * pixels * (cuts.channels.longest() + (packed.depthwise ? 4 : 16));
 }
@@ -62,11 +66,24 @@ constexpr conv_cuts shared_among(const conv_weights& packed, const conv_cuts& cu
   return best;
 }
 
-/// Whether a layer takes longer than waking other threads does: about 3 microseconds, in steps of a register.
-constexpr bool is_worth_sharing(const conv_weights& packed, const dims& output) noexcept {
-  const checked steps = checked(output[0]) * output[2] * output[3] * ceil_div(packed.outputs, packed.kernel->lanes) *
-                        (packed.channel_bytes / (4 * packed.patch * packed.patch) + 8);
-  return steps.overflowed() || steps.value() >= 16000;
+/// How many times as long a layer takes as waking other threads does, which is about 3 microseconds.
+constexpr index_t wakings_in(const conv_weights& packed, const dims& output) noexcept {
+  const checked register_steps = checked(output[0]) * output[2] * output[3] *
+                                 ceil_div(packed.outputs, packed.kernel->lanes) *
+                                 (packed.channel_bytes / (4 * packed.patch * packed.patch) + 8);
+  return (register_steps.overflowed() ? PTRDIFF_MAX : register_steps.value()) / 16000;
+}
+
+/// Cuts each share into several, so that a fast worker can take some of a slow one's. That costs least along the
+/// channels, since a worker keeps the input that it staged.
+constexpr void cut_for_balance(conv_cuts& cuts, index_t copies, index_t wakings, int workers) noexcept {
+  const std::int64_t wanted = smaller<std::int64_t>(std::int64_t{8} * workers, wakings / 2);
+  while (2 * tile_count(cuts, copies) <= wanted) {
+    const bool has_rows =
+        cuts.rows.units() >= 2 * cuts.rows.parts && cuts.rows.longest() * cuts.columns.longest() >= 192;
+    if (!has_rows && cuts.channels.units() < 2 * cuts.channels.parts) return;
+    (has_rows && cuts.channels.units() < 8 * cuts.channels.parts ? cuts.rows : cuts.channels).parts *= 2;
+  }
 }
 
 }  // namespace TENLAY_ISA_KEY

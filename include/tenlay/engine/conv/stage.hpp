@@ -16,6 +16,7 @@ inline namespace TENLAY_ISA_KEY {
 struct conv_tile {
   index_t row, rows, column, columns;
   index_t group, channel, channels;  // `channel` counts within the group.
+  bool is_staged;                    // By the tile before, which differs only in its channels.
 };
 
 class conv_stager {

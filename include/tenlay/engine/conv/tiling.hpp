@@ -30,11 +30,17 @@ struct conv_tiling {
   conv_cuts cuts;
   bool is_shared;  // Among the workers.
   // Where the parts of one worker's scratch start, and how long it is.
-  index_t taps_offset, sums_offset, spare_offset, staged_offset, gathered_offset, results_offset;
-  index_t transformed_offset, products_offset;         // For Winograd's method, and the first for a split kernel.
-  index_t held_offset, panels_offset, factors_offset;  // For weights that stay in place.
+  index_t held_offset, taps_offset, sums_offset, spare_offset, staged_offset, gathered_offset, results_offset;
+  index_t transformed_offset, products_offset;  // For Winograd's method, and the first for a split kernel.
+  index_t panels_offset, factors_offset;        // For weights that stay in place.
   index_t worker_bytes;
   std::size_t scratch_bytes;
+};
+
+/// What a worker's scratch has from its last tile, or -1.
+struct worker_holdings {
+  index_t weights;  // The first channel of those that stay in place.
+  index_t input;    // The place and the group that it is staged for.
 };
 
 /// Which sides are not channels-last, and so pass through a buffer that is.
@@ -186,7 +192,10 @@ TENLAY_TARGET_CONSTEXPR inline conv_cuts cut_output(const conv_weights& packed, 
   const conv_cuts cuts{even_cut::of(image.height, patch, most.rows), even_cut::of(image.width, patch, most.columns),
                        even_cut::of(packed.group_outputs, packed.kernel->panel_channels, most.channels)};
   const index_t copies = image_phases(packed, output) * packed.groups;
-  return workers > 1 && copies < 8 * std::int64_t{workers} ? shared_among(packed, cuts, copies, workers) : cuts;
+  if (workers == 1 || copies >= 8 * std::int64_t{workers}) return cuts;
+  conv_cuts shared = shared_among(packed, cuts, copies, workers);
+  cut_for_balance(shared, copies, wakings_in(packed, output), workers);
+  return shared;
 }
 
 /// The most that a tile holds, of an output of some size or of any smaller one, on any number of workers. A smaller
@@ -228,13 +237,14 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
   if (output[0] == 0) return conv_tiling{};
   const size2d image = phase_sizes(packed, output);
   conv_tiling tile{};
-  tile.is_shared = workers > 1 && is_worth_sharing(packed, output);
+  tile.is_shared = workers > 1 && wakings_in(packed, output) > 0;
   tile.cuts = cut_output(packed, output, tile.is_shared ? workers : 1);
   const bool by_patches = packed.method == conv_method::winograd;
   const tile_room room = by_patches ? room_for_patches(packed, image) : room_for_windows(packed, image);
   const index_t pixel_sum_bytes = 4 * packed.kernel->panel_channels;
 
   buffer_layout layout;
+  tile.held_offset = layout.add(sizeof(worker_holdings));
   tile.taps_offset = layout.add(checked(packed.taps) * sizeof(index_t));
   tile.sums_offset = layout.add((room.summed_pixels + 3) * pixel_sum_bytes);  // Scaling reads groups of four.
   tile.spare_offset = layout.add(room.summed_pixels * packed.kernel->panel_channels);
@@ -253,7 +263,6 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
         layout.add(ceil_div(room.summed_pixels, gathered_pixels) * gathered_block_bytes(packed.taps * packed.steps));
   }
   if (packed.home == weights_home::in_place) {
-    tile.held_offset = layout.add(sizeof(index_t));
     tile.panels_offset = layout.add(panel_bytes(packed, room.channels));
     tile.factors_offset = layout.add(factor_pitch(packed, room.channels) * 4 * factor_rows);
   }
