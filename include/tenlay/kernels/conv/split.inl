@@ -105,7 +105,6 @@ TENLAY_ALWAYS_INLINE void split_tile(const std::byte* inputs, const split_block&
       }
     }
     prefetch<2>(weights, ahead);
-    if constexpr (Pixels == 1) prefetch<2>(weights, ahead + cache_line);  // It may be the only tile.
     weights += 2 * V::bytes * Vectors;
     inputs += 2 * gathered_step_bytes;
   } while (inputs < end);
