@@ -18,7 +18,9 @@ LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.fixture(scope="module")
 def resnet():
-    return classify.Classifier("timm/resnet18.a1_in1k", [photographs.SHIPPED / name for name in photographs.CALIBRATION])
+    return classify.Classifier(
+        "timm/resnet18.a1_in1k", [photographs.SHIPPED / name for name in photographs.CALIBRATION]
+    )
 
 
 @pytest.fixture(scope="module")

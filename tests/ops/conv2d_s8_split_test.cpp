@@ -23,7 +23,7 @@ void make_bell_shaped(conv_case& conv, int spread, random_source& random) {
 }
 
 conv_case deep_window(random_source& random) {
-  const int groups = random.pick({1, 1, 2});
+  const tenlay::index_t groups = random.pick({1, 1, 2});
   const int height = random.pick({1, 1, 2, 3});
   const int width = random.pick({1, 1, 2, 7});
   const int inputs = random.between(130, 300) / (height * width) + 1;

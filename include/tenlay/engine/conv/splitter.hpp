@@ -11,10 +11,16 @@ inline namespace TENLAY_ISA_KEY {
 /// What weights add up to in each of a step's two lanes, for each sign, in 16 bits each.
 class lane_loads {
  public:
-  void add(int position, int weight) noexcept { bits_ += static_cast<std::uint64_t>(magnitude(weight)) << shift(position, weight); }
-  void remove(int position, int weight) noexcept { bits_ -= static_cast<std::uint64_t>(magnitude(weight)) << shift(position, weight); }
+  void add(int position, int weight) noexcept {
+    bits_ += static_cast<std::uint64_t>(magnitude(weight)) << shift(position, weight);
+  }
+  void remove(int position, int weight) noexcept {
+    bits_ -= static_cast<std::uint64_t>(magnitude(weight)) << shift(position, weight);
+  }
   /// The load that such a weight is part of.
-  int with(int position, int weight) const noexcept { return static_cast<int>(bits_ >> shift(position, weight) & 0xFFFFU); }
+  int with(int position, int weight) const noexcept {
+    return static_cast<int>(bits_ >> shift(position, weight) & 0xFFFFU);
+  }
   bool fit() const noexcept { return (bits_ & ~(std::uint64_t{0x1000100010001} * lane_budget)) == 0; }
 
   void add(const lane_loads& more) noexcept { bits_ += more.bits_; }
@@ -29,7 +35,7 @@ class lane_loads {
 /// A part of one step's weights.
 struct correction_term {
   std::int8_t weights[4];
-  int step;  // 0 or 1.
+  int step;   // 0 or 1.
   int total;  // Of their magnitudes.
   lane_loads loads;
 };
@@ -86,7 +92,7 @@ class panel_splitter {
   /// A channel's last correction.
   struct open_correction {
     std::byte* place = nullptr;
-    int terms = conv_correction::terms;
+    std::size_t terms = conv_correction::terms;
     lane_loads loads;
   };
 
@@ -140,10 +146,10 @@ class filter_walk {
   bool run_is_over_ = false;
 };
 
-/// @param live A bit for each channel from `first` on that has weights. 
+/// @param live A bit for each channel from `first` on that has weights.
 /// @return What splitting saves: see `split_saving`. If the corrections have no room, the lowest value.
 inline std::int64_t pack_split(const conv_state& conv, index_t first, std::uint64_t live, std::byte* panel,
-                       index_t width) noexcept {
+                               index_t width) noexcept {
   panel_splitter splitter(conv.packed, panel, width);
   filter_walk walk(conv);
   for (index_t step = 0; step < conv.packed.taps * conv.packed.steps && splitter.fits(); step += 2) {

@@ -23,7 +23,7 @@ inline constexpr index_t gathered_slack_steps = 3;
 
 /// More weights of one channel. Between them, those of each lane keep to the budget.
 struct conv_correction {
-  static constexpr int terms = 3;
+  static constexpr std::size_t terms = 3;
   static constexpr index_t unit = 8;  // The bytes that places count in, which an address can scale by.
   static constexpr index_t most_steps = UINT16_MAX * unit / gathered_step_bytes;
 

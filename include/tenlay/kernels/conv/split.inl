@@ -57,7 +57,7 @@ TENLAY_NOINLINE void correct(const std::byte* inputs, const std::byte* panel, in
   for (; next != end; next += sizeof(conv_correction)) {
     typename V::ints pairs[Registers];
     TENLAY_UNROLL
-    for (int term = 0; term < conv_correction::terms; ++term) {
+    for (std::size_t term = 0; term < conv_correction::terms; ++term) {
       const std::byte* const step = inputs + place(offsetof(conv_correction, steps) + term * sizeof(std::uint16_t));
       TENLAY_UNROLL
       for (int r = 0; r < Registers; ++r) {
@@ -96,7 +96,8 @@ TENLAY_ALWAYS_INLINE void split_tile(const std::byte* inputs, const split_block&
     settle<V>(both);
     TENLAY_UNROLL
     for (int p = 0; p < Pixels; ++p) {
-      typename V::ints x[2] = {V::broadcast32(inputs + 4 * p), V::broadcast32(inputs + 4 * p + gathered_step_bytes)};
+      typename V::ints x[2] = {V::broadcast32(inputs + index_t{4} * p),
+                               V::broadcast32(inputs + index_t{4} * p + gathered_step_bytes)};
       settle<V>(x);
       TENLAY_UNROLL
       for (int v = 0; v < Vectors; ++v) {

@@ -46,7 +46,7 @@ constexpr conv_kernel kernel_of(std::string_view name, isa needs) noexcept {
 }
 
 template <class V, int Count>
-TENLAY_ALWAYS_INLINE void settle(typename V::ints (&registers)[Count]) noexcept {
+TENLAY_ALWAYS_INLINE void settle([[maybe_unused]] typename V::ints (&registers)[Count]) noexcept {
   TENLAY_UNROLL
   for (int i = 0; i < Count; ++i) TENLAY_SETTLE(registers[i]);
 }
