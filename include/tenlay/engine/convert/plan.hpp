@@ -71,7 +71,7 @@ struct convert_plan {
     insert_loop(axes, count++, axis, [this](const convert_axis& own) { return step_of(own, wide); });
   }
 
-  /// A tile takes a few cache lines along the narrow side's innermost axis, and the rest along the wide side's.
+  /// A tile takes a cache line along the narrow side's innermost axis, and the rest along the wide side's.
   void choose_tiles() noexcept {
     const index_t buffered_bytes = (buffered[0] ? element[0] : 0) + (buffered[1] ? element[1] : 0);
     index_t room = buffered_bytes == 0 ? 4 * tile_bytes : tile_bytes / buffered_bytes;
@@ -87,7 +87,7 @@ struct convert_plan {
       room = room * axis.tile / larger(tile, axis.tile);
       axis.tile = larger(tile, axis.tile);
     };
-    if (narrow_inner != 0) grow(axes[narrow_inner], (small_core ? 1 : 4) * cache_line / element[1 - wide]);
+    if (narrow_inner != 0) grow(axes[narrow_inner], cache_line / element[1 - wide]);
     for (int axis = 0; axis < count; ++axis) grow(axes[axis], axes[axis].is_channel ? most_channels : PTRDIFF_MAX);
     pads_rows = !small_core && narrow_inner != 0 && axes[0].tile * element[1 - wide] % (4 * cache_line) == 0;
   }
