@@ -103,11 +103,13 @@ def main() -> None:
         default=list(PRETRAINED),
         help=f"{', '.join(PRETRAINED)}, or a folder that has model.tflite and its inputs as 0/inputs/0.npy and so on",
     )
-    parser.add_argument("--passes", type=int, default=20, choices=range(1, 1000), metavar="N")
+    parser.add_argument("--passes", type=int, default=20, help="each gives every runtime two turns")
     parser.add_argument(
         "--avx2", action="store_true", help="caps tenlay and OpenVINO; the other two have no such setting"
     )
     given = parser.parse_args()
+    if given.passes < 1:
+        parser.error("--passes must be at least 1")
     if given.avx2:
         os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
         tenlay_ops.set_isa_limit("avx2")

@@ -1,8 +1,8 @@
 // The loops of a split kernel. Included once in each tier's namespace and target region, after windows.inl.
 //
 // V is as there, but has no `dot`. It has `pair_sums`, which multiplies unsigned bytes by signed ones and adds each two
-// products in 16 bits, `widened_pairs`, which adds each two of those in 32, `add`, `accumulated`, `load_lanes` and the
-// zips.
+// products in 16 bits, `widened_pairs` and `widened_in_place`, which add each two of those in 32, `add`,
+// `accumulated`, `load_lanes` and the zips.
 
 /// Four steps of a register's worth of pixels, or four channels of as many sums, change places within each 128 bits.
 template <class V>
