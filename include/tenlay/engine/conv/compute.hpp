@@ -85,7 +85,7 @@ class conv_computer {
           requantize(pixels, target);
           continue;
         }
-        kernel_.scale[finish](sums(), merged(pixels), fits ? target : spare);
+        scale(kernel_.scale[finish], merged(pixels), fits ? target : spare);
       }
       if (!fits) copy_channels(spare, pixels, target);
     }
@@ -95,6 +95,13 @@ class conv_computer {
   size2d merged(size2d pixels) const noexcept {
     const bool adjoin = output_.row_stride == wrapping_product(pixels.width, output_.pixel_stride);
     return adjoin ? size2d{1, pixels.height * pixels.width} : pixels;
+  }
+
+  /// It reads pixels in groups of up to four, so those past the last get sums that any scaler takes.
+  void scale(scale_fn* by, size2d pixels, const conv_target& to) const noexcept {
+    const index_t width = kernel_.panel_channels;
+    if (pixels.width % 4 != 0) fill_bytes(sums() + pixels.height * pixels.width * width, 0, width * 3 * 4);
+    by(sums(), pixels, to);
   }
 
   TENLAY_NOINLINE void requantize(size2d pixels, conv_target to) const noexcept {
