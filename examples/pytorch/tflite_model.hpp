@@ -29,7 +29,8 @@ class tflite_model {
   void run() {
     const tenlay::scratch arena{memory_.data(), memory_.size()};
     int index = 0;
-    for (const tenlay::any_view& input : inputs_) must(tenlay::copy(input, must(planned_.input(index++, arena)), pool_));
+    for (const tenlay::any_view& input : inputs_)
+      must(tenlay::copy(input, must(planned_.input(index++, arena)), pool_));
     must(runner_.run(planned_, arena, pool_));
     index = 0;
     for (const tenlay::any_view& output : outputs_)

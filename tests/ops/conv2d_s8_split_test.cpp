@@ -51,6 +51,7 @@ TEST_CASE("bell-shaped weights are exact for random windows, zero points and rul
     conv.params.weight_zero_point = random.pick({0, 0, random.between(-60, 60)});
     make_bell_shaped(conv, random.between(10, 70), random);
     if (random.one_in(5)) conv.bias.assign(static_cast<std::size_t>(conv.weight_sizes[0]), 0), conv.bias[2] = INT32_MAX;
+    if (trial % 6 == 0) conv.rule = tenlay::rounding::single_rounding_away;  // Every channel is then wide.
     const long before = split_calls();
     check_on_every_kernel(conv, conv.expected());
     split += split_calls() > before ? 1 : 0;

@@ -108,7 +108,8 @@ class packed_memory {
   TENLAY_KEYED status map(packed_weights saved, const result<Layout>& layout) noexcept {
     if (!layout.ok() || !is_for_kernel(saved, layout->kernel->name)) return foreign_weights;
     weights_ = {saved.data, layout->storage_bytes - (cache_line - 1)};
-    if (saved.size < weights_.size || checksum_of(weights_) != read<packed_label>(saved.data).checksum) return damaged_weights;
+    if (saved.size < weights_.size || checksum_of(weights_) != read<packed_label>(saved.data).checksum)
+      return damaged_weights;
     return held_.acquire(storage{const_cast<void*>(saved.data), weights_.size}, weights_.size);
   }
 

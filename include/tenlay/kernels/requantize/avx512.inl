@@ -54,7 +54,8 @@ class rectified_scaler {
 
  private:
   static TENLAY_ALWAYS_INLINE __m512i terms(__m512i right_shifts) noexcept {
-    return _mm512_or_si512(_mm512_sllv_epi64(_mm512_set1_epi64(std::int64_t{1} << 31), right_shifts), _mm512_set1_epi64(1 << 30));
+    return _mm512_or_si512(_mm512_sllv_epi64(_mm512_set1_epi64(std::int64_t{1} << 31), right_shifts),
+                           _mm512_set1_epi64(1 << 30));
   }
 
   __m512i even_multipliers_, odd_multipliers_, right_shifts_, even_terms_, odd_terms_;
