@@ -3,6 +3,7 @@
 
 #include <tenlay/core.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <initializer_list>
 #include <map>
@@ -82,15 +83,24 @@ class settings {
 
   tenlay::size2d pair(const std::string& name, tenlay::size2d otherwise) { return has(name) ? pair(name) : otherwise; }
 
-  /// The first choice is the default.
-  std::string_view choice(const std::string& name, std::initializer_list<std::string_view> choices) {
-    if (!has(name)) return *choices.begin();
+  /// The place of a setting's value among some choices, of which the first is the default.
+  template <class Choice, class Names>
+  Choice position_in(const std::string& name, const Names& choices) {
+    if (!has(name)) return Choice{};
+    const auto found = std::find(std::begin(choices), std::end(choices), text(name));
+    if (found != std::end(choices)) return static_cast<Choice>(found - std::begin(choices));
     std::string all;
-    for (const std::string_view option : choices) {
-      if (option == text(name)) return option;
-      all += " " + std::string(option);
-    }
+    for (const std::string_view option : choices) all += " " + std::string(option);
     throw std::runtime_error(name + ": '" + text(name) + "' is not one of:" + all);
+  }
+
+  template <class Choice>
+  Choice position(const std::string& name, std::initializer_list<std::string_view> choices) {
+    return position_in<Choice>(name, choices);
+  }
+
+  std::string_view choice(const std::string& name, std::initializer_list<std::string_view> choices) {
+    return choices.begin()[position<int>(name, choices)];
   }
 
   bool flag(const std::string& name) { return choice(name, {"no", "yes"}) == "yes"; }

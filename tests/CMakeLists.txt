@@ -76,6 +76,7 @@ add_library(light_tests OBJECT
   delegate/ethos_u55_test.cpp
   delegate/ethos_u85_rules.cpp
   delegate/tosa_rules.cpp
+  delegate/vela_tflite_rules.cpp
   delegate/well_formed_rules.cpp
   delegate/xnnpack_rules.cpp
   interop/dlpack_test.cpp
@@ -89,6 +90,7 @@ add_library(light_tests OBJECT
   layout/orders_test.cpp
   layout/tensor_test.cpp
   layout/view_test.cpp
+  plan/delegation_test.cpp
   programs/text_test.cpp)
 target_compile_options(light_tests PRIVATE -O0)
 
@@ -98,7 +100,8 @@ if(TARGET tour)
   add_dependencies(tenlay_tests tour keyword_spotting embed_model inspect_program bundle_program)
 endif()
 if(TARGET check_delegates)
-  target_sources(light_tests PRIVATE programs/delegates_test.cpp)
+  target_sources(light_tests PRIVATE delegate/answers_test.cpp programs/delegates_test.cpp)
+  target_link_libraries(light_tests PUBLIC program_support)
   add_dependencies(tenlay_tests check_delegates own_target)
 endif()
 if(TARGET layout_lab)

@@ -85,12 +85,16 @@ std::string recommend_for_board(const report& found) {
 report make_board_report(const std::vector<placement>& placements, const emulation& emulated, const options& given) {
   const model& subject = placements[0].subject();
   const std::string how = emulated.was_run ? "g++ -O2, counted by QEMU's " + std::string(given.core->board) : "not run";
-  report found{
-      &subject,  "a Cortex-M" + std::string(given.core->name + 1) + "; " + how, given.target, {}, {}, emulated.was_run,
-      given.core};
+  report found{&subject,
+               "a Cortex-M" + std::string(given.core->name + 1) + "; " + how,
+               verdicts_on(subject, given.target),
+               {},
+               {},
+               emulated.was_run,
+               given.core};
   for (const placement& placed : placements) {
     const board_run& ran = emulated.runs[found.strategies.size()];
-    strategy_report& next = found.strategies.emplace_back(report_on(placed, given.target));
+    strategy_report& next = found.strategies.emplace_back(report_on(placed, found.judged));
     next.on_board = ran;
     for (std::size_t i = 0; i < ran.steps.size(); ++i)
       next.steps[i].cost = static_cast<double>(ran.steps[i].instructions);

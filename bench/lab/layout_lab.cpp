@@ -111,12 +111,11 @@ void compare_here(const options& given) {
   std::vector<trial> trials;
   for (const plan::strategy strategy : plan::all_strategies) trials.emplace_back(subject, *operators, strategy, pool);
   destinations answer(given, trials[0], inputs);
-  if (!subject.unsupported().empty())
-    return answer.write(make_report(subject, trials, {}, given.target, given.threads), {});
+  if (!subject.unsupported().empty()) return answer.write(make_report(subject, trials, {}, given), {});
 
   std::vector<any_tensor> outputs;
   for (const trial& next : trials) check_agreement(outputs, next.run_once(), next.strategy());
-  answer.write(make_report(subject, trials, measure(trials, given.runs), given.target, given.threads), outputs,
+  answer.write(make_report(subject, trials, measure(trials, given.runs), given), outputs,
                kernels_of(subject, *operators));
 }
 

@@ -4,7 +4,6 @@
 #include <tenlay/core/spec/lookup.hpp>
 #include <tenlay/ops/factors.hpp>
 
-#include <algorithm>
 #include <limits>
 
 #include "bench/lab/operators.hpp"
@@ -68,12 +67,6 @@ inline tenlay::padding2d padding_of(line_context& line) {
   if (count != 1 && count != 2 && count != 4) throw std::runtime_error("padding: needs one, two or four numbers");
   const auto side = [&](int i) { return tenlay::detail::saturated<tenlay::index_t>(numbers[i % count]); };
   return {side(0), side(1), side(2), side(3)};
-}
-
-/// The position of a setting's value among these, of which the first is the default.
-template <class Choice>
-Choice choice_of(line_context& line, const std::string& name, std::initializer_list<std::string_view> names) {
-  return static_cast<Choice>(std::find(names.begin(), names.end(), line.given.choice(name, names)) - names.begin());
 }
 
 }  // namespace lab

@@ -1,6 +1,7 @@
 #include "bench/lab/model.hpp"
 
 #include <tenlay/io/tflite.hpp>
+#include <tenlay/io/tflite_outline.hpp>
 
 #include <filesystem>
 #include <fstream>
@@ -50,6 +51,8 @@ model load_tflite(const options& given) {
                                    true};
   model made{given.network, ": node ", support::must(tenlay::read_tflite(given.network.c_str(), how), given.network)};
   check_limits(made);
+  if (given.target != nullptr)
+    made.outline = support::must(tenlay::outline_tflite(given.network.c_str()), given.network);
   return made;
 }
 
@@ -59,6 +62,7 @@ model load_network_file(const options& given, value_source& values, support::inp
   value_source nothing = value_source::stand_ins(files);
   check_limits(with_layers(file, nothing));
   model made = with_layers(file, values);
+  if (given.target != nullptr) made.outline = support::must(tenlay::net::outline_of(made.network));
   made.network = support::must(tenlay::net::simplified(std::move(made.network)));
   return made;
 }

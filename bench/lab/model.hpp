@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenlay/net/network.hpp>
+#include <tenlay/plan/outline.hpp>
 
 #include <string>
 #include <vector>
@@ -16,8 +17,11 @@ struct model {
   std::string place_word;  ///< What goes between that and a node's origin in a message.
   tenlay::net::network network{};
   std::vector<tenlay::any_tensor> inputs{};  ///< As the caller sees them.
+  tenlay::plan::outline outline{};           ///< Its operators as the file has them. Only `--target` needs it.
 
   const tenlay::plan::node& node(int index) const { return network.nodes()[index]; }
+
+  std::string place_header() const { return place_word == ":" ? "line" : "node"; }
 
   /// An opaque node for each of the file's operators that cannot run.
   std::vector<int> unsupported() const;

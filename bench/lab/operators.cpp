@@ -18,7 +18,7 @@ using tenlay::detail::saturated;
 net::tensor input(line_context& line) {
   const dims sizes = line.given.list("sizes");
   constexpr dtype types[] = {dtype::f32, dtype::i8, dtype::u8};
-  const dtype type = types[choice_of<int>(line, "dtype", {"f32", "i8", "u8"})];
+  const dtype type = types[line.given.position<int>("dtype", {"f32", "i8", "u8"})];
   return must(line.network.input(line.name, sizes, type,
                                  type == dtype::f32 ? net::scheme{} : scheme_of(line, {1.0 / 32, 0}, type)));
 }
@@ -112,12 +112,13 @@ net::tensor pool(line_context& line) {
 net::tensor global_pool(line_context& line) { return add_int8(line, net::global_avg_pool(), facts_of(line).scheme); }
 
 net::tensor resize(line_context& line) {
-  const tenlay::resize_params params{line.given.pair("size"),
-                                     choice_of<tenlay::interpolation>(line, "mode", {"nearest", "bilinear"}),
-                                     choice_of<tenlay::sampling>(line, "sampling", {"origins", "centers", "corners"}),
-                                     tenlay::resize_rule::nearest,
-                                     static_cast<float>(line.given.real("row_step", 0)),
-                                     static_cast<float>(line.given.real("column_step", 0))};
+  const tenlay::resize_params params{
+      line.given.pair("size"),
+      line.given.position<tenlay::interpolation>("mode", {"nearest", "bilinear"}),
+      line.given.position<tenlay::sampling>("sampling", {"origins", "centers", "corners"}),
+      tenlay::resize_rule::nearest,
+      static_cast<float>(line.given.real("row_step", 0)),
+      static_cast<float>(line.given.real("column_step", 0))};
   return add_int8(line, net::resize(params), facts_of(line).scheme);
 }
 
@@ -135,7 +136,8 @@ net::tensor binary(line_context& line) {
 operator_form clamp(std::string_view activation) {
   return {1, [activation](line_context& line) {
             const net::scheme kept = facts_of(line).scheme;
-            return add_int8(line, net::lookup(must(table_of(bounds_of(line, kept, activation)))), kept);
+            return add_int8(
+                line, net::lookup(must(table_of(bounds_of(line, kept, activation))), tenlay::unary_kind::clamp), kept);
           }};
 }
 
@@ -150,7 +152,7 @@ net::tensor requantize(line_context& line) {
   tenlay::unary_params sides = sides_of(line, own);
   sides.from = facts_of(line).type;
   sides.to = to;
-  return add_any(line, net::lookup(must(table_of(sides))), own);
+  return add_any(line, net::lookup(must(table_of(sides)), tenlay::unary_kind::requantize), own);
 }
 
 /// @param alpha Its default, or 0 for a function that has none.
@@ -159,12 +161,15 @@ operator_form function(tenlay::activation which, double alpha = 0, net::scheme u
             const net::scheme own = scheme_of(line, usual);
             const tenlay::activation_params params{which, sides_of(line, own),
                                                    alpha > 0 ? line.given.real("alpha", alpha) : 1, false};
-            return add_int8(line, net::lookup(must(table_of(params))), own);
+            return add_int8(line, net::lookup(must(table_of(params)), which), own);
           }};
 }
 
 net::tensor lookup(line_context& line) {
-  return add_int8(line, net::lookup(line.values.table(line.name)), scheme_of(line));
+  tenlay::unary_function meant;
+  if (line.given.has("function"))
+    meant = line.given.position_in<tenlay::activation>("function", tenlay::activation_names);
+  return add_int8(line, net::lookup(line.values.table(line.name), meant), scheme_of(line));
 }
 
 operator_form reduce(tenlay::reduction kind) {
@@ -233,7 +238,7 @@ net::tensor pad(line_context& line) {
     before = is_row ? dims{0, 0, sides.left} : dims{0, 0, sides.top, sides.left};
     after = is_row ? dims{0, 0, sides.right} : dims{0, 0, sides.bottom, sides.right};
   }
-  const int mode = choice_of<int>(line, "mode", {"constant", "reflect", "symmetric", "edge"});
+  const int mode = line.given.position<int>("mode", {"constant", "reflect", "symmetric", "edge"});
   if (mode > 0) return add_any(line, net::mirror_pad{before, after, static_cast<tenlay::mirror>(mode - 1)}, x.scheme);
   const double value = line.given.real("value", 0);
   const auto stored = static_cast<std::int8_t>(

@@ -1,12 +1,28 @@
 #include "bench/lab/options.hpp"
 
-#include "bench/lab/verdicts.hpp"
+#include <tenlay/delegate/targets.hpp>
+
 #include "support/text.hpp"
 #include "support/tier_named.hpp"
 
 namespace lab {
 
+namespace {
+
 using value = const std::string&;
+
+std::string target_names() {
+  std::string all;
+  for (const tenlay::target& known : tenlay::delegate_targets) all += " " + std::string(known.name);
+  return all;
+}
+
+const tenlay::target& toolchain_named(const std::string& name) {
+  if (const tenlay::target* const found = tenlay::target_named(name)) return *found;
+  throw std::runtime_error("unknown target '" + name + "'; there are:" + target_names());
+}
+
+}  // namespace
 
 void add_model_options(support::command_line& line, options& given) {
   line.option("--weights", "FOLDER",
@@ -27,8 +43,8 @@ std::optional<options> parse_options(const std::vector<std::string>& words) {
   line.flag("--csv", "Print only one row for each strategy", [&] { given.csv = true; });
   line.option("--html", "FILE", "Also write a page, with time by layer and a map of the arena",
               [&](value path) { given.html = path; });
-  line.option("--target", "NAME", "Add each layer's verdict: ethos-u55, ethos-u85, tosa-8k, cortex-m or xnnpack",
-              [&](value name) { check_target(given.target = support::lower_case(name)); });
+  line.option("--target", "NAME", "Say where a toolchain would put each operator. One of:" + target_names(),
+              [&](value name) { given.target = &toolchain_named(support::lower_case(name)); });
   add_model_options(line, given);
   line.option("--outputs", "FOLDER", "Write the outputs there, as 0.npy, 1.npy and so on",
               [&](value path) { given.outputs = path; });

@@ -7,10 +7,15 @@
 #include "bench/lab/embed/cores.hpp"
 #include "support/command_line.hpp"
 
+namespace tenlay {
+struct target;
+}
+
 namespace lab {
 
 struct options {
-  std::string network, weights, inputs, outputs, html, target;
+  std::string network, weights, inputs, outputs, html;
+  const tenlay::target* target = nullptr;  ///< May stay null.
   int threads = 1;
   int runs = 0;  ///< 0 to let the network's speed decide.
   bool csv = false, print = false, as_litert = false;

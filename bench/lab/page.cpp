@@ -168,7 +168,7 @@ void write_table(std::ostream& out, const cells& rows, std::size_t first_number,
 void write_layers(std::ostream& out, const report& found, const strategy_report& strategy) {
   cells rows{{"layer", "operator", found.cost_name()}};
   if (found.core != nullptr) rows[0].insert(rows[0].end(), {"stack_bytes", "weight_bytes"});
-  if (!found.target.empty()) rows[0].push_back(found.target);
+  if (found.judged) rows[0].push_back(found.judged->name());
   for (const step_report& step : strategy.steps) {
     rows.push_back({step.name, step.operator_name, found.cost_text(step.cost)});
     if (found.core != nullptr) {
@@ -176,7 +176,7 @@ void write_layers(std::ostream& out, const report& found, const strategy_report&
       rows.back().insert(rows.back().end(),
                          {found.was_run ? std::to_string(own.stack_bytes) : "", std::to_string(own.weight_bytes)});
     }
-    if (!found.target.empty()) rows.back().push_back(verdict_text(step));
+    if (found.judged) rows.back().push_back(verdict_text(step.verdict));
   }
   out << "<details><summary>Layers</summary>\n";
   write_table(out, rows, 2, found.core == nullptr ? 2 : 4);

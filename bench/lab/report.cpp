@@ -8,7 +8,6 @@
 
 #include "bench/cpu_name.hpp"
 #include "bench/lab/recommendation.hpp"
-#include "bench/lab/verdicts.hpp"
 #include "support/text.hpp"
 
 namespace lab {
@@ -31,28 +30,12 @@ std::string layouts_of(plan::list<plan::boundary> sides) {
   return text.empty() ? "none" : text;
 }
 
-std::string steps_with(const strategy_report& strategy, tenlay::outcome answer) {
-  return to_string(std::count_if(strategy.steps.begin(), strategy.steps.end(), [&](const step_report& step) {
-    return step.verdict && step.verdict->outcome() == answer;
-  }));
-}
-
-/// The first `texts` columns are set to the left.
-std::string aligned(const cells& rows, std::size_t texts) {
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], std::min<std::size_t>(row[i].size(), 60));
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string gap(widths[i] - std::min(widths[i], row[i].size()), ' ');
-      text += (i < texts ? row[i] + gap : gap + row[i]) + "  ";
-    }
-    text.replace(text.find_last_not_of(' ') + 1, std::string::npos, "\n");
-  }
-  return text;
+/// Of the model's operators, and of the strategy's layout copies.
+std::string count_with(const report& found, const strategy_report& strategy, tenlay::outcome answer) {
+  return to_string(found.judged->count_of(answer) +
+                   std::count_if(strategy.steps.begin(), strategy.steps.end(), [&](const step_report& step) {
+                     return step.is_copy && step.verdict && step.verdict->outcome() == answer;
+                   }));
 }
 
 std::string absorbed_sides(const model& subject, const plan::network_plan<>& made) {
@@ -122,7 +105,7 @@ std::string operator_of(const model& subject, const plan::step& step) {
 
 }  // namespace
 
-strategy_report report_on(const placement& ran, const std::string& target) {
+strategy_report report_on(const placement& ran, const std::optional<verdicts>& judged) {
   const model& subject = ran.subject();
   const plan::network_plan<>& made = ran.plan();
   strategy_report found{&ran,
@@ -136,25 +119,26 @@ strategy_report report_on(const placement& ran, const std::string& target) {
     const int origin = subject.network.facts({step.node}).origin;
     found.steps.push_back({support::printable(subject.node(step.node).name), origin < 0 ? "" : to_string(origin),
                            operator_of(subject, step), step.kind == plan::op::layout_copy, 0,
-                           target.empty() ? std::nullopt : verdict_on(target, subject, made, step)});
+                           judged ? judged->on(made, step) : std::nullopt});
   }
   return found;
 }
 
 report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,
-                   const std::string& target, int threads) {
+                   const options& given) {
+  const int threads = given.threads;
   const bool was_run = !times.empty();
   report found{&net,
                bench::cpu_name() + "; ISA limit " + std::string(name_of(tenlay::isa_limit())) + "; " +
                    to_string(threads) + (threads == 1 ? " thread; " : " threads; ") +
                    (was_run ? to_string(times[0].runs) + " runs of each" : "not run"),
-               target,
+               verdicts_on(net, given.target),
                {},
                {},
                was_run};
   std::vector<candidate> candidates;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    strategy_report& next = found.strategies.emplace_back(report_on(trials[i], target));
+    strategy_report& next = found.strategies.emplace_back(report_on(trials[i], found.judged));
     if (was_run) next.time = times[i];
     for (std::size_t step = 0; step < next.time.steps.size(); ++step) next.steps[step].cost = next.time.steps[step];
     candidates.push_back({next.name, next.time.median, next.time.spread, trials[i].plan().arena_bytes()});
@@ -178,7 +162,7 @@ cells comparison(const report& found) {
   };
   found.core != nullptr ? extend(board_cells(found, nullptr))
                         : extend({"peak_live_bytes", "greedy_arena_bytes", "time_us", "spread_us"});
-  if (!found.target.empty()) extend({"rejected", "need_rewriting"});
+  if (found.judged) extend({"rejected", "need_rewriting"});
   for (const strategy_report& next : found.strategies) {
     const plan::network_plan<>& made = next.ran->plan();
     rows.push_back({next.name, next.inputs, next.outputs, to_string(made.copy_count()), to_string(made.bytes_moved()),
@@ -186,24 +170,17 @@ cells comparison(const report& found) {
     found.core != nullptr ? extend(board_cells(found, &next))
                           : extend({to_string(made.peak_live_bytes()), to_string(next.ran->greedy_arena_bytes()),
                                     found.cost_text(next.time.median), found.cost_text(next.time.spread)});
-    if (!found.target.empty())
-      extend({steps_with(next, tenlay::outcome::rejected), steps_with(next, tenlay::outcome::needs_rewriting)});
+    if (found.judged)
+      extend({count_with(found, next, tenlay::outcome::rejected),
+              count_with(found, next, tenlay::outcome::needs_rewriting)});
   }
   return rows;
-}
-
-std::string verdict_text(const step_report& step) {
-  return step.verdict ? tenlay::to_string(*step.verdict) : "no rule";
 }
 
 std::string fixed(double number, int decimals) {
   std::ostringstream text;
   text << std::fixed << std::setprecision(decimals) << number;
   return text.str();
-}
-
-std::string as_text(const finding& part) {
-  return part.title + "\n" + (part.rows.empty() ? "" : aligned(part.rows, part.text_columns));
 }
 
 std::string as_text(const report& found) {
@@ -213,13 +190,7 @@ std::string as_text(const report& found) {
   text += aligned(comparison(found), 3);
   if (found.was_run) text += "\nAll give the same output. " + found.cost_note() + "\n";
   text += absorbed_sides(*found.net, found.strategies.back().ran->plan());
-  for (const strategy_report& next : found.strategies) {
-    if (found.target.empty() || next.ran->strategy() != plan::strategy::explicit_layout) continue;
-    cells rows{{"layer", "operator", found.target + ", under explicit"}};
-    for (const step_report& step : next.steps)
-      rows.push_back({shortened(step.name), step.operator_name, verdict_text(step)});
-    text += "\n" + aligned(rows, 3);
-  }
+  if (found.judged) text += "\n" + as_text(found.judged->every_operator());
   return text + "\n";
 }
 

@@ -1,14 +1,13 @@
 // What the lab found, and its three forms.
 #pragma once
 
-#include <tenlay/delegate/verdict.hpp>
-
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "bench/lab/emulation.hpp"
 #include "bench/lab/timing.hpp"
+#include "bench/lab/verdicts.hpp"
 
 namespace lab {
 
@@ -40,19 +39,10 @@ struct strategy_report {
   double cost() const { return time.median + static_cast<double>(on_board.instructions); }
 };
 
-using cells = std::vector<std::vector<std::string>>;
-
-/// A part of the answer. Its rows start with a header, unless there are none.
-struct finding {
-  std::string title;
-  cells rows;
-  std::size_t text_columns;  ///< The rest are numbers.
-};
-
 struct report {
   const model* net;
-  std::string conditions;  ///< The CPU, the threads and the runs.
-  std::string target;      ///< May be empty.
+  std::string conditions;          ///< The CPU, the threads and the runs.
+  std::optional<verdicts> judged;  ///< Under `--target`.
   std::vector<strategy_report> strategies;
   std::string recommendation;
   bool was_run;  ///< If not, the costs mean nothing.
@@ -64,15 +54,12 @@ struct report {
   std::string cost_note() const;
 };
 
-/// What follows the recommendation: the notices, the slowest layers, the peak of memory, and what the target
-/// refuses.
+/// What follows the recommendation: the notices, the slowest layers, the peak of memory, and where the target
+/// puts the operators.
 std::vector<finding> findings_of(const report& found);
 
 /// Which is the fastest, and which needs the least RAM and at what cost. Nothing if nothing was run.
 std::vector<std::string> trade_off(const report& found);
-
-/// Cut in the middle to a length that suits a table.
-std::string shortened(const std::string& name);
 
 /// That of a model with operators that cannot run.
 finding unsupported_operators(const model& net);
@@ -80,7 +67,7 @@ finding unsupported_operators(const model& net);
 finding peak_of_memory(const strategy_report& strategy);
 
 /// With no costs yet.
-strategy_report report_on(const placement& ran, const std::string& target);
+strategy_report report_on(const placement& ran, const std::optional<verdicts>& judged);
 
 report make_board_report(const std::vector<placement>& placements, const emulation& emulated, const options& given);
 /// The columns that a board adds to a row. @param strategy Null for the header.
@@ -88,15 +75,13 @@ std::vector<std::string> board_cells(const report& found, const strategy_report*
 
 /// @param times Empty if nothing was run.
 report make_report(const model& net, const std::vector<trial>& trials, const std::vector<timing>& times,
-                   const std::string& target, int threads);
+                   const options& given);
 
 /// A header, and a row for each strategy. No cell holds the user's text.
 cells comparison(const report& found);
 
-std::string verdict_text(const step_report& step);
 std::string fixed(double number, int decimals);
 
-std::string as_text(const finding& part);
 std::string as_text(const report& found);
 std::string as_csv(const report& found);
 std::string as_html(const report& found);

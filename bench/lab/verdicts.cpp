@@ -1,120 +1,126 @@
 #include "bench/lab/verdicts.hpp"
 
-#include <tenlay/delegate.hpp>
-#include <tenlay/net/layers.hpp>
+#include <tenlay/interop/ostream.hpp>
+#include <tenlay/plan/explicit_transposes.hpp>
 
-#include <map>
-#include <stdexcept>
-
-#include "bench/lab/limits.hpp"
+#include "support/must.hpp"
+#include "support/text.hpp"
+#include "support/ways_round.hpp"
 
 namespace lab {
 namespace {
 
 using namespace tenlay;
-using plan::op;
+using std::to_string;
 
-/// A target's checks. A null one is not among its rules.
-struct checks {
-  verdict (*conv)(const conv_spec&);
-  verdict (*linear)(const linear_spec&);
-  verdict (*pool)(const pool_spec&);
-  verdict (*permute)(const tensor_spec&, const dims&);
-  verdict (*add)(const tensor_spec&, const tensor_spec&);
-  verdict (*tensor)(const tensor_spec&);
-};
+const target* form_of(const target& plain, const std::string& form) {
+  return target_named(std::string(plain.name) + ":" + form);
+}
 
-// A function with default arguments needs a lambda to become such a pointer.
-#define CHECK_OF(function) [](const auto&... arguments) { return function(arguments...); }
-
-const checks& checks_of(const std::string& target) {
-  static const std::map<std::string, checks> targets = {
-      {"ethos-u55",
-       {CHECK_OF(ethos_u55::check_conv), CHECK_OF(ethos_u55::check_linear), CHECK_OF(ethos_u55::check_pool),
-        CHECK_OF(ethos_u55::check_permute), nullptr, CHECK_OF(ethos_u55::check_tensor)}},
-      {"ethos-u85",
-       {ethos_u85::check_conv, ethos_u85::check_linear, ethos_u85::check_pool, ethos_u85::check_permute, nullptr,
-        ethos_u85::check_tensor}},
-      {"tosa-8k",
-       {tosa_8k::check_conv, nullptr, tosa_8k::check_pool, tosa_8k::check_permute, nullptr, tosa_8k::check_tensor}},
-      {"cortex-m",
-       {CHECK_OF(cortex_m::check_conv), cortex_m::check_linear, cortex_m::check_pool, cortex_m::check_permute,
-        CHECK_OF(cortex_m::check_add), nullptr}},
-      {"xnnpack",
-       {CHECK_OF(xnnpack::check_conv), CHECK_OF(xnnpack::check_linear), CHECK_OF(xnnpack::check_pool),
-        CHECK_OF(xnnpack::check_permute), CHECK_OF(xnnpack::check_add), CHECK_OF(xnnpack::check_tensor)}},
-  };
-  if (const auto found = targets.find(target); found != targets.end()) return found->second;
-  std::string all;
-  for (const auto& known : targets) all += " " + known.first;
-  throw std::runtime_error("unknown target '" + target + "'; there are:" + all);
+std::string counted(std::int64_t count, const std::string& thing) {
+  return to_string(count) + " " + thing + (count == 1 ? "" : "s");
 }
 
 /// As a transpose of contiguous memory.
-verdict check_move(const checks& rules, const tensor_spec& from, const tensor_spec& to, const dims& axes) {
-  const dims stored = *compose_orders(axes, to.order);
-  return rules.permute({detail::gathered(from.sizes, from.order), from.type}, *permutation_between(from.order, stored));
+permute_spec as_permute(const plan::network_plan<>& made, const plan::step& copy) {
+  const plan::planned_tensor& from = made.tensors()[copy.inputs[0]];
+  return {{detail::gathered(from.sizes, from.order()), from.type},
+          *permutation_between(from.order(), made.tensors()[copy.output].order())};
 }
 
-pool_spec pool_of(const plan::node& node, tensor_spec x) {
-  if (x.sizes.size() == 3)
-    x = {detail::inserted(x.sizes, 2, 1), x.type, x.order[1] == 1 ? contiguous_order(4) : channels_last_order(4)};
-  pool2d_params window = node.pool;
-  if (node.kind != op::max_pool && node.kind != op::avg_pool)
-    window.kernel = {static_cast<index_t>(x.sizes[2]), static_cast<index_t>(x.sizes[3])};
-  return {node.kind == op::max_pool ? pool_kind::maximum : pool_kind::average, x, window};
-}
-
-conv_spec transposed_of(const plan::node& node, const tensor_spec& x) {
-  dims weights = weight_sizes(node, x.sizes);
-  weights[0] = x.sizes[1];
-  weights[1] = node.channels / node.conv.groups;
-  return conv_spec(x, {weights, dtype::i8}, node.conv)
-      .as_transposed()
-      .with_output_padding(node.output_padding.height, node.output_padding.width);
+std::string with_ways_round(const std::optional<verdict>& answer, const any_spec& spec, const target& toolchain) {
+  const auto* const permute = std::get_if<permute_spec>(&spec);
+  if (permute == nullptr) return verdict_text(answer);
+  const support::ways_round ways(*permute, toolchain);
+  return verdict_text(answer) + (ways.merge.empty() ? "" : ". By plan_merge: " + ways.merge) +
+         (ways.split.empty() ? "" : ". By plan_split: " + ways.split);
 }
 
 }  // namespace
 
-void check_target(const std::string& target) { checks_of(target); }
-
-std::optional<verdict> verdict_on(const std::string& target, const model& subject, const plan::network_plan<>& made,
-                                  const plan::step& step) {
-  const checks& rules = checks_of(target);
-  const auto spec = [&](int index) {
-    const plan::planned_tensor& tensor = made.tensors()[index];
-    return tensor_spec(tensor.sizes, tensor.type, tensor.order());
-  };
-  const plan::node& node = subject.node(step.node);
-  const tensor_spec x = spec(step.inputs[0]);
-  const tensor_spec y = spec(step.output);
-  // Each target's own quantizer would choose how to scale them.
-  const auto weights = [&] { return tensor_spec(weight_sizes(node, x.sizes), dtype::i8); };
-  switch (step.kind) {
-    case op::layout_copy: return check_move(rules, x, y, contiguous_order(x.sizes.size()));
-    case op::permute: return check_move(rules, x, y, node.numbers);
-    case op::conv: return rules.conv({x, weights(), node.conv});
-    case op::transposed_conv: return rules.conv(transposed_of(node, x));
-    case op::avg_pool:
-    case op::max_pool:
-    case op::global_avg_pool: return rules.pool(pool_of(node, x));
-    case op::quantize:
-    case op::dequantize: return {};
-    default: break;
+verdicts::verdicts(const model& subject, const target& asked)
+    : subject_(&subject),
+      toolchain_(subject.outline.is_tflite && form_of(asked, "tflite") != nullptr ? form_of(asked, "tflite") : &asked),
+      placed_(support::must(plan::delegation_of(subject.outline, *toolchain_), subject.source)) {
+  for (std::size_t i = 0; i < placed_.operations.size(); ++i) {
+    const std::optional<verdict>& answer = placed_.operations[i].answer;
+    std::optional<verdict>& worst = by_origin_.emplace(subject.outline.operations[i].origin, answer).first->second;
+    worst = worst && answer ? std::optional(*worst & *answer) : std::nullopt;
   }
-  if (step.kind == op::linear && rules.linear != nullptr) return rules.linear({x, weights()});
-  const net::layer layer = subject.network.layers()[step.node];
-  const auto* const reduces = layer.as<net::reduce>();
-  if (reduces != nullptr && reduces->params.kind == reduction::mean && x.sizes.size() == 4 &&
-      reduces->params.axes == dims{2, 3})
-    return rules.pool(pool_of(node, x));
-  if (layer.as<net::add>() != nullptr && rules.add != nullptr) return rules.add(x, spec(step.inputs[1]));
-  if (rules.tensor == nullptr) return {};
-  // Tensors that pass say nothing about an operator that is more than a move or a table.
-  const verdict on_tensors = rules.tensor(x) & rules.tensor(y);
-  const bool is_plain =
-      step.kind != op::custom || layer.as<net::lookup>() != nullptr || layer.as<net::pad>() != nullptr;
-  return is_plain || on_tensors.outcome() != outcome::accepted ? std::optional(on_tensors) : std::nullopt;
+}
+
+std::optional<verdict> verdicts::on(const plan::network_plan<>& made, const plan::step& step) const {
+  if (step.kind == plan::op::layout_copy) return check_on(*toolchain_, as_permute(made, step));
+  const auto found = by_origin_.find(subject_->network.facts({step.node}).origin);
+  return found == by_origin_.end() ? std::nullopt : found->second;
+}
+
+std::int64_t verdicts::count_of(outcome answer) const {
+  return std::count_if(placed_.operations.begin(), placed_.operations.end(),
+                       [&](const auto& next) { return next.answer && next.answer->outcome() == answer; });
+}
+
+std::vector<std::string> verdicts::row_of(std::size_t operation) const {
+  const plan::operation& own = subject_->outline.operations[operation];
+  return {to_string(own.origin), shortened(support::printable(own.name)), support::printable(own.operator_name),
+          with_ways_round(placed_.operations[operation].answer, own.spec, *toolchain_)};
+}
+
+finding verdicts::summary() const {
+  cells rows{{subject_->place_header(), "layer", "operator", "why it stays on the CPU"}};
+  std::string fatal;
+  for (std::size_t i = 0; i < placed_.operations.size(); ++i) {
+    const plan::delegated_operation& placed = placed_.operations[i];
+    if (!placed.answer || !placed.answer->accepted()) rows.push_back(row_of(i));
+    if (placed.stops_toolchain) fatal += (fatal.empty() ? "" : ", ") + rows.back()[0];
+  }
+  std::string title =
+      name() + " (" + std::string(toolchain_->meaning) + ") takes " + to_string(count_of(outcome::accepted)) + " of " +
+      counted(static_cast<std::int64_t>(placed_.operations.size()), "operator") + ", in " +
+      counted(placed_.partitions, "partition") + ". Bytes that cross: " + to_string(placed_.crossing_bytes) + ".";
+  if (!fatal.empty()) {
+    title += " But as the model stands the toolchain fails, at " + rows[0][0] + " " + fatal + ".";
+  } else if (toolchain_ == target_named("cortex-m:explicit")) {
+    const result<int> transposes = plan::explicit_layout_transposes(subject_->outline);
+    title += transposes ? " It adds " + counted(*transposes, "transpose") + "." : " Its transposes are not predicted.";
+  }
+  return {title, rows.size() == 1 ? cells() : rows, 4};
+}
+
+std::vector<finding> verdicts::summaries(const plan::network_plan<>& made) const {
+  std::vector<finding> all{summary()};
+  if (subject_->outline.is_tflite) return all;
+  for (const char* const route : {"executorch", "explicit"}) {
+    if (const target* const other = form_of(*toolchain_, route)) all.push_back(verdicts(*subject_, *other).summary());
+  }
+  cells copies{{"layer", "operator", "verdict"}};
+  for (const plan::step& step : made.steps()) {
+    if (step.kind != plan::op::layout_copy || on(made, step)->accepted()) continue;
+    copies.push_back({shortened(support::printable(subject_->node(step.node).name)), "layout copy",
+                      with_ways_round(on(made, step), as_permute(made, step), *toolchain_)});
+  }
+  if (copies.size() > 1)
+    all.push_back({"With NCHW inputs and outputs, " + name() + " refuses these copies.", copies, 3});
+  return all;
+}
+
+finding verdicts::every_operator() const {
+  cells rows{{subject_->place_header(), "layer", "operator", "partition", "verdict"}};
+  for (std::size_t i = 0; i < placed_.operations.size(); ++i) {
+    const plan::delegated_operation& placed = placed_.operations[i];
+    const char* const elsewhere = placed.answer && placed.answer->accepted() ? "none" : "cpu";
+    std::vector<std::string>& row = rows.emplace_back(row_of(i));
+    row.insert(row.end() - 1, placed.partition < 0 ? elsewhere : to_string(placed.partition));
+  }
+  return {"Each operator under " + name() + ":", rows, 5};
+}
+
+std::optional<verdicts> verdicts_on(const model& subject, const target* asked) {
+  return asked == nullptr ? std::nullopt : std::optional(verdicts(subject, *asked));
+}
+
+std::string verdict_text(const std::optional<verdict>& answer) {
+  return answer ? tenlay::to_string(*answer) : "no rule";
 }
 
 }  // namespace lab

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import flatbuffers
 import numpy
 import torch
 from ai_edge_litert import schema_py_generated as schema
@@ -15,38 +14,14 @@ from examples.tenlay_export.quantization import choose_schemes
 from examples.tenlay_export.schemes import Scheme, quantize_filters
 from examples.tenlay_export.tracing import Tracer
 from examples.tenlay_export.translation import translate
+from support.tflite_writer import TfliteWriter
 
 
-class FileWriter:
-    """Tensors go by their indices. A ReLU is left to the range of its layer, which then starts at 0."""
+class ResnetWriter(TfliteWriter):
+    """A ReLU is left to the range of its layer, which then starts at 0."""
 
-    def __init__(self) -> None:
-        self.graph = schema.SubGraphT(tensors=[], inputs=[0], outputs=[], operators=[])
-        self.file = schema.ModelT(version=3, operatorCodes=[], subgraphs=[self.graph], buffers=[schema.BufferT()])
-
-    def tensor(self, sizes: Sequence[int], scales: Sequence[float], zero_point: int, dtype: str = "int8") -> int:
-        made = schema.TensorT(list(sizes), getattr(schema.TensorType, dtype.upper()), 0, str(len(self.graph.tensors)))
-        if scales:
-            made.quantization = schema.QuantizationParametersT(scale=scales, zeroPoint=[zero_point] * len(scales))
-        self.graph.tensors.append(made)
-        return len(self.graph.tensors) - 1
-
-    def constant(self, values: numpy.ndarray, scales: Sequence[float] = ()) -> int:
-        made = self.tensor(values.shape, scales, 0, values.dtype.name)
-        self.graph.tensors[made].buffer = len(self.file.buffers)
-        self.file.buffers.append(schema.BufferT(data=numpy.frombuffer(values.tobytes(), numpy.uint8)))
-        return made
-
-    def operator(self, name: str, inputs: list[int], sizes: Sequence[int], scheme: Scheme, options: Any = None) -> int:
-        code = getattr(schema.BuiltinOperator, name)
-        self.file.operatorCodes.append(schema.OperatorCodeT(deprecatedBuiltinCode=code, builtinCode=code))
-        self.graph.outputs = [self.tensor(sizes, [scheme.scale], scheme.zero_point)]
-        node = schema.OperatorT(len(self.graph.operators), inputs, self.graph.outputs)
-        if options is not None:
-            node.builtinOptionsType = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
-            node.builtinOptions = options
-        self.graph.operators.append(node)
-        return self.graph.outputs[0]
+    def activation(self, sizes: Sequence[int], scheme: Scheme) -> int:
+        return self.tensor(sizes, (scheme.scale, scheme.zero_point))
 
     def padded(self, x: int, scheme: Scheme, layer: Layer, kernel: int) -> tuple[int, int]:
         """The input of a square window, and its padding mode. With a stride, SAME is not PyTorch's padding."""
@@ -57,7 +32,7 @@ class FileWriter:
             return x, schema.Padding.SAME
         sides = numpy.array([[0, 0], [side, side], [side, side], [0, 0]], numpy.int32)
         sizes = (self.graph.tensors[x].shape + sides.sum(1)).tolist()
-        return self.operator("PAD", [x, self.constant(sides)], sizes, scheme), schema.Padding.VALID
+        return self.operator("PAD", [x, self.constant(sides)], [self.activation(sizes, scheme)]), schema.Padding.VALID
 
     def filters(self, weights: torch.Tensor, bias: torch.Tensor | None, input_scale: float) -> list[int]:
         """As TensorFlow's converter does, it leaves half of int32 to the products: the peers' sums would wrap."""
@@ -65,38 +40,35 @@ class FileWriter:
         steps = least if bias is None else least.maximum(bias.abs() / input_scale / 2**30)
         stored, steps, sums = quantize_filters(weights, bias, input_scale, steps)
         return [
-            self.constant(stored.numpy(), steps.tolist()),
-            self.constant(sums.numpy(), (steps * input_scale).tolist()),
+            self.constant(stored.numpy(), (steps.numpy(), 0)),
+            self.constant(sums.numpy(), ((steps * input_scale).numpy(), 0)),
         ]
 
     def layer(self, layer: Layer, inputs: list[int], given: Scheme, own: Scheme) -> int:
         sizes = channels_last(shape_of(layer.node))
-        stride = layer.settings.get("stride", [1])[0]
+        stride = dict.fromkeys(("strideW", "strideH"), layer.settings.get("stride", [1])[0])
+
+        def add(name: str, operands: list[int], options: str, sizes: list[int] = sizes, **settings: Any) -> int:
+            return self.operator(name, operands, [self.activation(sizes, own)], options, **settings)
+
         if layer.kind == "conv" and layer.weights is not None and layer.settings.get("groups", 1) == 1:
             x, mode = self.padded(inputs[0], given, layer, layer.weights.shape[2])
             filters = self.filters(layer.weights.permute(0, 2, 3, 1), layer.bias, given.scale)
-            return self.operator("CONV_2D", [x, *filters], sizes, own, schema.Conv2DOptionsT(mode, stride, stride))
+            return add("CONV_2D", [x, *filters], "Conv2D", padding=mode, **stride)
         if layer.kind == "max_pool":
             kernel = layer.settings["kernel"][0]
             x, mode = self.padded(inputs[0], given, layer, kernel)
-            options = schema.Pool2DOptionsT(mode, stride, stride, kernel, kernel)
-            return self.operator("MAX_POOL_2D", [x], sizes, own, options)
+            return add("MAX_POOL_2D", [x], "Pool2D", padding=mode, filterWidth=kernel, filterHeight=kernel, **stride)
         if layer.kind == "add":
-            return self.operator("ADD", inputs, sizes, own, schema.AddOptionsT())
+            return add("ADD", inputs, "Add")
         if layer.kind == "mean":
-            axes = self.constant(numpy.array([1, 2], numpy.int32))
-            return self.operator("MEAN", [*inputs, axes], [1, sizes[-1]], own, schema.ReducerOptionsT(False))
+            return add("MEAN", [*inputs, self.numbers([1, 2])], "Reducer", [1, sizes[-1]])
         if layer.kind == "linear" and layer.weights is not None:
             filters = self.filters(layer.weights, layer.bias, given.scale)
-            return self.operator("FULLY_CONNECTED", inputs + filters, sizes, own, schema.FullyConnectedOptionsT())
+            return add("FULLY_CONNECTED", inputs + filters, "FullyConnected")
         if layer.kind == "reshape" and self.graph.tensors[inputs[0]].shape == sizes:
             return inputs[0]
         raise ExportError(f"'{layer.name}': this {layer.kind} is not one of a plain ResNet")
-
-    def contents(self) -> bytes:
-        builder = flatbuffers.Builder()
-        builder.Finish(self.file.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
 
 
 def channels_last(sizes: list[int]) -> list[int]:
@@ -114,9 +86,10 @@ def write_resnet(name: str, folder: Path) -> None:
     schemes = choose_schemes(layers, tracer)
     _, image, *inner, _, _ = layers
 
-    writer = FileWriter()
+    writer = ResnetWriter()
     scheme = schemes[image]
-    tensors = {image: writer.tensor(channels_last(shape_of(image.node)), [scheme.scale], scheme.zero_point)}
+    tensors = {image: writer.activation(channels_last(shape_of(image.node)), scheme)}
+    writer.graph.inputs = [tensors[image]]
     for layer in inner:
         inputs = [tensors[each] for each in layer.inputs]
         tensors[layer] = writer.layer(layer, inputs, schemes[layer.inputs[0]], schemes[layer])

@@ -127,7 +127,7 @@ class Builder:
         source = self.layer_of(function.root)
         if len(function.steps) == 1 and (bounds := bounds_of(node)):
             return self.record(node, self.clamped(source, node, bounds))
-        layer = self.emit("lookup", node, [source])
+        layer = self.emit("lookup", node, [source], **({"function": name} if (name := function.name()) else {}))
         layer.function = partial(function.evaluate, self.tracer.constants)
         return self.record(node, layer)
 

@@ -10,6 +10,7 @@
 #include "tenlay/delegate/permute_plans.hpp"
 #include "tenlay/delegate/require.hpp"
 #include "tenlay/delegate/tosa.hpp"
+#include "tenlay/delegate/vela_tflite.hpp"
 #include "tenlay/delegate/verdict.hpp"
 #include "tenlay/delegate/well_formed.hpp"
 #include "tenlay/delegate/xnnpack.hpp"

@@ -103,6 +103,13 @@ bool bridge_pytorch_order(const managed* input, std::int64_t* order) {
   return report(x.status()) && report(found.status());
 }
 
+bool bridge_executorch_order(const std::int64_t* sizes, const std::int64_t* strides, int rank, std::int64_t* order) {
+  const result<dims> found =
+      dim_order_from_strides({sizes, rank}, {strides, rank}, order_convention::executorch_1_6_export);
+  for (const std::int64_t axis : *found) *order++ = axis;
+  return report(found.status());
+}
+
 managed* bridge_read_npy(const char* path) {
   result<any_tensor> array = read_npy(path);
   return report(array.status()) ? *to_dlpack(std::move(*array)) : nullptr;

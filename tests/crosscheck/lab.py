@@ -2,7 +2,9 @@
 
 import copy
 import os
+import re
 import subprocess
+from dataclasses import dataclass
 
 import numpy
 import torch
@@ -14,6 +16,24 @@ from examples.export_network import export_network
 def lab(*arguments):
     command = [os.environ["TENLAY_PROGRAMS"] + "/layout_lab", *map(str, arguments)]
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+@dataclass
+class Prediction:
+    partitions: int
+    crossing_bytes: int
+    on_cpu: list[tuple[int, str]]  # Each one's node or line, and its operator.
+    fails: bool
+    transposes: int | None
+
+
+def predicted(model, target, *options):
+    report = lab(model, "--target", target, "--runs", 1, *options)
+    summary = re.findall(r" takes .* in (\d+) partitions?\. Bytes that cross: (\d+)\.(.*)", report)[0]
+    rows = re.findall(r"(?m)^(\d+) .*  (\S+) +cpu  ", report.partition("Each operator under")[2])
+    transposes = re.search(r"It adds (\d+)", summary[2])
+    on_cpu = [(int(place), operator) for place, operator in rows]
+    return Prediction(int(summary[0]), int(summary[1]), on_cpu, "fails" in summary[2], int(transposes[1]) if transposes else None)
 
 
 def run_exported(folder, inputs):

@@ -5,6 +5,7 @@ import bridge
 import numpy
 import pytest
 import torch
+from executorch.exir.tensor import dim_order_from_stride
 
 REAL_DTYPES = [
     *(torch.bool, torch.uint8, torch.int8, torch.uint16, torch.int16, torch.uint32, torch.int32, torch.int64),
@@ -97,6 +98,15 @@ def test_the_pytorch_convention_is_pytorch_s():
                 x.dim_order(ambiguity_check=True)
         else:
             x.dim_order(ambiguity_check=True)
+
+
+def test_the_export_convention_is_executorch_s():
+    rng = random.Random(4)
+    for _ in range(3000):
+        x = in_random_order(rng, torch.empty([rng.randint(1, 3) for _ in range(rng.randint(1, 6))]))
+        answer = bridge.integers([0] * x.dim())
+        bridge.call("executorch_order", bridge.integers(x.shape), bridge.integers(x.stride()), x.dim(), answer)
+        assert tuple(answer) == dim_order_from_stride(x.stride(), tuple(x.shape))
 
 
 @pytest.mark.parametrize(("source", "target"), list(itertools.product(REAL_DTYPES, REAL_DTYPES)))

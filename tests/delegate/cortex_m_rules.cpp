@@ -17,6 +17,12 @@ REJECTS("cm.layout.nhwc", check_layout({{1, 8, 8, 3}, i8}, layout::nhwc),
 constexpr conv_spec grey({{1, 1, 8, 8}, i8}, {{4, 1, 3, 3}, i8});
 REJECTS("cm.layout.nhwc", check_conv(grey, layout::legacy), check_conv(grey, layout::nhwc));
 static_assert(check_conv(small, layout::nhwc).accepted());
+REWRITES("cm.layout.declared", check_conv(conv({1, 1, 8, 8}, {4, 1, 3, 3})),
+         check_conv({{{1, 1, 8, 8}, i8, {0, 1, 2, 3}}, grey.weights}));
+REJECTS("cm.layout.explicit", check_conv({{{1, 3, 8}, i8}, {{4, 3, 3}, i8}}, layout::explicit_copies),
+        check_conv(small, layout::explicit_copies));
+REJECTS("cm.layout.nhwc", check_pool(maximum(pixels.sizes, {2, 2}), layout::nhwc),
+        check_pool({pool_kind::maximum, {pixels.sizes, i8}, {2, 2}, {1, 1}}, layout::nhwc));
 
 REJECTS("cm.dtype", check_conv(small), check_conv({image({1, 3, 8, 8}, i16), small.weights}));
 REJECTS("cm.conv", check_conv({small.input, small.weights.with_channel_scales(0)}),
@@ -41,6 +47,16 @@ REJECTS("cm.add.shift", check_add(pixels, pixels, {-31, 0, 31}), check_add(pixel
 REJECTS("cm.transpose", check_permute({{2, 3, 4, 5}, i8}, {0, 2, 3, 1}),
         check_permute({{2, 3, 4, 5, 6}, i8}, {0, 2, 3, 1, 4}));
 REWRITES("cm.transpose.identity", check_permute(rows, {1, 0}), check_permute(rows, {0, 1}));
+REJECTS("cm.op", check_unary({activation::silu, rows}), check_unary({activation::elu, rows}));
+REWRITES("cm.clamp", check_unary({activation::tanh, rows}), check_unary({unary_kind::clamp, rows}));
+REJECTS("cm.matmul", check_matmul({{3, 2, 4}, i8}, {{3, 4, 5}, i8}), check_matmul({{3, 2, 4}, i8}, {{4, 5}, i8}));
+REJECTS("cm.div", check_binary({binary_kind::div, rows, rows}), check_binary({binary_kind::div, rows, {{8}, i8}}));
+REJECTS("cm.extremum", check_binary({binary_kind::minimum, rows, {{8}, i8}}),
+        check_binary({binary_kind::maximum, rows, rows, true}));
+REJECTS("cm.pad", check_pad({rows, {0, 1}, {0, 1}}), check_pad({rows, {0, 1}, {0, 1}, mirror::reflect}));
+REJECTS("cm.mean", check_reduce({reduction::mean, pixels, {2, 3}}), check_reduce({reduction::mean, pixels, {3}}));
+REJECTS("cm.softmax", check_softmax({rows, 1}), check_softmax({rows, 0}));
+REJECTS("cm.softmax.kernel", check_softmax({{pixels.sizes, i8}, 3}), check_softmax({pixels, 3}));
 
 constexpr conv_spec depthwise = conv({1, 4, 8, 8}, {4, 1, 3, 3}).with_groups(4);
 static_assert(uses_depthwise_kernel(depthwise) &&
@@ -63,6 +79,9 @@ static_assert(scalar_dsp_mve(conv({1, 4, 1, 1}, {4, 4, 1, 3}).with_padding(0, 1)
 static_assert(scalar_dsp_mve(depthwise) == dims{0, 0, 4464});
 static_assert(scalar_dsp_mve(depthwise.with_padding(2, 2)) == dims{0, 72, 4464});
 static_assert(scalar_dsp_mve(depthwise.with_dilation(2, 2)) == dims{0, 0, 0});
+// DS-CNN's stem, which ExecuTorch gives the plain kernel under MVE.
+static_assert(scalar_dsp_mve(conv({1, 1, 49, 10}, {64, 1, 10, 4}).with_stride(2, 2).with_padding(5, 1)) ==
+              dims{0, 0, 192});
 static_assert(scalar_dsp_mve(grey) == dims{0, 0, 100});
 static_assert(scalar_dsp_mve(grey, compiler::arm_compiler_6) == dims{0, 0, 0});
 static_assert(scalar_dsp_mve(average(pixels.sizes, {2, 2})) == dims{0, 16, 0});

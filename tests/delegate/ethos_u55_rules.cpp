@@ -65,8 +65,10 @@ REJECTS("u55.cast", check_cast({{4}, i8}, i32), check_cast({{4}, i32}, i8));
 REJECTS("u55.cast", check_cast({{4}, i32}, i32), check_cast({{4}, i8}, dtype::boolean));
 REJECTS("u55.op", check_operator(operator_kind::arithmetic, {{4}, i8}),
         check_operator(operator_kind::where, {{4}, i8}));
-REJECTS("u55.op", check_resize({image({1, 1, 4, 4}), {8, 8}}),
-        check_resize({image({1, 1, 4, 4}), {8, 8}, interpolation::bilinear}));
+REJECTS("u55.op", check_resize({image({1, 1, 4, 4}), {8, 8}}, latest),
+        check_resize({image({1, 1, 4, 4}), {8, 8}, interpolation::bilinear}, latest));
+REJECTS("u55.op", check_pad({{{4}, i8}, {1}, {1}, mirror::reflect}),
+        check_pad({{{4}, i8}, {1}, {1}, mirror::reflect}, latest));
 
 constexpr conv_spec small = conv({1, 2, 9, 9}, {2, 2, 3, 3});
 constexpr conv_spec grouped = conv({1, 2, 9, 9}, {2, 1, 3, 3}).with_groups(2).as_transposed();
@@ -121,20 +123,32 @@ static_assert(check_pool(maximum({1, 1, 3, 3}, {2, 2}, {2, 2}).with_dilation(2, 
 
 REJECTS("u55.sum", check_sum({{1, 256, 256, 4}, i8}, {3}, latest), check_sum({{1, 257, 256, 4}, i8}, {3}, latest));
 REJECTS("u55.sum", check_sum({{1, 257, 256, 4}, i8}, {3}), check_sum({{1, 257, 256, 4}, i8}, {}));
-REJECTS("u55.resize", check_resize({image({1, 1, 4, 4}), {32, 32}}), check_resize({image({1, 1, 4, 4}), {12, 12}}));
-REJECTS("u55.flip", check_flip({{1, 2, 3, 4}, i8}, {2}), check_flip({{1, 2, 3, 4}, i8}, {3}));
+REJECTS("u55.resize", check_resize({image({1, 1, 4, 4}), {32, 32}}, latest),
+        check_resize({image({1, 1, 4, 4}), {4, 4}}, latest));
+REJECTS("u55.flip", check_flip({{1, 2, 3, 4}, i8}, {2}, latest), check_flip({{1, 2, 3, 4}, i8}, {1, 2}, latest));
+REJECTS("arm.arg_min", check_reduce({reduction::arg_max, {{4, 9}, i8}, {1}}),
+        check_reduce({reduction::arg_min, {{4, 9}, i8}, {1}}));
 
+REJECTS("vela.u55.resize", check_resize({image({1, 1, 4, 4}), {4, 4}}), check_resize({image({1, 1, 4, 4}), {12, 12}}));
+REJECTS("vela.u55.resize", check_resize({image({2, 1, 1, 1}), {5, 7}}), check_resize({image({2, 1, 4, 4}), {8, 8}}));
+REJECTS("vela.u55.flip", check_flip({{1, 2, 3, 4}, i8}, {1, 2}), check_flip({{1, 2, 3, 4}, i8}, {3}));
+REJECTS("vela.u55.arg_max", check_reduce({reduction::arg_max, {{4, 127}, i8}, {1}}),
+        check_reduce({reduction::arg_max, {{4, 128}, i8}, {1}}));
+REJECTS("vela.u55.constant", check_conv(small), check_conv(small.with_variable_weights()));
+REJECTS("vela.u55.tconv.dtype", check_conv(small.as_transposed()),
+        check_conv(conv_spec(image({1, 2, 9, 9}, i16), small.weights).as_transposed()));
 REJECTS("vela.u55.channels", check_conv(conv({1, 2, 1, 1}, {65537, 2, 1, 1})),
         check_conv(conv({1, 65537, 1, 1}, {2, 65537, 1, 1})));
 REJECTS("vela.u55.channels", check_pool(maximum({1, 65536, 2, 2}, {2, 2})),
         check_pool(maximum({1, 65537, 2, 2}, {2, 2})));
-REWRITES("vela.u55.kernel", check_conv(conv({1, 1, 70, 70}, {1, 1, 1, 65})),
-         check_conv(conv({1, 1, 70, 70}, {1, 1, 65, 1})));
-REWRITES("vela.u55.kernel", check_conv(conv({1, 1, 70, 70}, {1, 1, 32, 1}).with_dilation(2, 2)),
-         check_conv(conv({1, 1, 70, 70}, {1, 1, 33, 1}).with_dilation(2, 2)));
-REWRITES("vela.u55.kernel", check_pool(maximum({1, 1, 300, 300}, {256, 1})),
-         check_pool(maximum({1, 1, 300, 300}, {257, 1})));
-REWRITES("vela.u55.stride", check_conv(small.with_stride(3, 3)), check_conv(small.with_stride(3, 4)));
+REJECTS("vela.u55.kernel", check_conv(conv({1, 1, 4, 4, 4}, {1, 1, 1, 2, 2})),
+        check_conv(conv({1, 1, 4, 4, 4}, {1, 1, 2, 2, 2})));
+// Vela takes a large kernel apart by itself.
+static_assert(check_conv(conv({1, 1, 90, 90}, {1, 1, 80, 1})) && check_pool(maximum({1, 1, 300, 300}, {257, 1})));
+REWRITES("vela.u55.stride", check_conv(small.with_stride(3, 4)),
+         check_conv(small.with_stride(3, 4).with_padding(1, 1)));
+REWRITES("vela.u55.stride", check_conv(conv({1, 2, 3, 3}, {2, 1, 3, 3}).with_groups(2).with_stride(4, 4)),
+         check_conv(conv({1, 2, 7, 3}, {2, 1, 3, 3}).with_groups(2).with_stride(4, 4)));
 REJECTS("vela.u55.multiplier", check_conv(conv({1, 8, 2048, 4}, {16, 1, 1, 1}).with_groups(8)),
         check_conv(conv({1, 8, 21847, 4}, {16, 1, 1, 1}).with_groups(8)));
 REJECTS("vela.u55.weights", check_conv(small.with_weight_sum(8323072)), check_conv(small.with_weight_sum(8323073)));

@@ -15,15 +15,15 @@ REJECTS("u85.channels", check_conv(conv({1, 65536, 1, 1}, {1, 65536, 1, 1})),
 REJECTS("u85.channels", check_linear({{{2, 4}, i8}, {{65537, 4}, i8}}),
         check_linear({{{2, 65537}, i8}, {{4, 65537}, i8}}));
 REJECTS("u85.window.dtype", check_conv(small), check_conv(conv({1, 2, 9, 9}, {2, 2, 3, 3}, i16)));
-REWRITES("u85.conv", check_conv(conv({1, 1, 70, 70}, {1, 1, 64, 64})), check_conv(conv({1, 1, 70, 70}, {1, 1, 65, 1})));
-REWRITES("u85.conv", check_conv(conv({1, 1, 1, 5000}, {1, 1, 1, 4096})),
-         check_conv(conv({1, 1, 1, 5000}, {1, 1, 1, 4097})));
-REWRITES("u85.conv", check_conv(small.with_stride(3, 3)), check_conv(small.with_stride(4, 3)));
-REWRITES("u85.conv", check_conv(small), check_conv(small.with_variable_weights()));
 REJECTS("u85.conv", check_conv(small.with_weight_sum(8323072)), check_conv(small.with_weight_sum(8323073)));
-REWRITES("u85.depthwise", check_conv(conv({1, 1, 9, 9}, {8, 1, 3, 3})),
-         check_conv(conv({1, 2, 9, 9}, {4, 1, 3, 3}).with_groups(2)));
-REWRITES("u85.pool", check_pool(average({1, 1, 300, 300}, {256, 256})),
-         check_pool(average({1, 1, 300, 300}, {257, 1})));
-REWRITES("u85.pool", check_pool(average({1, 1, 9, 9}, {8, 8}).with_padding(1, 1)),
-         check_pool(average({1, 1, 9, 9}, {8, 9}).with_padding(1, 1)));
+REJECTS("u85.variable_weights", check_conv(small.with_variable_weights()),
+        check_conv(small.with_variable_weights().as_transposed()));
+REJECTS("tosa.resize", check_resize({image({1, 1, 30, 2}), {2, 2}}), check_resize({image({1, 1, 32, 2}), {2, 2}}));
+REJECTS("tosa.resize", check_resize({image({1, 1, 2, 8191}), {4, 16382}}),
+        check_resize({image({1, 1, 2, 8192}), {4, 16384}}));
+
+// Vela takes these apart by itself.
+static_assert(check_conv(conv({1, 1, 70, 70}, {1, 1, 65, 1})) &&
+              check_conv(small.with_stride(4, 3).with_padding(1, 1)));
+static_assert(check_conv(conv({1, 2, 9, 9}, {4, 1, 3, 3}).with_groups(2)) &&
+              check_pool(average({1, 1, 300, 300}, {257, 1})));

@@ -67,8 +67,31 @@ REJECTS("xnn.tconv", check_conv(by_channel(pixels, {4, 2, 3, 3}, 1).as_transpose
 constexpr pool_spec mean = average(pixels.sizes, {3, 3}, {1, 1}, f32);
 REJECTS("xnn.avgpool", check_pool(mean.with_padding(1, 1)), check_pool(mean.with_padding(1, 1, true)));
 REJECTS("xnn.avgpool", check_pool(mean.with_divisor(9)), check_pool(mean.with_divisor(8)));
-REJECTS("xnn.avgpool", check_pool(mean), check_pool(average(pixels.sizes, {3, 3})));
+REJECTS("xnn.avgpool", check_pool(average(pixels.sizes, {3, 3})), check_pool(mean.with_ceil_mode()));
+REJECTS("xnn.avgpool.divisor", check_pool(mean.with_divisor(9)), check_pool(mean.with_divisor(9).with_padding(1, 1)));
 REJECTS("xnn.maxpool", check_pool(maximum(pixels.sizes, {2, 2}, {2, 2})),
         check_pool(maximum(pixels.sizes, {2, 2}, {2, 3})));
 REJECTS("xnn.maxpool", check_pool(maximum(pixels.sizes, {2, 2}).with_ceil_mode()),
         check_pool(maximum(pixels.sizes, {2, 2}).with_ceil_mode().with_dynamic_shape()));
+
+REJECTS("xnn.dim_order.ambiguous", check_conv({{{1, 1, 8, 8}, i8}, {{4, 1, 3, 3}, i8}}),
+        check_conv(conv({1, 1, 8, 8}, {4, 1, 3, 3})));
+REJECTS("xnn.dim_order.ambiguous", check_conv(conv({1, 4, 8, 8}, {2, 4, 3, 3})),
+        check_conv(conv({1, 4, 8, 8}, {1, 4, 3, 3})));
+constexpr conv_spec enlarging = conv({1, 4, 8, 8}, {4, 2, 3, 3}).as_transposed().with_stride(2, 2).with_dilation(3, 3);
+REJECTS("xnn.tconv.output_padding", check_conv(enlarging.with_output_padding(1, 1)),
+        check_conv(enlarging.with_output_padding(1, 2)));
+constexpr linear_spec in_nibbles(std::int64_t depth) {
+  return {tensor_spec({2, depth}, i8).with_dynamic_scales(),
+          tensor_spec({4, depth}, i8).with_packed_bits(4).with_channel_scales()};
+}
+REJECTS("xnn.fc.odd_depth", check_linear(in_nibbles(6)), check_linear(in_nibbles(7)));
+
+constexpr tensor_spec planes({1, 4, 8, 8}, i8);
+REJECTS("xnn.op", check_resize({planes, {16, 16}, interpolation::bilinear}), check_resize({planes, {16, 16}}));
+REJECTS("xnn.matmul", check_matmul({{3, 2, 4}, f32}, {{3, 4, 5}, f32}), check_matmul({{2, 4}, f32}, {{4, 5}, f32}));
+REJECTS("xnn.mean", check_reduce({reduction::mean, planes, {2, 3}, true}),
+        check_reduce({reduction::mean, planes, {2, 3}, false}));
+REJECTS("xnn.softmax", check_softmax({planes, 3}), check_softmax({planes, 1}));
+REJECTS("xnn.softmax.order", check_softmax({planes, 3}), check_softmax({pixels, 3}));
+REJECTS("xnn.slice", check_slice({bytes, {2, 9}, {1, 1}}), check_slice({bytes, {2, 9}, {1, 2}}));

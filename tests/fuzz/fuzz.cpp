@@ -3,6 +3,8 @@
 #include <unistd.h>
 #include <tenlay/io.hpp>
 #include <tenlay/io/tflite.hpp>
+#include <tenlay/io/tflite_outline.hpp>
+#include <tenlay/plan/delegation.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -85,6 +87,8 @@ void try_network(std::string_view bytes) {
 /// Whatever is read, and can be created, also runs.
 void try_tflite(std::string_view bytes) {
   constexpr std::size_t small = 1 << 18;
+  const result<plan::outline> outline = outline_tflite(bytes.data(), bytes.size());
+  for (const target& toolchain : delegate_targets) (void)plan::delegation_of(*outline, toolchain);
   const result<net::network> model = read_tflite(bytes.data(), bytes.size(), {tflite_runtime::micro, true});
   if (*net::runner::storage_bytes(*model) > 16 * small) return;
   const result<net::runner> runner = net::runner::create(*model);

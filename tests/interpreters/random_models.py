@@ -3,21 +3,20 @@
 import os
 import subprocess
 
-import flatbuffers
 import numpy
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from tflite_micro.python.tflite_micro import runtime
 
+from support.tflite_writer import TfliteWriter
 
-class Model:
-    """Tensors go by their indices. LiteRT works out the sizes of results."""
+
+class Model(TfliteWriter):
+    """LiteRT works out the sizes of results."""
 
     def __init__(self, seed, dtype):
+        super().__init__()
         self.random = numpy.random.default_rng(seed)
         self.dtype = dtype
-        self.graph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
-        self.file = schema.ModelT(version=3, operatorCodes=[], subgraphs=[self.graph], buffers=[schema.BufferT()])
         self.inputs = []
 
     def between(self, low, high, count=None):
@@ -46,19 +45,6 @@ class Model:
         given = self.graph.tensors[tensor].quantization
         return given.scale[0], given.zeroPoint[0]
 
-    def tensor(self, sizes, scheme, dtype=None, values=None, axis=0):
-        made = schema.TensorT(shape=list(sizes), type=getattr(schema.TensorType, (dtype or self.dtype).upper()))
-        made.name = f"t{len(self.graph.tensors)}"
-        if scheme:
-            scales, zero_points = (numpy.atleast_1d(each).tolist() for each in scheme)
-            made.quantization = schema.QuantizationParametersT(scale=scales, zeroPoint=zero_points)
-            made.quantization.quantizedDimension = axis
-        if values is not None:
-            made.buffer = len(self.file.buffers)
-            self.file.buffers.append(schema.BufferT(data=numpy.frombuffer(values.tobytes(), numpy.uint8)))
-        self.graph.tensors.append(made)
-        return len(self.graph.tensors) - 1
-
     def input(self, sizes, scheme=None, values=None):
         self.inputs.append(self.values(sizes) if values is None else values)
         is_real = self.inputs[-1].dtype == numpy.float32
@@ -67,28 +53,13 @@ class Model:
         )
         return self.graph.inputs[-1]
 
-    def constant(self, sizes, scheme=None):
-        return self.tensor(sizes, scheme or self.scheme(), values=self.values(sizes))
+    def random_constant(self, sizes, scheme=None):
+        scheme = scheme or self.scheme()
+        return self.constant(self.values(sizes), scheme)
 
-    def numbers(self, numbers):
-        return self.tensor(numpy.shape(numbers), None, "int32", numpy.array(numbers, numpy.int32))
-
-    def add(self, name, inputs, scheme, options=None, dtype=None, outputs=1, **settings):
-        """The last operator's results are the model's."""
-        code = getattr(schema.BuiltinOperator, name)
-        self.file.operatorCodes.append(schema.OperatorCodeT(deprecatedBuiltinCode=min(code, 127), builtinCode=code))
-        self.graph.outputs = [self.tensor([], scheme, dtype) for _ in range(outputs)]
-        node = schema.OperatorT(opcodeIndex=len(self.graph.operators), inputs=inputs, outputs=self.graph.outputs)
-        if options:
-            node.builtinOptionsType = getattr(schema.BuiltinOptions, options + "Options")
-            node.builtinOptions = getattr(schema, options + "OptionsT")(**settings)
-        self.graph.operators.append(node)
-        return self.graph.outputs[0]
-
-    def contents(self):
-        builder = flatbuffers.Builder()
-        builder.Finish(self.file.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
+    def add(self, name, inputs, scheme, options="", dtype=None, outputs=1, **settings):
+        results = [self.tensor([], scheme, dtype or self.dtype) for _ in range(outputs)]
+        return self.operator(name, inputs, results, options, **settings)
 
     def in_litert(self):
         """It also sets the sizes of results."""

@@ -16,14 +16,14 @@ def binary(m, name, options=None, output=(0.02, 0.4), shares_scheme=False):
     a, b = ([1 if m.between(0, 3) == 0 else size for size in sizes] for _ in range(2))
     x = m.input(a)
     own = m.scheme_of(x) if shares_scheme else None
-    y = (m.input if m.flag() else m.constant)(b[m.between(0, len(b) - 1) :], own)
+    y = (m.input if m.flag() else m.random_constant)(b[m.between(0, len(b) - 1) :], own)
     settings = {"fusedActivationFunction": m.between(0, 3)} if options else {}
     m.add(name, [x, y], own or m.scheme(*output), options, **settings)
 
 
 def prelu(m):
     sizes = m.sizes(4)
-    m.add("PRELU", [m.input(sizes), m.constant([1, 1, sizes[3]], m.scheme(0.002, 0.01))], m.scheme())
+    m.add("PRELU", [m.input(sizes), m.random_constant([1, 1, sizes[3]], m.scheme(0.002, 0.01))], m.scheme())
 
 
 def function(m, name, output=None, options=None, is_positive=False, **settings):
@@ -77,8 +77,8 @@ def weights_and_bias(m, x, sizes, axis=0, by_channel=True):
     scales = numpy.array([m.scheme(0.001, 0.005)[0] for _ in range(count)])
     zero_points = [0 if m.dtype == "int8" else m.between(100, 160)] * count
     bias = numpy.array(m.between(-9000, 9000, sizes[axis]), numpy.int32)
-    weights = m.tensor(sizes, (scales, zero_points), values=m.values(sizes, least=1), axis=axis)
-    return weights, m.tensor(bias.shape, (scales * m.scheme_of(x)[0], [0] * count), "int32", bias)
+    weights = m.constant(m.values(sizes, least=1), (scales, zero_points), axis)
+    return weights, m.constant(bias, (scales * m.scheme_of(x)[0], 0))
 
 
 def window(m):
@@ -197,8 +197,8 @@ def swish(m):
 
 def batch_norm(m):
     x = m.input(sizes := image(m))
-    scaled = m.add("MUL", [x, m.constant(sizes[3:], m.scheme(0.005, 0.01))], m.scheme(), "Mul")
-    m.add("ADD", [scaled, m.constant(sizes[3:])], m.scheme(), "Add", fusedActivationFunction=m.between(0, 3))
+    scaled = m.add("MUL", [x, m.random_constant(sizes[3:], m.scheme(0.005, 0.01))], m.scheme(), "Mul")
+    m.add("ADD", [scaled, m.random_constant(sizes[3:])], m.scheme(), "Add", fusedActivationFunction=m.between(0, 3))
 
 
 MICRO = {

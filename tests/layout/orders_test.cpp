@@ -47,8 +47,13 @@ static_assert(!permute_moves_data({1, 3, 1, 1}, to_nhwc) && permute_moves_data({
 static_assert(strides_are_ambiguous({1, 3}, {3, 1}) && !strides_are_ambiguous({2, 3}, {3, 1}));
 
 // A stable sort of these strides gives 0,2,1,3, and a valid tensor is refused for it. The caller's order is kept.
-static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, order_convention::executorch_export) ==
+static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, order_convention::executorch_1_5_export) ==
               dims{0, 2, 1, 3});
+static_assert(*dim_order_from_strides({1, 1, 28, 28}, {784, 1, 28, 1}, order_convention::executorch_export) ==
+              nhwc::axes);
+static_assert(*dim_order_from_strides({1, 1, 28, 28}, {784, 2, 28, 1}, order_convention::executorch_export) ==
+              dims{0, 2, 1, 3});
+static_assert(*dim_order_from_strides({1, 1, 1, 1}, {1, 1, 1, 1}, order_convention::executorch_export) == nchw::axes);
 static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, nhwc::axes) == nhwc::axes);
 static_assert(*dim_order_from_strides({8, 1, 3, 3}, {9, 1, 3, 1}, nchw::axes) == nchw::axes);
 static_assert(*dim_order_from_strides({1, 3, 2, 2}, {12, 1, 6, 3}, nchw::axes) == nhwc::axes);
@@ -72,7 +77,7 @@ TEST_CASE("each convention and each contiguity test matches its tool") {
     INFO(row.line);
     const dims sizes = row.list("sizes");
     const dims strides = row.list("strides");
-    const result<dims> exported = dim_order_from_strides(sizes, strides, order_convention::executorch_export);
+    const result<dims> exported = dim_order_from_strides(sizes, strides, order_convention::executorch_1_5_export);
     CHECK(exported.ok() == (row.cells.at("et_aot") != "error"));
     if (exported.ok()) CHECK(*exported == row.list("et_aot"));
     CHECK(must(dim_order_from_strides(sizes, strides, order_convention::executorch_runtime)) == row.list("et_runtime"));

@@ -83,8 +83,14 @@ TEST_CASE("check_delegates gives each target's verdict") {
       {"matmul input=2,3 other=3,4 dtype=i16", "ethos-u55", "rejected by u55.dtype.matmul"},
       {"add input=1,4,8,8 order=0,2,3,1 other=1,4,8,8", "cortex-m", "rejected by cm.add.order"},
       {"sum input=1,257,256,4 axes=3", "ethos-u55:executorch_1_5", "rejected by u55.sum"},
-      {"flip input=1,2,3,4 axes=3", "ethos-u55", "rejected by u55.flip"},
-      {"resize input=1,1,4,4 output=12", "ethos-u55", "rejected by u55.resize"},
+      {"flip input=1,2,3,4 axes=3", "ethos-u55", "rejected by vela.u55.flip"},
+      {"resize input=1,1,4,4 output=12", "ethos-u55", "rejected by vela.u55.resize"},
+      {"conv input=1,1,90,90 weights=1,1,1,80", "ethos-u55", "accepted"},
+      {"conv input=1,1,90,90 weights=1,1,1,80", "ethos-u55:executorch", "rejected by u55.conv.kernel"},
+      {"conv input=1,1,49,10 weights=64,1,10,4 stride=2 padding=5,1", "cortex-m:scratch",
+       "bytes for scalar 0, dsp 0, mve 192"},
+      {"conv input=1,4,16 weights=4,4,3", "cortex-m:explicit", "accepted"},
+      {"activation input=8 function=gelu", "cortex-m", "accepted"},
       {"cast input=4 dtype=i32 to=i8", "ethos-u55", "rejected by u55.cast"},
   };
   for (const auto& [arguments, label, expected] : cases) {

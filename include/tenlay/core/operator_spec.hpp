@@ -3,10 +3,21 @@
 
 #include <cstdint>
 
+#include "tenlay/core/spec/activation.hpp"
+#include "tenlay/core/spec/concatenate.hpp"
 #include "tenlay/core/spec/conv.hpp"
+#include "tenlay/core/spec/elementwise.hpp"
+#include "tenlay/core/spec/layer_norm.hpp"
 #include "tenlay/core/spec/linear.hpp"
+#include "tenlay/core/spec/matmul.hpp"
+#include "tenlay/core/spec/pad.hpp"
 #include "tenlay/core/spec/pool.hpp"
+#include "tenlay/core/spec/rearrange.hpp"
+#include "tenlay/core/spec/reduce.hpp"
+#include "tenlay/core/spec/reshape.hpp"
 #include "tenlay/core/spec/resize.hpp"
+#include "tenlay/core/spec/slice.hpp"
+#include "tenlay/core/spec/softmax.hpp"
 
 namespace tenlay {
 

@@ -16,6 +16,8 @@ inline constexpr delegate_rule tconv{"arm.tconv",
 inline constexpr delegate_rule maxpool_dilation{"arm.maxpool.dilation",
                                                 "a dilated axis of a max pool has stride 1, unless the output is 1x1",
                                                 rule_source::executorch};
+inline constexpr delegate_rule arg_min{"arm.arg_min", "a position is a maximum's, since TOSA has no other",
+                                       rule_source::tosa};
 
 }  // namespace tenlay::arm_backend::rule
 
@@ -28,6 +30,7 @@ constexpr verdict check_arm_rank(const dims& sizes) noexcept {
   return verdict::at_most(arm_backend::rule::rank, sizes.size(), arm_rank_limit);
 }
 
+/// Vela takes a transposed convolution of one row as well, where the partitioner wants rank 4.
 constexpr verdict check_arm_conv(const conv_spec& conv) noexcept {
   if (!conv.transposed) {
     return verdict::at_most(arm_backend::rule::conv_output_padding,
@@ -37,7 +40,7 @@ constexpr verdict check_arm_conv(const conv_spec& conv) noexcept {
     return verdict::at_most(arm_backend::rule::tconv, axis.dilation, 1) &
            verdict::at_most(arm_backend::rule::tconv, larger(axis.before, axis.after), axis.kernel - 1);
   };
-  return verdict::equal(arm_backend::rule::tconv, conv.input.sizes.size(), 4) & check_axis(rows_of(conv)) &
+  return verdict::at_most(arm_backend::rule::tconv, conv.input.sizes.size(), 4) & check_axis(rows_of(conv)) &
          check_axis(columns_of(conv)) &
          verdict::require(arm_backend::rule::tconv,
                           conv.params.groups == 1 || conv.weights.scales != granularity::per_channel);

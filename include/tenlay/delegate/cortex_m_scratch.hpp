@@ -7,13 +7,6 @@
 
 namespace tenlay::cortex_m {
 
-/// The vector instructions that CMSIS-NN is built for.
-enum class extension : std::uint8_t {
-  scalar,
-  dsp,  ///< Cortex-M4, M7, M33 and M35P.
-  mve,  ///< Cortex-M55 and M85.
-};
-
 /// CMSIS-NN chooses some kernels differently under Arm's own compiler.
 enum class compiler : std::uint8_t { other, arm_compiler_6 };
 
@@ -30,6 +23,12 @@ namespace cm {
 
 using cortex_m::compiler;
 using cortex_m::extension;
+
+/// The kernels and their scratch are the same under either.
+constexpr cortex_m::layout contract_for(const tensor_spec& image) noexcept {
+  const bool is_contiguous = image.order.empty() || image.order == contiguous_order(image.sizes.size());
+  return is_contiguous ? cortex_m::layout::explicit_copies : cortex_m::layout::legacy;
+}
 
 // `check_conv` has bounded each factor here by 2^16, so nothing overflows.
 
@@ -62,7 +61,7 @@ constexpr std::int64_t conv_scratch(const conv_spec& conv, extension core, compi
 constexpr std::int64_t depthwise_scratch(const conv_spec& conv, extension core, compiler built_by) noexcept {
   const window_measures window = measure_window(conv);
   const std::int64_t outputs = output_channels(conv);
-  if (core == extension::mve && window.channels == 1 && outputs > (built_by == compiler::arm_compiler_6 ? 8 : 1)) {
+  if (core == extension::mve && window.channels == 1 && outputs > 1 && built_by != compiler::arm_compiler_6) {
     return conv_scratch(conv, core, built_by) + window.kernel_area * outputs;
   }
   if (core == extension::scalar || outputs != window.channels || window.dilation != 1) return 0;
@@ -88,14 +87,21 @@ inline namespace TENLAY_ISA_KEY {
 
 constexpr scratch_size scratch_for(const conv_spec& conv, extension core,
                                    compiler built_by = compiler::other) noexcept {
-  const verdict answer = check_conv(conv) & verdict::require(rule::scratch_tconv, !conv.transposed);
+  const verdict answer =
+      check_conv(conv, detail::cm::contract_for(conv.input)) & verdict::require(rule::scratch_tconv, !conv.transposed);
   if (!answer.accepted()) return {answer};
-  return {answer, uses_depthwise_kernel(conv) ? detail::cm::depthwise_scratch(conv, core, built_by)
-                                              : detail::cm::conv_scratch(conv, core, built_by)};
+  return {answer, uses_depthwise_kernel(conv, core) ? detail::cm::depthwise_scratch(conv, core, built_by)
+                                                    : detail::cm::conv_scratch(conv, core, built_by)};
+}
+
+constexpr scratch_size scratch_for(const matmul_spec& matmul, extension core) noexcept {
+  const verdict answer = check_matmul(matmul.a, matmul.b);
+  const std::int64_t columns = matmul.b.sizes[matmul.b.sizes.size() - 1];
+  return {answer, answer.accepted() && core == extension::mve ? detail::saturating_product(4, columns) : 0};
 }
 
 constexpr scratch_size scratch_for(const pool_spec& pool, extension core) noexcept {
-  const verdict answer = check_pool(pool);
+  const verdict answer = check_pool(pool, detail::cm::contract_for(pool.input));
   const bool needed = answer.accepted() && pool.kind == pool_kind::average && core == extension::dsp;
   return {answer, needed ? detail::saturating_product(4, pool.input.sizes[1]) : 0};
 }

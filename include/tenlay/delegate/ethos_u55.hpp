@@ -4,5 +4,6 @@
 #include "tenlay/delegate/ethos_u55/movement.hpp"
 #include "tenlay/delegate/ethos_u55/operators.hpp"
 #include "tenlay/delegate/ethos_u55/plans.hpp"
+#include "tenlay/delegate/ethos_u55/reductions.hpp"
 #include "tenlay/delegate/ethos_u55/rules.hpp"
 #include "tenlay/delegate/ethos_u55/windows.hpp"

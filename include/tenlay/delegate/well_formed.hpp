@@ -33,8 +33,9 @@ inline constexpr delegate_rule window{
     "malformed.window",
     "kernel, stride and dilation are at least 1, padding is at least 0, and an average is not dilated",
     rule_source::tenlay};
-inline constexpr delegate_rule fit{"malformed.fit", "the kernel fits in the padded input, and padding leaves an output",
-                                   rule_source::tenlay};
+inline constexpr delegate_rule fit{
+    "malformed.fit", "a kernel fits in the padded input, a slice in its input, and padding leaves an output",
+    rule_source::tenlay};
 inline constexpr delegate_rule groups{"malformed.groups", "the number of groups is at least 1 and divides the channels",
                                       rule_source::tenlay};
 inline constexpr delegate_rule operands{"malformed.operands", "the operands' sizes agree", rule_source::tenlay};
@@ -101,6 +102,34 @@ constexpr verdict well_formed_pool_axis(const sliding_axis& axis, const pool_spe
 
 constexpr dims order_of(const tensor_spec& tensor) noexcept {
   return tensor.order.empty() ? contiguous_order(tensor.sizes.size()) : tensor.order;
+}
+
+/// Of a stack of matrices: all but the last two.
+constexpr dims batch_sizes(const tensor_spec& stack) noexcept {
+  const int rank = stack.sizes.size();
+  return rank < 2 ? dims() : erased(erased(stack.sizes, rank - 1), rank - 2);
+}
+
+constexpr tensor_spec output_of(const pad_spec& pad) noexcept {
+  dims sizes = pad.input.sizes;
+  for (int axis = 0; axis < sizes.size(); ++axis)
+    sizes[axis] = saturating_sum(sizes[axis], saturating_sum(pad.before[axis], pad.after[axis]));
+  return {sizes, pad.input.type};
+}
+
+/// The axes along which a slice picks more than one position, by a step that is as `wanted` says.
+template <class Test>
+constexpr dims axes_stepping(const slice_spec& slice, Test wanted) noexcept {
+  dims axes;
+  for (int axis = 0; axis < slice.sizes.size(); ++axis) {
+    if (slice.sizes[axis] > 1 && wanted(slice.steps[axis])) axes.push_back(axis);
+  }
+  return axes;
+}
+
+/// Whether it is over the H and W of an image, and no more.
+constexpr bool is_over_pixels(const reduce_spec& reduce) noexcept {
+  return reduce.input.sizes.size() == 4 && reduced_axes(reduce.axes, 4) == dims{2, 3};
 }
 
 /// Whether the elements lie where `order` would put them.
@@ -180,18 +209,6 @@ constexpr verdict check_well_formed_permute(const tensor_spec& input, const dims
   return check_well_formed(input) & detail::well_formed_permutation(permutation, input.sizes.size());
 }
 
-/// `a` is ...,M,K and `b` is ...,K,N, with equal leading sizes.
-constexpr verdict check_well_formed_matmul(const tensor_spec& a, const tensor_spec& b) noexcept {
-  const int rank = a.sizes.size();
-  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(a) & check_well_formed(b) &
-                                verdict::at_least(malformed::rank, rank, 2) &
-                                verdict::equal(malformed::rank, b.sizes.size(), rank));
-  verdict worst = verdict::equal(malformed::operands, b.sizes[rank - 2], a.sizes[rank - 1]);
-  for (int axis = 0; axis < rank - 2; ++axis)
-    worst = worst & verdict::equal(malformed::operands, b.sizes[axis], a.sizes[axis]);
-  return worst;
-}
-
 /// For an elementwise operator. From the last axis back, the sizes are equal or one of them is 1.
 constexpr verdict check_well_formed_broadcast(const tensor_spec& a, const tensor_spec& b) noexcept {
   verdict worst = check_well_formed(a) & check_well_formed(b);
@@ -201,9 +218,54 @@ constexpr verdict check_well_formed_broadcast(const tensor_spec& a, const tensor
   return worst;
 }
 
+/// `a` is ...,M,K and `b` is ...,K,N, whose leading sizes broadcast.
+constexpr verdict check_well_formed_matmul(const tensor_spec& a, const tensor_spec& b) noexcept {
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(a) & check_well_formed(b) &
+                                verdict::at_least(malformed::rank, detail::smaller(a.sizes.size(), b.sizes.size()), 2));
+  return verdict::equal(malformed::operands, b.sizes[b.sizes.size() - 2], a.sizes[a.sizes.size() - 1]) &
+         check_well_formed_broadcast({detail::batch_sizes(a), a.type}, {detail::batch_sizes(b), b.type});
+}
+
 /// For an operator, such as a sum or a flip, that acts along some axes.
 constexpr verdict check_well_formed_axes(const tensor_spec& input, const dims& axes) noexcept {
   return check_well_formed(input) & detail::well_formed_axes(axes, input.sizes.size(), malformed::axis);
+}
+
+constexpr verdict check_well_formed(const unary_spec& unary) noexcept {
+  return check_well_formed(unary.input) & verdict::require(malformed::type, size_of(unary.output_type) != 0);
+}
+
+constexpr verdict check_well_formed(const reduce_spec& reduce) noexcept {
+  return check_well_formed_axes(reduce.input, reduce.axes) &
+         verdict::require(malformed::axis, !detail::gives_position(reduce.kind) || reduce.axes.size() == 1);
+}
+
+constexpr verdict check_well_formed(const pad_spec& pad) noexcept {
+  const dims& sizes = pad.input.sizes;
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(pad.input) & detail::well_formed_shape(pad.before) &
+                                detail::well_formed_shape(pad.after) &
+                                verdict::equal(malformed::rank, pad.before.size(), sizes.size()) &
+                                verdict::equal(malformed::rank, pad.after.size(), sizes.size()));
+  return detail::well_formed_shape(detail::output_of(pad).sizes);
+}
+
+constexpr verdict check_well_formed(const slice_spec& slice) noexcept {
+  const dims& sizes = slice.input.sizes;
+  TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(slice.input) & detail::well_formed_shape(slice.sizes) &
+                                verdict::equal(malformed::rank, slice.sizes.size(), sizes.size()) &
+                                verdict::equal(malformed::rank, slice.steps.size(), sizes.size()));
+  verdict worst;
+  for (int axis = 0; axis < sizes.size(); ++axis) {
+    const std::int64_t step = detail::magnitude(detail::larger(slice.steps[axis], -INT64_MAX));
+    if (slice.sizes[axis] > 0)
+      worst = worst & verdict::at_most(malformed::fit, detail::saturating_product(slice.sizes[axis] - 1, step),
+                                       sizes[axis] - 1);
+  }
+  return worst;
+}
+
+constexpr verdict check_well_formed(const concatenation_spec& joined) noexcept {
+  return check_well_formed_axes(joined.output, {joined.axis}) & verdict::at_least(malformed::operands, joined.parts, 1);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -20,14 +20,9 @@ inline result<net::network> read_tflite(const void* data, std::size_t size,
 /// The same from a file, whose bytes the network then owns.
 inline result<net::network> read_tflite(const char* path, const tflite_options& options = {}) noexcept {
   return detail::guarding_heap([&]() -> result<net::network> {
-    detail::byte_source source;
-    TENLAY_TRY(source.open(path));
-    // Before the rest is read, which for a file of another kind could be long.
-    TENLAY_TRY(detail::tflite_file(source, nullptr).open());
-    result<any_tensor> bytes = any_tensor::create(dtype::u8, {source.size()}, {0});
+    result<any_tensor> bytes = detail::bytes_of_tflite(path);
     TENLAY_TRY(bytes.status());
-    const auto size = static_cast<std::size_t>(source.size());
-    TENLAY_TRY(source.read(0, bytes->view().data(), size));
+    const auto size = static_cast<std::size_t>(bytes->view().element_count());
     net::network model;
     const result<any_view> kept = model.keep(*std::move(bytes));
     TENLAY_TRY(kept.status());

@@ -1,7 +1,5 @@
 // How PyTorch and ExecuTorch read a dim order from strides. Their three algorithms disagree on size-1 axes, so these
 // are for predicting what those tools will say. For a tensor of your own, declare the order.
-//
-// They reproduce PyTorch 2.13 and pytorch/executorch cff6f4d.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +11,11 @@ namespace tenlay {
 
 /// Whose algorithm `dim_order_from_strides` follows.
 enum class order_convention : std::uint8_t {
-  executorch_export,   ///< The order that is written into a .pte file.
-  executorch_runtime,  ///< The runtime's own, in ATen-mode builds.
-  pytorch,             ///< torch.Tensor.dim_order().
+  executorch_1_6_export,                      ///< The order that ExecuTorch 1.6 writes into a .pte file.
+  executorch_1_5_export,                      ///< The same for cff6f4d, which only sorts the strides.
+  executorch_runtime,                         ///< The runtime's own at cff6f4d, in ATen-mode builds.
+  pytorch,                                    ///< torch.Tensor.dim_order(), from 2.13 to 2.15.
+  executorch_export = executorch_1_6_export,  ///< The latest release's.
 };
 
 /// torch.memory_format.
@@ -65,6 +65,19 @@ constexpr void quicksort_by_stride(dims& order, const dims& strides, int low, in
   quicksort_by_stride(order, strides, split, high);
 }
 
+/// Unless `order` is contiguous, channels-last wins if the strides are exactly those that PyTorch gives that format.
+constexpr dims preferring_channels_last(const dims& order, const dims& sizes, const dims& strides) noexcept {
+  const int rank = sizes.size();
+  if ((rank != 4 && rank != 5) || order == contiguous_order(rank)) return order;
+  const dims channels_last = channels_last_order(rank);
+  std::int64_t expected = 1;
+  for (int i = rank - 1; i >= 0; --i) {
+    if (strides[channels_last[i]] != expected) return order;
+    expected = saturating_product(expected, sizes[channels_last[i]]);
+  }
+  return channels_last;
+}
+
 struct pytorch_guess {
   dims order;
   bool undecided;  // Two neighbours in the order could not be compared.
@@ -107,7 +120,7 @@ constexpr pytorch_guess guess_as_pytorch(const dims& sizes, const dims& strides)
 inline namespace TENLAY_ISA_KEY {
 
 /// The order that the named tool reports. Like the tool, it does not notice gaps or overlap.
-/// @return `errc::layout_mismatch` for a stride of 0 under `executorch_export`, which refuses one.
+/// @return `errc::layout_mismatch` for a stride of 0 under an export, which refuses one.
 constexpr result<dims> dim_order_from_strides(const dims& sizes, const dims& strides, order_convention tool) noexcept {
   TENLAY_TRY(detail::check_strides(sizes, strides));
   dims order = contiguous_order(sizes.size());
@@ -116,12 +129,15 @@ constexpr result<dims> dim_order_from_strides(const dims& sizes, const dims& str
     case order_convention::executorch_runtime:
       detail::quicksort_by_stride(order, strides, 0, order.size() - 1);
       return order;
-    case order_convention::executorch_export:
+    case order_convention::executorch_1_5_export:
+    case order_convention::executorch_1_6_export:
       for (int axis = 0; axis < strides.size(); ++axis) {
         if (strides[axis] == 0)
           return status(errc::layout_mismatch, "ExecuTorch cannot export a stride of 0").at_axis(axis);
       }
-      return detail::sorted_by_falling_stride(order, strides);
+      order = detail::sorted_by_falling_stride(order, strides);
+      return tool == order_convention::executorch_1_6_export ? detail::preferring_channels_last(order, sizes, strides)
+                                                             : order;
   }
   return status(errc::invalid_argument, "unknown convention").got(static_cast<int>(tool));
 }

@@ -26,7 +26,8 @@ inline result<tensor> concatenated(network& model, std::string_view name, plan::
             detail::table_in_steps({1, own.zero_point, 1, joined.zero_point}, [&](std::int32_t steps) {
               return detail::nearest_step(in_float(in_float((steps + zero) * ratio) - in_float(zero * ratio)));
             });
-        part = model.add(std::string(model.nodes()[part->node].name), lookup(table), {*part}, joined);
+        part = model.add(std::string(model.nodes()[part->node].name), lookup(table, unary_kind::requantize), {*part},
+                         joined);
       }
       TENLAY_TRY(part.status());
       if (ready.size() == plan::max_inputs) {

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "tenlay/core/tensor_spec.hpp"
 #include "tenlay/plan/schedule.hpp"
 
 namespace tenlay::net {
@@ -44,6 +45,13 @@ using layer_list = plan::list<layer>;
 
 /// The sizes and dtypes of what a layer reads.
 using input_list = plan::list<plan::planned_tensor>;
+
+/// What a layer's `spec` is given: its tensors, with their scales.
+struct sides {
+  const tensor_spec* inputs;
+  int input_count;
+  tensor_spec output;
+};
 
 /// As a layer's `input_count`: up to `plan::max_inputs`.
 inline constexpr int any_count = -1;

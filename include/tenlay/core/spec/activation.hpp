@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "tenlay/core/detail/fixed_point.hpp"
 #include "tenlay/core/spec/lookup.hpp"
+#include "tenlay/core/tensor_spec.hpp"
 
 namespace tenlay {
 
@@ -25,6 +27,38 @@ enum class activation : std::uint8_t {
   abs,
   negate,
   square,
+};
+
+/// In the order of `activation`.
+inline constexpr std::string_view activation_names[] = {
+    "logistic",  "tanh", "hard_swish", "hard_sigmoid", "leaky_relu", "elu", "silu",   "gelu",
+    "gelu_tanh", "exp",  "log",        "sqrt",         "rsqrt",      "abs", "negate", "square"};
+
+enum class unary_kind : std::uint8_t {
+  table,  ///< Any function, of which nothing more is known.
+  activation,
+  clamp,
+  requantize,  ///< To the same real values, under another scale or dtype. So also a quantize and a dequantize.
+  cast,
+};
+
+/// What an operator does to each value of one tensor.
+struct unary_function {
+  TENLAY_KEYED constexpr unary_function(unary_kind plain = unary_kind::table) noexcept : kind(plain) {}
+  TENLAY_KEYED constexpr unary_function(activation named) noexcept : kind(unary_kind::activation), which(named) {}
+
+  TENLAY_KEYED constexpr bool is(activation named) const noexcept {
+    return kind == unary_kind::activation && which == named;
+  }
+
+  unary_kind kind;
+  activation which{};  ///< Under `unary_kind::activation`.
+};
+
+struct unary_spec {
+  unary_function function;
+  tensor_spec input;
+  dtype output_type = input.type;
 };
 
 struct activation_params {

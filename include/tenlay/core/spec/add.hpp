@@ -50,6 +50,7 @@ constexpr bool derive_add_fp32(double a, double b, double output, map_factors& d
 /// inputs have whole multipliers of at most 2^21, and the output has only a shift, which is negative.
 struct add_spec {
   static constexpr char kind[] = "add_s8";
+  static constexpr binary_kind function = binary_kind::add;
 
   TENLAY_KEYED static constexpr void derive(const binary_params& params, map_factors& derived) noexcept {
     if (params.rule == rounding::fp32 && derive_add_fp32(params.a_scale, params.b_scale, params.output_scale, derived))
@@ -63,6 +64,7 @@ struct add_spec {
 /// The same, but TensorFlow Lite Micro divides these scales in float. Under `fp32` b's multiplier is negative.
 struct sub_spec {
   static constexpr char kind[] = "sub_s8";
+  static constexpr binary_kind function = binary_kind::sub;
 
   TENLAY_KEYED static constexpr void derive(const binary_params& params, map_factors& derived) noexcept {
     if (params.rule == rounding::fp32 &&

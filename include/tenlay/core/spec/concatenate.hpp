@@ -2,6 +2,17 @@
 #pragma once
 
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/tensor_spec.hpp"
+
+namespace tenlay {
+
+struct concatenation_spec {
+  tensor_spec output;
+  int axis;                ///< Counted from the start.
+  std::int64_t parts = 2;  ///< How many inputs it has.
+};
+
+}  // namespace tenlay
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

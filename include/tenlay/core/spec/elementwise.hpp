@@ -5,6 +5,19 @@
 
 #include "tenlay/core/detail/scales.hpp"
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/tensor_spec.hpp"
+
+namespace tenlay {
+
+enum class binary_kind : std::uint8_t { add, sub, mul, div, minimum, maximum, squared_difference, prelu };
+
+struct binary_spec {
+  binary_kind kind;
+  tensor_spec a, b;
+  bool rescales = false;  ///< Whether the inputs and the output differ in their scales or their zero points.
+};
+
+}  // namespace tenlay
 
 namespace tenlay::detail {
 
@@ -18,6 +31,14 @@ struct map_factors {
 };
 
 inline namespace TENLAY_ISA_KEY {
+
+constexpr binary_spec binary_spec_of(binary_kind kind, const tensor_spec& a, const tensor_spec& b,
+                                     const tensor_spec& output) noexcept {
+  const auto differs = [&](const tensor_spec& input) {
+    return float_bits(input.largest_scale) != float_bits(output.largest_scale) || input.zero_point != output.zero_point;
+  };
+  return {kind, a, b, differs(a) || differs(b)};
+}
 
 /// All but the factors.
 constexpr result<map_factors> checked_map_factors(const binary_params& params) noexcept {

@@ -16,10 +16,12 @@ struct extremum_spec {
 
 struct maximum_spec : extremum_spec {
   static constexpr char kind[] = "maximum_s8";
+  static constexpr binary_kind function = binary_kind::maximum;
 };
 
 struct minimum_spec : extremum_spec {
   static constexpr char kind[] = "minimum_s8";
+  static constexpr binary_kind function = binary_kind::minimum;
 };
 
 }  // namespace tenlay::detail

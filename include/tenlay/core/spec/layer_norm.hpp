@@ -3,6 +3,7 @@
 
 #include "tenlay/core/detail/scales.hpp"
 #include "tenlay/core/spec/line.hpp"
+#include "tenlay/core/tensor_spec.hpp"
 
 namespace tenlay {
 
@@ -13,6 +14,11 @@ struct layer_norm_params {
   std::int32_t output_zero_point = 0;
   double epsilon = 1e-5;  ///< Added to the variance.
   int axis = -1;          ///< A negative one counts from the end.
+};
+
+struct layer_norm_spec {
+  tensor_spec input;
+  int axis;  ///< Counted from the start.
 };
 
 namespace detail {

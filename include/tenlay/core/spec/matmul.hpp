@@ -3,6 +3,16 @@
 
 #include "tenlay/core/spec/elementwise.hpp"
 #include "tenlay/core/spec/linear.hpp"
+#include "tenlay/core/tensor_spec.hpp"
+
+namespace tenlay {
+
+/// `a` is ...,M,K and `b` is ...,K,N.
+struct matmul_spec {
+  tensor_spec a, b;
+};
+
+}  // namespace tenlay
 
 namespace tenlay::detail {
 

@@ -8,6 +8,7 @@ namespace tenlay::detail {
 /// Only the output has a factor, of at most `saturating_factor`. Under `fp32` its multiplier is a float's bits.
 struct mul_spec {
   static constexpr char kind[] = "mul_s8";
+  static constexpr binary_kind function = binary_kind::mul;
 
   TENLAY_KEYED static constexpr void derive(const binary_params& params, map_factors& derived) noexcept {
     const double factor = smaller(quotient(params.a_scale * params.b_scale, params.output_scale), saturating_factor);

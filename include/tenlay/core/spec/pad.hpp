@@ -1,7 +1,10 @@
 // A border round a tensor.
 #pragma once
 
+#include <optional>
+
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/tensor_spec.hpp"
 
 namespace tenlay {
 
@@ -10,6 +13,12 @@ enum class mirror : std::uint8_t {
   reflect,    ///< 3 2 1 2 3 2 1
   symmetric,  ///< 2 1 1 2 3 3 2
   edge,       ///< 1 1 1 2 3 3 3
+};
+
+struct pad_spec {
+  tensor_spec input;
+  dims before, after;
+  std::optional<mirror> mode{};  ///< Empty for a border of one value.
 };
 
 }  // namespace tenlay

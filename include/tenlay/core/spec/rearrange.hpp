@@ -3,8 +3,15 @@
 
 #include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/core/spec/reshape.hpp"
+#include "tenlay/core/tensor_spec.hpp"
 
 namespace tenlay {
+
+/// Axis i of the output is axis `axes[i]` of the input.
+struct permute_spec {
+  tensor_spec input;
+  dims axes;
+};
 
 /// The input's axes are cut into `parts`, which are permuted by `axes`, broadcast to `repeated`, and joined into
 /// `sizes`.

@@ -3,6 +3,7 @@
 
 #include "tenlay/core/detail/scales.hpp"
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/tensor_spec.hpp"
 
 namespace tenlay {
 
@@ -18,6 +19,13 @@ struct reduce_params {
   std::int32_t input_zero_point = 0;
   double output_scale = 1;
   std::int32_t output_zero_point = 0;
+};
+
+struct reduce_spec {
+  reduction kind;
+  tensor_spec input;
+  dims axes;  ///< Counted from the start.
+  bool keep_axes = true;
 };
 
 namespace detail {
@@ -44,6 +52,15 @@ constexpr status check_reduce(const reduce_params& params) noexcept {
 constexpr bool is_reduced(const dims& axes, int axis, int rank) noexcept {
   bool listed = false;
   for (const std::int64_t next : axes) listed = listed || next == axis || next + rank == axis;
+  return listed;
+}
+
+/// Each once, counted from the start and in order.
+constexpr dims reduced_axes(const dims& axes, int rank) noexcept {
+  dims listed;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (is_reduced(axes, axis, rank)) listed.push_back(axis);
+  }
   return listed;
 }
 

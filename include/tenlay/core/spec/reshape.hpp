@@ -2,6 +2,16 @@
 #pragma once
 
 #include "tenlay/core/detail/sizes.hpp"
+#include "tenlay/core/tensor_spec.hpp"
+
+namespace tenlay {
+
+struct view_spec {
+  tensor_spec input;
+  dims output;
+};
+
+}  // namespace tenlay
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -9,18 +9,19 @@ namespace tenlay {
 
 enum class interpolation : std::uint8_t { nearest, bilinear };
 
-/// The input is N,C,H,W.
-struct resize_spec {
-  tensor_spec input;
-  size2d output;
-  interpolation mode = interpolation::nearest;
-};
-
 /// Where an output pixel lies in the input.
 enum class sampling : std::uint8_t {
   origins,  ///< The first pixels line up. TensorFlow's default, and PyTorch's `nearest`.
   centers,  ///< The edges line up. `half_pixel_centers`, and PyTorch's `bilinear` and `nearest-exact`.
   corners,  ///< The first pixels line up, and so do the last. `align_corners`.
+};
+
+/// The input is N,C,H,W.
+struct resize_spec {
+  tensor_spec input;
+  size2d output;
+  interpolation mode = interpolation::nearest;
+  tenlay::sampling sampling = tenlay::sampling::centers;
 };
 
 /// How a bilinear resize rounds. A position is a multiple of 1/1024 under both.

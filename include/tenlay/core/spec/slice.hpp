@@ -2,6 +2,24 @@
 #pragma once
 
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/core/tensor_spec.hpp"
+
+namespace tenlay {
+
+/// Where it starts makes no difference to a delegate.
+struct slice_spec {
+  tensor_spec input;
+  dims sizes;
+  dims steps;  ///< One of 0 repeats a position, and a negative one goes backward.
+};
+
+/// Reverses these axes.
+struct flip_spec {
+  tensor_spec input;
+  dims axes;
+};
+
+}  // namespace tenlay
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

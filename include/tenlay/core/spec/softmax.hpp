@@ -3,6 +3,17 @@
 
 #include "tenlay/core/detail/scales.hpp"
 #include "tenlay/core/spec/line.hpp"
+#include "tenlay/core/tensor_spec.hpp"
+
+namespace tenlay {
+
+struct softmax_spec {
+  tensor_spec input;
+  int axis;  ///< Counted from the start.
+  bool logarithmic = false;
+};
+
+}  // namespace tenlay
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

@@ -11,6 +11,7 @@ inline constexpr int square_headroom = 7;
 /// Both inputs go to a common scale, and the square goes from there to the output's.
 struct squared_difference_spec {
   static constexpr char kind[] = "squared_difference_s8";
+  static constexpr binary_kind function = binary_kind::squared_difference;
 
   TENLAY_KEYED static constexpr void derive(const binary_params& params, map_factors& derived) noexcept {
     const double common = 2 * larger(params.a_scale, params.b_scale);

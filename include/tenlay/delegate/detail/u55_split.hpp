@@ -17,21 +17,22 @@ constexpr std::int64_t upstream_cut(const dims& piece, int axis) noexcept {
   std::int64_t others = 0;
   for (axis_set axes = 0; axes < 1U << rank; ++axes) {
     if (__builtin_popcount(axes) != larger(1, rank - 2) || (axes >> axis & 1U) == 0) continue;
-    if (product_over(axes, piece.data()) > u55_axis_limit)
+    if (product_over(axes, piece.data()) > ethos_axis_limit)
       others = larger(others, product_over(axes ^ 1U << axis, piece.data()));
   }
-  return others == 0 ? 0 : u55_axis_limit / others;
+  return others == 0 ? 0 : ethos_axis_limit / others;
 }
 
 /// Cuts the largest axis that can mend every product that it is in, until none is too large.
 constexpr split_plan upstream_split(const dims& input) noexcept {
   dims piece = input;
-  while (largest_axis_product(piece) > u55_axis_limit) {
+  while (largest_axis_product(piece) > ethos_axis_limit) {
     int chosen = -1;
     for (int axis = 0; axis < piece.size(); ++axis) {
       if ((chosen < 0 || piece[axis] > piece[chosen]) && upstream_cut(piece, axis) > 0) chosen = axis;
     }
-    if (chosen < 0) return {verdict::reject(rule::permute_split, largest_axis_product(piece), u55_axis_limit), {}, {}};
+    if (chosen < 0)
+      return {verdict::reject(rule::permute_split, largest_axis_product(piece), ethos_axis_limit), {}, {}};
     piece[chosen] = upstream_cut(piece, chosen);
   }
   return {{}, input, piece};

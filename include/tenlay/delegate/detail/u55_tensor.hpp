@@ -22,6 +22,10 @@ constexpr verdict check_movable(dtype type) noexcept {
   return verdict::require(ethos_u55::rule::dtype_move, movable_types.contains(type));
 }
 
+constexpr verdict check_tabled(dtype type) noexcept {
+  return verdict::require(ethos_u55::rule::dtype_table, narrow_types.contains(type));
+}
+
 /// Of TOSA's limits, the partitioner tests only the rank.
 constexpr verdict check_extent(const dims& sizes, dtype type, ethos_u55::rules set) noexcept {
   return set == ethos_u55::rules::vela ? check_arm_rank(sizes) & tosa::check_level(sizes, type) : check_arm_rank(sizes);

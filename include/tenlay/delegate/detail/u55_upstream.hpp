@@ -37,8 +37,8 @@ constexpr verdict check_view_side(const dims& side, const dims& other, dtype typ
   if (!needs_transpose(side, other)) return {};
   if (type == dtype::i32) return verdict::reject(rule::view_int32);
   return set == ethos_u55::rules::element_count
-             ? verdict::at_most(rule::view_numel, saturating_count(side), u55_axis_limit)
-             : verdict::at_most(rule::view_axis_product, largest_axis_product(side), u55_axis_limit);
+             ? verdict::at_most(rule::view_numel, saturating_count(side), ethos_axis_limit)
+             : verdict::at_most(rule::view_axis_product, largest_axis_product(side), ethos_axis_limit);
 }
 
 /// A rank-4 permutation as decimal digits, so that 0,2,1,3 is 213.
@@ -48,13 +48,13 @@ constexpr std::int64_t digits_of(const dims& permutation) noexcept {
 
 constexpr verdict check_native_sizes(const dims& shape) noexcept {
   const std::int64_t largest = larger(saturating_product(shape[0], shape[1]), larger(shape[2], shape[3]));
-  return verdict::at_most(rule::permute_native, largest, u55_axis_limit);
+  return verdict::at_most(rule::permute_native, largest, ethos_axis_limit);
 }
 
 constexpr bool npu_transposes_int32(const dims& shape, const dims& permutation) noexcept {
   switch (digits_of(permutation)) {
     case 123: return shape[3] <= 32768;
-    case 213: return shape[0] == 1 && larger(shape[1], shape[2]) <= u55_axis_limit && shape[3] <= 16384;
+    case 213: return shape[0] == 1 && larger(shape[1], shape[2]) <= ethos_axis_limit && shape[3] <= 16384;
     case 132: return check_native_sizes(shape).accepted();
     default: return false;
   }
@@ -79,14 +79,14 @@ constexpr verdict check_rank4_transpose(const dims& shape, const dims& permutati
   if (digits == 213 || digits == 132 || digits == 312 || digits == 231 || digits == 321) {
     return check_native_sizes(shape);
   }
-  return verdict::at_most(rule::permute_other, saturating_count(shape), u55_axis_limit);
+  return verdict::at_most(rule::permute_other, saturating_count(shape), ethos_axis_limit);
 }
 
 /// The partitioner's check, up to PR 19044. It applies limits meant for the input to the output's shape.
 constexpr verdict check_partitioned_permute(const dims& input, const dims& permutation, dtype type) noexcept {
   if (input.size() > 4) {
     if (type == dtype::i32) return verdict::reject(rule::permute_high_rank);
-    return verdict::at_most(rule::permute_high_rank, saturating_count(input), u55_axis_limit);
+    return verdict::at_most(rule::permute_high_rank, saturating_count(input), ethos_axis_limit);
   }
   const int padding = 4 - input.size();
   dims shape;

@@ -50,12 +50,12 @@ class transpose_bounds {
   /// Calls visit(axes, limit) for each bound.
   template <class Visit>
   constexpr void for_each(Visit visit) const noexcept {
-    for (std::uint64_t sets = sides_; sets != 0; sets &= sets - 1) visit(first_of(sets), u55_axis_limit);
+    for (std::uint64_t sets = sides_; sets != 0; sets &= sets - 1) visit(first_of(sets), ethos_axis_limit);
     for (std::uint64_t sets = depths_; sets != 0; sets &= sets - 1) visit(first_of(sets), int32_depth_limit);
   }
 
   constexpr verdict check(const dims& sizes) const noexcept {
-    return verdict::at_most(ethos_u55::rule::vela_transpose8, largest(sides_, sizes.data()), u55_axis_limit,
+    return verdict::at_most(ethos_u55::rule::vela_transpose8, largest(sides_, sizes.data()), ethos_axis_limit,
                             outcome::needs_rewriting) &
            verdict::at_most(ethos_u55::rule::vela_transpose32, largest(depths_, sizes.data()), int32_depth_limit,
                             outcome::needs_rewriting);

@@ -51,7 +51,7 @@ constexpr verdict check_permute(const tensor_spec& input, const dims& permutatio
   TENLAY_RETURN_UNLESS_ACCEPTED(u55::check_extent(input.sizes, input.type, set) & u55::check_movable(input.type));
   if (set == rules::vela) return u55::check_stored_transpose(input, permutation);
   if (set != rules::executorch_1_5) return u55::check_partitioned_permute(input.sizes, permutation, input.type);
-  return verdict::at_most(rule::permute_worst_case, u55::largest_axis_product(input.sizes), detail::u55_axis_limit,
+  return verdict::at_most(rule::permute_worst_case, u55::largest_axis_product(input.sizes), detail::ethos_axis_limit,
                           outcome::needs_rewriting);
 }
 

@@ -3,12 +3,9 @@
 
 #include <cstdint>
 
+#include "tenlay/delegate/detail/vela_windows.hpp"
 #include "tenlay/delegate/sources.hpp"
 #include "tenlay/delegate/verdict.hpp"
-
-namespace tenlay::detail {
-inline constexpr std::int64_t u55_axis_limit = 65536;
-}  // namespace tenlay::detail
 
 namespace tenlay::ethos_u55 {
 
@@ -17,7 +14,7 @@ enum class rules : std::uint8_t {
   element_count,   ///< ExecuTorch 87e65ac, before PR 19044.
   axis_product,    ///< ExecuTorch 1cc2d53, with PR 19044. Permutes are as before.
   executorch_1_5,  ///< ExecuTorch cff6f4d.
-  vela,            ///< What Arm's compiler places on the NPU.
+  vela,            ///< What Arm's compiler places on the NPU, from the TOSA that ExecuTorch would write.
 };
 
 namespace rule {
@@ -79,10 +76,11 @@ inline constexpr delegate_rule conv_kernel{
 inline constexpr delegate_rule conv_stride{"u55.conv.stride",
                                            "a stride is at most 3, unless its axis is undilated and nothing is padded",
                                            rule_source::executorch};
-inline constexpr delegate_rule tconv{"u55.tconv",
-                                     "a transposed convolution has C, H and W of at most 65536, a kernel at most 64 "
-                                     "high and 4096 in area, and strides 1,1 or 2,2, or 2 along a single row or column",
-                                     rule_source::executorch};
+inline constexpr delegate_rule tconv{
+    "u55.tconv",
+    "a transposed convolution has strides 1,1 or 2,2, or 2 along a single row or column; the partitioner also wants C, "
+    "H and W of at most 65536, and a kernel at most 64 high and 4096 in area",
+    rule_source::executorch};
 inline constexpr delegate_rule pool_kernel{"u55.pool.kernel", "a pool's kernel is at most 256 wide and 65536 in area",
                                            rule_source::executorch};
 inline constexpr delegate_rule pool_shape{"u55.pool.shape",
@@ -114,12 +112,16 @@ inline constexpr delegate_rule vela_transpose32{"vela.u55.transpose32",
                                                 "of at most 16384; plan_merge or plan_split gives a way round",
                                                 rule_source::vela};
 inline constexpr delegate_rule vela_channels{
-    "vela.u55.channels", "a convolution or a pool has at most 65536 input channels", rule_source::vela};
-inline constexpr delegate_rule vela_kernel{
-    "vela.u55.kernel",
-    "a dilated kernel is at most 64 high and 4096 in area for a convolution, and 256 and 65536 for a pool",
+    "vela.u55.channels", "a pool, or a group of a convolution, has at most 65536 input channels", rule_source::vela};
+inline constexpr delegate_rule vela_kernel{"vela.u55.kernel", "a 3-D convolution's kernel is 1 deep",
+                                           rule_source::vela};
+inline constexpr delegate_rule vela_stride{
+    "vela.u55.stride",
+    "a stride is at most 3, unless its axis has one window, or the operator is not depthwise, padded or dilated",
     rule_source::vela};
-inline constexpr delegate_rule vela_stride{"vela.u55.stride", "each stride is at most 3", rule_source::vela};
+inline constexpr delegate_rule vela_constant{"vela.u55.constant", "weights and bias are constants", rule_source::vela};
+inline constexpr delegate_rule vela_tconv_dtype{"vela.u55.tconv.dtype", "a transposed convolution is of int8",
+                                                rule_source::vela};
 inline constexpr delegate_rule vela_multiplier{
     "vela.u55.multiplier", "the transpose that interleaves a depthwise multiplier's results has sizes of at most 65536",
     rule_source::vela};
@@ -128,7 +130,16 @@ inline constexpr delegate_rule vela_weights{
     rule_source::vela};
 inline constexpr delegate_rule vela_pool_dtype{"vela.u55.pool.dtype", "a pool is of int8 or int16", rule_source::vela};
 inline constexpr delegate_rule vela_matmul{
-    "vela.u55.matmul", "the last two sizes of a matmul's inputs are at most 65536", rule_source::vela};
+    "vela.u55.matmul", "a matmul's second input has at most 65536 matrices, rows and columns", rule_source::vela};
+inline constexpr delegate_rule vela_flip{
+    "vela.u55.flip", "a flip is not along the last axis, unless the rank is above 4, or is 4 with a batch",
+    rule_source::vela};
+inline constexpr delegate_rule vela_resize{"vela.u55.resize",
+                                           "a resize is nearest, and starts from one pixel, or changes nothing, or has "
+                                           "a batch of 1 and enlarges 2, 4 or 8 times each axis that does not stay 1",
+                                           rule_source::vela};
+inline constexpr delegate_rule vela_arg_max{
+    "vela.u55.arg_max", "an arg max is of int8, along a last axis of at most 127, and has no batch", rule_source::vela};
 
 }  // namespace rule
 }  // namespace tenlay::ethos_u55

@@ -1,14 +1,12 @@
 // Convolutions and pools on an Ethos-U55. The three ExecuTorch rule sets all answer for cff6f4d here.
-//
-// Vela compiles many operators that are outside the limits in its manual. Those need rewriting: Arm does not vouch for
-// the result.
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 
 #include "tenlay/delegate/detail/u55_tensor.hpp"
 #include "tenlay/delegate/detail/vela_transpose.hpp"
-#include "tenlay/delegate/detail/vela_weights.hpp"
+#include "tenlay/delegate/detail/vela_windows.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -17,43 +15,30 @@ namespace u55 {
 namespace rule = ethos_u55::rule;
 
 inline constexpr window_limit transposed_conv_limits[] = {
-    {&rule::tconv, &window_measures::input_size, u55_axis_limit},
+    {&rule::tconv, &window_measures::input_size, ethos_axis_limit},
     {&rule::tconv, &window_measures::kernel_height, 64},
     {&rule::tconv, &window_measures::kernel_area, 4096},
-    {&rule::tconv, &window_measures::stride, 2},
-};
-
-inline constexpr window_limit vela_conv_limits[] = {
-    {&rule::vela_channels, &window_measures::channels, u55_axis_limit},
-    {&rule::vela_kernel, &window_measures::dilated_height, 64, outcome::needs_rewriting},
-    {&rule::vela_kernel, &window_measures::dilated_area, 4096, outcome::needs_rewriting},
-    {&rule::vela_stride, &window_measures::stride, 3, outcome::needs_rewriting},
 };
 
 inline constexpr window_limit upstream_pool_limits[] = {
     {&rule::pool_kernel, &window_measures::kernel_width, 256},
-    {&rule::pool_kernel, &window_measures::kernel_area, u55_axis_limit},
-    {&rule::pool_shape, &window_measures::input_size, u55_axis_limit},
+    {&rule::pool_kernel, &window_measures::kernel_area, ethos_axis_limit},
+    {&rule::pool_shape, &window_measures::input_size, ethos_axis_limit},
 };
 
-inline constexpr window_limit vela_pool_limits[] = {
-    {&rule::vela_channels, &window_measures::channels, u55_axis_limit},
-    {&rule::pool_shape, &window_measures::input_size, u55_axis_limit, outcome::needs_rewriting},
-    {&rule::vela_kernel, &window_measures::dilated_height, 256, outcome::needs_rewriting},
-    {&rule::vela_kernel, &window_measures::dilated_area, u55_axis_limit, outcome::needs_rewriting},
-    {&rule::vela_stride, &window_measures::stride, 3, outcome::needs_rewriting},
-};
-
-constexpr verdict check_transposed_conv(const conv_spec& conv) noexcept {
+constexpr verdict check_transposed_strides(const delegate_rule& broken, const conv_spec& conv) noexcept {
   const sliding_axis y = rows_of(conv);
   const sliding_axis x = columns_of(conv);
   const sliding_axis& slower = y.stride < x.stride ? y : x;
-  return check_limits(transposed_conv_limits, measure_window(conv)) &
-         verdict::require(rule::tconv, y.stride == x.stride || (slower.input == 1 && slower.kernel == 1));
+  return verdict::at_most(broken, larger(y.stride, x.stride), 2) &
+         verdict::require(broken, y.stride == x.stride || (slower.input == 1 && slower.kernel == 1));
 }
 
 constexpr verdict check_upstream_conv(const conv_spec& conv) noexcept {
   const window_measures window = measure_window(conv);
+  if (conv.transposed)
+    return verdict::equal(arm_backend::rule::tconv, conv.input.sizes.size(), 4) &
+           check_limits(transposed_conv_limits, window);
   const dims& kernel = conv.weights.sizes;
   const int rank = kernel.size();
   const std::int64_t second = rank > 3 ? kernel[3] : 1;
@@ -61,7 +46,7 @@ constexpr verdict check_upstream_conv(const conv_spec& conv) noexcept {
     return window.padding == 0 && axis.dilation == 1 ? verdict() : verdict::at_most(rule::conv_stride, axis.stride, 3);
   };
   return verdict::at_most(rule::conv_channels, is_depthwise(conv) && rank <= 4 ? window.input_size : window.channels,
-                          u55_axis_limit) &
+                          ethos_axis_limit) &
          verdict::at_most(rule::conv_kernel, second, 64) &
          verdict::at_most(rule::conv_kernel, saturating_product(kernel[2], second), 4096) &
          verdict::at_most(rule::conv_kernel, rank == 5 ? larger(window.kernel_width, columns_of(conv).stride) : 1, 1) &
@@ -78,10 +63,27 @@ constexpr verdict check_vela_multiplier(const conv_spec& conv) noexcept {
   return moved.accepted() ? moved : verdict::reject(rule::vela_multiplier, moved.value(), moved.limit());
 }
 
+/// Past the NPU's strides, Vela gives each window a command of its own, if it is a plain one.
+constexpr verdict check_vela_strides(const sliding_axis& y, const sliding_axis& x, bool may_unroll) noexcept {
+  const bool unrolls = may_unroll && !is_padded(y, x) && y.dilation == 1 && x.dilation == 1;
+  // It splits a wide dilation into interleaved convolutions, whose strides are shorter by any common factor.
+  const bool splits = larger(y.dilation, x.dilation) > 2;
+  const auto stride_of = [&](const sliding_axis& axis) {
+    return axis.stride / (splits ? std::gcd(axis.stride, axis.dilation) : 1);
+  };
+  return unrolls ? verdict()
+                 : verdict::at_most(rule::vela_stride, larger(stride_of(y), stride_of(x)), 3, outcome::needs_rewriting);
+}
+
 constexpr verdict check_vela_conv(const conv_spec& conv) noexcept {
-  const std::int64_t kernel_depth = conv.weights.sizes.size() == 5 ? conv.weights.sizes[2] : 1;
-  return check_limits(vela_conv_limits, measure_window(conv)) & verdict::at_most(rule::vela_kernel, kernel_depth, 1) &
-         check_vela_multiplier(conv) & check_vela_weights(rule::vela_weights, conv) & tosa::check_level(conv);
+  const verdict common = verdict::require(rule::vela_constant, conv.constant_weights) &
+                         verdict::at_most(rule::vela_channels, channels_at_once(conv), ethos_axis_limit) &
+                         check_vela_weights(rule::vela_weights, conv) & tosa::check_tensors(conv);
+  if (conv.transposed) return common & verdict::require(rule::vela_tconv_dtype, conv.input.type == dtype::i8);
+  const bool is_dense = !is_depthwise(conv) || conv.input.sizes[1] == 1;
+  return common & verdict::at_most(rule::vela_kernel, conv.weights.sizes.size() == 5 ? conv.weights.sizes[2] : 1, 1) &
+         check_vela_strides(as_vela_sees(rows_of(conv)), as_vela_sees(columns_of(conv)), is_dense) &
+         check_vela_multiplier(conv);
 }
 
 /// Whether ExecuTorch can rewrite a max pool as two with a stride of 1.
@@ -90,7 +92,7 @@ constexpr bool tiles_its_input(const pool_spec& pool, const window_measures& win
   const sliding_axis x = columns_of(pool);
   return y.kernel == y.stride && x.kernel == x.stride && window.kernel_side <= 256 && window.padding == 0 &&
          window.dilation == 1 && !pool.params.ceil_mode &&
-         saturating_product(saturating_product(y.output(), x.output()), y.kernel) <= u55_axis_limit;
+         saturating_product(saturating_product(y.output(), x.output()), y.kernel) <= ethos_axis_limit;
 }
 
 constexpr verdict check_upstream_pool(const pool_spec& pool, const window_measures& window) noexcept {
@@ -102,10 +104,16 @@ constexpr verdict check_upstream_pool(const pool_spec& pool, const window_measur
   return tiles_its_input(pool, window) ? common : common & verdict::at_most(rule::maxpool_tiled, window.stride, 3);
 }
 
-constexpr verdict check_vela_pool(const pool_spec& pool, const window_measures& window) noexcept {
-  const std::int64_t batch = pool.kind == pool_kind::average ? window.batch : 1;
-  return check_limits(vela_pool_limits, window) &
-         verdict::at_most(rule::pool_shape, batch, 1, outcome::needs_rewriting) & tosa::check_level(pool);
+constexpr verdict check_vela_pool(const pool_spec& pool) noexcept {
+  const auto seen = [&](sliding_axis axis) {
+    axis = as_vela_sees(axis, pool.params.ceil_mode);
+    // Padding that an average counts is an operator of its own.
+    if (pool.kind == pool_kind::average && !skips_padding(pool)) axis.before = axis.after = 0;
+    return axis;
+  };
+  return verdict::require(rule::vela_pool_dtype, narrow_types.contains(pool.input.type)) &
+         verdict::at_most(rule::vela_channels, pool.input.sizes[1], ethos_axis_limit) &
+         check_vela_strides(seen(rows_of(pool)), seen(columns_of(pool)), true) & tosa::check_tensors(pool);
 }
 
 }  // namespace u55
@@ -122,9 +130,8 @@ constexpr verdict check_conv(const conv_spec& conv, rules set = rules::vela) noe
                          conv.input.scales != granularity::per_inference && conv.weights.type == dtype::i8 &&
                          conv.bias_type == dtype::i32;
   const verdict common = verdict::require(rule::dtype_conv, types_fit) & detail::check_arm_conv(conv) &
-                         (conv.transposed ? u55::check_transposed_conv(conv) : verdict());
-  if (set == rules::vela) return common & u55::check_vela_conv(conv);
-  return conv.transposed ? common : common & u55::check_upstream_conv(conv);
+                         (conv.transposed ? u55::check_transposed_strides(rule::tconv, conv) : verdict());
+  return common & (set == rules::vela ? u55::check_vela_conv(conv) : u55::check_upstream_conv(conv));
 }
 
 constexpr verdict check_linear(const linear_spec& linear, rules set = rules::vela) noexcept {
@@ -138,9 +145,7 @@ constexpr verdict check_pool(const pool_spec& pool, rules set = rules::vela) noe
   const window_measures window = measure_window(pool);
   const verdict common = u55::check_base_type(pool.input.type) & detail::check_arm_pool(pool) &
                          verdict::at_most(rule::avgpool_pad, detail::skips_padding(pool) ? window.kernel_side : 1, 8);
-  if (set != rules::vela) return common & u55::check_upstream_pool(pool, window);
-  return common & verdict::require(rule::vela_pool_dtype, u55::narrow_types.contains(pool.input.type)) &
-         u55::check_vela_pool(pool, window);
+  return common & (set == rules::vela ? u55::check_vela_pool(pool) : u55::check_upstream_pool(pool, window));
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -26,6 +26,15 @@ class tflite_graph {
   bool is_made(int index) { return entry_of(index).made().node != plan::none; }
   /// Whether it was made as an image.
   bool is_image(int index) { return index >= 0 && entry_of(index).made_as == tflite_form::image; }
+  /// Whether it is a list of numbers that was worked out while reading.
+  bool is_folded(int index) { return entry_of(index).numbers.has_value(); }
+
+  /// By the file's axes. Those that it leaves open are filled in, once the tensor is made.
+  dims sizes_of(int index) {
+    if (!is_made(index)) return declaration(index)->sizes;
+    const dims& sizes = model.facts(entry_of(index).made()).sizes;
+    return is_image(index) ? gathered(sizes, from_image_axes) : sizes;
+  }
 
   /// As an image, a tensor of fewer axes gains leading ones, as it would in a broadcast.
   result<net::tensor> get(int index, tflite_form form) {

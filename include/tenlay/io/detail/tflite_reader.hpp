@@ -30,6 +30,8 @@ class tflite_reader {
     return {};
   }
 
+  tflite_graph& graph() noexcept { return graph_; }
+
  private:
   /// An input is an image if the first operator that minds, on the way from it, wants one.
   status read_inputs() {
@@ -146,6 +148,19 @@ class tflite_reader {
   tflite_options options_;
   bool has_opaque_ = false;
 };
+
+inline result<any_tensor> bytes_of_tflite(const char* path) noexcept {
+  return guarding_heap([&]() -> result<any_tensor> {
+    byte_source source;
+    TENLAY_TRY(source.open(path));
+    // Before the rest is read, which for a file of another kind could be long.
+    TENLAY_TRY(tflite_file(source, nullptr).open());
+    result<any_tensor> bytes = any_tensor::create(dtype::u8, {source.size()}, {0});
+    TENLAY_TRY(bytes.status());
+    TENLAY_TRY(source.read(0, bytes->view().data(), static_cast<std::size_t>(source.size())));
+    return bytes;
+  });
+}
 
 inline result<net::network> read_tflite_into(net::network model, const void* data, std::size_t size,
                                              const tflite_options& options) {

@@ -7,13 +7,8 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
 inline dims fold_tflite_shape(tflite_node& node) {
-  const int index = node.index_of_input(0);
-  if (!node.graph.is_made(index)) return node.declaration(index).sizes;
-  const bool is_image = node.graph.is_image(index);
-  const dims sizes =
-      node.graph.model.facts(node.take(node.graph.get(index, is_image ? tflite_form::image : tflite_form::declared)))
-          .sizes;
-  return is_image ? gathered(sizes, from_image_axes) : sizes;
+  node.check(node.graph.declaration(node.index_of_input(0)).status());
+  return node.graph.sizes_of(node.index_of_input(0));
 }
 
 inline dims fold_tflite_same(tflite_node& node) { return node.numbers_at(0); }

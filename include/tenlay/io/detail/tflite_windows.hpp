@@ -89,40 +89,25 @@ inline padding2d tflite_padding(tflite_node& node, size2d kernel, size2d stride,
   return {rows / 2, columns / 2, rows - rows / 2, columns - columns / 2};
 }
 
+/// @param filters O,I,H,W sizes.
 template <bool Depthwise>
-void read_tflite_conv(tflite_node& node) {
-  const tflite_weights weights(node, 4, Depthwise ? 3 : 0, 2);
-  if (!node.ok()) return;
-  const any_const_view filters = *permute(weights.values, Depthwise ? dims{3, 0, 1, 2} : to_image_axes);
+conv2d_params tflite_conv_geometry(tflite_node& node, const dims& filters) noexcept {
   const size2d stride = node.pair_option(1);
   const size2d dilation = node.pair_option(Depthwise ? 5 : 4, 1);
-  const padding2d padding = tflite_padding(node, {filters.size(2), filters.size(3)}, stride, dilation);
-  const index_t groups = larger<index_t>(static_cast<index_t>(node.input.sizes[1]) / filters.size(1), 1);
-  node.make(net::conv(filters, weights.bias, weights.scaling(),
-                      {stride, dilation, padding, groups, node.input.scheme.zero_point, node.output_scheme.zero_point,
-                       node.clamp(Depthwise ? 4 : 3), weights.zero_point}));
+  const size2d kernel{static_cast<index_t>(filters[2]), static_cast<index_t>(filters[3])};
+  const auto groups = static_cast<index_t>(node.input.sizes[1] / larger<std::int64_t>(filters[1], 1));
+  return {stride, dilation, tflite_padding(node, kernel, stride, dilation), larger<index_t>(groups, 1)};
 }
 
-/// Input 0 has the output's sizes.
-inline void read_tflite_transposed_conv(tflite_node& node) {
-  const tflite_weights weights(node, 4, 0, 3);
-  const dims wanted = node.numbers_at(0);
+/// @param filters Their last two sizes are the kernel's. @param wanted The output's, as N,H,W,C.
+inline transposed_conv2d_params tflite_transposed_geometry(tflite_node& node, const dims& filters,
+                                                           const dims& wanted) noexcept {
   node.check(check_sizes(wanted, 4).about("its output's sizes"));
-  transposed_conv2d_params params{{node.pair_option(1),
-                                   {1, 1},
-                                   {},
-                                   1,
-                                   node.input.scheme.zero_point,
-                                   node.output_scheme.zero_point,
-                                   node.clamp(3),
-                                   weights.zero_point}};
+  transposed_conv2d_params params{{node.pair_option(1)}};
   const bool is_same = pads_to_same(node);
-  if (!node.ok()) return;
-  const any_const_view filters = *permute(weights.values, to_image_axes);
-  node.check(transposed_conv2d_s8::storage_bytes(filters.sizes(), params).status());
-  if (!node.ok()) return;
+  if (!node.ok()) return params;
   const auto fit = [&](int axis, index_t stride, index_t& before, index_t& after, index_t& added) {
-    const std::int64_t excess = (node.input.sizes[axis] - 1) * stride + filters.size(axis) - wanted[axis - 1];
+    const std::int64_t excess = (node.input.sizes[axis] - 1) * stride + filters[axis] - wanted[axis - 1];
     before = is_same ? saturated<index_t>(larger<std::int64_t>(excess, 0) / 2) : 0;
     after = saturated<index_t>(larger<std::int64_t>(excess - before, 0));
     added = saturated<index_t>(larger<std::int64_t>(-excess, 0));
@@ -130,6 +115,33 @@ inline void read_tflite_transposed_conv(tflite_node& node) {
   padding2d& sides = params.conv.padding;
   fit(2, params.conv.stride.height, sides.top, sides.bottom, params.output_padding.height);
   fit(3, params.conv.stride.width, sides.left, sides.right, params.output_padding.width);
+  return params;
+}
+
+inline void set_tflite_steps(conv2d_params& params, tflite_node& node, const tflite_weights& weights, int clamp_id) {
+  params.input_zero_point = node.input.scheme.zero_point;
+  params.output_zero_point = node.output_scheme.zero_point;
+  params.clamp = node.clamp(clamp_id);
+  params.weight_zero_point = weights.zero_point;
+}
+
+template <bool Depthwise>
+void read_tflite_conv(tflite_node& node) {
+  const tflite_weights weights(node, 4, Depthwise ? 3 : 0, 2);
+  if (!node.ok()) return;
+  const any_const_view filters = *permute(weights.values, Depthwise ? dims{3, 0, 1, 2} : to_image_axes);
+  conv2d_params params = tflite_conv_geometry<Depthwise>(node, filters.sizes());
+  set_tflite_steps(params, node, weights, Depthwise ? 4 : 3);
+  node.make(net::conv(filters, weights.bias, weights.scaling(), params));
+}
+
+/// Input 0 has the output's sizes.
+inline void read_tflite_transposed_conv(tflite_node& node) {
+  const tflite_weights weights(node, 4, 0, 3);
+  if (!node.ok()) return;
+  const any_const_view filters = *permute(weights.values, to_image_axes);
+  transposed_conv2d_params params = tflite_transposed_geometry(node, filters.sizes(), node.numbers_at(0));
+  set_tflite_steps(params.conv, node, weights, 3);
   node.make(net::transposed_conv(filters, weights.bias, weights.scaling(), params));
 }
 
@@ -147,28 +159,38 @@ inline void read_tflite_linear(tflite_node& node) {
   node.finish(node.add(net::linear(weights.values, weights.bias, scaling, params), {node.reshape(node.x, rows)}));
 }
 
+inline pool2d_params tflite_pool_geometry(tflite_node& node) noexcept {
+  const size2d kernel = node.pair_option(3);
+  const size2d stride = node.pair_option(1);
+  return {kernel, stride, tflite_padding(node, kernel, stride, {1, 1})};
+}
+
 template <class Pool>
 void read_tflite_pool(tflite_node& node) {
-  pool2d_params params{node.pair_option(3), node.pair_option(1), {}, node.clamp(5)};
-  params.padding = tflite_padding(node, params.kernel, params.stride, {1, 1});
+  pool2d_params params = tflite_pool_geometry(node);
+  params.clamp = node.clamp(5);
   params.ties_upward = node.output.type == dtype::u8;
   node.make(Pool(params));
 }
 
 template <interpolation Mode>
-void read_tflite_resize(tflite_node& node) {
+sampling tflite_sampling(tflite_node& node) noexcept {
   constexpr int first_flag = Mode == interpolation::bilinear ? 2 : 0;
-  const dims sizes = node.numbers_at(1);
-  node.check(check_rank(sizes.size(), 2).about("its output's sizes"));
   const bool corners = node.flag(first_flag);
   const bool centers = node.flag(first_flag + 1);
   node.require(!corners || !centers, errc::unsupported, "it has both align_corners and half_pixel_centers");
+  return corners ? sampling::corners : centers ? sampling::centers : sampling::origins;
+}
+
+template <interpolation Mode>
+void read_tflite_resize(tflite_node& node) {
+  const dims sizes = node.numbers_at(1);
+  node.check(check_rank(sizes.size(), 2).about("its output's sizes"));
+  const sampling placed = tflite_sampling<Mode>(node);
   if (sizes == dims{node.input.sizes[2], node.input.sizes[3]}) return node.finish(node.x);
   node.make(net::resize({{saturated<index_t>(sizes[0]), saturated<index_t>(sizes[1])},
                          Mode,
-                         corners   ? sampling::corners
-                         : centers ? sampling::centers
-                                   : sampling::origins,
+                         placed,
                          node.output.type == dtype::u8 ? resize_rule::nearest : resize_rule::tflite}));
 }
 

@@ -18,6 +18,13 @@ struct conv : detail::weighted_layer<conv2d_s8, conv2d_params> {
     return detail::int8_node(inputs, plan::conv("", "", weights.size(0), {weights.size(2), weights.size(3)}, params));
   }
 
+  TENLAY_KEYED conv_spec spec(const sides& tensors) const noexcept {
+    const dims sizes = tensors.output.sizes.size() == 3 ? detail::erased(weights.sizes(), 2) : weights.sizes();
+    auto made = weighted_spec_of<conv_spec>(tensors, sizes, 0, params.weight_zero_point);
+    made.params = params;
+    return made;
+  }
+
   TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept {
     return conv2d_s8::storage_bytes(weights.sizes(), params);
   }

@@ -16,6 +16,10 @@ struct linear : detail::weighted_layer<linear_s8, linear_params> {
                              detail::layer_output_sizes(inputs[0].sizes, weights.size(1), weights.size(0)).status());
   }
 
+  TENLAY_KEYED linear_spec spec(const sides& tensors) const noexcept {
+    return weighted_spec_of<linear_spec>(tensors, weights.sizes(), 0, params.weight_zero_point);
+  }
+
   TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept {
     return linear_s8::storage_bytes(weights.sizes(), params);
   }

@@ -34,6 +34,10 @@ struct softmax : detail::unary_layer<softmax_s8> {
     return detail::int8_node(inputs, plan::softmax("", "", params.axis),
                              detail::line_axis(params.axis, inputs[0].sizes).status());
   }
+
+  TENLAY_KEYED softmax_spec spec(const sides& tensors) const noexcept {
+    return {tensors.inputs[0], *detail::line_axis(params.axis, tensors.output.sizes)};
+  }
 };
 
 /// `log_softmax_s8`, from `log_softmax_params`.
@@ -42,6 +46,10 @@ struct log_softmax : detail::unary_layer<log_softmax_s8> {
   using unary_layer::unary_layer;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept { return detail::line_node(*this, inputs); }
+
+  TENLAY_KEYED softmax_spec spec(const sides& tensors) const noexcept {
+    return {tensors.inputs[0], *detail::line_axis(params.axis, tensors.output.sizes), true};
+  }
 };
 
 /// `layer_norm_s8`, from `layer_norm_params`. Its inputs are x, the gains and the offsets, of which the last two are
@@ -61,6 +69,10 @@ struct layer_norm : detail::weightless_layer<layer_norm_s8> {
               .about(which));
     }
     return made;
+  }
+
+  TENLAY_KEYED layer_norm_spec spec(const sides& tensors) const noexcept {
+    return {tensors.inputs[0], *detail::line_axis(params.axis, tensors.output.sizes)};
   }
 
   TENLAY_KEYED static status run(const layer_norm_s8& made, const call& with) noexcept {

@@ -15,6 +15,8 @@ struct matmul : detail::weightless_layer<matmul_s8> {
     return detail::node_by_operator(*this, inputs, layout_need::planar, inputs[0].sizes, inputs[1].sizes);
   }
 
+  TENLAY_KEYED static matmul_spec spec(const sides& tensors) noexcept { return {tensors.inputs[0], tensors.inputs[1]}; }
+
   TENLAY_KEYED static std::size_t scratch_bytes(const matmul_s8& made, const call& with) noexcept {
     return made.scratch_bytes(with.input(0), with.input(1), with.output(), with.threads());
   }

@@ -1,11 +1,28 @@
 // Layers that only move values.
 #pragma once
 
+#include "tenlay/core/any_spec.hpp"
 #include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/concatenate.hpp"
 #include "tenlay/ops/mirror_pad.hpp"
 #include "tenlay/ops/pad.hpp"
 #include "tenlay/ops/rearrange.hpp"
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// Its permute, or if it repeats values the slice that does.
+inline any_spec spec_of(const rearrangement& how, tensor_spec input) noexcept {
+  input.sizes = how.parts;
+  if (gathered(how.parts, how.axes) == how.repeated) return permute_spec{input, how.axes};
+  input.sizes = gathered(how.parts, how.axes);
+  dims steps;
+  for (const std::int64_t size : input.sizes) steps.push_back(size == 1 ? 0 : 1);
+  return slice_spec{input, how.repeated, steps};
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
 
 namespace tenlay::net {
 
@@ -15,6 +32,10 @@ struct concatenate {
   static constexpr int input_count = any_count;
 
   TENLAY_KEYED result<plan::node> node(input_list /*inputs*/) const noexcept { return plan::concatenate("", {}, axis); }
+
+  TENLAY_KEYED concatenation_spec spec(const sides& tensors) const noexcept {
+    return {tensors.output, *detail::resolve_axis(axis, tensors.output.sizes.size()), tensors.input_count};
+  }
 
   TENLAY_KEYED status run(const call& with) const noexcept {
     any_const_view parts[plan::max_inputs];
@@ -36,6 +57,8 @@ struct pad {
     const plan::node made = plan::custom("", {}, *sizes, dtype::i8);
     return detail::int8_node(inputs, sizes->size() == 4 ? made.with_rows(rows()) : made, sizes.status());
   }
+
+  TENLAY_KEYED pad_spec spec(const sides& tensors) const noexcept { return {tensors.inputs[0], before, after}; }
 
   TENLAY_KEYED status run(const call& with) const noexcept {
     const any_view output = with.output();
@@ -66,6 +89,8 @@ struct mirror_pad {
     return plan::custom("", {}, *sizes, inputs[0].type);
   }
 
+  TENLAY_KEYED pad_spec spec(const sides& tensors) const noexcept { return {tensors.inputs[0], before, after, mode}; }
+
   TENLAY_KEYED status run(const call& with) const noexcept {
     return tenlay::mirror_pad(with.input(), before, after, mode, with.output(), with.threads());
   }
@@ -84,6 +109,8 @@ struct rearrange {
     return plan::custom("", {}, how.sizes, inputs[0].type, layout_need::converts);
   }
 
+  TENLAY_KEYED any_spec spec(const sides& tensors) const noexcept { return detail::spec_of(how, tensors.inputs[0]); }
+
   TENLAY_KEYED status run(const call& with) const noexcept {
     return tenlay::rearrange(with.input(), how, with.output(), with.threads());
   }
@@ -97,6 +124,8 @@ struct permute {
   static constexpr int input_count = 1;
 
   TENLAY_KEYED result<plan::node> node(input_list /*inputs*/) const noexcept { return plan::permute("", "", axes); }
+
+  TENLAY_KEYED permute_spec spec(const sides& tensors) const noexcept { return {tensors.inputs[0], axes}; }
 
   TENLAY_KEYED status run(const call& with) const noexcept {
     return copy(*tenlay::permute(with.input(), axes), with.output(), with.threads());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/core/detail/size_checks.hpp"
+#include "tenlay/net/detail/weights_spec.hpp"
 #include "tenlay/net/schedule.hpp"
 #include "tenlay/ops/requantization.hpp"
 
@@ -74,6 +75,21 @@ struct weighted_layer {
   any_const_view weights, bias;
   requantization scaling;
   Params params;
+
+ protected:
+  /// A spec of the first input and weights of these sizes, with what its constants add.
+  template <class Spec>
+  TENLAY_KEYED Spec weighted_spec_of(const net::sides& tensors, const dims& sizes, int channel_axis,
+                                     std::int32_t zero_point) const noexcept {
+    const tensor_spec& input = tensors.inputs[0];
+    const auto ratio = static_cast<double>(tensors.output.largest_scale) / static_cast<double>(input.largest_scale);
+    const tensor_spec filters =
+        with_scales(tensor_spec(sizes, dtype::i8).with_zero_point(zero_point), weights.size(0), channel_axis,
+                    [&](std::int64_t channel) { return static_cast<float>(factor_at(scaling, channel) * ratio); });
+    return Spec(input, filters)
+        .with_output(dtype::i8, tensors.output.largest_scale)
+        .with_weight_sum(largest_weight_sum(weights, zero_point));
+  }
 };
 
 inline namespace TENLAY_ISA_KEY {

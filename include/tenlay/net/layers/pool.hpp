@@ -17,6 +17,12 @@ struct basic_pool : detail::banded_layer<basic_pool2d_s8<Kind>> {
     return detail::int8_node(
         inputs, Kind == pool_kind::average ? plan::avg_pool("", "", window) : plan::max_pool("", "", window));
   }
+
+  TENLAY_KEYED pool_spec spec(const sides& tensors) const noexcept {
+    tensor_spec image = tensors.inputs[0];
+    if (image.sizes.size() == 3) image.sizes = detail::inserted(image.sizes, 2, 1);
+    return {Kind, image, this->params};
+  }
 };
 
 using avg_pool = basic_pool<pool_kind::average>;
@@ -32,6 +38,12 @@ struct global_avg_pool {
     const std::int64_t area = detail::saturating_count(input, detail::smaller(2, input.size()), input.size());
     return detail::int8_node(inputs, plan::global_avg_pool("", ""),
                              detail::check_pool({{1, detail::saturated<index_t>(area)}}));
+  }
+
+  TENLAY_KEYED static reduce_spec spec(const sides& tensors) noexcept {
+    tensor_spec image = tensors.inputs[0];
+    if (image.sizes.size() == 3) image.sizes = detail::inserted(image.sizes, 2, 1);
+    return {reduction::mean, image, {2, 3}};
   }
 
   TENLAY_KEYED static status run(const call& with) noexcept {

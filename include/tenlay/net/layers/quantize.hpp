@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tenlay/core/spec/activation.hpp"
 #include "tenlay/net/schedule.hpp"
 #include "tenlay/ops/quantize.hpp"
 
@@ -13,6 +14,10 @@ struct quantize {
   TENLAY_KEYED result<plan::node> node(input_list /*inputs*/) const noexcept {
     const plan::node made = plan::quantize("", "", to);
     return constants.has_axis ? made.with_channel_scales() : made;
+  }
+
+  TENLAY_KEYED unary_spec spec(const sides& tensors) const noexcept {
+    return {unary_kind::requantize, tensors.inputs[0], to};
   }
 
   TENLAY_KEYED status run(const call& with) const noexcept {
@@ -31,6 +36,10 @@ struct dequantize {
   TENLAY_KEYED result<plan::node> node(input_list /*inputs*/) const noexcept {
     const plan::node made = plan::dequantize("", "", to);
     return constants.has_axis ? made.with_channel_scales() : made;
+  }
+
+  TENLAY_KEYED unary_spec spec(const sides& tensors) const noexcept {
+    return {unary_kind::requantize, tensors.inputs[0], to};
   }
 
   TENLAY_KEYED status run(const call& with) const noexcept {

@@ -22,6 +22,11 @@ struct reduce : detail::unary_layer<reduce_s8> {
     return made;
   }
 
+  TENLAY_KEYED reduce_spec spec(const sides& tensors) const noexcept {
+    const tensor_spec& input = tensors.inputs[0];
+    return {params.kind, input, detail::reduced_axes(params.axes, input.sizes.size()), params.keep_axes};
+  }
+
   TENLAY_KEYED static status run(const reduce_s8& made, const call& with) noexcept {
     const any_const_view input = with.input();
     const any_view output = with.output();

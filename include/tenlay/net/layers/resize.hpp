@@ -15,6 +15,10 @@ struct resize : detail::banded_layer<resize_s8> {
     made->rows = {plan::row_need::resized, {}, params};
     return made;
   }
+
+  TENLAY_KEYED resize_spec spec(const sides& tensors) const noexcept {
+    return {tensors.inputs[0], params.output, params.mode, params.sampling};
+  }
 };
 
 }  // namespace tenlay::net

@@ -16,8 +16,6 @@ using std::to_string;
 
 constexpr std::size_t most_rows = 6;
 
-std::string place_header(const report& found) { return found.net->place_word == ":" ? "line" : "node"; }
-
 /// The first that the recommendation names, or else the library's default.
 const strategy_report& featured(const report& found) {
   const auto mention = [&](const strategy_report& next) {
@@ -35,7 +33,7 @@ finding slowest_layers(const report& found, const strategy_report& strategy) {
   for (const step_report& step : steps) by_operator[step.operator_name] += step.cost, total += step.cost;
   const auto share = [&](double cost) { return fixed(100 * cost / total, 1) + "%"; };
 
-  cells layers{{place_header(found), "layer", "operator", found.cost_name(), "share"}};
+  cells layers{{found.net->place_header(), "layer", "operator", found.cost_name(), "share"}};
   steps.resize(std::min(steps.size(), most_rows));
   for (const step_report& step : steps)
     layers.push_back(
@@ -45,21 +43,6 @@ finding slowest_layers(const report& found, const strategy_report& strategy) {
   std::string shares;
   for (const auto& [name, cost] : operators) shares += (shares.empty() ? "" : ", ") + name + " " + share(cost);
   return {"The slowest layers under " + strategy.name + ". By operator: " + shares + ".", layers, 3};
-}
-
-finding refused_layers(const report& found, const strategy_report& strategy) {
-  cells rows{{place_header(found), "layer", "operator", "verdict"}};
-  int unknown = 0;
-  for (const step_report& step : strategy.steps) {
-    unknown += step.verdict ? 0 : 1;
-    if (step.verdict && step.verdict->outcome() != tenlay::outcome::accepted)
-      rows.push_back({step.place, shortened(step.name), step.operator_name, verdict_text(step)});
-  }
-  const std::string title = found.target + " refuses " + (rows.size() == 1 ? "none" : to_string(rows.size() - 1)) +
-                            " of the " + to_string(strategy.steps.size()) + " steps under " + strategy.name +
-                            " as they are" +
-                            (unknown == 0 ? "." : ". There is no rule for " + to_string(unknown) + ".");
-  return {title, rows.size() == 1 ? cells() : rows, 4};
 }
 
 }  // namespace
@@ -122,20 +105,10 @@ std::vector<finding> findings_of(const report& found) {
   if (std::none_of(all.begin(), all.end(), [&](const finding& next) { return next.rows == peak.rows; }))
     all.push_back(peak);
   for (const strategy_report& next : found.strategies) {
-    if (!found.target.empty() && next.ran->strategy() == plan::strategy::explicit_layout)
-      all.push_back(refused_layers(found, next));
+    if (!found.judged || next.ran->strategy() != plan::strategy::explicit_layout) continue;
+    for (finding& summary : found.judged->summaries(next.ran->plan())) all.push_back(std::move(summary));
   }
   return all;
-}
-
-std::string shortened(const std::string& name) {
-  constexpr std::size_t kept = 26;
-  if (name.size() <= 2 * kept + 3) return name;
-  const auto letter_at = [&](std::size_t at) {
-    while (at > 0 && (static_cast<unsigned char>(name[at]) & 0xC0U) == 0x80) --at;
-    return at;
-  };
-  return name.substr(0, letter_at(kept)) + "..." + name.substr(letter_at(name.size() - kept));
 }
 
 }  // namespace lab
