@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 
 #include "bench/lab/layers.hpp"
 #include "bench/lab/limits.hpp"
@@ -56,13 +57,29 @@ model load_tflite(const options& given) {
   return made;
 }
 
+/// A slice goes by the PyTorch call that its line names.
+plan::outline outline_of(const model& subject, const network_file& file) {
+  constexpr std::string_view prefix = "call=";
+  std::map<int, std::string> calls;
+  for (const network_line& line : file.lines) {
+    for (const std::string& setting : line.settings) {
+      if (setting.rfind(prefix, 0) == 0) calls[line.number] = setting.substr(prefix.size());
+    }
+  }
+  plan::outline made = support::must(tenlay::net::outline_of(subject.network));
+  for (plan::operation& next : made.operations) {
+    if (calls.count(next.origin) != 0) next.operator_name = calls[next.origin];
+  }
+  return made;
+}
+
 model load_network_file(const options& given, value_source& values, support::input_files& files) {
   if (given.as_litert) throw std::runtime_error("--litert: is for a .tflite file");
   const network_file file = read_network_file(given.network);
   value_source nothing = value_source::stand_ins(files);
   check_limits(with_layers(file, nothing));
   model made = with_layers(file, values);
-  if (given.target != nullptr) made.outline = support::must(tenlay::net::outline_of(made.network));
+  if (given.target != nullptr) made.outline = outline_of(made, file);
   made.network = support::must(tenlay::net::simplified(std::move(made.network)));
   return made;
 }

@@ -256,6 +256,7 @@ net::tensor permute(line_context& line) {
 
 net::tensor slice(line_context& line) {
   const dims sizes = line.given.list("sizes");
+  line.given.choice("call", {"slice", "select", "split", "index"});  // For the outline.
   const auto list_or = [&](const char* name, std::int64_t each) {
     dims same = sizes;
     for (std::int64_t& number : same) number = each;

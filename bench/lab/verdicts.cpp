@@ -80,9 +80,12 @@ finding verdicts::summary() const {
       counted(placed_.partitions, "partition") + ". Bytes that cross: " + to_string(placed_.crossing_bytes) + ".";
   if (!fatal.empty()) {
     title += " But as the model stands the toolchain fails, at " + rows[0][0] + " " + fatal + ".";
-  } else if (toolchain_ == target_named("cortex-m:explicit")) {
+  } else if (toolchain_ == target_named("cortex-m:explicit") && !subject_->outline.is_tflite) {
     const result<int> transposes = plan::explicit_layout_transposes(subject_->outline);
-    title += transposes ? " It adds " + counted(*transposes, "transpose") + "." : " Its transposes are not predicted.";
+    const status& why = transposes.status();
+    title += transposes ? " It adds " + counted(*transposes, "transpose") + "."
+                        : " Its transposes are not counted: '" + row_of(static_cast<std::size_t>(why.node()))[1] +
+                              "' " + std::string(why.message()) + ".";
   }
   return {title, rows.size() == 1 ? cells() : rows, 4};
 }

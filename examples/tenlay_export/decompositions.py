@@ -102,6 +102,7 @@ def lowered(program: torch.export.ExportedProgram) -> torch.export.ExportedProgr
             aten.add.Tensor: without_alpha(torch.add),
             aten.addmm.default: lambda c, a, b, beta=1, alpha=1: torch.add(c * beta, a @ b, alpha=alpha),
             aten.group_norm.default: group_norm,
+            aten.hardsigmoid.default: lambda x: (x / 6 + 0.5).clamp(0, 1),  # In this form it all folds into weights.
             aten.instance_norm.default: instance_norm,
             aten.repeat.default: repeat,
             aten.select_scatter.default: select_scatter,

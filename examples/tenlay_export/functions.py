@@ -12,7 +12,6 @@ UNTAGGED_POINTWISE = {"to_copy", "gelu", "elu", "leaky_relu", "hardtanh", "prelu
 # PyTorch's name for each function that a network file has one for.
 NAMES = {name: name for name in ("tanh", "leaky_relu", "elu", "silu", "gelu", "exp", "log", "sqrt", "rsqrt", "abs")}
 NAMES |= {"sigmoid": "logistic", "hardswish": "hard_swish", "hardsigmoid": "hard_sigmoid", "neg": "negate"}
-NAMES |= {"square": "square"}
 
 
 def is_pointwise(node: Node) -> bool:
@@ -25,9 +24,10 @@ class Function:
     steps: tuple[Node, ...] = ()  # Each follows what it reads, and the last gives the result.
 
     def name(self) -> str | None:
-        """If all its steps come from one call of a function that delegates know."""
+        """If all its steps are one whole call of a function that delegates know."""
         calls = {step.meta.get("torch_fn", ("", ".")) for step in self.steps}
-        return NAMES.get(calls.pop()[1].split(".")[1].strip("_")) if len(calls) == 1 else None
+        is_whole = len(calls) == 1 and self.root.meta.get("torch_fn") not in calls
+        return NAMES.get(calls.pop()[1].split(".")[1].strip("_")) if is_whole else None
 
     def evaluate(self, constants: dict[Node, Any], real: torch.Tensor) -> torch.Tensor:
         dtype = self.root.meta["val"].dtype

@@ -8,7 +8,10 @@ import torch
 from torch.fx import Node
 
 from .builder import Builder, axis_of, translates
-from .layers import Layer, require, shape_of, sizes_of
+from .layers import Layer, operator_of, require, shape_of, sizes_of
+
+# Delegates tell these from a plain slice.
+CALLS = {"select": "select", "split_with_sizes": "split", "index": "index", "index_select": "index"}
 
 
 @translates("view", "unsafe_view", "squeeze", "unsqueeze", "clone", "alias", "detach")
@@ -81,11 +84,12 @@ def taken(net: Builder, node: Node, layer: Layer, sizes: list[int], axis: int, p
     def along(others: list[int], value: int) -> list[int]:
         return [*others[:axis], value, *others[axis + 1 :]]
 
+    call = {"call": CALLS[operator_of(node)]} if operator_of(node) in CALLS else {}
     parts = []
     for start, count, step in runs_of(positions):
         steps = {} if step == 1 else {"steps": along([1] * len(sizes), step)}
         starts = along([0] * len(sizes), start)
-        parts.append(net.emit("slice", node, [layer], starts=starts, sizes=along(sizes, count), **steps))
+        parts.append(net.emit("slice", node, [layer], starts=starts, sizes=along(sizes, count), **steps, **call))
     layer.is_shared |= len(parts) > 1
     sizes[axis] = len(positions)
     return joined(net, node, parts, axis)

@@ -82,12 +82,11 @@ FROM_TFLITE = [*FOR_VELA, large.tflite_window, large.tflite_reduce, large.tflite
 SMALL = [small.conv, small.pool, small.arithmetic, small.movement]
 IN_INT8 = [small.of_dtypes(make, "i8") for make in (*SMALL, small.plain_linear)]
 
-# For each target of check_delegates, its tool and the kinds of case that suit that. The first word is the target.
+# For each target of check_delegates, its tool and the kinds of case that suit that.
 SURVEYS = {
     **{f"ethos-{npu}": (partial(by_vela_from_tosa, npu=npu), FROM_TOSA) for npu in vela_compiler.NPUS},
     **{f"ethos-{npu}:tflite": (partial(by_vela_from_tflite, npu=npu), FROM_TFLITE) for npu in vela_compiler.NPUS},
-    "ethos-u55:executorch": (partial(by_ethos_u_backend, npu="u55"), IN_INT8),
-    "ethos-u85 by ExecuTorch": (partial(by_ethos_u_backend, npu="u85"), IN_INT8),
+    **{f"ethos-{npu}:executorch": (partial(by_ethos_u_backend, npu=npu), IN_INT8) for npu in vela_compiler.NPUS},
     "cortex-m": (partial(by_cortex_m, use_explicit_layout=False), IN_INT8),
     "cortex-m:explicit": (partial(by_cortex_m, use_explicit_layout=True), IN_INT8),
     "xnnpack": (by_xnnpack, [small.linear, *(small.of_dtypes(make, "i8", "i8", "f32", "f16") for make in SMALL)]),
@@ -141,7 +140,7 @@ def record(path):
     lines = [f"# What {tools} answered, from tests/crosscheck/answers.py.", "target\targuments\tanswer"]
     for target, (_, makers) in SURVEYS.items():
         for case, answer in survey(target, makers, 80 // len(makers), "recorded"):
-            lines.append("\t".join([target.split()[0], " ".join(cases.command_line(case)), answer]))
+            lines.append("\t".join([target, " ".join(cases.command_line(case)), answer]))
     path.write_text("\n".join([*lines, ""]))
 
 

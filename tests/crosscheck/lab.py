@@ -22,7 +22,8 @@ def lab(*arguments):
 class Prediction:
     partitions: int
     crossing_bytes: int
-    on_cpu: list[tuple[int, str]]  # Each one's node or line, and its operator.
+    on_cpu: list[tuple[int, str]]  # The node or line of each that a rule refuses, and its operator.
+    without_rule: int
     fails: bool
     transposes: int | None
 
@@ -30,10 +31,12 @@ class Prediction:
 def predicted(model, target, *options):
     report = lab(model, "--target", target, "--runs", 1, *options)
     summary = re.findall(r" takes .* in (\d+) partitions?\. Bytes that cross: (\d+)\.(.*)", report)[0]
-    rows = re.findall(r"(?m)^(\d+) .*  (\S+) +cpu  ", report.partition("Each operator under")[2])
+    table = report.partition("Each operator under")[2]
+    rows = re.findall(r"(?m)^(\d+) .*  (\S+) +cpu +(?:rejected|needs)", table)
+    without_rule = len(re.findall(r"(?m) cpu +no rule$", table))
     transposes = re.search(r"It adds (\d+)", summary[2])
     on_cpu = [(int(place), operator) for place, operator in rows]
-    return Prediction(int(summary[0]), int(summary[1]), on_cpu, "fails" in summary[2], int(transposes[1]) if transposes else None)
+    return Prediction(int(summary[0]), int(summary[1]), on_cpu, without_rule, "toolchain fails" in summary[2], int(transposes[1]) if transposes else None)
 
 
 def run_exported(folder, inputs):

@@ -2,12 +2,15 @@
 
 import re
 
+import backends
 import delegate_cases as cases
+import pytest
 from executorch.backends.cortex_m.library import cmsis_nn
+from executorch.backends.cortex_m.target_config import CortexM, CortexMTargetConfig
+from torch_models import module_and_inputs
 
 CORES = [cmsis_nn.Backend.SCALAR, cmsis_nn.Backend.DSP, cmsis_nn.Backend.MVE]
 INT8 = cmsis_nn.DataType.A8W8
-CHANNELS_LAST = [0, 2, 3, 1]
 
 
 def tenlay_scratch(case):
@@ -27,7 +30,7 @@ def small_conv(rng):
         "operator": "conv",
         "input": [rng.choice([1, 1, 1, 2]), channels, 1 if one_row else pixels[0], pixels[1]],
         "weights": [groups * rng.choice([1, 1, 2, 9]), channels // groups, *kernel],
-        "order": CHANNELS_LAST,
+        "order": cases.CHANNELS_LAST,
         "groups": groups,
         "stride": [rng.choice([1, 1, 2, 3]) for _ in kernel],
         "dilation": dilation,
@@ -43,7 +46,8 @@ def cmsis_conv_scratch(case, core):
         "output_nhwc": [batch, *cases.output_pixels(case), outputs],
         **{f"{name}_hw": case[name] for name in ("padding", "stride", "dilation")},
     }
-    if case["groups"] == channels and batch == 1:
+    widens_one_channel = core == cmsis_nn.Backend.MVE and channels == 1 and outputs > 8
+    if case["groups"] == channels and batch == 1 and not widens_one_channel:
         return cmsis_nn.depthwise_conv_wrapper_buffer_size(
             core, INT8, filter_nhwc=[1, *kernel, outputs], ch_mult=outputs // channels, **geometry
         )
@@ -61,7 +65,7 @@ def test_convolutions():
 
 def test_average_pools_and_linear_layers():
     for count in range(1, 21):
-        pool = {"operator": "avg_pool", "input": [1, count, 8, 8], "order": CHANNELS_LAST, "kernel": 2}
+        pool = {"operator": "avg_pool", "input": [1, count, 8, 8], "order": cases.CHANNELS_LAST, "kernel": 2}
         assert tenlay_scratch(pool) == [
             cmsis_nn.avgpool_buffer_size(core, INT8, dim_dst_width=4, ch_src=count) for core in CORES
         ]
@@ -69,3 +73,19 @@ def test_average_pools_and_linear_layers():
         assert tenlay_scratch(linear) == [
             cmsis_nn.fully_connected_buffer_size(core, INT8, filter_nhwc=[7, 1, 1, count]) for core in CORES
         ]
+
+
+STEM = {"operator": "conv", "input": [1, 1, 49, 10], "weights": [64, 1, 10, 4], "stride": [2, 2], "padding": [5, 1]}
+STEM |= {"dilation": [1, 1], "groups": 1, "order": cases.CHANNELS_LAST}
+ROW = {"operator": "conv", "input": [1, 8, 20], "weights": [4, 8, 3], "stride": [1], "padding": [1], "groups": 1}
+PRODUCT = {"operator": "matmul", "input": [2, 3, 4], "other": [2, 4, 5]}
+
+
+@pytest.mark.parametrize("case", [STEM, STEM | {"weights": [8, 1, 10, 4]}, ROW, PRODUCT, *cases.seeded(small_conv, 12)])
+def test_executorch_allocates_as_much(case):
+    def allocated(cpu):
+        model = module_and_inputs(case | {"dtype": "i8"})
+        lowered = backends.lowered_to_cortex_m(*model, "order" not in case, target_config=CortexMTargetConfig(cpu=cpu))
+        return sum(node.meta["val"].nbytes for node in backends.calls_in(lowered) if node.name.startswith("alloc"))
+
+    assert tenlay_scratch(case) == [allocated(cpu) for cpu in (CortexM.M0, CortexM.M4, CortexM.M55)]

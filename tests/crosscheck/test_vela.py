@@ -1,37 +1,15 @@
-"""Compiles single operators with Vela, and compares where they land with the verdicts. Run with -s for the counts."""
+"""What the manual says about permutes on an Ethos-U55, against Vela itself."""
 
 import collections
 
+import answers
 import delegate_cases as cases
+import large_cases
 import pytest
-from vela_models import compile_case
-
-UPSTREAM = ["element_count", "axis_product", "executorch_1_5"]
 
 
-@pytest.mark.parametrize("npu", ["u55", "u85"])
-@pytest.mark.parametrize(
-    ("make", "count"), [(cases.permute, 600), (cases.view, 150), (cases.conv, 250), (cases.pool, 200)]
-)
-def test_vela_places_all_that_is_accepted(make, count, npu):
-    tally = collections.Counter[tuple[str, str]]()
-    wrong = []
-    for case in cases.seeded(make, count):
-        verdicts = cases.verdicts(case)
-        outcome = verdicts[f"ethos-{npu}"].split()[0]
-        placed, log = compile_case(case, npu)
-        tally[outcome, "placed" if placed else "not placed"] += 1
-        # Transposes and reshapes are predicted exactly. A rejection is too, unless by a TOSA limit: Vela skips those.
-        unsure = outcome == "needs" or "rejected by tosa." in verdicts[f"ethos-{npu}"]
-        exact = make in (cases.permute, cases.view) or not unsure
-        if exact and placed != (outcome == "accepted"):
-            wrong.append((" ".join(cases.command_line(case)), outcome, log[-100:]))
-        for rules in UPSTREAM if npu == "u55" else []:
-            taken = verdicts[f"ethos-u55:{rules}"] == "accepted"
-            tally[rules, "needlessly refuses"] += outcome == "accepted" and placed and not taken
-            tally[rules, "wrongly accepts"] += taken and not placed
-    print(f"\n{make.__name__} on {npu}:", *(f"{' '.join(key)}: {n};" for key, n in sorted(tally.items())))
-    assert not wrong
+def are_placed(*permutes):
+    return all(answer == answers.PLACED for answer in answers.answers_of(answers.SURVEYS["ethos-u55"][0], permutes))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +25,7 @@ def test_vela_places_all_that_is_accepted(make, count, npu):
 def test_vela_contradicts_upstream_where_the_manual_says_so(rules, shape, axes, dtype, placed):
     case = {"operator": "permute", "input": shape, "axes": axes, "dtype": dtype}
     verdicts = cases.verdicts(case)
-    assert compile_case(case, "u55")[0] == placed
+    assert are_placed(case) == placed
     assert (verdicts["ethos-u55"] == "accepted") == placed
     assert (verdicts[f"ethos-u55:{rules}"] == "accepted") != placed
 
@@ -56,17 +34,14 @@ def test_vela_places_the_ways_round_a_refused_permute():
     def numbers(text):
         return [int(number) for number in text.split(",")]
 
-    tally = collections.Counter[str]()
-    for case in cases.seeded(cases.permute, 600):
+    ways = collections.defaultdict(list)
+    for case in cases.seeded(large_cases.permute, 600):
         verdicts = cases.verdicts(case)
         if "ethos-u55:split" in verdicts:
             largest = numbers(verdicts["ethos-u55:split"].split()[-1])
             last = [(size - 1) % piece + 1 for size, piece in zip(case["input"], largest, strict=True)]
-            assert all(compile_case({**case, "input": piece}, "u55")[0] for piece in (largest, last)), case
-            tally["split"] += 1
+            ways["split"] += [case | {"input": piece} for piece in (largest, last)]
         if "ethos-u55:merge" in verdicts:
             words = verdicts["ethos-u55:merge"].split()
-            assert compile_case({**case, "input": numbers(words[2]), "axes": numbers(words[-1])}, "u55")[0], case
-            tally["merged"] += 1
-    print("\nways round:", dict(tally))
-    assert tally["split"] > 0 and tally["merged"] > 0
+            ways["merge"].append(case | {"input": numbers(words[2]), "axes": numbers(words[-1])})
+    assert ways["split"] and ways["merge"] and are_placed(*ways["split"], *ways["merge"])

@@ -2,6 +2,7 @@
 
 import pathlib
 import random
+from collections import Counter
 
 import backends
 import pytest
@@ -19,13 +20,18 @@ ARCHITECTURES = ["resnet18", "mobilenet_v2", "mobilenet_v3_small", "squeezenet1_
 
 # The network file's operator for each that ExecuTorch may leave on the CPU.
 OPERATORS = {
+    "aten._log_softmax": "log_softmax",
+    "aten._softmax": "softmax",
     "aten.add": "add",
     "aten.cat": "concatenate",
     "aten.convolution": "conv",
     "aten.leaky_relu": "lookup",
     "aten.max_pool2d": "max_pool",
     "aten.max_pool2d_with_indices": "max_pool",
+    "aten.mean": "reduce",
     "aten.mul": "mul",
+    "aten.select_copy": "select",
+    "aten.split_with_sizes_copy": "split",
     "aten.upsample_bilinear2d": "resize",
 }
 
@@ -51,16 +57,19 @@ def prediction_for(module, inputs, folder, target):
 
 
 def check_cpu_operators(ours, lowered):
-    left = [backends.name_of(node) for node in backends.portable_calls(lowered)]
+    """A network file has a line for each part of a split, and no rule for a table of several functions."""
+    calls = backends.portable_calls(lowered)
+    left = [backends.name_of(node) for node in calls for _ in (node.users if "split" in node.name else [node])]
     assert not ours.fails
-    assert sorted(operator for _, operator in ours.on_cpu) == sorted(OPERATORS.get(name, name) for name in left)
+    said, found = Counter(operator for _, operator in ours.on_cpu), Counter(OPERATORS.get(name, name) for name in left)
+    assert said <= found and found - said <= Counter(lookup=ours.without_rule)
 
 
 def count_of(name, lowered):
     return sum(backends.name_of(node) == name for node in backends.calls_in(lowered))
 
 
-@pytest.mark.parametrize("name", [*ARCHITECTURES, "temporal", "googlenet"])
+@pytest.mark.parametrize("name", [*ARCHITECTURES, "temporal", "shufflenet_v2_x0_5"])
 def test_xnnpack(name, tmp_path):
     module, inputs = built(name)
     ours = prediction_for(module, inputs, tmp_path, "xnnpack")
@@ -85,7 +94,7 @@ def check_explicit_layout(module, inputs, folder):
         return None
     lowered = backends.lowered_to_cortex_m(module, inputs, use_explicit_layout=True)
     check_cpu_operators(ours, lowered)
-    assert ours.transposes == count_of("cortex_m.transpose", lowered)
+    assert ours.transposes == (None if ours.without_rule else count_of("cortex_m.transpose", lowered))
     return ours.transposes
 
 
@@ -100,7 +109,8 @@ class Wired(nn.Module):
     def __init__(self, steps):
         super().__init__()
         self.steps = steps
-        self.convolutions = nn.ModuleList(nn.Conv2d(4, 4, 3, padding=1) for _ in steps)
+        self.convolutions = nn.ModuleList(nn.LazyConv2d(4, 3, padding=1) if name == "conv" else None for name, *_ in steps)
+        self(torch.zeros(1, 4, 6, 6))  # Which sizes the weights.
 
     def forward(self, x):
         values = [x]
@@ -109,6 +119,7 @@ class Wired(nn.Module):
                 "conv": conv,
                 "pool": lambda a: functional.max_pool2d(a, 3, 1, 1),
                 "tanh": torch.tanh,
+                "silu": functional.silu,
                 "add": torch.add,
                 "cat": lambda a, b: torch.cat([a, b], 1),
                 "softmax": lambda a: a.softmax(-1),
@@ -121,9 +132,9 @@ class Wired(nn.Module):
 def random_steps(rng):
     steps: list[tuple] = [("conv", 0)]
     for count in range(2, rng.randint(4, 9)):
-        name = rng.choice(["conv", "conv", "conv", "pool", "add", "add", "tanh", "softmax"])
+        name = rng.choice(["conv", "conv", "conv", "pool", "add", "add", "silu", "silu", "tanh", "softmax"])
         first = max(rng.randrange(count), rng.randrange(count))
-        if name == "tanh" and first > 0 and steps[first - 1][0] == "tanh":  # The two would be one table.
+        if first > 0 and {name, steps[first - 1][0]} <= {"tanh", "silu"}:  # The two would be one table.
             name = "conv"
         steps.append((name, first, rng.choice([i for i in range(count) if i != first])) if name == "add" else (name, first))
     return steps
@@ -131,14 +142,23 @@ def random_steps(rng):
 
 @pytest.mark.parametrize(
     ("steps", "transposes"),
-    [([("conv", 0), ("conv", 1), ("add", 1, 2)], 4), ([("conv", 0), ("conv", 0), ("cat", 1, 2), ("tanh", 3)], 4)],
+    [([("conv", 0), ("conv", 1), ("add", 1, 2)], 4), ([("conv", 0), ("conv", 0), ("cat", 1, 2), ("conv", 3)], 3)],
 )
 def test_transposes_round_branches(steps, transposes, tmp_path):
     assert check_explicit_layout(Wired(steps).eval(), (torch.randn(1, 4, 6, 6),), tmp_path) == transposes
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_transposes_in_a_random_graph(seed, tmp_path):
     torch.manual_seed(seed)
-    module = Wired(random_steps(random.Random(seed))).eval()
-    assert check_explicit_layout(module, (torch.randn(1, 4, 6, 6),), tmp_path) is not None
+    steps = random_steps(random.Random(seed))
+    module, inputs = Wired(steps).eval(), (torch.randn(1, 4, 6, 6),)
+    ours = prediction_for(module, inputs, tmp_path, "cortex-m:explicit")
+    if ours.transposes is not None:
+        check_explicit_layout(module, inputs, tmp_path)
+    elif ours.without_rule or any(name == "softmax" for name, *_ in steps):
+        # The export may pass: what follows a softmax is requantized, and a merged table may have no tanh.
+        assert ours.without_rule or any(name == "tanh" for name, *_ in steps)
+    else:
+        with pytest.raises(Exception, match="_CortexMLoweringPass"):
+            backends.lowered_to_cortex_m(module, inputs, use_explicit_layout=True)

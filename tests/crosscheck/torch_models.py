@@ -56,6 +56,8 @@ def binary(case):
 
 
 def activation(case):
+    if case["function"] == "square":  # Arm's quantizer passes over torch.square.
+        return lambda x: x**2
     name = RENAMED.get(case["function"], case["function"])
     return getattr(functional, name, None) or getattr(torch, name)
 

@@ -52,7 +52,7 @@ TEST_CASE("verdicts agree with the recorded answers of Vela and ExecuTorch") {
     CHECK((ours.accepted() == is_placed || (is_placed && cautious.count(ours.rule()) == 1)));
     if (ours.accepted() == is_placed) answers_seen[row[0]].insert(is_placed);
   }
-  CHECK(answers_seen.size() == 8);
+  CHECK(answers_seen.size() == 9);
   for (const auto& [target, seen] : answers_seen) CHECK(seen.size() == 2);
 }
 

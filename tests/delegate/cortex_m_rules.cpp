@@ -49,6 +49,7 @@ REJECTS("cm.transpose", check_permute({{2, 3, 4, 5}, i8}, {0, 2, 3, 1}),
 REWRITES("cm.transpose.identity", check_permute(rows, {1, 0}), check_permute(rows, {0, 1}));
 REJECTS("cm.op", check_unary({activation::silu, rows}), check_unary({activation::elu, rows}));
 REWRITES("cm.clamp", check_unary({activation::tanh, rows}), check_unary({unary_kind::clamp, rows}));
+REWRITES("cm.clamp", check_unary({activation::gelu, rows}), check_unary({activation::hard_swish, rows}));
 REJECTS("cm.matmul", check_matmul({{3, 2, 4}, i8}, {{3, 4, 5}, i8}), check_matmul({{3, 2, 4}, i8}, {{4, 5}, i8}));
 REJECTS("cm.div", check_binary({binary_kind::div, rows, rows}), check_binary({binary_kind::div, rows, {{8}, i8}}));
 REJECTS("cm.extremum", check_binary({binary_kind::minimum, rows, {{8}, i8}}),

@@ -113,6 +113,8 @@ REJECTS("u55.avgpool.pad", check_pool(average({1, 1, 16, 16}, {8, 8}).with_paddi
         check_pool(average({1, 1, 16, 16}, {9, 9}).with_padding(1, 1)));
 REJECTS("u55.avgpool.pad", check_pool(average({1, 1, 16, 16}, {9, 9}).with_padding(1, 1, true)),
         check_pool(average({1, 1, 16, 16}, {9, 9}, {2, 2}).with_ceil_mode()));
+REJECTS("u55.avgpool.pad", check_pool(average({1, 1, 12, 12}, {9, 9}, {3, 3}), latest),
+        check_pool(average({1, 1, 12, 13}, {9, 9}, {3, 3}), latest));
 REJECTS("u55.maxpool.tiled", check_pool(maximum({1, 1, 16, 16}, {4, 4}, {4, 4}), latest),
         check_pool(maximum({1, 1, 16, 16}, {3, 3}, {4, 4}), latest));
 REJECTS("u55.maxpool.tiled", check_pool(maximum({1, 1, 512, 512}, {4, 4}, {4, 4}), latest),

@@ -18,6 +18,8 @@ REJECTS("u85.window.dtype", check_conv(small), check_conv(conv({1, 2, 9, 9}, {2,
 REJECTS("u85.conv", check_conv(small.with_weight_sum(8323072)), check_conv(small.with_weight_sum(8323073)));
 REJECTS("u85.variable_weights", check_conv(small.with_variable_weights()),
         check_conv(small.with_variable_weights().as_transposed()));
+constexpr conv_spec cropped = conv({1, 2, 1, 9}, {2, 1, 5, 5}).as_transposed().with_padding(1, 1);
+REJECTS("u85.tconv", check_conv(cropped.with_stride(3, 3)), check_conv(cropped.with_stride(4, 3)));
 REJECTS("tosa.resize", check_resize({image({1, 1, 30, 2}), {2, 2}}), check_resize({image({1, 1, 32, 2}), {2, 2}}));
 REJECTS("tosa.resize", check_resize({image({1, 1, 2, 8191}), {4, 16382}}),
         check_resize({image({1, 1, 2, 8192}), {4, 16384}}));

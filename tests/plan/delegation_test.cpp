@@ -15,6 +15,7 @@ constexpr conv_spec same_conv = conv_spec(map, {{4, 4, 3, 3}, dtype::i8}).with_p
 constexpr binary_spec sum{binary_kind::add, map, map};
 constexpr unary_spec relu{unary_kind::clamp, map};
 constexpr unary_spec squash{activation::tanh, map};
+constexpr unary_spec gate{activation::silu, map};
 constexpr layer_norm_spec norm{map, 3};
 
 /// Tensor 0 is the input, and each operation writes the next. The last is returned.
@@ -92,12 +93,14 @@ TEST_CASE("the transposes of ExecuTorch's explicit layout are counted as it leav
   const concatenation_spec joined{map, 1};
   CHECK(count(wired({{same_conv, {0}}, {same_conv, {0}}, {joined, {1, 2}}, {same_conv, {3}}})) == 3);
   // A table shields two readers from each other, where a clamp is part of the convolution.
-  for (const auto& [between, expected] : {std::pair(squash, 2), std::pair(relu, 5)}) {
+  for (const auto& [between, expected] : {std::pair(gate, 2), std::pair(relu, 5)}) {
     CHECK(
         count(wired(
             {{same_conv, {0}}, {between, {1}}, {same_conv, {2}}, {same_conv, {2}}, {sum, {3, 4}}, {same_conv, {5}}})) ==
         expected);
   }
+  CHECK(count(wired({{same_conv, {0}}, {squash, {1}}})) == 2);
+  CHECK_REFUSED(plan::explicit_layout_transposes(wired({{squash, {0}}, {same_conv, {1}}})), unsupported, "may fail");
   CHECK_REFUSED(plan::explicit_layout_transposes(wired({{permute_spec{map, {0, 1, 3, 2}}, {0}}})), unsupported,
                 "not predicted");
 }

@@ -73,6 +73,7 @@ inline constexpr const delegate_rule* delegate_rules[] = {
     &ethos_u85::rule::channels,
     &ethos_u85::rule::conv,
     &ethos_u85::rule::variable_weights,
+    &ethos_u85::rule::tconv,
     &ethos_u85::rule::window_dtype,
     &vela_tflite::rule::op,
     &vela_tflite::rule::dtype,

@@ -21,6 +21,10 @@ inline constexpr delegate_rule conv{
 inline constexpr delegate_rule variable_weights{
     "u85.variable_weights", "weights that are not constant are not transposed, and have at most 65536 output channels",
     rule_source::vela};
+inline constexpr delegate_rule tconv{
+    "u85.tconv",
+    "padding does not crop a transposed convolution's output to fewer rows or columns than its stride, unless to one",
+    rule_source::vela};
 inline constexpr delegate_rule window_dtype{
     "u85.window.dtype",
     "a convolution, a pool, a product, a resize or a table has int8 or int16 input, and weights are int8",
@@ -38,6 +42,15 @@ inline constexpr dtype_set tensor_types{dtype::boolean, dtype::i8, dtype::u8, dt
 constexpr verdict check_narrow(const tensor_spec& input) noexcept {
   return verdict::require(ethos_u85::rule::window_dtype, (input.type == dtype::i8 || input.type == dtype::i16) &&
                                                              input.scales != granularity::per_inference);
+}
+
+/// Vela makes a convolution for each remainder by the stride, and fails on one that has nothing to write.
+constexpr verdict check_phases(const conv_spec& conv) noexcept {
+  const dims output = output_sizes(conv);
+  const auto check = [](const sliding_axis& axis, std::int64_t size) {
+    return axis.before == 0 || size == 1 ? verdict() : verdict::at_least(ethos_u85::rule::tconv, size, axis.stride);
+  };
+  return conv.transposed ? check(rows_of(conv), output[2]) & check(columns_of(conv), output[3]) : verdict();
 }
 
 }  // namespace u85
@@ -84,7 +97,7 @@ constexpr verdict check_conv(const conv_spec& conv) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(conv));
   const bool may_vary = !conv.transposed && detail::output_channels(conv) <= detail::ethos_axis_limit;
   return detail::u85::check_narrow(conv.input) & verdict::require(rule::window_dtype, conv.weights.type == dtype::i8) &
-         detail::check_arm_conv(conv) &
+         detail::check_arm_conv(conv) & detail::u85::check_phases(conv) &
          verdict::at_most(rule::channels, detail::channels_at_once(conv), detail::ethos_axis_limit) &
          verdict::require(rule::variable_weights, conv.constant_weights || may_vary) &
          detail::check_vela_weights(rule::conv, conv) & detail::tosa::check_tensors(conv);

@@ -14,13 +14,14 @@ namespace tenlay {
 /// These stand for the targets that have no settings.
 struct ethos_u55_by_executorch {};
 struct ethos_u85_by_vela {};
+struct ethos_u85_by_executorch {};
 struct tosa_level_8k {};
 
 /// A toolchain, told by the type of its settings.
 struct target {
   std::string_view name;
-  std::variant<ethos_u55::rules, ethos_u55_by_executorch, ethos_u85_by_vela, vela_tflite::npu, tosa_level_8k,
-               cortex_m::layout, xnnpack::options>
+  std::variant<ethos_u55::rules, ethos_u55_by_executorch, ethos_u85_by_vela, ethos_u85_by_executorch, vela_tflite::npu,
+               tosa_level_8k, cortex_m::layout, xnnpack::options>
       settings;
   std::string_view meaning;
 };
@@ -33,6 +34,7 @@ inline constexpr target delegate_targets[] = {
     {"ethos-u55:element_count", ethos_u55::rules::element_count, "the partitioner of ExecuTorch 87e65ac"},
     {"ethos-u55:tflite", vela_tflite::npu::u55, "Vela 5.2, from a .tflite file"},
     {"ethos-u85", ethos_u85_by_vela{}, "Vela 5.2, from TOSA"},
+    {"ethos-u85:executorch", ethos_u85_by_executorch{}, "ExecuTorch 1.6's partitioner, and then Vela"},
     {"ethos-u85:tflite", vela_tflite::npu::u85, "Vela 5.2, from a .tflite file"},
     {"tosa-8k", tosa_level_8k{}, "the limits of TOSA's level 8K"},
     {"cortex-m", cortex_m::layout::legacy, "ExecuTorch 1.6, on a channels-last model"},
@@ -170,6 +172,13 @@ inline std::optional<verdict> ask(const any_spec& spec, ethos_u85_by_vela settin
       .answer;
 }
 
+inline std::optional<verdict> ask(const any_spec& spec, ethos_u85_by_executorch /*target*/) noexcept {
+  const std::optional<verdict> by_vela = ask(spec, ethos_u85_by_vela{});
+  const auto* const conv = std::get_if<conv_spec>(&spec);
+  if (conv == nullptr || !conv->transposed || !check_well_formed(*conv)) return by_vela;
+  return verdict::equal(arm_backend::rule::tconv, conv->input.sizes.size(), 4) & *by_vela;
+}
+
 inline std::optional<verdict> ask(const any_spec& spec, vela_tflite::npu settings) noexcept {
   namespace own = vela_tflite;
   if (is_unknown_table(spec)) return std::nullopt;
@@ -268,8 +277,14 @@ inline bool stops_toolchain(const target& toolchain, const any_spec& spec, const
     return is_among(rule::conv_uint16, rule::add_order, rule::add_shift, rule::softmax_kernel, rule::layout_explicit) ||
            (*contract == cortex_m::layout::explicit_copies && detail::holds_any<conv_spec, pool_spec>(spec));
   }
-  if (std::holds_alternative<ethos_u55_by_executorch>(toolchain.settings))
-    return answer.broken_rule()->source != rule_source::executorch;  // The partitioner has let it through.
+  if (std::holds_alternative<ethos_u55_by_executorch>(toolchain.settings) ||
+      std::holds_alternative<ethos_u85_by_executorch>(toolchain.settings)) {
+    // The partitioner has let it through.
+    namespace u85 = ethos_u85::rule;
+    const std::string_view family = answer.rule().substr(0, 5);
+    return family == "vela." || family == "tosa." ||
+           is_among(u85::channels, u85::conv, u85::tconv, u85::variable_weights);
+  }
   namespace xnn = xnnpack::rule;
   return vela_tflite::stops_compiler(answer) ||
          is_among(xnn::dim_order, xnn::ambiguous_order, xnn::softmax_order, xnn::requant, xnn::avgpool_divisor,

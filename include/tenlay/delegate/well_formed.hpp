@@ -117,16 +117,6 @@ constexpr tensor_spec output_of(const pad_spec& pad) noexcept {
   return {sizes, pad.input.type};
 }
 
-/// The axes along which a slice picks more than one position, by a step that is as `wanted` says.
-template <class Test>
-constexpr dims axes_stepping(const slice_spec& slice, Test wanted) noexcept {
-  dims axes;
-  for (int axis = 0; axis < slice.sizes.size(); ++axis) {
-    if (slice.sizes[axis] > 1 && wanted(slice.steps[axis])) axes.push_back(axis);
-  }
-  return axes;
-}
-
 /// Whether it is over the H and W of an image, and no more.
 constexpr bool is_over_pixels(const reduce_spec& reduce) noexcept {
   return reduce.input.sizes.size() == 4 && reduced_axes(reduce.axes, 4) == dims{2, 3};

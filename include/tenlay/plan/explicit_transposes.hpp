@@ -17,22 +17,31 @@ class transpose_counter {
       : links_(model),
         roles_(model.operations.size()),
         is_seen_(model.operations.size()),
-        turns_nhwc_(model.operations.size()) {
+        turns_nhwc_(model.operations.size()),
+        seems_float_(model.operations.size()) {
     for (int index = 0; index < links_.count(); ++index) roles_[index] = role_of(index);
   }
 
   result<int> count() && {
     for (int index = 0; index < links_.count(); ++index) {
       if (roles_[index] == role::unknown)
-        return status(errc::unsupported, "may have transposes that are not predicted").at_node(index);
+        return status(errc::unsupported, "may add or merge transposes in ways that are not predicted").at_node(index);
     }
     for (int index = 0; index < links_.count(); ++index) {
       if (roles_[index] == role::elementwise && !is_seen_[index]) settle_group(index);
     }
     int total = 0;
     for (int index = 0; index < links_.count(); ++index) {
-      if (roles_[index] == role::window)
-        total += (transposes_before(index) ? 1 : 0) + (transposes_after(index) ? 1 : 0);
+      seems_float_[index] = seems_float(index);
+      if (roles_[index] != role::window) continue;
+      const int added = (transposes_before(index) ? 1 : 0) + (transposes_after(index) ? 1 : 0);
+      if (added > 0 && seems_float_[index]) {
+        return status(errc::unsupported,
+                      "needs a transpose after a logistic, a tanh, a logarithm or a root, on which "
+                      "ExecuTorch 1.6 may fail")
+            .at_node(index);
+      }
+      total += added;
     }
     return total;
   }
@@ -56,7 +65,8 @@ class transpose_counter {
   role role_of(int index) const noexcept {
     const plan::operation& next = links_.at(index);
     const any_spec& spec = next.spec;
-    if (next.inputs.empty() || next.outputs.size() != 1 || holds_any<std::monostate, permute_spec, matmul_spec>(spec))
+    if (next.inputs.empty() || next.outputs.size() != 1 || is_unknown_table(spec) ||
+        holds_any<std::monostate, permute_spec, matmul_spec>(spec))
       return role::unknown;
     const dims& input = links_.tensor(next.inputs[0]).sizes;
     const dims& output = links_.tensor(next.outputs[0]).sizes;
@@ -67,12 +77,30 @@ class transpose_counter {
       if (is_line(input)) return role::line_view;
       return input.size() == 4 && output.size() == 2 ? role::fixed : role::unknown;
     }
-    if (folds_on_cortex_m(links_, index)) return role::folded;
+    if (folds_on_cortex_m(links_, index) && !std::get<unary_spec>(spec).function.is(activation::hard_swish))
+      return role::folded;
     const auto* const pad = std::get_if<pad_spec>(&spec);
-    const bool keeps_axes = holds_any<unary_spec, binary_spec, concatenation_spec, slice_spec>(spec) ||
+    const bool keeps_axes = holds_any<unary_spec, binary_spec, concatenation_spec>(spec) ||
+                            (holds_any<slice_spec>(spec) && next.operator_name == "slice") ||
                             (pad != nullptr && !pad->mode) ||
                             (reduce != nullptr && reduce->keep_axes && !gives_position(reduce->kind));
     return keeps_axes && output.size() == 4 ? role::elementwise : role::fixed;
+  }
+
+  /// PyTorch infers a float from some functions of int8, and so for all after them, until something is requantized.
+  bool seems_float(int index) const noexcept {
+    const any_spec& spec = links_.at(index).spec;
+    const std::optional<verdict> answer = check_in_context(links_, index, *target_named("cortex-m:explicit"), false);
+    if (!answer->accepted() && !holds_any<concatenation_spec, slice_spec>(spec)) return false;
+    bool found = false;
+    if (const auto* const unary = std::get_if<unary_spec>(&spec)) {
+      for (const activation promotes :
+           {activation::logistic, activation::tanh, activation::log, activation::sqrt, activation::rsqrt})
+        found = found || unary->function.is(promotes);
+    }
+    for (const int tensor : links_.at(index).inputs)
+      found = found || (links_.writer_of(tensor) != caller && seems_float_[links_.writer_of(tensor)]);
+    return found;
   }
 
   /// The next three see through what is folded.
@@ -148,7 +176,7 @@ class transpose_counter {
 
   outline_links links_;
   numbered<role> roles_;
-  numbered<bool> is_seen_, turns_nhwc_;
+  numbered<bool> is_seen_, turns_nhwc_, seems_float_;
 };
 
 }  // namespace TENLAY_ISA_KEY
@@ -158,7 +186,8 @@ namespace tenlay::plan {
 inline namespace TENLAY_ISA_KEY {
 
 /// For the outline of a PyTorch model. It fails, naming the operation, if that has a permute, a matmul, a 1-D window,
-/// an operator without a spec, or a reshape that does more than flatten: the backend merges those in other ways.
+/// a table or an operator that is not known, or a reshape that does more than flatten: the backend merges those in
+/// other ways. It also fails where the backend may.
 inline result<int> explicit_layout_transposes(const outline& model) noexcept {
   return detail::guarding_heap([&]() -> result<int> {
     TENLAY_TRY(detail::check_outline(model));

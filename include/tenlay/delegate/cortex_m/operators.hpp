@@ -54,7 +54,7 @@ constexpr verdict check_binary(const binary_spec& binary) noexcept {
          verdict::require(rule::extremum, !binary.rescales && fits(a) && fits(b)) & order;
 }
 
-/// A clamp or a hard sigmoid needs rewriting: it runs only as part of the layer before it.
+/// A clamp, a hard sigmoid or a hard swish needs rewriting: its bounds run only as part of the layer before it.
 constexpr verdict check_unary(const unary_spec& unary) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(unary));
   const unary_function& function = unary.function;
@@ -63,11 +63,11 @@ constexpr verdict check_unary(const unary_spec& unary) noexcept {
     return verdict::require(rule::dtype,
                             convertible.contains(unary.input.type) && convertible.contains(unary.output_type));
   }
-  const bool is_clamp = function.kind == unary_kind::clamp || function.is(activation::hard_sigmoid);
+  const bool is_clamp = function.kind == unary_kind::clamp || function.is(activation::hard_sigmoid) ||
+                        function.is(activation::hard_swish);
   bool has_kernel = is_clamp;
-  for (const activation listed :
-       {activation::logistic, activation::tanh, activation::silu, activation::gelu, activation::gelu_tanh,
-        activation::log, activation::sqrt, activation::rsqrt, activation::hard_swish})
+  for (const activation listed : {activation::logistic, activation::tanh, activation::silu, activation::gelu,
+                                  activation::gelu_tanh, activation::log, activation::sqrt, activation::rsqrt})
     has_kernel = has_kernel || function.is(listed);
   return detail::cm::check_activations(unary.input) & verdict::require(rule::op, has_kernel) &
          verdict::require(rule::clamp, !is_clamp, outcome::needs_rewriting);

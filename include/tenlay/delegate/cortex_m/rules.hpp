@@ -98,7 +98,7 @@ inline constexpr delegate_rule softmax_kernel{
     rule_source::executorch};
 inline constexpr delegate_rule clamp{"cm.clamp",
                                      "a clamp is the only reader of a convolution, a linear layer, an add, a sub or a "
-                                     "max pool, and a hard sigmoid of one of the first two",
+                                     "max pool, and a hard sigmoid or swish of one of the first two",
                                      rule_source::executorch_1_6};
 
 }  // namespace rule

@@ -59,7 +59,10 @@ constexpr verdict check_flip(const tensor_spec& input, const dims& axes, rules s
 
 constexpr verdict check_slice(const slice_spec& slice, rules set = rules::vela) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(slice));
-  const dims reversed = detail::axes_stepping(slice, [](std::int64_t step) { return step < 0; });
+  dims reversed;
+  for (int axis = 0; axis < slice.sizes.size(); ++axis) {
+    if (slice.sizes[axis] > 1 && slice.steps[axis] < 0) reversed.push_back(axis);
+  }
   return detail::u55::check_movable(slice.input.type) & check_tensor({slice.sizes, slice.input.type}, set) &
          (reversed.empty() ? check_tensor(slice.input, set) : check_flip(slice.input, reversed, set));
 }

@@ -89,7 +89,9 @@ inline constexpr delegate_rule pool_shape{"u55.pool.shape",
 inline constexpr delegate_rule pool_stride{"u55.pool.stride", "an average pool's strides are at most 3",
                                            rule_source::executorch};
 inline constexpr delegate_rule avgpool_pad{
-    "u55.avgpool.pad", "an average that skips padding has a kernel of at most 8x8", rule_source::executorch};
+    "u55.avgpool.pad",
+    "an average that skips padding, or for the partitioner leaves rows unread, has a kernel of at most 8x8",
+    rule_source::executorch};
 inline constexpr delegate_rule maxpool_tiled{"u55.maxpool.tiled",
                                              "a max pool's strides are at most 3, unless unpadded windows of at most "
                                              "256x256 tile the input and have at most 65536 rows in all",

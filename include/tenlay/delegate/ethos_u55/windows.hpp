@@ -98,8 +98,12 @@ constexpr bool tiles_its_input(const pool_spec& pool, const window_measures& win
 constexpr verdict check_upstream_pool(const pool_spec& pool, const window_measures& window) noexcept {
   const verdict common = check_limits(upstream_pool_limits, window);
   if (pool.kind == pool_kind::average) {
-    return common & verdict::at_most(rule::pool_stride, window.stride, 3) &
-           verdict::at_most(rule::pool_shape, window.batch, 1);
+    // Rows that no window reads are negative padding to it.
+    const auto has_rest = [](const sliding_axis& axis) { return (axis.padded() - axis.span()) % axis.stride != 0; };
+    const bool crops =
+        !pool.params.count_padding && pool.divisor == 0 && (has_rest(rows_of(pool)) || has_rest(columns_of(pool)));
+    return common & verdict::at_most(rule::avgpool_pad, crops ? window.kernel_side : 1, 8) &
+           verdict::at_most(rule::pool_stride, window.stride, 3) & verdict::at_most(rule::pool_shape, window.batch, 1);
   }
   return tiles_its_input(pool, window) ? common : common & verdict::at_most(rule::maxpool_tiled, window.stride, 3);
 }

@@ -138,9 +138,9 @@ constexpr verdict check_resize(const resize_spec& resize, const options& switche
 
 constexpr verdict check_slice(const slice_spec& slice, const options& switches = {}) noexcept {
   TENLAY_RETURN_UNLESS_ACCEPTED(check_well_formed(slice));
-  return check_tensor(slice.input, switches) & detail::check_no_size_is_zero(rule::inputs, slice.sizes) &
-         verdict::require(rule::slice,
-                          detail::axes_stepping(slice, [](std::int64_t step) { return step != 1; }).empty());
+  verdict worst = check_tensor(slice.input, switches) & detail::check_no_size_is_zero(rule::inputs, slice.sizes);
+  for (const std::int64_t step : slice.steps) worst = worst & verdict::equal(rule::slice, step, 1);
+  return worst;
 }
 
 constexpr verdict check_pad(const pad_spec& pad, const options& switches = {}) noexcept {

@@ -14,19 +14,22 @@ inline any_spec as_exported(any_spec spec, const target& toolchain, bool is_tfli
   if (contract == nullptr && !std::holds_alternative<xnnpack::options>(toolchain.settings)) return spec;
   const bool channels_last = contract != nullptr && *contract != cortex_m::layout::explicit_copies;
   if (channels_last && is_tflite) return spec;
+  // The backend's own quantizer gives a linear layer one scale, whatever another exporter chose.
+  if (auto* const linear = std::get_if<linear_spec>(&spec); linear != nullptr && contract != nullptr && !is_tflite)
+    linear->weights.scales = granularity::per_tensor;
   for_each_tensor(spec, [&](tensor_spec& tensor) {
     tensor.order = channels_last && tensor.sizes.size() == 4 ? channels_last_order(4) : dims();
   });
   return spec;
 }
 
-/// Whether the Cortex-M backend would make it the bounds of the layer before it.
+/// Whether the Cortex-M backend would give its bounds to the layer before it. Only a hard swish leaves more to do.
 inline bool folds_on_cortex_m(const outline_links& links, int index) noexcept {
   const auto* const unary = links.spec_at<unary_spec>(index);
   if (unary == nullptr) return false;
   const int before = links.only_before(index);
   const bool is_weighted = links.spec_at<conv_spec>(before) != nullptr || links.spec_at<linear_spec>(before) != nullptr;
-  if (unary->function.is(activation::hard_sigmoid)) return is_weighted;
+  if (unary->function.is(activation::hard_sigmoid) || unary->function.is(activation::hard_swish)) return is_weighted;
   const auto* const binary = links.spec_at<binary_spec>(before);
   const auto* const pool = links.spec_at<pool_spec>(before);
   return unary->function.kind == unary_kind::clamp &&
@@ -64,6 +67,10 @@ inline std::optional<verdict> check_in_context(const outline_links& links, int i
     const int conv = dilated_by(links, index);
     return check_in_tflite(links.at(conv == outline_links::none ? index : conv), toolchain);
   }
+  const std::string& name = links.at(index).operator_name;
+  const bool is_other_slice = name == "select" || name == "split" || name == "index";
+  if (is_other_slice && std::holds_alternative<xnnpack::options>(toolchain.settings))
+    return verdict::reject(xnnpack::rule::op);
   const bool folds = std::holds_alternative<cortex_m::layout>(toolchain.settings) && folds_on_cortex_m(links, index);
   const auto check = [&](int at) { return check_on(toolchain, as_exported(links.at(at).spec, toolchain, is_tflite)); };
   return folds && check(links.only_before(index))->accepted() ? verdict() : check(index);
