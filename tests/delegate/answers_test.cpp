@@ -43,7 +43,7 @@ tenlay::verdict verdict_on(const std::string& target, const std::string& argumen
 
 TEST_CASE("verdicts agree with the recorded answers of Vela and ExecuTorch") {
   // The tools take some of what these refuse. The manual says why for each.
-  const std::set<std::string_view> cautious = {"cm.layout.legacy"};
+  const std::set<std::string_view> cautious = {"cm.layout.legacy", "xnn.fc.odd_depth"};
   std::map<std::string, std::set<bool>> answers_seen;
   for (const auto& row : rows_of(TENLAY_SOURCE "/tests/delegate/answers.tsv")) {
     const tenlay::verdict ours = verdict_on(row[0], row[1]);

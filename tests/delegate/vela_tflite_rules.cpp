@@ -37,6 +37,10 @@ REJECTS("tflite.transpose", check_permute({{1, 3, 257, 256}, i8}, {0, 2, 3, 1}, 
         check_permute({{2, 3, 257, 256}, i8}, {0, 2, 3, 1}, u55));
 REJECTS("tflite.fails.lowering", check_conv(small.with_variable_weights(), u85),
         check_conv(small.with_variable_weights(), u55));
+REJECTS("tflite.fails.bytes", check_unary({activation::hard_swish, rows}, u85),
+        check_unary({activation::hard_swish, {{4}, i16}}, u85));
+REJECTS("tflite.fails.bytes", check_reduce({reduction::arg_max, rows, {1}}, u85),
+        check_reduce({reduction::arg_max, {{4, 8}, f32}, {1}}, u85));
 static_assert(stops_compiler(check_conv(small.with_variable_weights(), u55)) &&
               !stops_compiler(check_name("SIN", u55)));
 

@@ -50,8 +50,8 @@ REJECTS("xnn.fc.block_rank", check_linear(in_blocks(32, 32)),
         check_linear({tensor_spec({32}, i8).with_dynamic_scales(), in_blocks(32, 32).weights}));
 REJECTS("xnn.requant", check_linear({bytes.with_scale(255.9F), weights}),
         check_linear({bytes.with_scale(256.0F), weights}));
-REJECTS("xnn.requant", check_linear({bytes, weights.with_scale(0x1p-32F)}),
-        check_linear({bytes, weights.with_scale(0x1p-33F)}));
+REJECTS("xnn.requant", check_linear({bytes, weights.with_scale(0x1p-126F)}),
+        check_linear({bytes, weights.with_scale(0x1p-127F)}));
 
 constexpr conv_spec by_channel(const tensor_spec& input, const dims& kernel, int axis) {
   return {input, tensor_spec(kernel, i8).with_channel_scales(axis)};

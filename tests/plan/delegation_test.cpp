@@ -118,7 +118,7 @@ TEST_CASE("a .tflite file is judged by its own operators, dtypes and scales") {
   const plan::outline model = outline_of(written);
   const auto& stem = std::get<conv_spec>(model.operations[0].spec);
   CHECK((stem.input.sizes == dims{1, 3, 6, 5} && stem.input.zero_point == -3 && stem.params.stride.width == 2));
-  CHECK((stem.weights.scales == granularity::per_channel && stem.weight_sum == 166));
+  CHECK((stem.weights.scales == granularity::per_channel && stem.weight_sum == 160));
   CHECK(partitions_of(placed_on("ethos-u55:tflite", model)) == std::vector{0, 0, 0, 0, 0, 0});
   // One channel's scale is 0.
   CHECK(placed_on("xnnpack", model).operations[0].answer->rule() == "xnn.requant");
@@ -128,6 +128,14 @@ TEST_CASE("a .tflite file is judged by its own operators, dtypes and scales") {
   CHECK((partitions_of(placed) == std::vector{0, -1, 1, 1, 1, 1} && placed.crossing_bytes == 72));
   CHECK(placed.operations[1].answer->rule() == "tflite.op");
   CHECK(!placed_on("xnnpack", outline_of(written)).operations[1].answer);
+}
+
+TEST_CASE("Vela refuses a file whose reshape changes the scale") {
+  tflite::model written{
+      {{{1, 4}}, tflite::int32_constant({2}, {2, 2}), {{2, 2}}}, {{tflite::reshape, {0, 1}, 2}}, {0}, {2}};
+  CHECK(placed_on("ethos-u55:tflite", outline_of(written)).partitions == 1);
+  written.tensors[2].scales = {2};
+  CHECK(placed_on("ethos-u55:tflite", outline_of(written)).operations[0].stops_toolchain);
 }
 
 TEST_CASE("Vela takes the two moves round a convolution as its dilation") {

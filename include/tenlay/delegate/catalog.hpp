@@ -92,6 +92,7 @@ inline constexpr const delegate_rule* delegate_rules[] = {
     &vela_tflite::rule::slice,
     &vela_tflite::rule::transpose,
     &vela_tflite::rule::misdeclared,
+    &vela_tflite::rule::bytes,
     &vela_tflite::rule::lowering,
     &tosa_8k::rule::rank,
     &tosa_8k::rule::size,

@@ -29,7 +29,9 @@ class tflite_outliner {
       next.outputs = variables_in(entry.outputs, next.declared);
       // The others go by the sizes of their output.
       if (!holds_any<slice_spec, reduce_spec, pad_spec, permute_spec>(next.spec)) next.declared.are_computed = false;
-      next.declared.disagree = next.operator_name == "CONCATENATION" && is_misdeclared(entry, next.spec);
+      next.declared.disagree = next.operator_name == "CONCATENATION"
+                                   ? parts_disagree(entry, next.spec)
+                                   : holds_any<view_spec>(next.spec) && scales_disagree(entry);
       made_.operations.push_back(std::move(next));
     }
     vela_tflite::declared_sizes unused;
@@ -56,7 +58,14 @@ class tflite_outliner {
     return found;
   }
 
-  bool is_misdeclared(const tflite_operator& entry, const any_spec& spec) {
+  bool scales_disagree(const tflite_operator& entry) {
+    const auto scale_of = [&](const flat_vector& list) {
+      return float_bits(tflite_tensor_spec(graph_, file_.index_in(list, 0)).largest_scale);
+    };
+    return scale_of(entry.inputs) != scale_of(entry.outputs);
+  }
+
+  bool parts_disagree(const tflite_operator& entry, const any_spec& spec) {
     const auto* const joined = std::get_if<concatenation_spec>(&spec);
     bool differs = false;
     for (std::int64_t i = 0; joined != nullptr && i < entry.inputs.count; ++i) {

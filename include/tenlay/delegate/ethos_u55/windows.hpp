@@ -26,18 +26,28 @@ inline constexpr window_limit upstream_pool_limits[] = {
     {&rule::pool_shape, &window_measures::input_size, ethos_axis_limit},
 };
 
-constexpr verdict check_transposed_strides(const delegate_rule& broken, const conv_spec& conv) noexcept {
-  const sliding_axis y = rows_of(conv);
-  const sliding_axis x = columns_of(conv);
+constexpr verdict check_transposed_strides(const delegate_rule& broken, const sliding_axis& y,
+                                           const sliding_axis& x) noexcept {
   const sliding_axis& slower = y.stride < x.stride ? y : x;
   return verdict::at_most(broken, larger(y.stride, x.stride), 2) &
          verdict::require(broken, y.stride == x.stride || (slower.input == 1 && slower.kernel == 1));
+}
+
+/// Vela drops the stride of an axis that has one output.
+constexpr verdict check_vela_transposed_strides(const delegate_rule& broken, const conv_spec& conv) noexcept {
+  const dims output = output_sizes(conv);
+  const auto seen = [](sliding_axis axis, std::int64_t size) {
+    axis.stride = size == 1 ? 1 : axis.stride;
+    return axis;
+  };
+  return check_transposed_strides(broken, seen(rows_of(conv), output[2]), seen(columns_of(conv), output[3]));
 }
 
 constexpr verdict check_upstream_conv(const conv_spec& conv) noexcept {
   const window_measures window = measure_window(conv);
   if (conv.transposed)
     return verdict::equal(arm_backend::rule::tconv, conv.input.sizes.size(), 4) &
+           check_transposed_strides(rule::tconv, rows_of(conv), columns_of(conv)) &
            check_limits(transposed_conv_limits, window);
   const dims& kernel = conv.weights.sizes;
   const int rank = kernel.size();
@@ -79,7 +89,9 @@ constexpr verdict check_vela_conv(const conv_spec& conv) noexcept {
   const verdict common = verdict::require(rule::vela_constant, conv.constant_weights) &
                          verdict::at_most(rule::vela_channels, channels_at_once(conv), ethos_axis_limit) &
                          check_vela_weights(rule::vela_weights, conv) & tosa::check_tensors(conv);
-  if (conv.transposed) return common & verdict::require(rule::vela_tconv_dtype, conv.input.type == dtype::i8);
+  if (conv.transposed)
+    return common & check_vela_transposed_strides(rule::tconv, conv) &
+           verdict::require(rule::vela_tconv_dtype, conv.input.type == dtype::i8);
   const bool is_dense = !is_depthwise(conv) || conv.input.sizes[1] == 1;
   return common & verdict::at_most(rule::vela_kernel, conv.weights.sizes.size() == 5 ? conv.weights.sizes[2] : 1, 1) &
          check_vela_strides(as_vela_sees(rows_of(conv)), as_vela_sees(columns_of(conv)), is_dense) &
@@ -133,8 +145,7 @@ constexpr verdict check_conv(const conv_spec& conv, rules set = rules::vela) noe
   const bool types_fit = u55::narrow_types.contains(conv.input.type) &&
                          conv.input.scales != granularity::per_inference && conv.weights.type == dtype::i8 &&
                          conv.bias_type == dtype::i32;
-  const verdict common = verdict::require(rule::dtype_conv, types_fit) & detail::check_arm_conv(conv) &
-                         (conv.transposed ? u55::check_transposed_strides(rule::tconv, conv) : verdict());
+  const verdict common = verdict::require(rule::dtype_conv, types_fit) & detail::check_arm_conv(conv);
   return common & (set == rules::vela ? u55::check_vela_conv(conv) : u55::check_upstream_conv(conv));
 }
 

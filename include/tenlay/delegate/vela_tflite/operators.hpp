@@ -173,16 +173,19 @@ constexpr verdict check_unary(const unary_spec& unary, npu target) noexcept {
                          : is_bytes ? size_of(type) == 1
                                     : type == dtype::i8 || !function.is(activation::elu);
   const width most = function.is(activation::negate) ? width::wide : width::narrow;
-  return check_well_formed(unary) & verdict::require(rule::op, is_listed) &
-         detail::vela::check_type(type, target, most) & detail::vela::check_type(unary.output_type, target, most) &
-         verdict::require(rule::dtype, type_fits);
+  return check_well_formed(unary) &
+         verdict::require(rule::bytes, size_of(type) == 1 || !function.is(activation::hard_swish)) &
+         verdict::require(rule::op, is_listed) & detail::vela::check_type(type, target, most) &
+         detail::vela::check_type(unary.output_type, target, most) & verdict::require(rule::dtype, type_fits);
 }
 
 constexpr verdict check_reduce(const reduce_spec& given, npu target) noexcept {
   namespace vela = detail::vela;
   const vela::width most = given.kind == reduction::sum ? vela::width::wide : vela::width::narrow;
   TENLAY_RETURN_UNLESS_ACCEPTED(
-      check_well_formed(given) & verdict::require(rule::op, given.kind != reduction::arg_min) &
+      check_well_formed(given) &
+      verdict::require(rule::bytes, size_of(given.input.type) == 1 || given.kind != reduction::arg_max) &
+      verdict::require(rule::op, given.kind != reduction::arg_min) &
       vela::check_type(given.input.type, given.kind == reduction::mean ? npu::u55 : target, most));
   const reduce_spec reduce = vela::as_stored(given);
   const dims& sizes = reduce.input.sizes;
@@ -205,7 +208,8 @@ constexpr verdict check_softmax(const softmax_spec& softmax, npu target) noexcep
          vela::check_type(input.type, target) &
          verdict::at_most(rule::softmax, detail::saturating_product(vela::from_end(sizes, 2), vela::from_end(sizes, 3)),
                           detail::ethos_axis_limit) &
-         vela::unless_lowered(vela::check_type(input.type, npu::u55));
+         vela::unless_lowered(vela::check_type(input.type, npu::u55)) &
+         verdict::at_most(rule::lowering, vela::from_end(sizes, 1), detail::ethos_axis_limit);
 }
 
 }  // namespace TENLAY_ISA_KEY

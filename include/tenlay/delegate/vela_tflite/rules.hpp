@@ -18,7 +18,7 @@ enum class npu : std::uint8_t {
 struct declared_sizes {
   bool are_free = false;      ///< A tensor's size other than the first is left open.
   bool are_computed = false;  ///< Its axes, bounds or padding come from arithmetic on sizes.
-  bool disagree = false;      ///< An input's placeholder sizes do not fit those of the output.
+  bool disagree = false;      ///< An input, as it is declared, does not fit the output.
 };
 
 namespace rule {
@@ -73,10 +73,14 @@ inline constexpr delegate_rule transpose{
     "on a U55, a permute of the last three axes alone has sizes of at most 65536, and in any other all but two sizes "
     "multiply to at most that; int32 has fewer permutes",
     rule_source::vela};
-inline constexpr delegate_rule misdeclared{"tflite.fails.declared",
-                                           "the sizes that the file declares for a concatenation agree, even where "
-                                           "they are placeholders; else Vela refuses the whole file",
-                                           rule_source::vela};
+inline constexpr delegate_rule misdeclared{
+    "tflite.fails.declared",
+    "the sizes that the file declares for a concatenation agree, even where they are placeholders, and a reshape keeps "
+    "its scale; else Vela refuses the whole file",
+    rule_source::vela};
+inline constexpr delegate_rule bytes{"tflite.fails.bytes",
+                                     "a hard swish or an arg max is of 8 bits; else Vela refuses the whole file",
+                                     rule_source::vela};
 inline constexpr delegate_rule lowering{
     "tflite.fails.lowering", "Vela can lower what it first takes; else it refuses the whole file", rule_source::vela};
 
@@ -91,7 +95,7 @@ constexpr verdict check_sizes(const declared_sizes& declared) noexcept {
 
 /// Whether the verdict means that Vela gives no output at all.
 constexpr bool stops_compiler(const verdict& answer) noexcept {
-  return answer.rule() == rule::misdeclared.id || answer.rule() == rule::lowering.id;
+  return answer.rule() == rule::misdeclared.id || answer.rule() == rule::bytes.id || answer.rule() == rule::lowering.id;
 }
 
 }  // namespace TENLAY_ISA_KEY

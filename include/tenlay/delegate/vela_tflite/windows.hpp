@@ -73,10 +73,13 @@ constexpr verdict check_conv(const conv_spec& conv, npu target) noexcept {
   const verdict common = verdict::require(rule::op, conv.input.sizes.size() <= 4 && (is_plain || !conv.transposed)) &
                          vela::check_weighted(conv, target, vela::width::narrow);
   const verdict channels = verdict::at_most(rule::lowering, detail::channels_at_once(conv), detail::ethos_axis_limit);
-  const bool may_vary = target == npu::u85 && !conv.transposed;
+  const bool may_vary = target == npu::u85 && !conv.transposed && detail::larger(y.dilation, x.dilation) <= 2 &&
+                        (conv.params.groups == 1 || detail::is_depthwise(conv));
   const verdict lowered = channels & verdict::require(rule::lowering, conv.constant_weights || may_vary);
   if (target == npu::u85) return common & lowered;
-  if (conv.transposed) return common & detail::u55::check_transposed_strides(rule::tconv, conv) & lowered;
+  if (conv.transposed)
+    return common & detail::u55::check_transposed_strides(rule::tconv, y, x) &
+           detail::u55::check_vela_transposed_strides(rule::lowering, conv) & lowered;
   const bool is_grouped = conv.params.groups > 1;
   return common & vela::check_u55_strides(y, x, is_grouped && detail::is_depthwise(conv)) & lowered &
          vela::unless_lowered(

@@ -36,8 +36,7 @@ constexpr verdict check_requantization(const Spec& spec) noexcept {
   }
   // In double, because a float that overflows is no constant expression.
   const double ratio = static_cast<double>(spec.input.largest_scale) / static_cast<double>(spec.output_scale);
-  return verdict::require(rule::requant, ratio * static_cast<double>(spec.weights.largest_scale) < 256.0 &&
-                                             ratio * static_cast<double>(spec.weights.smallest_scale) >= 0x1p-32);
+  return verdict::require(rule::requant, ratio * static_cast<double>(spec.weights.largest_scale) < 256.0);
 }
 
 /// What the partitioner asks of a linear layer or a convolution, beyond what it asks of the input.

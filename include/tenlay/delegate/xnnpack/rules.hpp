@@ -52,7 +52,8 @@ inline constexpr delegate_rule fc_qb4w{
     "xnn.fc.qb4w", "weights in blocks have 4 bits, a zero point of 0 or 8, and positive normal scales",
     rule_source::xnnpack};
 inline constexpr delegate_rule requant{
-    "xnn.requant", "input scale times weight scale over output scale is from 2^-32 to below 256", rule_source::xnnpack};
+    "xnn.requant", "scales are positive and normal, and input scale times weight scale over output scale is below 256",
+    rule_source::xnnpack};
 inline constexpr delegate_rule conv{"xnn.conv",
                                     "a convolution is 1-D or 2-D, keeps its input's type, and has constant weights "
                                     "that are float, or int8 scaled as a whole or by channel",

@@ -1,11 +1,24 @@
 // What a toolchain makes of an operation among its neighbours, where that differs from its verdict on one alone.
 #pragma once
 
+#include <cfloat>
+
 #include "tenlay/delegate/targets.hpp"
 #include "tenlay/plan/detail/outline_links.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
+
+/// A backend's own quantizer gives no channel a scale of 0, and the Cortex-M one gives a linear layer one scale,
+/// whatever another exporter chose.
+inline void requantize_weights(any_spec& spec, bool for_cortex_m) noexcept {
+  auto* const conv = std::get_if<conv_spec>(&spec);
+  auto* const linear = std::get_if<linear_spec>(&spec);
+  if (conv == nullptr && linear == nullptr) return;
+  tensor_spec& weights = conv != nullptr ? conv->weights : linear->weights;
+  weights = weights.with_scale_range(larger(weights.smallest_scale, FLT_MIN), larger(weights.largest_scale, FLT_MIN));
+  if (linear != nullptr && for_cortex_m) weights.scales = granularity::per_tensor;
+}
 
 /// With its images in the dim order that the backend asks its users to export. Under `legacy` that holds for all the
 /// tensors of a PyTorch model, while a .tflite file says which of its own are images.
@@ -14,9 +27,7 @@ inline any_spec as_exported(any_spec spec, const target& toolchain, bool is_tfli
   if (contract == nullptr && !std::holds_alternative<xnnpack::options>(toolchain.settings)) return spec;
   const bool channels_last = contract != nullptr && *contract != cortex_m::layout::explicit_copies;
   if (channels_last && is_tflite) return spec;
-  // The backend's own quantizer gives a linear layer one scale, whatever another exporter chose.
-  if (auto* const linear = std::get_if<linear_spec>(&spec); linear != nullptr && contract != nullptr && !is_tflite)
-    linear->weights.scales = granularity::per_tensor;
+  if (!is_tflite) requantize_weights(spec, contract != nullptr);
   for_each_tensor(spec, [&](tensor_spec& tensor) {
     tensor.order = channels_last && tensor.sizes.size() == 4 ? channels_last_order(4) : dims();
   });
