@@ -58,7 +58,10 @@ def quantized_as_described(module, inputs, case):
         config = quantization.Int8DynamicActivationIntxWeightConfig(weight_dtype=weights, weight_granularity=blocks)
         quantization.quantize_(module, config)
     elif case["dtype"] == "i8":
-        settings = {"is_per_channel": case.get("weight_scales") == "channel", "is_dynamic": case.get("dynamic") == "yes"}
+        settings = {
+            "is_per_channel": case.get("weight_scales") == "channel",
+            "is_dynamic": case.get("dynamic") == "yes",
+        }
         weight_range = {"weight_qmin": -8, "weight_qmax": 7} if case.get("weight_bits") == "4" else {}
         return backends.quantized_for_xnnpack(module, inputs, **settings, **weight_range)
     return module
@@ -76,7 +79,16 @@ def by_xnnpack(case):
     assert (found - expected).abs().max() <= 0.05 * expected.abs().max() + 0.01, "its output is wrong"
 
 
-FOR_VELA = [large.permute, large.view, large.linear, large.matmul, large.resize, large.flip, large.pad, large.concatenate]
+FOR_VELA = [
+    large.permute,
+    large.view,
+    large.linear,
+    large.matmul,
+    large.resize,
+    large.flip,
+    large.pad,
+    large.concatenate,
+]
 FROM_TOSA = [*FOR_VELA, large.conv, large.transposed_conv, large.pool, large.reduce, large.binary]
 FROM_TFLITE = [*FOR_VELA, large.tflite_window, large.tflite_reduce, large.tflite_other]
 SMALL = [small.conv, small.pool, small.arithmetic, small.movement]
@@ -102,9 +114,10 @@ def _answer_each(ask, asked, pipe):
             ask(case)
             pipe.send(PLACED)
         except Exception as error:
-            while error.__cause__:
-                error = error.__cause__
-            pipe.send(re.sub(r"\S*/\S+", "a file", " ".join(str(error).split()))[:100])
+            cause: BaseException = error
+            while cause.__cause__:
+                cause = cause.__cause__
+            pipe.send(re.sub(r"\S*/\S+", "a file", " ".join(str(cause).split()))[:100])
 
 
 def answers_of(ask, asked, seconds=20):

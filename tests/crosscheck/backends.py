@@ -41,7 +41,7 @@ def lowered_to_cortex_m(module, inputs, use_explicit_layout, **settings):
 
 def lowered_to_ethos_u(module, inputs, npu):
     spec = EthosUCompileSpec(*NPUS[npu])
-    module = quantized(module, inputs, EthosUQuantizer(spec).set_global(arm_config()))
+    module = quantized(module, inputs, EthosUQuantizer(spec).set_global(arm_config(is_per_channel=False)))
     return to_edge_transform_and_lower(torch.export.export(module, inputs), partitioner=[EthosUPartitioner(spec)])
 
 

@@ -6,8 +6,8 @@ import subprocess
 
 BINARY = ("add", "sub", "mul", "div", "minimum", "maximum", "squared_difference")
 REDUCTIONS = ("sum", "mean", "max", "min", "arg_max", "arg_min")
-FUNCTIONS = ("logistic", "tanh", "hard_swish", "hard_sigmoid", "leaky_relu", "elu", "silu", "gelu")
-FUNCTIONS += ("exp", "log", "sqrt", "rsqrt", "abs", "negate", "square")
+FUNCTIONS = ["logistic", "tanh", "hard_swish", "hard_sigmoid", "leaky_relu", "elu", "silu", "gelu"]
+FUNCTIONS += ["exp", "log", "sqrt", "rsqrt", "abs", "negate", "square"]
 CHANNELS_LAST = [0, 2, 3, 1]
 
 

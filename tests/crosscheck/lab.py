@@ -36,7 +36,14 @@ def predicted(model, target, *options):
     without_rule = len(re.findall(r"(?m) cpu +no rule$", table))
     transposes = re.search(r"It adds (\d+)", summary[2])
     on_cpu = [(int(place), operator) for place, operator in rows]
-    return Prediction(int(summary[0]), int(summary[1]), on_cpu, without_rule, "toolchain fails" in summary[2], int(transposes[1]) if transposes else None)
+    return Prediction(
+        int(summary[0]),
+        int(summary[1]),
+        on_cpu,
+        without_rule,
+        "toolchain fails" in summary[2],
+        int(transposes[1]) if transposes else None,
+    )
 
 
 def run_exported(folder, inputs):

@@ -67,7 +67,9 @@ def _window(rng, kernels, dilations):
 
 
 def _channels(rng, pixels):
-    return rng.choice([LIMIT, LIMIT + 1]) if math.prod(pixels) < 30 and rng.random() < 0.2 else rng.choice([1, 3, 8, 40])
+    return (
+        rng.choice([LIMIT, LIMIT + 1]) if math.prod(pixels) < 30 and rng.random() < 0.2 else rng.choice([1, 3, 8, 40])
+    )
 
 
 def conv(rng):
@@ -108,9 +110,17 @@ def transposed_conv(rng):
 
 def linear(rng):
     depth, outputs = rng.choice([(64, 32), (1280, 1000), (LIMIT, 4), (LIMIT + 1, 4), (4, LIMIT + 1)])
-    rows = rng.choice([[1], [4], [2, 197], [LIMIT + 1], [2 * LIMIT]]) if depth * outputs < 5000 else [rng.choice([1, 3])]
+    rows = (
+        rng.choice([[1], [4], [2, 197], [LIMIT + 1], [2 * LIMIT]]) if depth * outputs < 5000 else [rng.choice([1, 3])]
+    )
     variable = _sometimes(rng, "variable_weights", 0.3 * (math.prod(rows) < 5))
-    return {"operator": "linear", "input": [*rows, depth], "weights": [outputs, depth], **variable, "dtype": _dtype(rng)}
+    return {
+        "operator": "linear",
+        "input": [*rows, depth],
+        "weights": [outputs, depth],
+        **variable,
+        "dtype": _dtype(rng),
+    }
 
 
 def pool(rng):
@@ -140,7 +150,10 @@ def reduce(rng):
 def resize(rng):
     pixels = [rng.choice([1, 2, 5, 16, 33, 720]), rng.choice([1, 2, 5, 16, 33, 1280, 9000])]
     sampling = rng.choice(["origins", "centers", "corners"])
-    ends, factors = sampling == "corners", [rng.choice([1, 2, 2, 2, 2, 2, 4, 4, 3, 8, 8, 16, 1.5, 0.5, 1 / 15, 1 / 16, 300])] * 2
+    ends, factors = (
+        sampling == "corners",
+        [rng.choice([1, 2, 2, 2, 2, 2, 4, 4, 3, 8, 8, 16, 1.5, 0.5, 1 / 15, 1 / 16, 300])] * 2,
+    )
     factors[0] = rng.choice([factors[0]] * 4 + [1, 2, 4])
     output = [max(round((size - ends) * times) + ends, 1) for size, times in zip(pixels, factors, strict=True)]
     output = [size + (rng.random() < 0.1) for size in output]
@@ -173,7 +186,14 @@ def pad(rng):
     shape = _any_shape(rng, (1, 2, 3, 4, 4))
     before, after = ([rng.choice([0, 0, 1, 3]) for _ in shape] for _ in range(2))
     before[-1] += 1
-    return {"operator": "pad", "input": shape, "before": before, "after": after, "mode": "constant", "dtype": _dtype(rng, "i32")}
+    return {
+        "operator": "pad",
+        "input": shape,
+        "before": before,
+        "after": after,
+        "mode": "constant",
+        "dtype": _dtype(rng, "i32"),
+    }
 
 
 def concatenate(rng):
@@ -207,7 +227,9 @@ def tflite_reduce(rng):
     case = reduce(rng)
     name = rng.choice(["mean", "mean", "arg_min" if len(case["axes"]) == 1 else "mean"] + [case["operator"]] * 3)
     if rng.random() < 0.3:
-        case["input"] = [rng.choice([1, 2, 7, 64, 4096, 4097][: 4 if axis else 6]) for axis in range(len(case["input"]))]
+        case["input"] = [
+            rng.choice([1, 2, 7, 64, 4096, 4097][: 4 if axis else 6]) for axis in range(len(case["input"]))
+        ]
         rng.shuffle(case["input"])
     if len(case["input"]) == 4:
         case |= {"input": [case["input"][axis] for axis in (0, 3, 1, 2)], "order": cases.CHANNELS_LAST}

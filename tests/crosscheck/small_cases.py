@@ -30,7 +30,7 @@ def conv(rng):
 
 def pool(rng):
     kernel = [rng.choice([1, 2, 3, 3]) for _ in range(2)]
-    case = {"kernel": kernel, "stride": [rng.choice([1, 1, 2, 3]) for _ in kernel]}
+    case: dict = {"kernel": kernel, "stride": [rng.choice([1, 1, 2, 3]) for _ in kernel]}
     case |= {"padding": [rng.choice([0, size // 2]) for size in kernel], "ceil_mode": rng.choice(["no"] * 4 + ["yes"])}
     if rng.random() < 0.5:
         case |= {"operator": "max_pool", "dilation": [rng.choice([1] * 6 + [2]) for _ in kernel]}
@@ -52,7 +52,10 @@ def arithmetic(rng):
         {"operator": rng.choice(cases.BINARY), "other": other},
         {"operator": "activation", "function": rng.choice(cases.FUNCTIONS)},
         {"operator": "activation", "function": rng.choice(cases.FUNCTIONS)},
-        {"operator": rng.choice(["softmax"] * 3 + ["log_softmax"]), "axis": rng.choice([rank - 1, rng.randrange(rank)])},
+        {
+            "operator": rng.choice(["softmax"] * 3 + ["log_softmax"]),
+            "axis": rng.choice([rank - 1, rng.randrange(rank)]),
+        },
         {"operator": name, "axes": axes, "keep_axes": rng.choice(["yes", "yes", "no"])},
         {"operator": rng.choice(["layer_norm", "clamp"])},
         {"operator": "matmul", "input": [*shape, 4], "other": [*shape[:-1], 4, 3]},

@@ -34,7 +34,7 @@ def test_vela_places_the_ways_round_a_refused_permute():
     def numbers(text):
         return [int(number) for number in text.split(",")]
 
-    ways = collections.defaultdict(list)
+    ways = collections.defaultdict[str, list[dict]](list)
     for case in cases.seeded(large_cases.permute, 600):
         verdicts = cases.verdicts(case)
         if "ethos-u55:split" in verdicts:

@@ -100,7 +100,8 @@ def check_explicit_layout(module, inputs, folder):
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_cortex_m_with_explicit_layout(name, tmp_path):
-    check_explicit_layout(*built(name), tmp_path)
+    module, inputs = built(name)
+    check_explicit_layout(module, inputs, tmp_path)
 
 
 class Wired(nn.Module):
@@ -109,7 +110,9 @@ class Wired(nn.Module):
     def __init__(self, steps):
         super().__init__()
         self.steps = steps
-        self.convolutions = nn.ModuleList(nn.LazyConv2d(4, 3, padding=1) if name == "conv" else None for name, *_ in steps)
+        self.convolutions = nn.ModuleList(
+            nn.LazyConv2d(4, 3, padding=1) if name == "conv" else None for name, *_ in steps
+        )
         self(torch.zeros(1, 4, 6, 6))  # Which sizes the weights.
 
     def forward(self, x):
@@ -136,7 +139,9 @@ def random_steps(rng):
         first = max(rng.randrange(count), rng.randrange(count))
         if first > 0 and {name, steps[first - 1][0]} <= {"tanh", "silu"}:  # The two would be one table.
             name = "conv"
-        steps.append((name, first, rng.choice([i for i in range(count) if i != first])) if name == "add" else (name, first))
+        steps.append(
+            (name, first, rng.choice([i for i in range(count) if i != first])) if name == "add" else (name, first)
+        )
     return steps
 
 

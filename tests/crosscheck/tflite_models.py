@@ -49,11 +49,17 @@ def _window(case):
 
 
 def conv(model, case):
-    x, channels, outputs = model.input(cases.channels_last(case["input"])), case["input"][1], cases.output_channels(case)
+    x, channels, outputs = (
+        model.input(cases.channels_last(case["input"])),
+        case["input"][1],
+        cases.output_channels(case),
+    )
     sizes, kernel = [case["input"][0], *cases.output_pixels(case), outputs], cases.kernel_of(case)
     if case.get("transposed") == "yes":
         weights, bias = model.weights(case, [outputs, *kernel, channels], outputs)
-        return model.add("TRANSPOSE_CONV", [model.numbers(sizes), weights, x, bias], sizes, "TransposeConv", **_window(case))
+        return model.add(
+            "TRANSPOSE_CONV", [model.numbers(sizes), weights, x, bias], sizes, "TransposeConv", **_window(case)
+        )
     window = {**_window(case), "dilationHFactor": case["dilation"][0], "dilationWFactor": case["dilation"][1]}
     if 1 < case["groups"] == channels:
         operands = [x, *model.weights(case, [1, *kernel, outputs], outputs)]
@@ -65,7 +71,9 @@ def conv(model, case):
 
 def linear(model, case):
     operands = [model.input(case["input"]), *model.weights(case, case["weights"], case["weights"][0])]
-    model.add("FULLY_CONNECTED", operands, [*case["input"][:-1], case["weights"][0]], "FullyConnected", keepNumDims=True)
+    model.add(
+        "FULLY_CONNECTED", operands, [*case["input"][:-1], case["weights"][0]], "FullyConnected", keepNumDims=True
+    )
 
 
 def pool(model, case):
@@ -111,7 +119,9 @@ def reduce(model, case):
 
 def softmax(model, case):
     x = model.input(case["input"])
-    output = model.tensor(case["input"], {"int16": (2**-15, 0), "uint8": (2**-8, 0)}.get(model.dtype, (2**-8, -128)), model.dtype)
+    output = model.tensor(
+        case["input"], {"int16": (2**-15, 0), "uint8": (2**-8, 0)}.get(model.dtype, (2**-8, -128)), model.dtype
+    )
     if case["operator"] == "softmax":
         return model.operator("SOFTMAX", [x], [output], "Softmax", beta=1)
     return model.operator("LOG_SOFTMAX", [x], [output])

@@ -22,7 +22,9 @@ class Call(nn.Module):
 
 def conv(case):
     kind = ("ConvTranspose" if case.get("transposed") == "yes" else "Conv") + f"{len(case['input']) - 2}d"
-    settings = {name: case[name] for name in ("stride", "padding", "dilation", "groups", "output_padding") if name in case}
+    settings = {
+        name: case[name] for name in ("stride", "padding", "dilation", "groups", "output_padding") if name in case
+    }
     return getattr(nn, kind)(case["input"][1], cases.output_channels(case), cases.kernel_of(case), **settings)
 
 
@@ -69,7 +71,9 @@ def pad(case):
 
 
 def strided_slice(case):
-    return lambda x: x[tuple(slice(0, size * step, step) for size, step in zip(case["sizes"], case["steps"], strict=True))]
+    return lambda x: x[
+        tuple(slice(0, size * step, step) for size, step in zip(case["sizes"], case["steps"], strict=True))
+    ]
 
 
 MAKERS = {

@@ -54,10 +54,14 @@ class Model:
         scale = self.constant([1 << 14], ts.DType.INT16) if wide else self.constant([1 << 30], INT32)
         operands = [x, scale, self.constant([shift - 16 * wide]), self.zero(x), self.constant([0], dtype)]
         flags = {"scale32": not wide, "per_channel": False, "input_unsigned": False, "output_unsigned": False}
-        return self.add("RESCALE", "Rescale", operands, None, dtype, rounding_mode=ts.RoundingMode.SINGLE_ROUND, **flags)
+        return self.add(
+            "RESCALE", "Rescale", operands, None, dtype, rounding_mode=ts.RoundingMode.SINGLE_ROUND, **flags
+        )
 
     def slice(self, x, starts, sizes):
-        return x if sizes == self.sizes[x] else self.add("SLICE", "Slice", [x, *map(self.shape, (starts, sizes))], sizes)
+        return (
+            x if sizes == self.sizes[x] else self.add("SLICE", "Slice", [x, *map(self.shape, (starts, sizes))], sizes)
+        )
 
     def pad(self, x, before, after):
         sizes = [sum(each) for each in zip(before, self.sizes[x], after, strict=True)]
@@ -103,7 +107,9 @@ def _product(model, case, x, kind, layout, sizes, **window):
         weights = model.constant(np.random.default_rng(0).integers(-2, 3, layout, np.int8))
     bias = model.constant(np.ones(sizes[3], np.int64 if sums == INT48 else np.int32), sums)
     operands = [x, weights, bias, model.zero(x), model.zero(weights)]
-    return model.rescale(model.add(*kind, operands, sizes, sums, local_bound=False, acc_type=sums, **window), model.dtype)
+    return model.rescale(
+        model.add(*kind, operands, sizes, sums, local_bound=False, acc_type=sums, **window), model.dtype
+    )
 
 
 def conv(model, case):
@@ -185,7 +191,9 @@ def resize(model, case):
     sizes = [case["input"][0], *case["output"], case["input"][1]]
     if case["mode"] == "nearest":
         return model.add("RESIZE", "Resize", operands, sizes, mode=ts.ResizeMode.NEAREST)
-    sums = model.add("RESIZE", "Resize", operands, sizes, INT48 if case["dtype"] == "i16" else INT32, mode=ts.ResizeMode.BILINEAR)
+    sums = model.add(
+        "RESIZE", "Resize", operands, sizes, INT48 if case["dtype"] == "i16" else INT32, mode=ts.ResizeMode.BILINEAR
+    )
     return model.rescale(sums, model.dtype, 30 + (y[0] * z[0]).bit_length() - 1)
 
 
@@ -211,7 +219,6 @@ def pad(model, case):
 
 def concatenate(model, case):
     model.concatenate([model.input(case["input"]), model.input(case["other"])], case["axis"])
-
 
 
 WRITERS = {

@@ -98,6 +98,8 @@ REJECTS("u55.tconv", check_conv(small.as_transposed().with_stride(2, 2)),
         check_conv(small.as_transposed().with_stride(3, 3)));
 REJECTS("u55.tconv", check_conv(conv({1, 1, 1, 9}, {1, 1, 1, 3}).as_transposed().with_stride(1, 2)),
         check_conv(small.as_transposed().with_stride(1, 2)));
+REJECTS("u55.tconv", check_conv(conv({1, 1, 5, 2}, {1, 1, 3, 3}).as_transposed().with_stride(2, 2).with_padding(1, 1)),
+        check_conv(conv({1, 1, 5, 1}, {1, 1, 3, 3}).as_transposed().with_stride(2, 2).with_padding(1, 1)));
 
 REJECTS("u55.pool.kernel", check_pool(maximum({1, 1, 300, 300}, {257, 1}), latest),
         check_pool(maximum({1, 1, 300, 300}, {1, 257}), latest));

@@ -37,6 +37,11 @@ REJECTS("tflite.transpose", check_permute({{1, 3, 257, 256}, i8}, {0, 2, 3, 1}, 
         check_permute({{2, 3, 257, 256}, i8}, {0, 2, 3, 1}, u55));
 REJECTS("tflite.fails.lowering", check_conv(small.with_variable_weights(), u85),
         check_conv(small.with_variable_weights(), u55));
+REJECTS("tflite.fails.lowering", check_conv(small.with_variable_weights().with_dilation(2, 2), u85),
+        check_conv(small.with_variable_weights().with_dilation(3, 1), u85));
+REJECTS("tflite.fails.lowering", check_softmax({{{65536}, i8}, 0}, u85), check_softmax({{{65537}, i8}, 0}, u85));
+REJECTS("tflite.fails.lowering", check_unary({activation::tanh, {{4}, i16}}, u85),
+        check_unary({activation::tanh, {{4}, i32}}, u85));
 REJECTS("tflite.fails.bytes", check_unary({activation::hard_swish, rows}, u85),
         check_unary({activation::hard_swish, {{4}, i16}}, u85));
 REJECTS("tflite.fails.bytes", check_reduce({reduction::arg_max, rows, {1}}, u85),

@@ -9,7 +9,7 @@ namespace tenlay {
 
 enum class outcome : std::uint8_t {
   accepted,
-  needs_rewriting,  ///< Not as it stands, but a split or the vendor's compiler may make it work.
+  needs_rewriting,  ///< Not as it stands, but a change that keeps the results, such as a split, makes it work.
   rejected,
 };
 

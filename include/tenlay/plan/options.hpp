@@ -64,7 +64,7 @@ constexpr std::string_view name_of(strategy choice) noexcept {
   return "unknown";
 }
 
-/// From the two flags of ExecuTorch's Cortex-M backend.
+/// From the flags of ExecuTorch's Cortex-M backend. Release 1.6 has the first, and only the draft PR 22029 the second.
 constexpr result<strategy> strategy_for(bool use_explicit_layout, bool use_nhwc_io) noexcept {
   if (use_explicit_layout) return use_nhwc_io ? strategy::nhwc_io : strategy::explicit_layout;
   if (use_nhwc_io) return status(errc::invalid_argument, "needs use_explicit_layout").about("use_nhwc_io");

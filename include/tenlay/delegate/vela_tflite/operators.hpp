@@ -172,11 +172,14 @@ constexpr verdict check_unary(const unary_spec& unary, npu target) noexcept {
   const bool type_fits = is_signed  ? type == dtype::i8 || type == dtype::i16
                          : is_bytes ? size_of(type) == 1
                                     : type == dtype::i8 || !function.is(activation::elu);
+  const bool is_table =
+      function.is(activation::logistic) || function.is(activation::tanh) || function.is(activation::exp);
   const width most = function.is(activation::negate) ? width::wide : width::narrow;
   return check_well_formed(unary) &
          verdict::require(rule::bytes, size_of(type) == 1 || !function.is(activation::hard_swish)) &
          verdict::require(rule::op, is_listed) & detail::vela::check_type(type, target, most) &
-         detail::vela::check_type(unary.output_type, target, most) & verdict::require(rule::dtype, type_fits);
+         detail::vela::check_type(unary.output_type, target, most) & verdict::require(rule::dtype, type_fits) &
+         verdict::require(rule::lowering, !is_table || size_of(type) <= 2);
 }
 
 constexpr verdict check_reduce(const reduce_spec& given, npu target) noexcept {
