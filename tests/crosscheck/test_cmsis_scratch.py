@@ -75,7 +75,13 @@ def test_average_pools_and_linear_layers():
         ]
 
 
-STEM: dict = {"operator": "conv", "input": [1, 1, 49, 10], "weights": [64, 1, 10, 4], "stride": [2, 2], "padding": [5, 1]}
+STEM: dict = {
+    "operator": "conv",
+    "input": [1, 1, 49, 10],
+    "weights": [64, 1, 10, 4],
+    "stride": [2, 2],
+    "padding": [5, 1],
+}
 STEM |= {"dilation": [1, 1], "groups": 1, "order": cases.CHANNELS_LAST}
 ROW = {"operator": "conv", "input": [1, 8, 20], "weights": [4, 8, 3], "stride": [1], "padding": [1], "groups": 1}
 PRODUCT = {"operator": "matmul", "input": [2, 3, 4], "other": [2, 4, 5]}
