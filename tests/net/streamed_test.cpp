@@ -93,7 +93,10 @@ class random_images {
       case 9:
         return model.slice("", x, {0, channels / 2, 0, 0},
                            {sizes_of(x)[0], (channels + 1) / 2, sizes_of(x)[2], sizes_of(x)[3]}, {1, 1, 1, 1});
-      default: return convolved(x, pick(1, 24), kernel, {stride, {pick(1, 2), 1}, padding});
+      default: {
+        const index_t outputs = pick(1, 24);  // Compilers draw a call's arguments in different orders.
+        return convolved(x, outputs, kernel, {stride, {pick(1, 2), 1}, padding});
+      }
     }
   }
 
@@ -133,7 +136,7 @@ TEST_CASE("random networks give the same outputs when they are streamed, under a
   int rings = 0;
   int growing = 0;
   int sums = 0;
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 400; ++round) {
     CAPTURE(round);
     const executor threads = round % 4 == 0 ? executor(pool) : executor();
     const random_images given(random);
@@ -155,8 +158,7 @@ TEST_CASE("random networks give the same outputs when they are streamed, under a
         growing += run.growing != plan::none ? 1 : 0, sums += run.total_bytes > 0 ? 1 : 0;
     }
   }
-  // Compilers draw arguments in different orders, and so make different networks.
   CHECK(rings > 500);
   CHECK(growing > 100);
-  CHECK(sums > 30);
+  CHECK(sums > 50);
 }

@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "tenlay/core/config.hpp"
+
 namespace tenlay::rule_source {
 
 inline constexpr std::string_view tenlay = "tenlay";

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "tenlay/core/config.hpp"
+
 namespace tenlay::plan {
 
 /// A part of an arena that is in use from step `first` to step `last`, both included.

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "tenlay/core/config.hpp"
+
 namespace tenlay {
 
 /// The layout in which an operator reads and writes best.

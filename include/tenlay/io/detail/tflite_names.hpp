@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "tenlay/core/config.hpp"
+
 namespace tenlay::detail {
 
 /// By their codes.

@@ -40,12 +40,13 @@ tensor_spec with_scales(const tensor_spec& weights, std::int64_t count, int axis
 
 /// Input scale times weight scale over output scale.
 inline double factor_at(const requantization& scaling, std::int64_t channel) noexcept {
-  const auto word = [&](const any_const_view& vector) {
+  const auto bits_at = [&](const any_const_view& vector) {
     const index_t at = vector.element_count() == 1 ? 0 : static_cast<index_t>(channel) * vector.stride(0);
     return static_cast<const std::byte*>(vector.data()) + 4 * at;
   };
-  if (scaling.rule() == rounding::fp32) return static_cast<double>(read<float>(word(scaling.factors())));
-  return read<std::int32_t>(word(scaling.factors())) * power_of_two(read<std::int32_t>(word(scaling.shifts())) - 31);
+  if (scaling.rule() == rounding::fp32) return static_cast<double>(read<float>(bits_at(scaling.factors())));
+  return read<std::int32_t>(bits_at(scaling.factors())) *
+         power_of_two(read<std::int32_t>(bits_at(scaling.shifts())) - 31);
 }
 
 }  // namespace TENLAY_ISA_KEY
