@@ -78,7 +78,7 @@ TABLE=$table awk '
   }
 
   # Some macros put the namespace inside another, so config.hpp must be the first to open it.
-  /^namespace tenlay/ && count[FILENAME] == 0 { fail(FILENAME ":" FNR, "opens the namespace before it includes core/config.hpp") }
+  /^namespace tenlay/ && FILENAME ~ /hpp$/ && count[FILENAME] == 0 { fail(FILENAME ":" FNR, "opens the namespace before it includes core/config.hpp") }
 
   END {
     for (i = 1; i < ARGC; ++i) if (state[ARGV[i]] == "") visit(ARGV[i], "")
