@@ -92,21 +92,25 @@ struct question {
   std::optional<verdict> answer{};
 };
 
+/// As `std::visit`, but it cannot throw.
+template <class... Types, class Visit>
+void with_held(std::variant<Types...>& any, const Visit& visit) noexcept {
+  ((std::holds_alternative<Types>(any) ? visit(*std::get_if<Types>(&any)) : void()), ...);
+}
+
 /// Calls visit(tensor) for each activation that a spec holds.
 template <class Visit>
 void for_each_tensor(any_spec& spec, const Visit& visit) noexcept {
-  std::visit(
-      [&](auto& own) {
-        using type = std::decay_t<decltype(own)>;
-        if constexpr (std::is_same_v<type, binary_spec> || std::is_same_v<type, matmul_spec>) {
-          visit(own.a), visit(own.b);
-        } else if constexpr (std::is_same_v<type, concatenation_spec>) {
-          visit(own.output);
-        } else if constexpr (!std::is_same_v<type, std::monostate>) {
-          visit(own.input);
-        }
-      },
-      spec);
+  with_held(spec, [&](auto& own) {
+    using type = std::decay_t<decltype(own)>;
+    if constexpr (std::is_same_v<type, binary_spec> || std::is_same_v<type, matmul_spec>) {
+      visit(own.a), visit(own.b);
+    } else if constexpr (std::is_same_v<type, concatenation_spec>) {
+      visit(own.output);
+    } else if constexpr (!std::is_same_v<type, std::monostate>) {
+      visit(own.input);
+    }
+  });
 }
 
 inline bool is_unknown_table(const any_spec& spec) noexcept {
@@ -264,7 +268,10 @@ inline namespace TENLAY_ISA_KEY {
 
 /// A target's verdict, or nothing if it has no rule for such an operator.
 inline std::optional<verdict> check_on(const target& toolchain, const any_spec& spec) noexcept {
-  return std::visit([&](const auto& settings) { return detail::ask(spec, settings); }, toolchain.settings);
+  std::optional<verdict> answer;
+  auto settings = toolchain.settings;
+  detail::with_held(settings, [&](const auto& own) { answer = detail::ask(spec, own); });
+  return answer;
 }
 
 /// Whether this verdict on this spec means that the toolchain fails, or computes wrong results, where it would

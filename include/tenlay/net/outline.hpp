@@ -37,6 +37,31 @@ inline any_spec slice_or_flip(const tensor_spec& input, const dims& sizes, const
   return reversed.empty() ? any_spec(view_spec{input, sizes}) : flip_spec{input, reversed};
 }
 
+/// @param tensors One for each node up to this one.
+template <class Runner>
+plan::operation operation_at(const net::network& model, int index, const std::vector<tensor_spec>& tensors) {
+  const plan::node& node = model.nodes()[index];
+  const net::node_facts& facts = model.facts({index});
+  plan::operation made{std::string(node.name), "reshape", facts.origin, {}, {}, {index}};
+  std::vector<tensor_spec> inputs;
+  for (std::size_t i = 0; i < node.input_count; ++i) {
+    const int input = facts.inputs[i].node;
+    inputs.push_back(tensors[static_cast<std::size_t>(input)]);
+    if (model.nodes()[input].kind != plan::op::constant) made.inputs.push_back(input);
+  }
+  if (const net::layer computed = model.layers()[index]; computed.kind() != nullptr) {
+    made.operator_name = computed.kind()->name;
+    made.spec = layer_spec_in(computed, {inputs.data(), static_cast<int>(inputs.size()), tensors.back()},
+                              static_cast<const Runner*>(nullptr));
+  } else if (node.kind == plan::op::slice) {
+    made.operator_name = "slice";
+    made.spec = slice_or_flip(inputs[0], facts.sizes, node.steps);
+  } else {
+    made.spec = view_spec{inputs[0], facts.sizes};
+  }
+  return made;
+}
+
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
 
@@ -59,25 +84,7 @@ result<plan::outline> outline_of(const network& model) noexcept {
       if (node.kind == plan::op::output) made.outputs.push_back(facts.inputs[0].node);
       if (node.input_count == 0 || node.kind == plan::op::output) continue;
 
-      const layer computed = model.layers()[index];
-      const std::string_view kind = computed.kind() != nullptr     ? computed.kind()->name
-                                    : node.kind == plan::op::slice ? "slice"
-                                                                   : "reshape";
-      plan::operation next{std::string(node.name), std::string(kind), facts.origin, {}, {}, {index}};
-      std::vector<tensor_spec> inputs;
-      for (std::size_t i = 0; i < node.input_count; ++i) {
-        const int input = facts.inputs[i].node;
-        inputs.push_back(made.tensors[static_cast<std::size_t>(input)]);
-        if (model.nodes()[input].kind != plan::op::constant) next.inputs.push_back(input);
-      }
-      if (computed.kind() != nullptr) {
-        next.spec = detail::layer_spec_in(computed, {inputs.data(), static_cast<int>(inputs.size()), output},
-                                          static_cast<const Runner*>(nullptr));
-      } else {
-        next.spec = node.kind == plan::op::slice ? detail::slice_or_flip(inputs[0], facts.sizes, node.steps)
-                                                 : view_spec{inputs[0], facts.sizes};
-      }
-      made.operations.push_back(std::move(next));
+      made.operations.push_back(detail::operation_at<Runner>(model, index, made.tensors));
     }
     return made;
   });

@@ -77,7 +77,7 @@ class transpose_counter {
       if (is_line(input)) return role::line_view;
       return input.size() == 4 && output.size() == 2 ? role::fixed : role::unknown;
     }
-    if (folds_on_cortex_m(links_, index) && !std::get<unary_spec>(spec).function.is(activation::hard_swish))
+    if (folds_on_cortex_m(links_, index) && !links_.spec_at<unary_spec>(index)->function.is(activation::hard_swish))
       return role::folded;
     const auto* const pad = std::get_if<pad_spec>(&spec);
     const bool keeps_axes = holds_any<unary_spec, binary_spec, concatenation_spec>(spec) ||

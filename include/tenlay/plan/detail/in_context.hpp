@@ -66,17 +66,16 @@ inline int dilated_by(const outline_links& links, int index) noexcept {
 }
 
 /// Vela reads a file's operators by name, and takes its sizes as they are declared.
-inline std::optional<verdict> check_in_tflite(const plan::operation& next, const target& toolchain) noexcept {
-  const verdict listed = vela_tflite::check_name(next.operator_name, std::get<vela_tflite::npu>(toolchain.settings)) &
-                         vela_tflite::check_sizes(next.declared);
-  return listed.accepted() ? check_on(toolchain, next.spec) : listed;
+inline std::optional<verdict> check_in_tflite(const plan::operation& next, vela_tflite::npu npu) noexcept {
+  const verdict listed = vela_tflite::check_name(next.operator_name, npu) & vela_tflite::check_sizes(next.declared);
+  return listed.accepted() ? ask(next.spec, npu) : listed;
 }
 
 inline std::optional<verdict> check_in_context(const outline_links& links, int index, const target& toolchain,
                                                bool is_tflite) noexcept {
-  if (is_tflite && std::holds_alternative<vela_tflite::npu>(toolchain.settings)) {
+  if (const auto* const npu = std::get_if<vela_tflite::npu>(&toolchain.settings); npu != nullptr && is_tflite) {
     const int conv = dilated_by(links, index);
-    return check_in_tflite(links.at(conv == outline_links::none ? index : conv), toolchain);
+    return check_in_tflite(links.at(conv == outline_links::none ? index : conv), *npu);
   }
   const std::string& name = links.at(index).operator_name;
   const bool is_other_slice = name == "select" || name == "split" || name == "index";
