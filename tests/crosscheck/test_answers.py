@@ -1,4 +1,4 @@
-"""Puts operators that the rules were not fitted to to the real toolchains. Run with -s for the counts."""
+"""Puts seeded operators to the real toolchains. Run with -s for the counts."""
 
 import collections
 import os
