@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tenlay/io/detail/tflite_movement.hpp"
+#include "tenlay/io/detail/tflite_names.hpp"
 #include "tenlay/io/detail/tflite_windows.hpp"
 
 namespace tenlay::detail {
