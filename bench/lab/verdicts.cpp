@@ -71,7 +71,7 @@ finding verdicts::summary() const {
   std::string fatal;
   for (std::size_t i = 0; i < placed_.operations.size(); ++i) {
     const plan::delegated_operation& placed = placed_.operations[i];
-    if (!placed.answer || !placed.answer->accepted()) rows.push_back(row_of(i));
+    if (!placed.accepted()) rows.push_back(row_of(i));
     if (placed.stops_toolchain) fatal += (fatal.empty() ? "" : ", ") + rows.back()[0];
   }
   std::string title =
@@ -83,6 +83,7 @@ finding verdicts::summary() const {
   } else if (toolchain_ == target_named("cortex-m:explicit") && !subject_->outline.is_tflite) {
     const result<int> transposes = plan::explicit_layout_transposes(subject_->outline);
     const status& why = transposes.status();
+    if (why.code() != errc::unsupported) support::must(why, subject_->source);  // Only that one names an operation.
     title += transposes ? " It adds " + counted(*transposes, "transpose") + "."
                         : " Its transposes are not counted: '" + row_of(static_cast<std::size_t>(why.node()))[1] +
                               "' " + std::string(why.message()) + ".";
@@ -98,9 +99,11 @@ std::vector<finding> verdicts::summaries(const plan::network_plan<>& made) const
   }
   cells copies{{"layer", "operator", "verdict"}};
   for (const plan::step& step : made.steps()) {
-    if (step.kind != plan::op::layout_copy || on(made, step)->accepted()) continue;
+    if (step.kind != plan::op::layout_copy) continue;
+    const std::optional<verdict> answer = on(made, step);
+    if (answer->accepted()) continue;
     copies.push_back({shortened(support::printable(subject_->node(step.node).name)), "layout copy",
-                      with_ways_round(on(made, step), as_permute(made, step), *toolchain_)});
+                      with_ways_round(answer, as_permute(made, step), *toolchain_)});
   }
   if (copies.size() > 1)
     all.push_back({"With NCHW inputs and outputs, " + name() + " refuses these copies.", copies, 3});
@@ -111,7 +114,7 @@ finding verdicts::every_operator() const {
   cells rows{{subject_->place_header(), "layer", "operator", "partition", "verdict"}};
   for (std::size_t i = 0; i < placed_.operations.size(); ++i) {
     const plan::delegated_operation& placed = placed_.operations[i];
-    const char* const elsewhere = placed.answer && placed.answer->accepted() ? "none" : "cpu";
+    const char* const elsewhere = placed.accepted() ? "none" : "cpu";
     std::vector<std::string>& row = rows.emplace_back(row_of(i));
     row.insert(row.end() - 1, placed.partition < 0 ? elsewhere : to_string(placed.partition));
   }

@@ -26,7 +26,7 @@ using cortex_m::extension;
 
 /// The kernels and their scratch are the same under either.
 constexpr cortex_m::layout contract_for(const tensor_spec& image) noexcept {
-  const bool is_contiguous = image.order.empty() || image.order == contiguous_order(image.sizes.size());
+  const bool is_contiguous = order_of(image) == contiguous_order(image.sizes.size());
   return is_contiguous ? cortex_m::layout::explicit_copies : cortex_m::layout::legacy;
 }
 
@@ -96,8 +96,8 @@ constexpr scratch_size scratch_for(const conv_spec& conv, extension core,
 
 constexpr scratch_size scratch_for(const matmul_spec& matmul, extension core) noexcept {
   const verdict answer = check_matmul(matmul.a, matmul.b);
-  const std::int64_t columns = matmul.b.sizes[matmul.b.sizes.size() - 1];
-  return {answer, answer.accepted() && core == extension::mve ? detail::saturating_product(4, columns) : 0};
+  if (!answer.accepted() || core != extension::mve) return {answer};
+  return {answer, detail::saturating_product(4, matmul.b.sizes[matmul.b.sizes.size() - 1])};
 }
 
 constexpr scratch_size scratch_for(const pool_spec& pool, extension core) noexcept {

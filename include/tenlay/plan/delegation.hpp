@@ -12,6 +12,8 @@ struct delegated_operation {
   bool stops_toolchain = false;  ///< See the function of that name.
   /// From 0, in the order in which they run. It is -1 on the CPU, and for a conversion that XNNPACK does without.
   int partition = -1;
+
+  TENLAY_KEYED bool accepted() const noexcept { return answer && answer->accepted(); }
 };
 
 struct delegation {
@@ -52,7 +54,7 @@ class partitioner {
   };
 
   void place(const plan::operation& next, plan::delegated_operation& placed) {
-    const bool is_delegated = placed.answer && placed.answer->accepted();
+    const bool is_delegated = placed.accepted();
     const auto* const unary = std::get_if<unary_spec>(&next.spec);
     const bool only_converts = unary != nullptr && unary->function.kind == unary_kind::requantize;
     if (crosses_as_floats_ && only_converts && is_delegated && next.inputs.size() == 1) {
