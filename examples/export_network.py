@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes a PyTorch module as a network file for layout_lab, optionally with calibrated int8 weights."""
+"""Writes a PyTorch module as a network file for layout_lab, optionally with calibrated int8 weights or float ones."""
 
 import argparse
 import importlib
@@ -15,6 +15,7 @@ import torch
 
 sys.path.append(str(Path(__file__).resolve().parent))  # However this file was found, its parts lie beside it.
 from tenlay_export.files import imported_files, noting_reads, write_files
+from tenlay_export.floats import float_arrays
 from tenlay_export.layers import ExportError, require, spelled
 from tenlay_export.quantization import quantize
 from tenlay_export.tracing import Tracer
@@ -34,21 +35,25 @@ def export_network(
     weights: str | Path | None = None,
     calibration: Iterable[Sequence[torch.Tensor]] | None = None,
     sources: Iterable[Path] = (),
+    as_float: bool = False,
 ) -> None:
-    """Writes the network file and, if `weights` names a folder, int8 weights there.
+    """Writes the network file and, if `weights` names a folder, its weights there: int8, or f32 if `as_float`.
 
     Each item of `calibration` is one set of inputs; without it, the example inputs serve. A module that PT2E has
     quantized keeps its scales, and only the tensors that have none are calibrated. It overwrites no imported
     file and none of `sources`. Raises ExportError, and changes no file, if it cannot express the module or write it.
     """
-    tracer = Tracer(module, example_inputs)
+    tracer = Tracer(module, example_inputs, as_float)
     for inputs in [example_inputs] if calibration is None else calibration:
         tracer.observe(inputs)
     require(tracer.batches > 0, "there are no inputs to calibrate on")
     layers = translate(tracer)
 
     folder = None if weights is None else Path(weights)
-    files = [] if folder is None else [(folder / name, as_npy(data)) for name, data in quantize(layers, tracer).items()]
+    files = []
+    if folder is not None:
+        arrays = float_arrays(layers) if as_float else quantize(layers, tracer)
+        files = [(folder / name, as_npy(data)) for name, data in arrays.items()]
     text = "\n".join(["tenlay network 1", *(layer.line() for layer in layers), ""])
     write_files([*files, (Path(path), text.encode())], folder, [*sources, *imported_files()])
 
@@ -97,10 +102,13 @@ def main() -> None:
         required=True,
         help="such as 1,3,224,224 or 1,3,96,96:uint8; once for each",
     )
-    parser.add_argument("--weights", help="the folder for int8 weights; needs --calibrate")
+    parser.add_argument("--float", action="store_true", help="keeps the network in f32, and needs no samples")
+    parser.add_argument("--weights", help="the folder for the weights; int8 ones need --calibrate")
     parser.add_argument("--calibrate", action="append", default=[], help="a .npy file of samples; once for each input")
     given = parser.parse_args()
-    if len(given.calibrate) != (len(given.input) if given.weights is not None else 0):
+    if given.float and given.calibrate:
+        parser.error("--float takes no --calibrate")
+    if not given.float and len(given.calibrate) != (len(given.input) if given.weights is not None else 0):
         parser.error("--weights and one --calibrate for each --input go together")
     try:
         batches = [load_batches(path, *form) for path, form in zip(given.calibrate, given.input, strict=False)]
@@ -110,7 +118,7 @@ def main() -> None:
         with noting_reads() as sources:
             module = load_module(given.model)
             sources.update(map(Path, given.calibrate))
-            export_network(module, examples, given.network, given.weights, calibration, sources)
+            export_network(module, examples, given.network, given.weights, calibration, sources, given.float)
     except (ExportError, OSError, ImportError, RuntimeError) as error:
         sys.exit(f"export_network.py: {error}")
 

@@ -26,12 +26,15 @@ add_library(looping_tests OBJECT
   ops/conv2d_s8_refusal_test.cpp
   ops/conv2d_s8_split_test.cpp
   ops/conv2d_s8_test.cpp
+  ops/conv_f32_test.cpp
   ops/convert_test.cpp
   ops/copy_test.cpp
   ops/dim_order_ops_test.cpp
   ops/dynamic_linear_test.cpp
+  ops/elementwise_f32_test.cpp
   ops/factors_test.cpp
   ops/failed_results_test.cpp
+  ops/folds_f32_test.cpp
   ops/gemm_batch_test.cpp
   ops/gemm_test.cpp
   ops/int8_layers_test.cpp

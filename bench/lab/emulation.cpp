@@ -166,8 +166,7 @@ emulation emulate(const std::vector<placement>& placements, const core& target) 
     for (auto& entry : by_header)
       jobs.push_back(std::async(std::launch::async, [&] { build_and_run(entry.first, entry.second, target); }));
     for (std::future<void>& job : jobs) job.get();
-    for (auto& [header, made] : by_header)
-      check_agreement(found.outputs, std::move(made.outputs), made.placed->strategy());
+    for (auto& [header, made] : by_header) check_agreement(found.outputs, std::move(made.outputs), *made.placed);
   }
   for (const firmware* const made : each) found.runs.push_back(made->figures);
   return found;

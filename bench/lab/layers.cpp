@@ -61,7 +61,8 @@ class line_walker {
     made_.network.set_origin(line.number);
     try {
       line_context context{made_.network, values_, line.name, inputs, {line.settings.begin(), line.settings.end()}};
-      next.made = form_of(line.operator_name).add(context);
+      const std::optional<net::tensor> on_floats = add_on_floats(line.operator_name, context);
+      next.made = on_floats ? *on_floats : form_of(line.operator_name).add(context);
       context.given.finish();
     } catch (const std::runtime_error& error) {
       refuse(line, error.what());

@@ -114,7 +114,7 @@ void compare_here(const options& given) {
   if (!subject.unsupported().empty()) return answer.write(make_report(subject, trials, {}, given), {});
 
   std::vector<any_tensor> outputs;
-  for (const trial& next : trials) check_agreement(outputs, next.run_once(), next.strategy());
+  for (const trial& next : trials) check_agreement(outputs, next.run_once(), next);
   answer.write(make_report(subject, trials, measure(trials, given.runs), given), outputs,
                kernels_of(subject, *operators));
 }

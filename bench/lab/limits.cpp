@@ -1,5 +1,6 @@
 #include "bench/lab/limits.hpp"
 
+#include <tenlay/net/layers/float_products.hpp>
 #include <tenlay/net/layers/matmul.hpp>
 #include <tenlay/plan.hpp>
 
@@ -27,9 +28,9 @@ void check_limits(const model& subject) {
     const dims& input = network.facts(network.facts({i}).inputs[0]).sizes;
     const std::int64_t outputs = saturating_count(network.facts({i}).sizes);
     std::int64_t own = node.kind == plan::op::constant ? outputs : 0;
-    std::int64_t each = network.layers()[i].as<tenlay::net::matmul>() != nullptr
-                            ? input[input.size() - 1]
-                            : node.pool.kernel.height * node.pool.kernel.width;
+    const tenlay::net::layer layer = network.layers()[i];
+    const bool is_matmul = layer.as<tenlay::net::matmul>() != nullptr || layer.as<tenlay::net::matmul_f32>() != nullptr;
+    std::int64_t each = is_matmul ? input[input.size() - 1] : node.pool.kernel.height * node.pool.kernel.width;
     if (node.channels > 0) {
       own = saturating_count(weight_sizes(node, input));
       each = own / node.channels;

@@ -41,7 +41,7 @@ bool is_tflite(const std::filesystem::path& path) {
     if (matches)
       throw std::runtime_error(
           path.string() + ": this is " + format +
-          ". Convert the model to a quantized .tflite file, or export it from PyTorch with export_network.py");
+          ". Convert the model to a .tflite file, or export it from PyTorch with export_network.py");
   }
   return extension == ".tflite";
 }
@@ -95,6 +95,14 @@ void model::must(const tenlay::status& outcome) const {
   if (outcome.ok()) return;
   const int index = outcome.node() == tenlay::status::none ? plan::none : static_cast<int>(outcome.node());
   support::must(outcome.at_node(plan::none), where(network.facts({index}).origin, node(index).name));
+}
+
+int model::first_on_floats() const {
+  for (int i = 0; i < network.layers().size(); ++i) {
+    if (network.layers()[i].as<tenlay::net::pad>() != nullptr && network.facts({i}).type == tenlay::dtype::f32) return i;
+  }
+  const auto known = tenlay::net::int8_runner::storage_bytes_in_place(network);
+  return known.status().code() == tenlay::errc::unsupported ? static_cast<int>(known.status().node()) : plan::none;
 }
 
 std::vector<int> model::unsupported() const {

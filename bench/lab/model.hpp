@@ -23,6 +23,8 @@ struct model {
 
   std::string place_header() const { return place_word == ":" ? "line" : "node"; }
 
+  /// The first node that computes on floats, or `plan::none`.
+  int first_on_floats() const;
   /// An opaque node for each of the file's operators that cannot run.
   std::vector<int> unsupported() const;
 

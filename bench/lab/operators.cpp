@@ -24,9 +24,10 @@ net::tensor input(line_context& line) {
 }
 
 net::tensor constant(line_context& line) {
-  const net::scheme stored = scheme_of(line);
+  const dtype type = line.given.choice("dtype", {"i8", "f32"}) == "i8" ? dtype::i8 : dtype::f32;
+  const net::scheme stored = type == dtype::i8 ? scheme_of(line) : net::scheme{};
   return must(line.network.constant(
-      line.name, line.values.constant(line.network, line.name, dtype::i8, line.given.list("sizes")), stored));
+      line.name, line.values.constant(line.network, line.name, type, line.given.list("sizes")), stored));
 }
 
 net::tensor output(line_context& line) {
@@ -74,24 +75,14 @@ net::tensor linear(line_context& line) {
 
 template <bool Transposed>
 net::tensor conv(line_context& line) {
-  const dims x = facts_of(line).sizes;
-  const tenlay::size2d kernel = line.given.pair("kernel");
-  const auto groups = saturated<index_t>(line.given.number("groups", 1));
-  must(tenlay::detail::check_at_least(groups, 1, "groups"));
-  if (x[1] % groups != 0) throw std::runtime_error("groups: must divide the channels of both sides");
-  const bool is_row = x.size() == 3 && kernel.height == 1;
-  const weighted made(line,
-                      is_row ? dims{x[1] / groups, kernel.width} : dims{x[1] / groups, kernel.height, kernel.width});
-  const tenlay::any_const_view weights = is_row ? must(unsqueeze(made.values.weights, 2)) : made.values.weights;
-  const tenlay::linear_params& shared = made.params;
-  const tenlay::conv2d_params params{line.given.pair("stride", {1, 1}),
-                                     line.given.pair("dilation", {1, 1}),
-                                     padding_of(line),
-                                     groups,
-                                     shared.input_zero_point,
-                                     shared.output_zero_point,
-                                     shared.clamp,
-                                     shared.weight_zero_point};
+  const conv_line read(line);
+  const weighted made(line, read.filter_sizes);
+  const tenlay::any_const_view weights = conv_line::as_images(made.values.weights);
+  tenlay::conv2d_params params = read.geometry;
+  params.input_zero_point = made.params.input_zero_point;
+  params.output_zero_point = made.params.output_zero_point;
+  params.clamp = made.params.clamp;
+  params.weight_zero_point = made.params.weight_zero_point;
   if (!Transposed) return add_int8(line, net::conv(weights, made.values.bias, made.scaling(), params), made.own);
   return add_int8(line,
                   net::transposed_conv(weights, made.values.bias, made.scaling(),
@@ -99,28 +90,16 @@ net::tensor conv(line_context& line) {
                   made.own);
 }
 
-template <class Pool>
+template <tenlay::pool_kind Kind>
 net::tensor pool(line_context& line) {
-  const tenlay::size2d kernel = line.given.pair("kernel");
-  tenlay::pool2d_params window{kernel, line.given.pair("stride", kernel), padding_of(line)};
-  window.ceil_mode = line.given.flag("ceil_mode");
-  window.count_padding = std::is_same_v<Pool, net::avg_pool> && line.given.flag("count_padding");
+  tenlay::pool2d_params window = pool_geometry_of(line, Kind);
   window.zero_point = facts_of(line).scheme.zero_point;
-  return add_int8(line, Pool(window), facts_of(line).scheme);
+  return add_int8(line, net::basic_pool<Kind>(window), facts_of(line).scheme);
 }
 
 net::tensor global_pool(line_context& line) { return add_int8(line, net::global_avg_pool(), facts_of(line).scheme); }
 
-net::tensor resize(line_context& line) {
-  const tenlay::resize_params params{
-      line.given.pair("size"),
-      line.given.position<tenlay::interpolation>("mode", {"nearest", "bilinear"}),
-      line.given.position<tenlay::sampling>("sampling", {"origins", "centers", "corners"}),
-      tenlay::resize_rule::nearest,
-      static_cast<float>(line.given.real("row_step", 0)),
-      static_cast<float>(line.given.real("column_step", 0))};
-  return add_int8(line, net::resize(params), facts_of(line).scheme);
-}
+net::tensor resize(line_context& line) { return add_int8(line, net::resize(resize_of(line)), facts_of(line).scheme); }
 
 template <class Layer>
 net::tensor binary(line_context& line) {
@@ -178,16 +157,12 @@ operator_form reduce(tenlay::reduction kind) {
             const net::scheme own = kind <= tenlay::reduction::sum ? scheme_of(line)
                                     : is_position                  ? net::scheme{}
                                                                    : facts_of(line).scheme;
-            const tenlay::unary_params sides = sides_of(line, own);
-            const dims axes = is_position ? dims{axis_of(line, -1)} : line.given.list("axes");
-            const tenlay::reduce_params params{
-                kind,      axes,          line.given.flag("keep_axes"), sides.input_scale, sides.input_zero_point,
-                own.scale, own.zero_point};
-            return add_int8(
-                line,
-                net::reduce(params, is_position && line.given.choice("dtype", {"i64", "i32"}) == "i64" ? dtype::i64
-                                                                                                       : dtype::i32),
-                own);
+            auto [params, positions] = reduction_of(line, kind);
+            params.input_scale = facts_of(line).scheme.scale;
+            params.input_zero_point = facts_of(line).scheme.zero_point;
+            params.output_scale = own.scale;
+            params.output_zero_point = own.zero_point;
+            return add_int8(line, net::reduce(params, positions), own);
           }};
 }
 
@@ -206,10 +181,7 @@ net::tensor layer_norm(line_context& line) {
   const net::scheme own = scheme_of(line);
   const tenlay::layer_norm_params params{x.scheme.scale, own.scale, own.zero_point, line.given.real("epsilon", 1e-5),
                                          axis_of(line, -1)};
-  const dims sizes{x.sizes[must(tenlay::detail::line_axis(params.axis, x.sizes))]};
-  for (const char* const part : {".gains", ".offsets"})
-    line.inputs.push_back(
-        must(line.network.constant("", line.values.constant(line.network, line.name + part, dtype::f32, sizes))));
+  add_affine_inputs(line, params.axis);
   return add_int8(line, net::layer_norm(params), own);
 }
 
@@ -241,6 +213,7 @@ net::tensor pad(line_context& line) {
   const int mode = line.given.position<int>("mode", {"constant", "reflect", "symmetric", "edge"});
   if (mode > 0) return add_any(line, net::mirror_pad{before, after, static_cast<tenlay::mirror>(mode - 1)}, x.scheme);
   const double value = line.given.real("value", 0);
+  if (x.type == dtype::f32) return add_any(line, net::pad{before, after, 0, static_cast<float>(value)}, {});
   const auto stored = static_cast<std::int8_t>(
       must(tenlay::activation_bounds(value, value, x.scheme.scale, x.scheme.zero_point), "value").low);
   return add_int8(line, net::pad{before, after, stored}, x.scheme);
@@ -289,13 +262,14 @@ const operator_form& form_of(const std::string& name) {
       {"slice", {1, slice}},
       {"conv", {1, conv<false>}},
       {"transposed_conv", {1, conv<true>}},
-      {"avg_pool", {1, pool<net::avg_pool>}},
-      {"max_pool", {1, pool<net::max_pool>}},
+      {"avg_pool", {1, pool<tenlay::pool_kind::average>}},
+      {"max_pool", {1, pool<tenlay::pool_kind::maximum>}},
       {"global_avg_pool", {1, global_pool}},
       {"concatenate", {any_number, concatenate}},
       {"add", {2, binary<net::add>}},
       {"sub", {2, binary<net::sub>}},
       {"mul", {2, binary<net::mul>}},
+      {"div", {2, [](line_context& /*line*/) -> net::tensor { throw std::runtime_error("needs f32 inputs"); }}},
       {"minimum", {2, binary<net::minimum>}},
       {"maximum", {2, binary<net::maximum>}},
       {"squared_difference", {2, binary<net::squared_difference>}},
@@ -312,6 +286,14 @@ const operator_form& form_of(const std::string& name) {
       {"hard_sigmoid", function(activation::hard_sigmoid)},
       {"silu", function(activation::silu)},
       {"gelu", function(activation::gelu)},
+      {"gelu_tanh", function(activation::gelu_tanh)},
+      {"exp", function(activation::exp)},
+      {"log", function(activation::log)},
+      {"sqrt", function(activation::sqrt)},
+      {"rsqrt", function(activation::rsqrt)},
+      {"abs", function(activation::abs)},
+      {"negate", function(activation::negate)},
+      {"square", function(activation::square)},
       {"mean", reduce(reduction::mean)},
       {"sum", reduce(reduction::sum)},
       {"max", reduce(reduction::maximum)},

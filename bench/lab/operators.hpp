@@ -4,6 +4,7 @@
 #include <tenlay/net/network.hpp>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,5 +31,8 @@ struct operator_form {
 
 /// Throws for a name that is no operator's.
 const operator_form& form_of(const std::string& name);
+
+/// Adds the line, if its first input is f32 and its operator has a form of its own for that.
+std::optional<tenlay::net::tensor> add_on_floats(const std::string& name, line_context& line);
 
 }  // namespace lab

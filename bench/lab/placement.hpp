@@ -36,6 +36,6 @@ tenlay::scratch as_arena(tenlay::any_tensor& memory);
 
 /// Throws unless a strategy's outputs are those of the first one. If there are none yet, they become those.
 void check_agreement(std::vector<tenlay::any_tensor>& first, std::vector<tenlay::any_tensor> outputs,
-                     tenlay::plan::strategy strategy);
+                     const placement& placed);
 
 }  // namespace lab

@@ -22,6 +22,8 @@ using tenlay::dtype;
 
 namespace {
 
+constexpr double weight_spread = 73;  // Of uniform int8.
+
 template <class T, class Make>
 void generate(any_tensor& tensor, Make make) {
   std::generate_n(static_cast<T*>(tensor.view().data()), tensor.view().element_count(), make);
@@ -74,7 +76,6 @@ layer_weights value_source::weights(tenlay::net::network& owner, const std::stri
   any_tensor scales =
       folder_.empty() ? make_tensor(dtype::f32, channels) : read(name + ".scales", dtype::f32, channels);
   if (folder_.empty()) {
-    constexpr double weight_spread = 73;  // Of uniform int8.
     const double depth = static_cast<double>(filters.stride(0));
     generate<float>(scales, [&] {
       return static_cast<float>(output_scale / input_scale * std::sqrt(1.6 / depth) / weight_spread);
@@ -85,6 +86,18 @@ layer_weights value_source::weights(tenlay::net::network& owner, const std::stri
   must(tenlay::derive_fixed_point(input_scale, scales, output_scale, multipliers, shifts));
   return {filters, has(name + ".bias") ? constant(owner, name + ".bias", dtype::i32, channels) : tenlay::no_bias,
           multipliers, shifts};
+}
+
+layer_weights value_source::float_weights(tenlay::net::network& owner, const std::string& name, const dims& sizes) {
+  const tenlay::any_const_view filters = constant(owner, name + ".weights", dtype::f32, sizes);
+  if (folder_.empty() && !gives_stand_ins_) {
+    const auto factor =
+        static_cast<float>(std::sqrt(1.6 / static_cast<double>(filters.stride(0))) / (weight_spread / 64));
+    auto* const values = static_cast<float*>(const_cast<void*>(filters.data()));
+    std::transform(values, values + filters.element_count(), values, [&](float value) { return value * factor; });
+  }
+  return {
+      filters, has(name + ".bias") ? constant(owner, name + ".bias", dtype::f32, {sizes[0]}) : tenlay::no_bias, {}, {}};
 }
 
 tenlay::byte_table value_source::table(const std::string& name) {

@@ -38,6 +38,8 @@ class value_source {
   layer_weights weights(tenlay::net::network& owner, const std::string& name, const tenlay::dims& sizes,
                         double input_scale, double output_scale);
 
+  /// The same in f32, with no factors.
+  layer_weights float_weights(tenlay::net::network& owner, const std::string& name, const tenlay::dims& sizes);
   tenlay::byte_table table(const std::string& name);
 
   bool has(const std::string& name) const { return files_.count(name + ".npy") != 0; }

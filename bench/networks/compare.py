@@ -1,4 +1,4 @@
-"""Times whole int8 networks in tenlay, LiteRT, OpenVINO and ONNX Runtime, in turns, and checks every output."""
+"""Times whole networks in tenlay, LiteRT, OpenVINO and ONNX Runtime, in turns, and checks every output."""
 
 import argparse
 import math
@@ -10,12 +10,15 @@ from pathlib import Path
 import numpy
 import tenlay_ops
 
-from bench.networks.onnx_graph import Unsupported
+from bench.networks.onnx_graph import Unsupported, has_float_weights
 from bench.networks.runtimes import PEERS, Tensors, in_tenlay, reference_outputs
 from examples.support.stopwatch import cpu_name, let_threads_rest, time_turn
 
 BUILT = Path(__file__).resolve().parents[2] / "build/networks"
-PRETRAINED = {name: f"timm/{name}.a1_in1k" for name in ("resnet18", "resnet34", "resnet50")}
+RESNETS = {name: f"timm/{name}.a1_in1k" for name in ("resnet18", "resnet34", "resnet50")}
+OTHERS = {"mobilenet_v2": "timm/mobilenetv2_100.ra_in1k", "efficientnet_b0": "timm/efficientnet_b0.ra_in1k"}
+PRETRAINED = RESNETS | {f"{name}_f32": source for name, source in (RESNETS | OTHERS).items()}
+FLOAT_TOLERANCE = 1e-4  # Of the largest output.
 THREADS = (1, 2)
 
 
@@ -34,10 +37,11 @@ class Row:
                 print(f"{self.name}: {peer} refuses it: {error}", file=sys.stderr)
         self.seconds = dict.fromkeys(self.loaded, math.inf)
         wanted = reference_outputs(path, inputs)
+        self.is_float = has_float_weights(path)
         self.errors: dict[str, float] = {}
         for (runtime, _), each in self.loaded.items():
             each.run()
-            self.errors[runtime] = max(self.errors.get(runtime, 0), relative_error(each.outputs(), wanted))
+            self.errors[runtime] = max(self.errors.get(runtime, 0), relative_error(each.outputs(), wanted, self.is_float))
 
     def take_turns(self) -> None:
         """Turns are short, since a shared machine is seldom quiet for long."""
@@ -46,6 +50,9 @@ class Row:
             if key[1] > 1:
                 let_threads_rest()
 
+    def differs(self, runtime: str) -> bool:
+        return not self.errors[runtime] <= (FLOAT_TOLERANCE if self.is_float else 0)
+
     def lead(self, threads: int) -> float:
         fastest = min(self.seconds.get((peer, threads), math.inf) for peer in PEERS)
         return fastest / self.seconds["tenlay", threads]
@@ -53,22 +60,24 @@ class Row:
     def cell(self, runtime: str, threads: int) -> str:
         if (runtime, threads) not in self.seconds:
             return "-"
-        return f"{1e3 * self.seconds[runtime, threads]:#.3g}".rstrip(".") + ("!" if self.errors[runtime] else "")
+        return f"{1e3 * self.seconds[runtime, threads]:#.3g}".rstrip(".") + ("!" if self.differs(runtime) else "")
 
 
 def folder_of(model: str) -> Path:
     if model not in PRETRAINED:
         return Path(model)
     if not (BUILT / model / "model.tflite").exists():
-        from bench.networks.resnet_file import write_resnet  # Only this needs PyTorch.
+        from bench.networks.timm_files import write_classifier  # Only this needs PyTorch.
 
-        write_resnet(PRETRAINED[model], BUILT / model)
+        write_classifier(PRETRAINED[model], BUILT / model, model.endswith("_f32"))
     return BUILT / model
 
 
-def relative_error(found: Tensors, wanted: Tensors) -> float:
-    """The RMS difference, over the standard deviation of what was wanted."""
+def relative_error(found: Tensors, wanted: Tensors, is_float: bool) -> float:
+    """The RMS difference over the standard deviation of what was wanted, or for floats the largest over the largest."""
     ours, theirs = (numpy.concatenate([each.ravel() for each in side]).astype(float) for side in (found, wanted))
+    if is_float:
+        return float(numpy.nan_to_num(abs(ours - theirs).max() / (abs(theirs).max() or 1), nan=math.inf))
     return float(numpy.sqrt(numpy.mean((ours - theirs) ** 2)) / (theirs.std() or 1))
 
 
@@ -100,7 +109,7 @@ def main() -> None:
     parser.add_argument(
         "models",
         nargs="*",
-        default=list(PRETRAINED),
+        default=list(RESNETS),
         help=f"{', '.join(PRETRAINED)}, or a folder that has model.tflite and its inputs as 0/inputs/0.npy and so on",
     )
     parser.add_argument("--passes", type=int, default=20, help="each gives every runtime two turns")
@@ -124,7 +133,7 @@ def main() -> None:
             row.take_turns()
     if rows:
         print_results(rows)
-    if len(rows) < len(given.models) or any(row.errors["tenlay"] for row in rows):
+    if len(rows) < len(given.models) or any(row.differs("tenlay") for row in rows):
         sys.exit("Not every model ran in tenlay and gave the reference's outputs.")
 
 

@@ -1,10 +1,12 @@
-"""A quantized .tflite model as an ONNX graph with the same numbers, in the form that ONNX Runtime runs fastest.
+"""A .tflite model as an ONNX graph with the same numbers, in the form that ONNX Runtime runs fastest.
 
-That is uint8 activations by int8 weights, with each operator between a DequantizeLinear and a QuantizeLinear. Images
-are channels-first in the graph; the runtime cancels those transposes against its own.
+For a quantized one that is uint8 activations by int8 weights, with each operator between a DequantizeLinear and a
+QuantizeLinear. Images are channels-first in the graph; the runtime cancels those transposes against its own. A float one
+takes its images channels-first.
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -31,6 +33,9 @@ class Translator:
         self.constants: list[onnx.TensorProto] = []
         self.values = {index: f"input{index}" for index in self.graph.inputs}
         self.images: dict[int, str] = {}  # The same, channels-first.
+        if self.has_float_weights():
+            self.images = {index: self.values.pop(index) for index in self.graph.inputs if len(self.sizes(index)) == 4}
+        self.given = self.values | self.images
         self.pads: dict[int, tuple[int, numpy.ndarray]] = {}  # Those that a window may take as its own.
 
     def node(self, kind: str, inputs: Sequence[str | numpy.ndarray], **attributes: Any) -> str:
@@ -47,6 +52,9 @@ class Translator:
 
     def dtype(self, index: int) -> str:
         return DTYPES[self.graph.tensors[index].type]
+
+    def has_float_weights(self) -> bool:
+        return not {self.dtype(index) for index in range(len(self.graph.tensors))} & {"int8", "uint8"}
 
     def constant(self, index: int) -> numpy.ndarray:
         data = self.file.buffers[self.graph.tensors[index].buffer].data
@@ -74,11 +82,16 @@ class Translator:
     def store(self, node: Any, real: str, as_image: bool = False) -> None:
         """Quantizing is the fused ReLU too, since converters give such a layer no range beyond it."""
         output = node.outputs[0]
+        if self.dtype(output) == "float32" and (fused := getattr(node.builtinOptions, "fusedActivationFunction", 0)):
+            ends = (numpy.array(end, numpy.float32) for end in {2: (-1, 1), 3: (0, 6)}.get(fused, ()))
+            real = self.node("Relu" if fused == 1 else "Clip", [real, *ends])
         stored = real if self.dtype(output) == "float32" else self.node("QuantizeLinear", [real, *self.scheme(output)])
         (self.images if as_image else self.values)[output] = stored
 
-    def filters(self, node: Any, axes: Sequence[int]) -> list[str]:
+    def filters(self, node: Any, axes: Sequence[int]) -> Sequence[str | numpy.ndarray]:
         x, weights, *bias = (index for index in node.inputs if index >= 0)
+        if self.dtype(weights) == "float32":
+            return [self.constant(weights).transpose(axes), *map(self.constant, bias)]
         given = self.graph.tensors[weights].quantization
         offset = 128 if self.dtype(weights) == "uint8" else 0
         values = (self.constant(weights).astype(numpy.int16) - offset).astype(numpy.int8).transpose(axes)
@@ -121,8 +134,10 @@ class Translator:
     def mean(self, node: Any) -> None:
         if sorted(self.constant(node.inputs[1]).tolist()) != [1, 2]:
             raise Unsupported("a mean that is not over an image")
-        self.store(node, self.node("GlobalAveragePool", [self.real(node.inputs[0], True)]))
-        self.reshape(node, node.outputs[0])
+        keeps_axes = len(self.sizes(node.outputs[0])) == 4
+        self.store(node, self.node("GlobalAveragePool", [self.real(node.inputs[0], True)]), keeps_axes)
+        if not keeps_axes:
+            self.reshape(node, node.outputs[0])
 
     def reshape(self, node: Any, index: int) -> None:
         output = node.outputs[0]
@@ -150,7 +165,8 @@ class Translator:
 
     def fully_connected(self, node: Any) -> None:
         rows = self.node("Reshape", [self.stored(node.inputs[0]), numpy.array([-1, self.sizes(node.inputs[1])[1]])])
-        real = self.node("DequantizeLinear", [rows, *self.scheme(node.inputs[0])])
+        is_real = self.dtype(node.inputs[0]) == "float32"
+        real = rows if is_real else self.node("DequantizeLinear", [rows, *self.scheme(node.inputs[0])])
         self.store(node, self.node("Gemm", [real, *self.filters(node, [0, 1])], transB=1))
 
     def translators(self) -> dict[str, Callable[[Any], None]]:
@@ -166,6 +182,7 @@ class Translator:
             "LOGISTIC": lambda node: self.elementwise(node, "Sigmoid"),
             "MAX_POOL_2D": lambda node: self.pool(node, "MaxPool"),
             "MEAN": self.mean,
+            "MUL": lambda node: self.elementwise(node, "Mul"),
             "PAD": self.pad,
             "QUANTIZE": lambda node: self.elementwise(node, "Identity"),
             "RESHAPE": lambda node: self.reshape(node, node.inputs[0]),
@@ -178,7 +195,19 @@ class Translator:
 
     def described(self, name: str, index: int) -> onnx.ValueInfoProto:
         dtype = numpy.dtype("uint8" if self.dtype(index) == "int8" else self.dtype(index))
-        return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), self.sizes(index))
+        sizes = [self.sizes(index)[axis] for axis in CHANNELS_FIRST] if name == self.images.get(index) else self.sizes(index)
+        return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), sizes)
+
+
+def has_float_weights(path: Path) -> bool:
+    return Translator(path.read_bytes()).has_float_weights()
+
+
+def onnx_inputs(path: Path, inputs: list[numpy.ndarray]) -> list[numpy.ndarray]:
+    """As the graph takes them."""
+    if has_float_weights(path):
+        return [each.transpose(CHANNELS_FIRST).copy() if each.ndim == 4 else each for each in inputs]
+    return [each.view(numpy.uint8) ^ 128 if each.dtype == numpy.int8 else each for each in inputs]
 
 
 def as_onnx(contents: bytes) -> bytes:
@@ -195,6 +224,6 @@ def as_onnx(contents: bytes) -> bytes:
         outputs = [source.described(source.stored(index), index) for index in source.graph.outputs]
     except KeyError as error:
         raise Unsupported("a constant or a pad that is read as a tensor") from error
-    inputs = [source.described(source.values[index], index) for index in source.graph.inputs]
+    inputs = [source.described(source.given[index], index) for index in source.graph.inputs]
     graph = helper.make_graph(source.nodes, "model", inputs, outputs, source.constants)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 19)], ir_version=9).SerializeToString()

@@ -11,7 +11,8 @@ import openvino
 import tenlay_ops
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from bench.networks.onnx_graph import as_onnx
+from bench.networks.onnx_graph import as_onnx, has_float_weights, onnx_inputs
+from examples.support.stopwatch import time_turn
 
 Tensors = list[numpy.ndarray]
 
@@ -20,6 +21,7 @@ Tensors = list[numpy.ndarray]
 class Loaded:
     run: Callable[[], object]
     outputs: Callable[[], Tensors]  # Of the last run.
+    kept: object = None  # What a runtime points to.
 
 
 def in_tenlay(path: Path, inputs: Tensors, threads: int) -> Loaded:
@@ -40,9 +42,9 @@ def in_litert(path: Path, inputs: Tensors, threads: int, kernels: OpResolverType
     return Loaded(interpreter.invoke, lambda: [interpreter.get_tensor(index) for index in outputs])
 
 
-def in_openvino(path: Path, inputs: Tensors, threads: int) -> Loaded:
+def compiled_by_openvino(model: Path | openvino.Model, inputs: Tensors, threads: int, **more: str) -> Loaded:
     settings = {"PERFORMANCE_HINT": "LATENCY", "NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": threads}
-    compiled = openvino.Core().compile_model(path, "CPU", settings | {"ENABLE_CPU_PINNING": False})
+    compiled = openvino.Core().compile_model(model, "CPU", settings | more | {"ENABLE_CPU_PINNING": False})
     request = compiled.create_infer_request()
     for index, values in enumerate(inputs):
         request.set_input_tensor(index, openvino.Tensor(values))
@@ -51,14 +53,24 @@ def in_openvino(path: Path, inputs: Tensors, threads: int) -> Loaded:
     return Loaded(run, lambda: [each.data for each in request.output_tensors])
 
 
+def in_openvino(path: Path, inputs: Tensors, threads: int) -> Loaded:
+    """A float model is held to fp32, and goes in whichever of its two forms is faster."""
+    if not has_float_weights(path):
+        return compiled_by_openvino(path, inputs, threads)
+    forms = [(path, inputs), (openvino.Core().read_model(as_onnx(path.read_bytes())), onnx_inputs(path, inputs))]
+    loaded = [compiled_by_openvino(*form, threads, INFERENCE_PRECISION_HINT="f32") for form in forms]
+    turns = [(time_turn(each.run, 0.005), index) for _ in range(10) for index, each in enumerate(loaded)]
+    return loaded[min(turns)[1]]
+
+
 def in_onnx_runtime(path: Path, inputs: Tensors, threads: int) -> Loaded:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     session = onnxruntime.InferenceSession(as_onnx(path.read_bytes()), options, providers=["CPUExecutionProvider"])
-    unsigned = [each.view(numpy.uint8) ^ 128 if each.dtype == numpy.int8 else each for each in inputs]
+    taken = onnx_inputs(path, inputs)
     binding = session.io_binding()
-    for described, values in zip(session.get_inputs(), unsigned, strict=True):
+    for described, values in zip(session.get_inputs(), taken, strict=True):
         binding.bind_cpu_input(described.name, values)
     for described in session.get_outputs():
         binding.bind_output(described.name)
@@ -68,7 +80,7 @@ def in_onnx_runtime(path: Path, inputs: Tensors, threads: int) -> Loaded:
         found = zip(binding.copy_outputs_to_cpu(), signed, strict=True)
         return [(each ^ 128).view(numpy.int8) if is_signed else each for each, is_signed in found]
 
-    return Loaded(functools.partial(session.run_with_iobinding, binding), outputs)
+    return Loaded(functools.partial(session.run_with_iobinding, binding), outputs, taken)
 
 
 def reference_outputs(path: Path, inputs: Tensors) -> Tensors:

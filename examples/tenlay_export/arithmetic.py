@@ -61,15 +61,17 @@ def binary(net: Builder, node: Node, a: Any, b: Any, *rest: Any) -> Layer | None
             return layer
     if net.function_of(node) and not (kind == "add" and a is b and a in net.made):
         return None
-    if kind != "div":
-        return net.emit(kind, node, [net.layer_of(a), net.layer_of(b)])
+    if kind != "div" or net.tracer.as_float:
+        return net.emit(kind, node, [net.operand(node, a), net.operand(node, b)])
     return net.emit("mul", node, [net.layer_of(a), net.holding(node, 1 / net.constant(b))])
 
 
 @translates("prelu")
 def prelu(net: Builder, node: Node, x: Node, slopes: Node) -> Layer | None:
     by_channel = net.constant(slopes).reshape(-1, *[1] * (len(shape_of(x)) - 2))
-    return None if len(by_channel) == 1 else net.emit("prelu", node, [net.layer_of(x), net.holding(node, by_channel)])
+    if len(by_channel) == 1 and not net.tracer.as_float:
+        return None
+    return net.emit("prelu", node, [net.layer_of(x), net.holding(node, by_channel)])
 
 
 def product_with(net: Builder, node: Node, x: Node, weights: torch.Tensor, bias: Any) -> Layer:

@@ -101,18 +101,24 @@ class Builder:
     def holding(self, node: Node, values: torch.Tensor) -> Layer:
         layer = self.emit("constant", node, [], sizes=list(values.shape) or [1])
         layer.weights = torch.atleast_1d(values)
+        if self.tracer.as_float:
+            layer.settings["dtype"] = "f32"
         return layer
 
+    def operand(self, node: Node, value: Any) -> Layer:
+        """Of an operator that also takes a plain number."""
+        return self.layer_of(value) if isinstance(value, Node) else self.holding(node, self.constant(value))
+
     def function_of(self, node: Node) -> Function | None:
-        """If it depends only on the same element of one tensor."""
-        if not is_pointwise(node):
+        """If it depends only on the same element of one tensor. In a float network, only a clamp is one."""
+        if not is_pointwise(node) or (self.tracer.as_float and not bounds_of(node)):
             return None
         variables = list(filter(self.is_variable, node.all_input_nodes))
         for constant in set(node.all_input_nodes).difference(variables):
             values = self.constant(constant).flatten()
             if len(values) == 0 or (values != values[0]).any():
                 return None
-        parts = [self.functions.get(x, Function(x)) for x in variables]
+        parts = [Function(x) if self.tracer.as_float else self.functions.get(x, Function(x)) for x in variables]
         if any(part.root is not parts[0].root for part in parts) or shape_of(parts[0].root) != shape_of(node):
             return None
         return Function(parts[0].root, (*dict.fromkeys(step for part in parts for step in part.steps), node))

@@ -25,6 +25,8 @@ KEPT = [
     aten.upsample_bilinear2d.vec,
 ]
 
+KEPT_IN_FLOAT = [aten.elu.default, aten.hardswish.default, aten.silu.default]
+
 
 def by_channel(x: Tensor, gains: Tensor | None, offsets: Tensor | None) -> Tensor:
     sizes = [-1] + [1] * (x.dim() - 2)
@@ -90,9 +92,14 @@ def without_alpha(combine: Callable[..., Tensor]) -> Callable[..., Any]:
     return lambda a, b, alpha=1: NotImplemented if alpha == 1 else combine(a, b * alpha)
 
 
-def lowered(program: torch.export.ExportedProgram) -> torch.export.ExportedProgram:
+def softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Any:
+    """From 20 on, PyTorch's is x itself, and so is this to a float's precision."""
+    return x.relu() + ((x.abs() * -beta).exp() + 1).log() / beta if threshold >= 20 and beta > 0 else NotImplemented
+
+
+def lowered(program: torch.export.ExportedProgram, as_float: bool = False) -> torch.export.ExportedProgram:
     table = torch.export.default_decompositions()
-    for operator in KEPT:
+    for operator in KEPT + (KEPT_IN_FLOAT if as_float else []):
         if operator in table:
             table.pop(operator)
     table.update(
@@ -111,4 +118,6 @@ def lowered(program: torch.export.ExportedProgram) -> torch.export.ExportedProgr
             aten.var.correction: variance,
         }
     )
+    if as_float:
+        table.update({aten.softplus.default: softplus, aten.mish.default: lambda x: x * softplus(x).tanh()})
     return program.run_decompositions(table)

@@ -48,7 +48,7 @@ def variables_of(graph: torch.fx.Graph, inputs: set[str]) -> set[Node]:
 
 
 def multiply_by_reciprocals(graph: torch.fx.Graph, variables: set[Node]) -> None:
-    """There is no layer that divides, but a reciprocal is a table."""
+    """No int8 layer divides, but a reciprocal is a table."""
     for node in graph.find_nodes(op="call_function", target=aten.div.Tensor):
         if (divisor := node.args[1]) in variables:
             with graph.inserting_before(node):
@@ -61,11 +61,12 @@ def multiply_by_reciprocals(graph: torch.fx.Graph, variables: set[Node]) -> None
 class Tracer(torch.fx.Interpreter):
     """Keeps each variable's range and each constant's value."""
 
-    def __init__(self, module: torch.nn.Module, example_inputs: Sequence[torch.Tensor]) -> None:
+    def __init__(self, module: torch.nn.Module, example_inputs: Sequence[torch.Tensor], as_float: bool = False) -> None:
+        self.as_float = as_float  # Whether the network is to stay f32.
         module = copy.deepcopy(module)
         with contextlib.suppress(NotImplementedError):  # What PT2E has converted cannot change its mode.
             module.eval()
-        program = lowered(torch.export.export(module, tuple(example_inputs)))
+        program = lowered(torch.export.export(module, tuple(example_inputs)), as_float)
         drop_empty_parts(program.graph)
         drop_mutations(program)
         super().__init__(program.graph_module)
@@ -78,7 +79,8 @@ class Tracer(torch.fx.Interpreter):
         self.faults: dict[Node, int] = {}  # The first batch that gave a NaN or an infinity.
         self.constants: dict[Node, Any] = {}
         self.variables = variables_of(self.graph, {spec.arg.name for spec in self.specs if spec.target is None})
-        multiply_by_reciprocals(self.graph, self.variables)
+        if not as_float:
+            multiply_by_reciprocals(self.graph, self.variables)
 
     def observe(self, inputs: Sequence[torch.Tensor]) -> None:
         self.batches += 1

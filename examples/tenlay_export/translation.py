@@ -7,6 +7,8 @@ from torch.fx import Node
 
 from . import arithmetic, movement, prequantized, windows  # noqa: F401 - They fill HANDLERS.
 from .builder import HANDLERS, Builder, arguments_of, bounds_of, holds_positions
+from .floats import float_function
+from .functions import is_pointwise
 from .layers import ExportError, Layer, is_empty, label_of, operator_of, require, sizes_of, source_of
 from .schemes import Scheme
 from .tracing import Tracer
@@ -22,8 +24,11 @@ def add_input(net: Builder, node: Node) -> Layer:
     require(is_usable, "an input must be a tensor of floats, int8 or uint8")
     layer = net.emit("input", node, [], sizes=sizes_of(node))
     if value.is_floating_point():
-        return net.emit("quantize", node, [layer])
+        return layer if net.tracer.as_float else net.emit("quantize", node, [layer])
     layer.settings["dtype"], layer.scheme = "i8" if value.dtype == torch.int8 else "u8", Scheme(1, 0)
+    if net.tracer.as_float:
+        layer.settings["scale"] = 1
+        return net.emit("dequantize", node, [layer])
     if value.dtype == torch.uint8:
         layer = net.emit("requantize", node, [layer])
         layer.scheme = Scheme(1, -128)
@@ -36,13 +41,15 @@ def add_outputs(net: Builder, node: Node) -> None:
     for result in results:
         require(isinstance(result, Node), "an output must be a tensor")
         layer = net.layer_of(result)
-        given = layer if holds_positions(layer) else net.emit("dequantize", result, [layer])
+        given = layer if holds_positions(layer) or net.tracer.as_float else net.emit("dequantize", result, [layer])
         net.layers.append(Layer("output", "", [given], result))
 
 
 def add_operator(net: Builder, node: Node) -> None:
     """What no handler takes may still be a function of one tensor."""
-    handler = HANDLERS.get(operator_of(node))
+    is_quantized = "quantize" in operator_of(node)
+    require(not (is_quantized and net.tracer.as_float), "the module is quantized, so it cannot be exported as float")
+    handler = HANDLERS.get(operator_of(node), float_function if net.tracer.as_float and is_pointwise(node) else None)
     if handler and (layer := handler(net, node, *arguments_of(node))):
         net.record(node, layer)
     elif function := net.function_of(node):

@@ -6,6 +6,7 @@
 #include "tenlay/core/dims.hpp"
 #include "tenlay/core/dtype.hpp"
 #include "tenlay/core/f16.hpp"
+#include "tenlay/core/float_params.hpp"
 #include "tenlay/core/memory.hpp"
 #include "tenlay/core/operator_spec.hpp"
 #include "tenlay/core/params.hpp"

@@ -15,8 +15,9 @@ using namespace testing;
 
 namespace {
 
-/// `streamed` is `in_place` with row-major weights.
-enum class route { gemm, packed, in_place, streamed };
+/// `streamed` is `in_place` with row-major weights. `wide` is `gemm` with f32 on a side or both, and `wide_streamed`
+/// with f32 weights that are row-major.
+enum class route { gemm, wide, wide_streamed, packed, in_place, streamed };
 
 /// a is m,k and b is k,n, in logical order. Every value is a bf16.
 struct product {
@@ -41,15 +42,22 @@ struct product {
   /// In fenced memory of exactly the queried sizes, and layouts that `random` chooses.
   floats computed(random_source& random, route way, dtype type, const executor& threads = {}) const {
     const flush side = random.pick({flush::at_start, flush::at_end});
-    const test_tensor left = float_tensor(dtype::bf16, likely_layout(random, {m, k}), a, side);
+    const bool is_wide = way == route::wide || way == route::wide_streamed;
+    const dtype left_type = is_wide ? either_float(random) : dtype::bf16;
+    const dtype right_type = !is_wide                                        ? dtype::bf16
+                             : way == route::wide && left_type == dtype::f32 ? either_float(random)
+                                                                             : dtype::f32;
+    const test_tensor left = float_tensor(left_type, likely_layout(random, {m, k}), a, side);
     const test_tensor right = float_tensor(
-        dtype::bf16, way == route::streamed ? dense({k, n}, {1, 0}) : likely_layout(random, {k, n}), b, side);
+        right_type,
+        way == route::streamed || way == route::wide_streamed ? dense({k, n}, {1, 0}) : likely_layout(random, {k, n}),
+        b, side);
     const test_tensor added = float_tensor(stored_as(dtype::bf16, bias) == bias ? either_float(random) : dtype::f32,
                                            likely_layout(random, {static_cast<std::int64_t>(bias.size())}), bias, side);
     const any_const_view maybe_added = bias.empty() ? no_bias : added;
     const test_tensor out(type, likely_layout(random, {m, n}), side);
 
-    if (way == route::gemm) {
+    if (way == route::gemm || is_wide) {
       const fenced_bytes working(gemm_scratch_bytes(left, right, out, threads), side);
       REQUIRE(working.size() <= must(gemm_scratch_bound({m, k}, {k, n}, threads.concurrency())));
       must(gemm(left, right, maybe_added, out, working.as<scratch>(), threads));
@@ -79,7 +87,8 @@ product random_product(random_source& random, std::int64_t m, std::int64_t n, st
 void check_exactly(const product& given, dtype type, const floats& expected) {
   static random_source layouts(1);
   for_each_tier(family::gemm, [&](const tier& /*current*/) {
-    for (const route way : {route::gemm, route::packed, route::in_place, route::streamed}) {
+    for (const route way :
+         {route::gemm, route::wide, route::wide_streamed, route::packed, route::in_place, route::streamed}) {
       CAPTURE(given.m, given.n, given.k, way, name_of(type));
       REQUIRE(same_floats(given.computed(layouts, way, type), expected));
     }
@@ -105,6 +114,27 @@ TEST_CASE("bf16 products of whole numbers are exact at every tail") {
   check_whole_numbers(random, 2, 9000, 3);    // Blocks of columns.
   check_whole_numbers(random, 7, 128, 1101);  // Slabs of the depth.
   check_whole_numbers(random, 7, 70, 1101);
+}
+
+TEST_CASE("f32 products keep to the error bound, and do not depend on threads") {
+  random_source random(12);
+  thread_pool pool(3);
+  for (const std::int64_t m : {5, 40}) {
+    const product given{m, 70, 530, fractions(random, count_of({m, 530})), fractions(random, count_of({530, 70}))};
+    std::vector<bounded> wanted;
+    for (std::size_t i = 0; i < count_of({m, 70}); ++i)
+      wanted.push_back({given.exact(i).first, 530 * 0x1p-24 * given.exact(i).second});
+    const test_tensor a = test_tensor::of(dense({m, 530}), given.a);
+    const test_tensor b = test_tensor::of(dense({530, 70}, {1, 0}), given.b);
+    for_each_tier(family::gemm, [&](const tier& /*current*/) {
+      const test_tensor alone(dtype::f32, dense({m, 70}));
+      const test_tensor shared(dtype::f32, dense({m, 70}));
+      must(gemm(a, b, alone));
+      must(gemm(a, b, shared, pool));
+      CHECK(first_miss(alone, wanted) == "");
+      CHECK((floats_in(shared) == floats_in(alone)));
+    });
+  }
 }
 
 TEST_CASE("bf16 products keep to the error bound, and do not depend on threads") {
@@ -168,7 +198,7 @@ TEST_CASE("bf16 products refuse bad views and memory, and write nothing") {
   CHECK_REFUSED(gemm(a, matrix({5, 3}), c), shape_mismatch, "b: wrong size (axis 0, expected 4, got 5)");
   CHECK_REFUSED(gemm(a, matrix({4, 2}), c), shape_mismatch, "c: wrong size (axis 1, expected 2, got 3)");
   CHECK_REFUSED(gemm(matrix({8}), b, c), rank_mismatch, "a: too few axes (expected 2, got 1)");
-  CHECK_REFUSED(gemm(test_tensor(dtype::f32, dense({2, 4})), b, c), dtype_mismatch, "a: wrong dtype");
+  CHECK_REFUSED(gemm(test_tensor(dtype::f16, dense({2, 4})), b, c), dtype_mismatch, "a: must be f32 or bf16");
   CHECK_REFUSED(gemm(a, b, test_tensor(dtype::i32, dense({2, 3}))), dtype_mismatch, "c: must be f32 or bf16 (got i32)");
   CHECK_REFUSED(gemm(a, b, test_tensor::vector(floats(2)), c), shape_mismatch, "addend: wrong size");
   CHECK_REFUSED(gemm(a, b, matrix({1, 2, 3}), c), rank_mismatch, "addend");

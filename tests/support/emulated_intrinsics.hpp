@@ -218,6 +218,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm_loadu_si128 simde_mm_loadu_si128
 #define _mm512_maskz_mov_ps simde_mm512_maskz_mov_ps
 #define _mm512_max_ps simde_mm512_max_ps
+#define _mm512_sqrt_ps simde_mm512_sqrt_ps
 #define _mm512_sub_ps simde_mm512_sub_ps
 #define _mm512_broadcast_i32x4 simde_mm512_broadcast_i32x4
 #define _mm512_castsi512_si128 simde_mm512_castsi512_si128

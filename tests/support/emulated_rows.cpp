@@ -4,6 +4,9 @@
 #include <tenlay/kernels/copy/scalar.hpp>
 #include <tenlay/kernels/dynamic_linear/scalar.hpp>
 #include <tenlay/kernels/elementwise/contract.hpp>
+#include <tenlay/kernels/float_conv/contract.hpp>
+#include <tenlay/kernels/float_fold/contract.hpp>
+#include <tenlay/kernels/float_map/contract.hpp>
 #include <tenlay/kernels/gemm/scalar.hpp>
 #include <tenlay/kernels/lanes/scalar.hpp>
 #include <tenlay/kernels/layer_norm/contract.hpp>
@@ -53,7 +56,14 @@ using scalar::row_steps;
 #include <tenlay/kernels/dynamic_linear/avx512.inl>
 
 #include <tenlay/kernels/lanes/avx512.inl>
+// This needs the lanes.
+#include <tenlay/kernels/floats/avx512.inl>
 #define TENLAY_TIER avx512
+#include <tenlay/kernels/float_conv/generic.inl>
+#include <tenlay/kernels/float_fold/generic.inl>
+#include <tenlay/kernels/float_map/generic.inl>
+#include <tenlay/kernels/gemm/f32.inl>
+
 #include "tests/support/lane_kernels.inl"
 }  // namespace avx512
 
@@ -73,7 +83,7 @@ testing::kernel_rows testing::emulated_rows() {
   return {{avx512::transpose_x8, avx512::transpose_x16, avx512::transpose_x32, avx512::transpose_x64},
           {avx512_vnni::conv_dense, avx512_vnni::conv_depthwise, avx512::conv_dense, avx512::conv_depthwise,
            for_nine_bits(avx512::conv_dense), for_nine_bits(avx512::conv_depthwise)},
-          {avx512_bf16::gemm_bf16, avx512::gemm_bf16},
+          {avx512_bf16::gemm_bf16, avx512::gemm_bf16, avx512::gemm_f32},
           {avx512::convert_affine, avx512::convert_dividing},
           {},
           {std::begin(avx512::map_operators), std::end(avx512::map_operators)},
@@ -82,5 +92,8 @@ testing::kernel_rows testing::emulated_rows() {
           {avx512::reduce_sum, avx512::reduce_largest, avx512::reduce_position},
           {avx512::softmax_plain, avx512::softmax_logarithm},
           {avx512::layer_norm_standard},
-          {avx512::resize_blend}};
+          {avx512::resize_blend},
+          {avx512::conv_f32, avx512::conv_f32_by_bf16, avx512::conv_f32_by_f16},
+          {avx512::fold_f32},
+          {avx512::map_f32}};
 }

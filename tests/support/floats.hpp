@@ -3,8 +3,12 @@
 
 #include <tenlay/core/bf16.hpp>
 
+#include <tenlay/core/params.hpp>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
+#include <string>
 #include <vector>
 
 #include "tests/support/test_tensor.hpp"
@@ -56,6 +60,53 @@ inline tenlay::dtype either_float(random_source& random) {
 /// Row-major half of the time, since that takes the fast paths.
 inline layout likely_layout(random_source& random, const shape& sizes) {
   return random.one_in(2) ? dense(sizes) : random_layout(random, sizes);
+}
+
+/// A result in double, and how far from it a float may be.
+struct bounded {
+  double value, bound;
+};
+
+/// An infinity or a NaN must be matched. Narrowing to bf16 adds half of its last place.
+inline bool is_within(float found, bounded wanted, tenlay::dtype type = tenlay::dtype::f32) {
+  if (std::isnan(wanted.value)) return std::isnan(found);
+  if (std::isinf(static_cast<float>(wanted.value))) return found == static_cast<float>(wanted.value);
+  const double narrowing = type == tenlay::dtype::bf16 ? 0x1p-8 * (std::abs(wanted.value) + wanted.bound) : 0;
+  return std::abs(static_cast<double>(found) - wanted.value) <= wanted.bound + narrowing;
+}
+
+/// Empty, or the first value that is out of bounds.
+inline std::string first_miss(const test_tensor& tensor, const std::vector<bounded>& wanted) {
+  const floats found = floats_in(tensor);
+  if (found.size() != wanted.size() || !tensor.gaps_untouched()) return "the wrong size, or a write between elements";
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (is_within(found[i], wanted[i], tensor.view().dtype())) continue;
+    char text[100];
+    std::snprintf(text, sizeof(text), "value %d is %.9g, not %.9g within %.3g", static_cast<int>(i),
+                  static_cast<double>(found[i]), wanted[i].value, wanted[i].bound);
+    return text;
+  }
+  return "";
+}
+
+/// A NaN stays.
+inline double clamped_to(double value, tenlay::float_range range) {
+  return std::min(std::max(value, static_cast<double>(range.low)), static_cast<double>(range.high));
+}
+
+inline tenlay::float_range usual_clamp(random_source& random) {
+  return random.pick<tenlay::float_range>({tenlay::no_clamp, {0, tenlay::no_clamp.high}, {-0.5F, 0.75F}});
+}
+
+/// Puts a NaN or an infinity in a few places.
+inline void add_specials(random_source& random, floats& values) {
+  for (int i = random.between(1, 3); i > 0 && !values.empty(); --i)
+    values[random.below(values.size())] = random.pick({NAN, INFINITY, -INFINITY});
+}
+
+/// Dense with channels last, dense and row-major, or any.
+inline layout likely_image_layout(random_source& random, const shape& sizes) {
+  return sizes.size() == 4 && random.one_in(2) ? dense(sizes, {0, 2, 3, 1}) : likely_layout(random, sizes);
 }
 
 }  // namespace testing

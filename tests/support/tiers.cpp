@@ -104,6 +104,15 @@ kernel_list<softmax_kernel> softmax_kernels() noexcept { return testing::as_list
 kernel_list<layer_norm_kernel> layer_norm_kernels() noexcept {
   return testing::as_list(testing::active_rows().layer_norm);
 }
+kernel_list<float_conv_kernel> float_conv_kernels() noexcept {
+  return testing::as_list(testing::active_rows().float_conv);
+}
+kernel_list<float_fold_kernel> float_fold_kernels() noexcept {
+  return testing::as_list(testing::active_rows().float_fold);
+}
+kernel_list<float_map_kernel> float_map_kernels() noexcept {
+  return testing::as_list(testing::active_rows().float_map);
+}
 kernel_list<resize_kernel> resize_kernels() noexcept { return testing::as_list(testing::active_rows().resize); }
 
 }  // namespace tenlay::detail

@@ -8,6 +8,9 @@
 #include <tenlay/kernels/copy/contract.hpp>
 #include <tenlay/kernels/dynamic_linear/contract.hpp>
 #include <tenlay/kernels/elementwise/contract.hpp>
+#include <tenlay/kernels/float_conv/contract.hpp>
+#include <tenlay/kernels/float_fold/contract.hpp>
+#include <tenlay/kernels/float_map/contract.hpp>
 #include <tenlay/kernels/gemm/contract.hpp>
 #include <tenlay/kernels/layer_norm/contract.hpp>
 #include <tenlay/kernels/pool/contract.hpp>
@@ -34,10 +37,28 @@ struct kernel_rows {
   std::vector<tenlay::detail::softmax_kernel> softmax{};
   std::vector<tenlay::detail::layer_norm_kernel> layer_norm{};
   std::vector<tenlay::detail::resize_kernel> resize{};
+  std::vector<tenlay::detail::float_conv_kernel> float_conv{};
+  std::vector<tenlay::detail::float_fold_kernel> float_fold{};
+  std::vector<tenlay::detail::float_map_kernel> float_map{};
   std::vector<tenlay::detail::small_conv_kernel> small_conv{};  // A small core has these in place of `conv`.
 };
 
-enum class family { transpose, conv, gemm, convert, pool, map, dynamic, reduce, softmax, layer_norm, resize };
+enum class family {
+  transpose,
+  conv,
+  gemm,
+  convert,
+  pool,
+  map,
+  dynamic,
+  reduce,
+  softmax,
+  layer_norm,
+  resize,
+  float_conv,
+  float_fold,
+  float_map
+};
 
 /// Calls visit(family, pointer to that member of `kernel_rows`) for each.
 template <class Visit>
@@ -54,6 +75,9 @@ void for_each_family(Visit visit) {
   visit(family::softmax, &kernel_rows::softmax);
   visit(family::layer_norm, &kernel_rows::layer_norm);
   visit(family::resize, &kernel_rows::resize);
+  visit(family::float_conv, &kernel_rows::float_conv);
+  visit(family::float_fold, &kernel_rows::float_fold);
+  visit(family::float_map, &kernel_rows::float_map);
 }
 
 /// The library's own tables.

@@ -116,7 +116,31 @@ void watch(gemm_kernel& row) {
   watch(row.pack, row.name, ":pack");
   watch(row.dots, row.name, ":dots");
   watch(row.scale, row.name, ":scale");
-  watch(row.narrow, row.name, ":narrow");
+  watch(row.casts.narrow, row.name, ":narrow");
+}
+
+void watch(float_conv_kernel& row) {
+  watch(row.multiply, row.name);
+  watch(row.slide, row.depthwise_name);
+  watch(row.winograd[0].multiply, row.winograd_name, ":2x2");
+  watch(row.winograd[1].multiply, row.winograd_name);
+}
+
+void watch(float_fold_kernel& row) {
+  watch(row.pool[0], row.name, ":average");
+  watch(row.pool[1], row.name, ":maximum");
+  watch(row.sum_columns, row.name, ":sum");
+  watch(row.search_columns, row.name, ":search");
+  watch(row.blend, row.name, ":blend");
+  watch(row.sum_decays, row.name, ":softmax");
+  watch(row.sum_powers[1], row.name, ":variance");
+}
+
+/// Its other functions are the same template, and the tests go through every kind.
+void watch(float_map_kernel& row) {
+  watch(row.clamp, row.name);
+  watch(row.binary[0], row.name, ":add");
+  watch(row.unary[0], row.name, ":logistic");
 }
 
 void watch(dynamic_kernel& row) { watch(row.multiply, row.name); }

@@ -45,16 +45,17 @@ std::vector<conv_part> parts_of(const net::layer& layer, const any_const_view& i
     parts.push_back({checked_state(*plain, plain->weights, plain->params), input, output});
   if (const auto* const linear = layer.as<net::linear>()) {
     const conv_state state = checked_state(*linear, as_filters(linear->weights), as_conv(linear->params));
-    const loop_nest<2> rows = rows_of(input, output);
+    const loop_nest<2> rows = row_loops(input, output);
     for (index_t turn = 0; turn < rows.turns(2); ++turn)
       parts.push_back({state, as_images(input, rows, 0, turn), as_images(output, rows, 1, turn)});
   }
   if (const auto* const transposed = layer.as<net::transposed_conv>()) {
     const conv_state whole = checked_state(*transposed, transposed->weights, transposed->params.conv);
-    must(for_each_phase(whole.packed, [&](const conv_phase& phase) {
-      conv_state own = state_of(whole, phase);
-      const any_view outputs = outputs_of(whole, phase, input, output, own);
-      if (outputs.data() != nullptr) parts.push_back({own, input, outputs});
+    must(for_each_phase(whole.packed, [&](const conv_phase& phase, const conv_weights& packed, index_t /*offset*/) {
+      const any_view outputs = outputs_of(whole.packed.sliding, phase, output);
+      if (outputs.data() == nullptr) return tenlay::status();
+      parts.push_back({state_of(whole, phase, packed), input, outputs});
+      parts.back().state.packed.sliding = padded_window(phase, input.sizes(), outputs.sizes());
       return tenlay::status();
     }));
   }

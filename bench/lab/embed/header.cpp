@@ -183,7 +183,7 @@ class model_writer {
           ")");
     }
     const layer_source source = is_copy(step) ? layer_source{"tenlay::detail::copy_layer", "{}"}
-                                              : described(out, layer, static_cast<const net::runner*>(nullptr));
+                                              : described(out, layer, static_cast<const net::int8_runner*>(nullptr));
     const code places =
         out.define("tenlay::net::operand", "operands", "{\n    " + joined(operands, ",\n    ") + "}", 1);
     const code made =
@@ -209,6 +209,10 @@ constexpr const char* run_member = R"(
 }  // namespace
 
 placement place_on_board(const model& subject, plan::strategy strategy, const core* target, std::int64_t budget_bytes) {
+  if (const int node = subject.first_on_floats(); node != plan::none) {
+    throw std::runtime_error(subject.where(subject.network.facts({node}).origin, subject.node(node).name) +
+                             ": computes on floats, and firmware is made only of int8 layers: quantize the model");
+  }
   std::int64_t alignment = 4;
   for (int i = 0; i < subject.network.nodes().size(); ++i)
     alignment = std::max<std::int64_t>(alignment, size_of(subject.network.facts({i}).type));

@@ -46,6 +46,30 @@ inline status check_bias(const any_const_view& bias, dtype type, index_t channel
   return check_size(0, bias.size(0), channels).about("bias");
 }
 
+constexpr status check_float_type(dtype type) noexcept {
+  if (type == dtype::f32 || type == dtype::bf16) return {};
+  return status(errc::dtype_mismatch, "must be f32 or bf16").got(static_cast<int>(type));
+}
+
+template <class Void>
+status check_floats(const basic_any_view<Void>& tensor) noexcept {
+  TENLAY_TRY(tensor.check());
+  return check_float_type(tensor.dtype());
+}
+
+/// f32 or bf16 with one value for each output, or absent.
+inline status check_float_bias(const any_const_view& bias, index_t outputs) noexcept {
+  if (!is_absent(bias)) TENLAY_TRY(check_floats(bias).about("bias"));
+  return check_bias(bias, bias.dtype(), outputs);
+}
+
+/// For an operator on floats. @param sizes What its `output_sizes` said.
+inline status check_float_output(const any_view& output, const result<dims>& sizes) noexcept {
+  TENLAY_TRY(check_floats(output).about("output"));
+  TENLAY_TRY(sizes.status());
+  return check_shape(output.sizes(), *sizes).about("output");
+}
+
 constexpr status check_clamp(float_range range) noexcept {
   if (!is_nan(range.low) && !is_nan(range.high) && settled(range.low) <= settled(range.high)) return {};
   return status(errc::invalid_argument, "a bound is NaN, or the low one is above the high one").about("clamp");
@@ -95,12 +119,12 @@ inline status check_buffers(const any_const_view& input, const any_view& output,
   return status(errc::overlap, "shares memory with the storage").about("scratch");
 }
 
-/// Checks the views of a call on some rows. @param made The operator.
+/// Checks the sizes of the views of a call on some rows. @param made The operator.
 template <class Operator>
-TENLAY_ONE_COPY status check_band(const Operator& made, const any_const_view& input, const any_view& output,
-                                  band place) noexcept {
-  TENLAY_TRY(check_tensor(input, dtype::i8, 4).about("input"));
-  TENLAY_TRY(check_tensor(output, dtype::i8, 4).about("output"));
+status check_band_sizes(const Operator& made, const any_const_view& input, const any_view& output,
+                        band place) noexcept {
+  TENLAY_TRY(check_rank(input.rank(), 4).about("input"));
+  TENLAY_TRY(check_rank(output.rank(), 4).about("output"));
   const result<dims> whole = made.output_sizes(with_height(input.sizes(), place.input_height));
   TENLAY_TRY(whole.status());
   const row_span rows{place.first_row, output.size(row_axis)};
@@ -109,10 +133,43 @@ TENLAY_ONE_COPY status check_band(const Operator& made, const any_const_view& in
   return check_size(row_axis, input.size(row_axis), made.input_rows(rows, place.input_height).count).about("input");
 }
 
+/// The same, and that they are int8.
+template <class Operator>
+TENLAY_ONE_COPY status check_band(const Operator& made, const any_const_view& input, const any_view& output,
+                                  band place) noexcept {
+  TENLAY_TRY(check_int8_tensor(input).about("input"));
+  TENLAY_TRY(check_int8_tensor(output).about("output"));
+  return check_band_sizes(made, input, output, place);
+}
+
+template <class Operator>
+status check_float_band(const Operator& made, const any_const_view& input, const any_view& output,
+                        band place) noexcept {
+  TENLAY_TRY(check_floats(input).about("input"));
+  TENLAY_TRY(check_floats(output).about("output"));
+  return check_band_sizes(made, input, output, place);
+}
+
+/// A layer norm's gains or offsets, if it has them.
+inline status check_affine(const any_const_view& values, index_t size, const any_view& output) noexcept {
+  if (is_absent(values)) return {};
+  TENLAY_TRY(check_tensor(values, dtype::f32, 1));
+  TENLAY_TRY(check_size(0, values.size(0), size));
+  TENLAY_TRY(check_dense_in(values.sizes(), values.strides(), {0}));
+  return check_separate(values, output);
+}
+
 /// An input's stride along one axis of an output of this rank, to which it broadcasts.
 inline index_t broadcast_stride(const any_const_view& input, int rank, int axis) noexcept {
   const int own = axis + input.rank() - rank;
   return own < 0 || input.size(own) == 1 ? 0 : input.stride(own);
+}
+
+/// That the output is this input, or apart from it. @pre the input broadcasts to it.
+TENLAY_ONE_COPY inline status check_operand(const any_const_view& input, const any_view& output) noexcept {
+  dims strides = output.sizes();
+  for (int axis = 0; axis < output.rank(); ++axis) strides[axis] = broadcast_stride(input, output.rank(), axis);
+  return check_part({unchecked, input.data(), input.dtype(), output.sizes(), strides}, output, output).about("output");
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -10,7 +10,7 @@
 namespace tenlay::detail {
 
 /// Raise it with any change to the bytes that a kernel's name stands for.
-inline constexpr std::uint32_t packing_revision = 5;
+inline constexpr std::uint32_t packing_revision = 6;
 
 inline constexpr status foreign_weights{errc::bad_format,
                                         "packed for another CPU or another kind of layer: repack the weights"};

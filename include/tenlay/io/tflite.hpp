@@ -7,7 +7,8 @@
 namespace tenlay {
 inline namespace TENLAY_ISA_KEY {
 
-/// Reads an int8 or uint8 model into a `simplified` network that gives TensorFlow Lite Micro's results, bit for bit.
+/// Reads an int8, uint8 or float32 model into a `simplified` network. On integers that gives TensorFlow Lite Micro's
+/// results, bit for bit. Float layers compute in fp32, also where their weights are stored as f16 or int8.
 /// Its inputs and outputs have the file's order, sizes and dtypes. The weights stay in `data`, which may have any
 /// alignment and must outlive the network.
 /// @return `errc::bad_format` or another cause if it is damaged, or `unsupported`. The status's `node()` is the index

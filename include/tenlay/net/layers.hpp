@@ -3,6 +3,8 @@
 
 #include "tenlay/net/layers/conv.hpp"
 #include "tenlay/net/layers/elementwise.hpp"
+#include "tenlay/net/layers/float_products.hpp"
+#include "tenlay/net/layers/floats.hpp"
 #include "tenlay/net/layers/linear.hpp"
 #include "tenlay/net/layers/lines.hpp"
 #include "tenlay/net/layers/matmul.hpp"
@@ -28,9 +30,15 @@ using minimum = basic_binary<detail::minimum_spec>;
 using squared_difference = basic_binary<detail::squared_difference_spec>;
 using prelu = basic_binary<detail::prelu_spec>;
 
-using runner =
+/// It links no kernel for floats.
+using int8_runner =
     basic_runner<conv, transposed_conv, linear, matmul, avg_pool, max_pool, global_avg_pool, add, sub, mul, mul_add,
                  maximum, minimum, squared_difference, prelu, lookup, reduce, softmax, log_softmax, layer_norm, resize,
                  quantize, dequantize, concatenate, pad, mirror_pad, permute, rearrange, opaque>;
+
+using runner =
+    int8_runner::with<conv_f32, transposed_conv_f32, linear_f32, matmul_f32, avg_pool_f32, max_pool_f32, add_f32,
+                      sub_f32, mul_f32, div_f32, maximum_f32, minimum_f32, squared_difference_f32, prelu_f32,
+                      activation_f32, reduce_f32, softmax_f32, log_softmax_f32, layer_norm_f32, resize_f32>;
 
 }  // namespace tenlay::net

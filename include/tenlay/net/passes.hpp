@@ -1,7 +1,8 @@
-// Rewrites of a network that change no bit of its outputs.
+// Rewrites of a network that change no bit of its integer results, and keep float ones within their bounds.
 #pragma once
 
 #include "tenlay/net/passes/elementwise.hpp"
+#include "tenlay/net/passes/floats.hpp"
 #include "tenlay/net/passes/movement.hpp"
 #include "tenlay/net/passes/windows.hpp"
 
@@ -13,10 +14,13 @@ inline namespace TENLAY_ISA_KEY {
 inline result<network> simplified(network model) noexcept {
   using namespace detail;
   return guarding_heap([&]() -> result<network> {
-    model = rewriter::rewritten(
-        std::move(model), {shorten_moves<false>, delay_pad, join_pad, restore_dilation, chain_tables, tabulate_pair});
+    model =
+        rewriter::rewritten(std::move(model), {shorten_moves<false>, delay_pad, join_pad, restore_dilation<net::conv>,
+                                               restore_dilation<net::conv_f32>, chain_tables, tabulate_pair});
     // These would hide what the first ones look for.
-    model = rewriter::rewritten(std::move(model), {shorten_moves<true>, join_mul_and_add});
+    model = rewriter::rewritten(std::move(model),
+                                {shorten_moves<true>, join_mul_and_add, join_residual, join_clamp<net::conv_f32>,
+                                 join_clamp<net::linear_f32>, join_clamp<net::add_f32>, join_clamp<net::mul_f32>});
     return rewriter::rewritten(std::move(model), {});
   });
 }

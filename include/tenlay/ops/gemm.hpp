@@ -16,11 +16,6 @@ struct gemm_plan {
   gemm_blocking blocking;
 };
 
-inline status check_factor(const any_const_view& factor) noexcept {
-  TENLAY_TRY(factor.check());
-  return check_dtype(factor.dtype(), dtype::bf16);
-}
-
 /// The batch axes of a and b broadcast together, and then m,n.
 constexpr result<dims> product_sizes(dims a, dims b) noexcept {
   TENLAY_TRY(check_least_rank(a.size(), 2).about("a"));
@@ -33,17 +28,19 @@ constexpr result<dims> product_sizes(dims a, dims b) noexcept {
 
 inline result<gemm_plan> plan_gemm(const any_const_view& a, const any_const_view& b, const any_view& c,
                                    const executor& threads) noexcept {
-  TENLAY_TRY(check_factor(a).about("a"));
-  TENLAY_TRY(check_factor(b).about("b"));
+  TENLAY_TRY(check_floats(a).about("a"));
+  TENLAY_TRY(check_floats(b).about("b"));
   const result<dims> sizes = product_sizes(a.sizes(), b.sizes());
   TENLAY_TRY(sizes.status());
   TENLAY_TRY(check_floats(c).about("c"));
   TENLAY_TRY(check_shape(c.sizes(), *sizes).about("c"));
-  const result<gemm_weights> weights = lay_out_gemm(b.size(b.rank() - 2), b.size(b.rank() - 1));
+  const gemm_kind kind = a.dtype() == dtype::bf16 && b.dtype() == dtype::bf16 ? gemm_kind::bf16 : gemm_kind::f32;
+  const result<gemm_weights> weights = lay_out_gemm(b.size(b.rank() - 2), b.size(b.rank() - 1), kind);
   TENLAY_TRY(weights.status().about("b"));
   const index_t rows = rows_sharing(b, c);
-  const result<gemm_blocking> blocking =
-      block_gemm(*weights, rows, unpacked_method(stride_from_end(b, 2), rows), threads.concurrency());
+  const bool needs_widening = size_of(b.dtype()) != value_bytes(*weights->kernel);
+  const gemm_method method = needs_widening ? gemm_method::packing : unpacked_method(stride_from_end(b, 2), rows);
+  const result<gemm_blocking> blocking = block_gemm(*weights, rows, method, threads.concurrency());
   TENLAY_TRY(blocking.status());
   return gemm_plan{*weights, *blocking};
 }
@@ -97,7 +94,7 @@ inline std::size_t gemm_scratch_bytes(const any_const_view& a, const any_const_v
   return detail::plan_gemm(a, b, c, threads)->blocking.scratch_bytes;
 }
 
-/// Enough `scratch` for any layouts and up to these sizes and threads, before the tensors exist.
+/// Enough `scratch` for any dtypes and layouts, and up to these sizes and threads, before the tensors exist.
 TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims& a_sizes, const dims& b_sizes,
                                                                       int concurrency = 1) noexcept {
   TENLAY_TRY(detail::check_sizes(a_sizes).about("a"));
@@ -105,21 +102,27 @@ TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims
   const result<dims> sizes = detail::product_sizes(a_sizes, b_sizes);
   TENLAY_TRY(sizes.status());
   const int batch_axes = sizes->size() - 2;
-  const result<detail::gemm_weights> weights = detail::lay_out_gemm(static_cast<index_t>(a_sizes[a_sizes.size() - 1]),
-                                                                    static_cast<index_t>((*sizes)[batch_axes + 1]));
-  TENLAY_TRY(weights.status().about("b"));
-
   // Each batch axis along which b repeats adds to the rows, and a stride of 0 can make it repeat along any.
   const std::int64_t rows = detail::saturating_count(*sizes, 0, batch_axes + 1);
-  return detail::gemm_scratch(*weights, static_cast<index_t>(rows), detail::gemm_method::packing, concurrency);
+  std::size_t most = 0;
+  for (const detail::gemm_kind kind : {detail::gemm_kind::bf16, detail::gemm_kind::f32}) {
+    const result<detail::gemm_weights> weights = detail::lay_out_gemm(
+        static_cast<index_t>(a_sizes[a_sizes.size() - 1]), static_cast<index_t>((*sizes)[batch_axes + 1]), kind);
+    TENLAY_TRY(weights.status().about("b"));
+    const result<std::size_t> bytes =
+        detail::gemm_scratch(*weights, static_cast<index_t>(rows), detail::gemm_method::packing, concurrency);
+    TENLAY_TRY(bytes.status());
+    most = detail::larger(most, *bytes);
+  }
+  return most;
 }
 
 /// c = clamp(alpha * a * b + beta * addend), summed in fp32 and narrowed at most once. Never allocates, and on failure
 /// writes nothing.
 ///
-/// `a` and `b` are bf16 of sizes ...,m,k and ...,k,n, whose leading axes broadcast together. `c` is f32 or bf16 of
-/// sizes ...,m,n. `addend` is f32 or bf16 and broadcasts to `c`; it may be `c` itself, or `no_bias`. Each may have any
-/// layout. Where `b` is constant, `linear_bf16` is faster.
+/// `a` and `b` have sizes ...,m,k and ...,k,n, whose leading axes broadcast together, and `c` has sizes ...,m,n.
+/// `addend` broadcasts to `c`; it may be `c` itself, or `no_bias`. Each is f32 or bf16, in any layout. Where `b` is
+/// constant, `linear_f32` or `linear_bf16` is faster.
 inline status gemm(const any_const_view& a, const any_const_view& b, const any_const_view& addend, const any_view& c,
                    const gemm_params& params, scratch memory, const executor& threads = {}) noexcept {
   return detail::gemm_in(a, b, addend, c, params, memory, threads);
@@ -163,8 +166,12 @@ inline status gemm(const any_const_view& a, const any_const_view& b, const any_v
   return gemm(a, b, no_bias, c, threads);
 }
 
-/// The kernel that `gemm` would run now.
-inline std::string_view gemm_kernel_name() noexcept { return detail::best_gemm_kernel().name; }
+/// The kernel that `gemm` would run now. @param factors bf16 if both are, and else f32.
+inline std::string_view gemm_kernel_name(dtype factors = dtype::bf16) noexcept {
+  return detail::choose(detail::gemm_kernels(),
+                        factors == dtype::bf16 ? detail::gemm_kind::bf16 : detail::gemm_kind::f32)
+      .name;
+}
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay

@@ -35,8 +35,8 @@ class layer_norm_s8 : public detail::weightless_unary<layer_norm_s8, layer_norm_
     if (kernel_ == nullptr) return detail::not_created;
     const result<int> axis = detail::check_lines(input, output, params_.axis);
     TENLAY_TRY(axis.status());
-    TENLAY_TRY(check_affine(gains, input.size(*axis), output).about("gains"));
-    TENLAY_TRY(check_affine(offsets, input.size(*axis), output).about("offsets"));
+    TENLAY_TRY(detail::check_affine(gains, input.size(*axis), output).about("gains"));
+    TENLAY_TRY(detail::check_affine(offsets, input.size(*axis), output).about("offsets"));
     const detail::line_affine affine{static_cast<const float*>(gains.data()),
                                      static_cast<const float*>(offsets.data())};
     if (!detail::has_no_elements(input.sizes()))
@@ -57,14 +57,6 @@ class layer_norm_s8 : public detail::weightless_unary<layer_norm_s8, layer_norm_
   TENLAY_KEYED constexpr layer_norm_s8() noexcept = default;
 
  private:
-  TENLAY_KEYED static status check_affine(const any_const_view& values, index_t size, const any_view& output) noexcept {
-    if (detail::is_absent(values)) return {};
-    TENLAY_TRY(detail::check_tensor(values, dtype::f32, 1));
-    TENLAY_TRY(detail::check_size(0, values.size(0), size));
-    TENLAY_TRY(detail::check_dense_in(values.sizes(), values.strides(), {0}));
-    return detail::check_separate(values, output);
-  }
-
   layer_norm_params params_{};
   const detail::layer_norm_kernel* kernel_ = nullptr;
 };

@@ -63,7 +63,7 @@ class linear_s8 {
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
     if (!check(input, output).ok() || detail::has_no_elements(output.sizes())) return 0;
-    const detail::loop_nest<2> rows = detail::rows_of(input, output);
+    const detail::loop_nest<2> rows = detail::row_loops(input, output);
     return conv_.scratch_bytes(detail::as_images(input, rows, 0, 0), detail::as_images(output, rows, 1, 0), threads);
   }
 
@@ -72,14 +72,14 @@ class linear_s8 {
       const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
     return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params),
-                                    image_sizes(rows, weight_sizes[1]), concurrency);
+                                    detail::row_image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(
       const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
     return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params),
-                                             image_sizes(rows, weight_sizes[1]), concurrency);
+                                             detail::row_image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
@@ -122,17 +122,12 @@ class linear_s8 {
     return detail::check_shape(output.sizes(), *sizes).about("output");
   }
 
-  /// No rows is an empty batch, since an image must be as wide as the kernel.
-  TENLAY_KEYED static constexpr dims image_sizes(std::int64_t rows, std::int64_t features) noexcept {
-    return {rows == 0 ? 0 : 1, features, 1, rows == 0 ? 1 : rows};
-  }
-
   template <class Memory>
   TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
                              const executor& threads) const noexcept {
     TENLAY_TRY(check(input, output));
     if (detail::has_no_elements(output.sizes())) return {};
-    const detail::loop_nest<2> rows = detail::rows_of(input, output);
+    const detail::loop_nest<2> rows = detail::row_loops(input, output);
     const result<detail::conv_tiling> tiling =
         detail::plan_conv(conv_.state_, detail::as_images(input, rows, 0, 0), detail::as_images(output, rows, 1, 0),
                           threads.concurrency());

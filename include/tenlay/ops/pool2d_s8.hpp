@@ -55,12 +55,9 @@ class basic_pool2d_s8 : public detail::weightless_unary<basic_pool2d_s8<Kind>, p
                                const executor& threads = {}) const noexcept {
     TENLAY_TRY(detail::check_band(*this, input, output, place));
     TENLAY_TRY(detail::check_separate(input, output).about("output"));
-    const row_span rows{place.first_row, output.size(detail::row_axis)};
-    const detail::window_axis height = detail::for_band(detail::window_of(params_).height, rows, place.input_height);
-    pool2d_params own = params_;
-    own.padding.top = height.pad_before;
-    own.padding.bottom = detail::smaller(height.pad_after, params_.padding.bottom);  // The rest is ceil mode's.
-    detail::run_pool(kernel(), own, input, output, threads);
+    detail::run_pool(kernel(),
+                     detail::for_band(params_, {place.first_row, output.size(detail::row_axis)}, place.input_height),
+                     input, output, threads);
     return {};
   }
 

@@ -46,7 +46,9 @@ class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
   /// with the last. @param totals An int32 for each output, aligned, and kept from one band to the next.
   TENLAY_KEYED status run_rows(const any_const_view& input, const any_view& output, band place, scratch totals,
                                const executor& threads = {}) const noexcept {
-    const result<detail::carried_sums> carried = carried_for(input, output, place, totals);
+    TENLAY_TRY(detail::check_int8_tensor(input).about("input"));
+    TENLAY_TRY(detail::check_int8_tensor(output).about("output"));
+    const result<detail::carried_sums> carried = detail::carried_for(*this, params_, input, output, place, totals);
     if (carried.ok() && !detail::has_no_elements(output.sizes()))
       detail::run_reduce(*kernel_, params_, input, output, *carried, threads);
     return carried.status();
@@ -58,25 +60,6 @@ class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
   TENLAY_KEYED constexpr reduce_s8() noexcept = default;
 
  private:
-  TENLAY_KEYED TENLAY_ONE_COPY result<detail::carried_sums> carried_for(const any_const_view& input,
-                                                                        const any_view& output, band place,
-                                                                        scratch totals) const noexcept {
-    TENLAY_TRY(detail::check_int8_tensor(input).about("input"));
-    if (!detail::sums_images(params_, input.rank()))
-      return status(errc::unsupported, "only a mean or a sum over H and W takes bands of rows");
-    TENLAY_TRY(detail::check_output(output, output_sizes(detail::with_height(input.sizes(), place.input_height))));
-    const row_span rows{place.first_row, input.size(detail::row_axis)};
-    TENLAY_TRY(detail::check_rows(rows, place.input_height));
-    detail::buffer held;
-    TENLAY_TRY(held.acquire(totals, 4 * static_cast<std::size_t>(output.element_count())));
-    if (!detail::is_aligned(totals.data, dtype::i32))
-      return status(errc::misaligned, "is not aligned for int32").about("totals");
-    TENLAY_TRY(detail::check_separate(input, output).about("output"));
-    TENLAY_TRY(detail::check_buffers(input, output, held, {}));
-    return detail::carried_sums{static_cast<std::int32_t*>(totals.data), place.input_height * input.size(3),
-                                rows.first == 0, rows.end() == place.input_height};
-  }
-
   reduce_params params_{};
   const detail::reduce_kernel* kernel_ = nullptr;
 };

@@ -13,6 +13,7 @@ class resize_s8 : public detail::weightless_unary<resize_s8, resize_params> {
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<resize_s8> create(const resize_params& params,
                                                                        storage /*memory*/ = {}) noexcept {
     TENLAY_TRY(detail::check_resize(params));
+    if (params.rule == resize_rule::real) return status(errc::invalid_argument, "is for floats").about("rule");
     resize_s8 made;
     made.params_ = params;
     made.kernel_ = &detail::choose(detail::resize_kernels(), detail::resize_kind::blend);

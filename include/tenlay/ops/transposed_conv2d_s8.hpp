@@ -147,12 +147,8 @@ class transposed_conv2d_s8 {
     conv2d_s8& conv = made->conv_;
     TENLAY_TRY(conv.packed_.acquire(memory, made->whole().storage_bytes, {}));
     TENLAY_TRY(conv.check_spares_constants(conv.packed_.held()));
-    detail::store_conv(conv.state_, made->params_, true, conv.packed_, [&](std::byte* start) {
-      (void)detail::for_each_phase(made->whole(), [&](const detail::conv_phase& phase) {
-        detail::pack_conv(detail::state_of(conv.state_, phase), start + phase.offset);
-        return status();
-      });
-    });
+    detail::store_conv(conv.state_, made->params_, true, conv.packed_,
+                       [&](std::byte* start) { detail::pack_phases(conv.state_, start); });
     conv.state_.constants = {};
     return made;
   }
@@ -166,14 +162,9 @@ class transposed_conv2d_s8 {
     TENLAY_TRY(bytes.status());
     detail::buffer working;
     TENLAY_TRY(conv_.prepare_run(input, output, memory, *bytes, working));
-    if (output.size(0) == 0) return {};
-    return detail::for_each_phase(whole(),
-                                  [&](const detail::conv_phase& phase) {
-                                    detail::run_phase(conv_.state_, phase, conv_.stored(), input, output,
-                                                      working.aligned(), threads);
-                                    return status();
-                                  })
-        .status();
+    if (output.size(0) != 0)
+      detail::run_phases(conv_.state_, conv_.stored(), input, output, working.aligned(), threads);
+    return {};
   }
 
   conv2d_s8 conv_;  // Holds the constants. It is never run as it is.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "tenlay/core/config.hpp"
 #include "tenlay/core/detail/read.hpp"
@@ -14,6 +15,12 @@ inline namespace TENLAY_ISA_KEY {
 template <class T>
 inline void write(void* to, T value) noexcept {
   std::memcpy(to, &value, sizeof(T));
+}
+
+/// Memory that holds values of this type, and is aligned for them.
+template <class T, class Byte>
+T* bytes_as(Byte* memory) noexcept {
+  return static_cast<T*>(static_cast<std::conditional_t<std::is_const_v<Byte>, const void*, void*>>(memory));
 }
 
 inline void copy_bytes(void* to, const void* from, index_t count) noexcept {

@@ -1,4 +1,4 @@
-// The usual activations, as tables.
+// The usual activations, and their tables.
 #pragma once
 
 #include <cstdint>
@@ -68,6 +68,13 @@ struct activation_params {
   /// Whether to follow TensorFlow Lite Micro bit for bit, wherever it has a kernel for this function and these scales.
   /// Elsewhere a result is the nearest to the real one.
   bool as_tflite = true;
+};
+
+/// The result is clamp(function(x)).
+struct activation_f32_params {
+  unary_function function = unary_kind::clamp;  ///< An `activation`, or by default the clamp alone.
+  float alpha = 1;
+  float_range clamp = no_clamp;
 };
 
 namespace detail {

@@ -11,6 +11,10 @@ namespace tenlay {
 
 enum class binary_kind : std::uint8_t { add, sub, mul, div, minimum, maximum, squared_difference, prelu };
 
+/// In the order of `binary_kind`.
+inline constexpr std::string_view binary_names[] = {
+    "add", "sub", "mul", "div", "minimum", "maximum", "squared_difference", "prelu"};
+
 struct binary_spec {
   binary_kind kind;
   tensor_spec a, b;

@@ -103,6 +103,14 @@ TENLAY_COMPACT constexpr result<dims> pool_output_sizes(const pool2d_params& par
   return window_output_sizes(sliding, input, input[1]);
 }
 
+/// The same pool, for an image of only the rows that these outputs read.
+constexpr pool2d_params for_band(pool2d_params params, row_span outputs, index_t input_height) noexcept {
+  const window_axis height = for_band(window_of(params).height, outputs, input_height);
+  params.padding.top = height.pad_before;
+  params.padding.bottom = smaller(height.pad_after, params.padding.bottom);  // The rest is ceil mode's.
+  return params;
+}
+
 constexpr sliding_axis rows_of(const pool_spec& pool) noexcept {
   const pool2d_params& params = pool.params;
   return {pool.input.sizes[2],  params.kernel.height, params.stride.height,

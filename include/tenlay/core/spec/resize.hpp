@@ -24,10 +24,11 @@ struct resize_spec {
   tenlay::sampling sampling = tenlay::sampling::centers;
 };
 
-/// How a bilinear resize rounds. A position is a multiple of 1/1024 under both.
+/// How a bilinear resize rounds. For int8, a position is a multiple of 1/1024.
 enum class resize_rule : std::uint8_t {
   tflite,   ///< The step between positions is such a multiple too, and ties go away from zero. TensorFlow Lite Micro.
   nearest,  ///< Each position is rounded by itself, and ties go upward. Within 1 of the real result.
+  real,     ///< Positions are not rounded. `resize_f32` always follows it, and `resize_s8` cannot.
 };
 
 /// Input and output share a scale and a zero point.
@@ -52,6 +53,12 @@ struct resize_taps {
   std::int32_t weight;
 };
 
+/// The same with a share of 1, for floats.
+struct real_taps {
+  index_t before, after;
+  float weight;
+};
+
 inline namespace TENLAY_ISA_KEY {
 
 constexpr status check_resize_side(std::int64_t size) noexcept {
@@ -60,8 +67,7 @@ constexpr status check_resize_side(std::int64_t size) noexcept {
 }
 
 constexpr status check_resize(const resize_params& params) noexcept {
-  if (params.mode > interpolation::bilinear || params.sampling > sampling::corners ||
-      params.rule > resize_rule::nearest)
+  if (params.mode > interpolation::bilinear || params.sampling > sampling::corners || params.rule > resize_rule::real)
     return {errc::invalid_argument, "the mode, the sampling or the rule is unknown"};
   for (const float step : {params.row_step, params.column_step}) {
     if (float_bits(step) > bit_cast<std::uint32_t>(0x1p22F))
@@ -112,6 +118,17 @@ class resize_axis {
     return {before, before + (weight > 0 ? 1 : 0), weight};
   }
 
+  /// With a position that is not rounded.
+  constexpr real_taps real(index_t output) const noexcept {
+    if (params_.mode == interpolation::nearest) return {(*this)[output].before, (*this)[output].before, 0};
+    const double half = params_.sampling == sampling::centers ? 0.5 : 0;
+    const double position =
+        clamped(settled((static_cast<double>(output) + half) * step_) - half, 0.0, static_cast<double>(last_));
+    const auto before = static_cast<index_t>(position);
+    const auto weight = static_cast<float>(position - static_cast<double>(before));
+    return {before, before + (weight > 0 ? 1 : 0), weight};
+  }
+
  private:
   const resize_params& params_;
   index_t last_;
@@ -120,8 +137,11 @@ class resize_axis {
 
 constexpr row_span resized_rows(const resize_params& params, row_span outputs, index_t input_height) noexcept {
   const resize_axis down(params, input_height, params.output.height, params.row_step);
-  const index_t first = down[outputs.first].before;
-  return {first, down[outputs.end() - 1].after + 1 - first};
+  const auto span = [](const auto& first, const auto& last) {
+    return row_span{first.before, last.after + 1 - first.before};
+  };
+  return params.rule == resize_rule::real ? span(down.real(outputs.first), down.real(outputs.end() - 1))
+                                          : span(down[outputs.first], down[outputs.end() - 1]);
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -8,11 +8,6 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-template <class T>
-T* typed(void* memory) noexcept {
-  return static_cast<T*>(memory);
-}
-
 using tile_constants = packed_channels<const std::byte>;
 
 /// Where a tile's results go. Channels are adjacent.
@@ -23,7 +18,7 @@ struct tile_output {
 
 class conv_computer {
  public:
-  conv_computer(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, const conv_stager& stager,
+  conv_computer(const conv_state& conv, const conv_tiling& tiling, const conv_tile& tile, const int8_stager& stager,
                 tile_constants constants, std::byte* memory, tile_output output) noexcept
       : conv_(conv),
         packed_(conv.packed),
@@ -31,6 +26,7 @@ class conv_computer {
         tiling_(tiling),
         tile_(tile),
         stager_(stager),
+        steps_(stager.steps()),
         constants_(constants),
         memory_(memory),
         staged_(memory + tiling.staged_offset),
@@ -47,9 +43,9 @@ class conv_computer {
   }
 
  private:
-  index_t* taps() const noexcept { return typed<index_t>(memory_ + tiling_.taps_offset); }
+  index_t* taps() const noexcept { return bytes_as<index_t>(memory_ + tiling_.taps_offset); }
 
-  std::int32_t* sums() const noexcept { return typed<std::int32_t>(memory_ + tiling_.sums_offset); }
+  std::int32_t* sums() const noexcept { return bytes_as<std::int32_t>(memory_ + tiling_.sums_offset); }
 
   /// Calls compute(first channel, panel, target, the kernel's loop for that) for each panel of some outputs. Sums, and
   /// a panel that is wider than its channels, go through scratch. @param offset Of the first of those outputs, from the
@@ -105,7 +101,7 @@ class conv_computer {
   }
 
   TENLAY_NOINLINE void requantize(size2d pixels, conv_target to) const noexcept {
-    std::int8_t* const corner = typed<std::int8_t>(to.data);
+    std::int8_t* const corner = bytes_as<std::int8_t>(to.data);
     for (index_t y = 0; y < pixels.height; ++y) {
       to.data = corner + y * to.row_stride;
       kernel_.requantize(sums() + y * pixels.width * kernel_.panel_channels, kernel_.panel_channels, pixels.width, to);
@@ -115,8 +111,8 @@ class conv_computer {
   TENLAY_NOINLINE static void copy_channels(const conv_target& from, size2d pixels, const conv_target& to) noexcept {
     const index_t stride = from.pixel_stride;
     for (index_t y = 0; y < pixels.height; ++y) {
-      std::int8_t* const out = typed<std::int8_t>(to.data) + y * to.row_stride;
-      const std::int8_t* const bytes = typed<std::int8_t>(from.data) + y * from.row_stride;
+      std::int8_t* const out = bytes_as<std::int8_t>(to.data) + y * to.row_stride;
+      const std::int8_t* const bytes = bytes_as<std::int8_t>(from.data) + y * from.row_stride;
       for (index_t p = 0; p < pixels.width; ++p)
         copy_few_bytes<32>(out + p * to.pixel_stride, bytes + p * stride, to.channels);
     }
@@ -125,23 +121,13 @@ class conv_computer {
   /// Each pixel's window is walked in place. @pre the rows adjoin in the output.
   void by_windows(index_t first_row, index_t rows) const noexcept {
     const index_t total = rows * tile_.columns;
-    const index_t column_advance = stager_.column_advance();
-    index_t y = first_row;
-    index_t x = 0;
+    window_lister windows(staged_ + first_row * steps_.row, steps_, tile_.columns);
     const bool is_split = packed_.method == conv_method::split;
     const index_t chunk = even_part(total, chunk_pixels(packed_), is_split ? gathered_pixels : 6);
     for (index_t done = 0; done < total; done += chunk) {
       const index_t count = smaller(chunk, total - done);
       const std::byte* pixels[most_chunk_pixels];
-      for (index_t p = 0; p < count;) {
-        const index_t run = smaller(tile_.columns - x, count - p);
-        const std::byte* const first = staged_ + y * stager_.row_advance() + x * column_advance;
-        TENLAY_UNROLL_BY(4)
-        for (index_t i = 0; i < run; ++i) pixels[p + i] = first + i * column_advance;
-        p += run, x += run;
-        if (x == tile_.columns) x = 0, ++y;
-      }
-
+      windows.list_next(count, pixels);
       const index_t out = first_row * output_.row_stride + done * output_.pixel_stride;
       std::byte* const gathered = memory_ + tiling_.transformed_offset;
       const bool is_gathered = tile_.is_staged && count == tile_.rows * tile_.columns;
@@ -172,11 +158,11 @@ class conv_computer {
       for_each_panel(
           out, {rows, tile_.columns},
           [&](index_t first, const std::byte* panel, const conv_target& target, accumulate_fn* /*plain*/) {
-            const std::byte* const corner = staged_ + y * stager_.row_advance() + first * value_bytes(kernel_.format);
+            const std::byte* const corner = staged_ + y * steps_.row + first * value_bytes(kernel_.format);
             for (index_t x = 0; x < smaller(apart, tile_.columns); ++x) {
               kernel_.slide({corner + x * stager_.pixel_bytes(), rows,
-                             apart == 1 ? tile_.columns : ceil_div(tile_.columns - x, apart), stager_.row_advance(),
-                             stager_.tap_row_bytes(), apart * stager_.pixel_bytes(), width.kernel, width.stride, panel,
+                             apart == 1 ? tile_.columns : ceil_div(tile_.columns - x, apart), steps_.row,
+                             steps_.tap_row, apart * stager_.pixel_bytes(), width.kernel, width.stride, panel,
                              sums() + x * target.pixel_stride, target.row_stride, apart * target.pixel_stride});
             }
           });
@@ -194,7 +180,7 @@ class conv_computer {
     const index_t position_bytes = winograd_position_bytes(packed_, patches);
     std::byte* const transformed = memory_ + tiling_.transformed_offset;
     for (index_t y = 0; y < tile_.rows && !tile_.is_staged; y += side) {
-      steps.transform({staged_ + y * stager_.row_advance(), stager_.row_advance(), stager_.pixel_bytes(), across,
+      steps.transform({staged_ + y * steps_.row, steps_.row, stager_.pixel_bytes(), across,
                        transformed + y / side * across * run_bytes, run_bytes, position_bytes});
     }
 
@@ -213,7 +199,7 @@ class conv_computer {
         });
   }
 
-  std::int32_t* products() const noexcept { return typed<std::int32_t>(memory_ + tiling_.products_offset); }
+  std::int32_t* products() const noexcept { return bytes_as<std::int32_t>(memory_ + tiling_.products_offset); }
 
   void multiply_patches(accumulate_fn* accumulate, const std::byte* const* runs, index_t count, index_t position_bytes,
                         const std::byte* panel, index_t channels) const noexcept {
@@ -235,7 +221,8 @@ class conv_computer {
   const conv_kernel& kernel_;
   const conv_tiling& tiling_;
   const conv_tile& tile_;
-  const conv_stager& stager_;
+  const int8_stager& stager_;
+  window_steps steps_;
   tile_constants constants_;
   std::byte* memory_;
   const std::byte* staged_;

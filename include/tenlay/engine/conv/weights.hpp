@@ -1,17 +1,10 @@
 // What a convolution's weights and parameters decide: its kernel, and the layout of its packed weights.
 #pragma once
 
-#include "tenlay/engine/conv/shape.hpp"
+#include "tenlay/engine/conv_tiles/layout.hpp"
 #include "tenlay/kernels/conv/split.hpp"
 
 namespace tenlay::detail {
-
-enum class conv_method : std::uint8_t {
-  windows,   ///< Any geometry: each pixel walks a list of taps.
-  sliding,   ///< Depthwise 3x3 and 5x5.
-  winograd,  ///< Dense 3x3 with a stride of 1.
-  split,     ///< Dense, with weights that suit a split kernel.
-};
 
 /// Rows of int32, with one for each output channel, by `depthwise_slot`. The last has a `conv_finish` for each panel,
 /// at its first channel.
@@ -20,10 +13,8 @@ inline constexpr index_t factor_rows = 4;
 
 /// Packed weights are the panels of each group in turn, and then the rows of factors.
 /// Those that stay in place are packed a tile at a time, into scratch.
-struct conv_weights : conv_shape {
+struct conv_weights : conv_layout {
   const conv_kernel* kernel;
-  conv_method method;
-  index_t patch;  // The outputs along each side that it computes together: more than 1 for Winograd's.
   /// How many of the caller's groups make one here, with zeros between them. Each alone would not fill a register.
   index_t merged_groups;
   /// Whether a whole row of the window is one run, which saves padding each of its pixels to a full step.
@@ -130,6 +121,8 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   conv_weights packed{};
   static_cast<conv_shape&>(packed) = shape;
   packed.kernel = &kernel;
+  packed.lanes = kernel.lanes;
+  packed.panel_channels = kernel.panel_channels;
   packed.merged_groups = larger<index_t>(kernel.lanes / shape.group_outputs, 1);
   while (shape.groups % packed.merged_groups != 0) --packed.merged_groups;
   packed.groups /= packed.merged_groups;
@@ -153,6 +146,7 @@ constexpr result<conv_weights> lay_out_conv(const conv_shape& shape, const conv_
   }
   const checked channel_bytes = (window_steps + 1) * 4;
   packed.channel_bytes = channel_bytes.value();
+  packed.work = packed.channel_bytes / (4 * packed.patch * packed.patch);
   const checked group_bytes = channel_bytes.overflowed() ? channel_bytes : panel_bytes(packed, packed.group_outputs);
 
   buffer_layout layout;

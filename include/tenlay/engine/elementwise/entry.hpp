@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenlay/cpu/executor.hpp"
-#include "tenlay/engine/checks.hpp"
+#include "tenlay/engine/elementwise/mapper.hpp"
 #include "tenlay/kernels/elementwise/contract.hpp"
 
 #ifndef TENLAY_SEPARATE_KERNELS
@@ -26,13 +26,6 @@ struct map_call {
 TENLAY_ENTRY void run_map(const map_call& call, const executor& threads) noexcept;
 
 inline namespace TENLAY_ISA_KEY {
-
-/// That the output is this input, or apart from it. @pre the input broadcasts to it.
-TENLAY_ONE_COPY inline status check_operand(const any_const_view& input, const any_view& output) noexcept {
-  dims strides = output.sizes();
-  for (int axis = 0; axis < output.rank(); ++axis) strides[axis] = broadcast_stride(input, output.rank(), axis);
-  return check_part({unchecked, input.data(), input.dtype(), output.sizes(), strides}, output, output).about("output");
-}
 
 /// Header-only, the kernels of other operators are neither compiled nor linked.
 template <const char* Kind>

@@ -5,6 +5,7 @@
 #include "tenlay/engine/copy/plan.hpp"
 #include "tenlay/engine/copy/run.hpp"
 #include "tenlay/engine/gemm/product.hpp"
+#include "tenlay/engine/values.hpp"
 #include "tenlay/kernels/gemm/contract.hpp"
 
 namespace tenlay::detail {
@@ -18,11 +19,6 @@ struct stripe {
 /// Piece number `index`, when `total` is cut into pieces of `size`.
 constexpr stripe piece(index_t index, index_t size, index_t total) noexcept {
   return {index * size, smaller(size, total - index * size)};
-}
-
-template <class T, class Byte>
-T* bytes_as(Byte* memory) noexcept {
-  return static_cast<T*>(static_cast<std::conditional_t<std::is_const_v<Byte>, const void*, void*>>(memory));
 }
 
 template <class Void>
@@ -61,13 +57,21 @@ inline void gather(const matrix<const void>& m, stripe rows, stripe columns, voi
                bytes, advanced(m, rows.first * m.row_stride + columns.first * m.column_stride), to);
 }
 
+/// The same, as floats.
+inline void gather_widened(const float_casts& casts, const matrix<const void>& m, stripe rows, stripe columns,
+                           float* to, index_t pitch) noexcept {
+  const index_t bytes = size_of(m.type);
+  float_values{casts}.gather({{rows.count, bytes * m.row_stride, pitch}, {columns.count, bytes * m.column_stride, 1}},
+                             m.type, advanced(m, rows.first * m.row_stride + columns.first * m.column_stride), to);
+}
+
 /// Whether a kernel that stores whole panels of floats may store straight into c.
 inline bool takes_panels(const matrix<void>& c, stripe columns, index_t panel) noexcept {
   return c.type == dtype::f32 && c.column_stride == 1 && columns.count % panel == 0;
 }
 
 /// Stores a block of sums in c. It may overwrite them.
-inline void deliver(float* sums, index_t pitch, gemm_narrow_fn* narrow, const matrix<void>& c, stripe rows,
+inline void deliver(float* sums, index_t pitch, narrow_fn* narrow, const matrix<void>& c, stripe rows,
                     stripe columns) noexcept {
   void* const corner = advanced(c, rows.first * c.row_stride + columns.first * c.column_stride);
   if (c.type == dtype::bf16) {

@@ -1,4 +1,4 @@
-// How a bf16 matrix product is packed and cut into blocks, and the entries that run it.
+// How a floating-point matrix product is packed and cut into blocks, and the entries that run it.
 #pragma once
 
 #include "tenlay/core/memory.hpp"
@@ -51,20 +51,25 @@ TENLAY_ENTRY void run_gemm(const gemm_weights& weights, const gemm_blocking& blo
 
 inline namespace TENLAY_ISA_KEY {
 
-TENLAY_TARGET_CONSTEXPR inline const gemm_kernel& best_gemm_kernel() noexcept {
-  return choose(gemm_kernels(), gemm_kind::bf16);
+/// Of a value in a panel, and in the rows that a streaming product stages.
+constexpr index_t value_bytes(const gemm_kernel& kernel) noexcept { return kernel.kind == gemm_kind::bf16 ? 2 : 4; }
+
+/// A slab of a panel has the same bytes in either type.
+constexpr index_t deepest_slab(const gemm_kernel& kernel) noexcept {
+  return 2 * gemm_depth_limit / value_bytes(kernel);
 }
 
-TENLAY_TARGET_CONSTEXPR inline result<gemm_weights> lay_out_gemm(index_t depth, index_t columns) noexcept {
-  gemm_weights weights{&best_gemm_kernel(), depth, columns, 0, 0, 0, 0};
+TENLAY_TARGET_CONSTEXPR inline result<gemm_weights> lay_out_gemm(index_t depth, index_t columns,
+                                                                 gemm_kind kind = gemm_kind::bf16) noexcept {
+  gemm_weights weights{&choose(gemm_kernels(), kind), depth, columns, 0, 0, 0, 0};
   const checked padded_columns = checked(columns).rounded_up(weights.kernel->panel_columns);
   buffer_layout layout;
   layout.add(packed_label_bytes);
   layout.add(padded_columns * 4);
-  weights.panels_offset = layout.add(padded_columns * checked(depth).rounded_up(2) * 2);
+  weights.panels_offset = layout.add(padded_columns * checked(depth).rounded_up(2) * value_bytes(*weights.kernel));
   const result<std::size_t> total = with_alignment_room(layout.bytes());
   TENLAY_TRY(total.status().about("weights"));
-  weights.slab_depth = even_part(larger<index_t>(depth, 1), gemm_depth_limit, 16);
+  weights.slab_depth = even_part(larger<index_t>(depth, 1), deepest_slab(*weights.kernel), 16);
   weights.padded_columns = padded_columns.value();
   weights.storage_bytes = *total;
   return weights;
@@ -94,15 +99,16 @@ TENLAY_TARGET_CONSTEXPR inline checked lay_out_worker(const gemm_weights& weight
   rows = smaller(rows, most_block_rows(method));
   const index_t columns = smaller(weights.padded_columns, larger(most_block_columns(method, 1), panel));
   const index_t sums = packs ? rows * columns : smaller(rows * columns, larger(l2_bytes() / 16, rows * panel));
-  const index_t slab_depth = round_up(clamped<index_t>(weights.depth, 1, gemm_depth_limit), 16);
+  const index_t slab_depth = round_up(clamped<index_t>(weights.depth, 1, deepest_slab(*weights.kernel)), 16);
+  const index_t bytes = value_bytes(*weights.kernel);
 
   buffer_layout layout;
   block.staged_offset =
-      layout.add((streams ? checked(weights.depth).rounded_up(gemm_dot_step) * 2 : gemm_staged_pitch) * rows);
+      layout.add((streams ? (checked(weights.depth) * bytes).rounded_up(gemm_dot_bytes) : gemm_staged_pitch) * rows);
   block.sums_offset = layout.add((sums + rows * 16) * 4);
-  block.gathered_offset = layout.add(streams ? 0 : rows * slab_depth * 2);
+  block.gathered_offset = layout.add(streams || bytes == 4 ? 0 : rows * slab_depth * 2);
   block.addend_offset = layout.add(method == gemm_method::packed ? 0 : columns * 4);
-  block.panels_offset = layout.add(packs ? columns * slab_depth * 2 : 0);
+  block.panels_offset = layout.add(packs ? columns * slab_depth * bytes : 0);
   return layout.bytes();
 }
 

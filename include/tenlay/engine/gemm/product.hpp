@@ -115,19 +115,6 @@ inline void batch_of(const any_const_view& a, const any_const_view& b, const any
   batch.first.c.row_stride = rows.c;
 }
 
-template <class Void>
-status check_floats(const basic_any_view<Void>& tensor) noexcept {
-  TENLAY_TRY(tensor.check());
-  if (tensor.dtype() == dtype::f32 || tensor.dtype() == dtype::bf16) return {};
-  return status(errc::dtype_mismatch, "must be f32 or bf16").got(static_cast<int>(tensor.dtype()));
-}
-
-/// f32 or bf16 with one value for each output, or absent.
-inline status check_float_bias(const any_const_view& bias, index_t outputs) noexcept {
-  if (!is_absent(bias)) TENLAY_TRY(check_floats(bias).about("bias"));
-  return check_bias(bias, bias.dtype(), outputs);
-}
-
 /// A linear layer's x of sizes ...,inputs and y of sizes ...,outputs.
 inline status check_layer_views(const any_const_view& x, index_t inputs, const any_view& y, index_t outputs) noexcept {
   TENLAY_TRY(check_floats(x).about("input"));

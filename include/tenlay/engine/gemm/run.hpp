@@ -1,4 +1,4 @@
-// Packs and runs a bf16 matrix product, block by block.
+// Packs and runs a floating-point matrix product, block by block.
 #pragma once
 
 #include "tenlay/engine/gemm/blocks.hpp"
@@ -8,15 +8,16 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
 /// Pads to whole panels and pairs with zeros.
-inline void pack_panels(const gemm_kernel& kernel, const matrix<const void>& b, stripe depths, stripe columns,
-                        bf16* packed) noexcept {
+inline void pack_pairs(const gemm_kernel& kernel, const matrix<const void>& b, stripe depths, stripe columns,
+                       bf16* packed) noexcept {
   const index_t panel = kernel.panel_columns;
   const index_t pairs = depths.count / 2;
   const index_t panel_size = round_up(depths.count, 2) * panel;
   index_t c = 0;
   if (b.column_stride == 1 && pairs > 0 && depths.count % 2 == 0) {
     const index_t whole = columns.count / panel;
-    kernel.pack(element_at<const bf16>(b, depths.first, columns.first), b.row_stride, pairs, whole, packed);
+    kernel.pack(element_at<const bf16>(b, depths.first, columns.first), b.row_stride, pairs, whole,
+                bytes_as<std::byte>(packed));
     c = whole * panel;
     packed += whole * panel_size;
   }
@@ -32,6 +33,22 @@ inline void pack_panels(const gemm_kernel& kernel, const matrix<const void>& b, 
       copy_strided({across}, 2, element_at<const bf16>(b, depths.first + 2 * pairs, columns.first + c),
                    packed + 2 * pairs * panel);
     }
+  }
+}
+
+/// The same for panels of f32, from a B of either type.
+inline void pack_floats(const gemm_kernel& kernel, const matrix<const void>& b, stripe depths, stripe columns,
+                        float* packed) noexcept {
+  const index_t panel = kernel.panel_columns;
+  const index_t whole = b.type == dtype::f32 && b.column_stride == 1 ? columns.count / panel : 0;
+  if (depths.count == 0) return;
+  if (whole > 0)
+    kernel.pack(element_at<const float>(b, depths.first, columns.first), b.row_stride, depths.count, whole,
+                bytes_as<std::byte>(packed));
+  for (index_t c = whole * panel; c < columns.count; c += panel) {
+    const index_t width = smaller(panel, columns.count - c);
+    if (width < panel) fill_bytes(packed + c * depths.count, 0, 4 * panel * depths.count);
+    gather_widened(kernel.casts, b, depths, {columns.first + c, width}, packed + c * depths.count, panel);
   }
 }
 
@@ -71,7 +88,7 @@ class gemm_block_runner {
       kernel_.scale(sums() + r * sums_stride(), round_up(columns_.count, kernel_.panel_columns),
                     adds_last ? addend_row(operands_.addend, rows_.first + r) : nullptr, params);
     }
-    deliver(sums(), sums_stride(), kernel_.narrow, operands_.c, rows_, columns_);
+    deliver(sums(), sums_stride(), kernel_.casts.narrow, operands_.c, rows_, columns_);
   }
 
  private:
@@ -93,35 +110,42 @@ class gemm_block_runner {
       done += depths.count;
       const bool first = depths.first == 0;
       const bool last = done == weights_.depth;
-      kernel_.multiply({rows_.count, panels, ceil_div(depths.count, 2), stage_rows(depths), slab(depths),
-                        first ? start : sums(), first ? 0 : sums_stride(), last ? out : sums(),
+      kernel_.multiply({rows_.count, panels, ceil_div(depths.count * value_bytes(kernel_), 4), stage_rows(depths),
+                        slab(depths), first ? start : sums(), first ? 0 : sums_stride(), last ? out : sums(),
                         last ? out_stride : sums_stride()});
     } while (done < weights_.depth);
   }
 
   void stream(const float* start, float* out, index_t out_stride) const noexcept {
-    auto* const staged = bytes_as<bf16>(memory_ + blocking_.staged_offset);
-    const index_t depth = weights_.depth;
-    const index_t pitch = round_up(depth, gemm_dot_step);
-    gather(operands_.a, rows_, {0, depth}, staged, pitch);
+    std::byte* const staged = memory_ + blocking_.staged_offset;
+    const index_t bytes = value_bytes(kernel_);
+    const index_t depth_bytes = weights_.depth * bytes;
+    const index_t pitch = round_up(depth_bytes, gemm_dot_bytes);
+    if (kernel_.kind == gemm_kind::f32) {
+      gather_widened(kernel_.casts, operands_.a, rows_, {0, weights_.depth}, bytes_as<float>(staged), pitch / 4);
+    } else {
+      gather(operands_.a, rows_, {0, weights_.depth}, staged, pitch / 2);
+    }
     for (index_t r = 0; r < rows_.count; ++r) {
-      fill_bytes(staged + r * pitch + depth, 0, 2 * (pitch - depth));
+      fill_bytes(staged + r * pitch + depth_bytes, 0, pitch - depth_bytes);
       // `scale` works on whole panels.
       fill_bytes(out + r * out_stride + columns_.count, 0,
                  4 * (round_up(columns_.count, kernel_.panel_columns) - columns_.count));
     }
-    kernel_.dots({rows_.count, columns_.count, depth, staged, pitch,
-                  element_at<const bf16>(operands_.b, 0, columns_.first), operands_.b.column_stride, start, out,
-                  out_stride});
+    const matrix<const void>& b = operands_.b;
+    kernel_.dots({rows_.count, columns_.count, depth_bytes, staged, pitch,
+                  static_cast<const std::byte*>(advanced(b, columns_.first * b.column_stride)), b.column_stride * bytes,
+                  start, out, out_stride});
   }
 
-  const bf16* slab(stripe depths) const noexcept {
+  const std::byte* slab(stripe depths) const noexcept {
     if (blocking_.method == gemm_method::packed) {
-      return bytes_as<const bf16>(call_.packed + weights_.panels_offset) + depths.first * weights_.padded_columns +
-             columns_.first * round_up(depths.count, 2);
+      return call_.packed + weights_.panels_offset +
+             2 * (depths.first * weights_.padded_columns + columns_.first * round_up(depths.count, 2));
     }
-    auto* const panels = bytes_as<bf16>(memory_ + blocking_.panels_offset);
-    pack_panels(kernel_, operands_.b, depths, columns_, panels);
+    std::byte* const panels = memory_ + blocking_.panels_offset;
+    kernel_.kind == gemm_kind::f32 ? pack_floats(kernel_, operands_.b, depths, columns_, bytes_as<float>(panels))
+                                   : pack_pairs(kernel_, operands_.b, depths, columns_, bytes_as<bf16>(panels));
     return panels;
   }
 
@@ -129,6 +153,10 @@ class gemm_block_runner {
     std::byte* const staged = memory_ + blocking_.staged_offset;
     if (depths.count == 0) return staged;
     const matrix<const void>& a = operands_.a;
+    if (kernel_.kind == gemm_kind::f32) {
+      gather_widened(kernel_.casts, a, rows_, depths, bytes_as<float>(staged), gemm_staged_pitch / 4);
+      return staged;
+    }
     const bf16* source = element_at<const bf16>(a, rows_.first, depths.first);
     index_t stride = a.row_stride;
     if (a.column_stride != 1) {
@@ -163,8 +191,8 @@ TENLAY_ENTRY void pack_gemm(const gemm_weights& weights, const matrix<const void
   const stripe columns{0, weights.columns};
   gather_floats(bias, 0, columns, weights.kernel->panel_columns, bytes_as<float>(packed + packed_label_bytes));
   for (index_t done = 0; done < weights.depth; done += weights.slab_depth) {
-    pack_panels(*weights.kernel, b, {done, smaller(weights.slab_depth, weights.depth - done)}, columns,
-                bytes_as<bf16>(packed + weights.panels_offset) + done * weights.padded_columns);
+    pack_pairs(*weights.kernel, b, {done, smaller(weights.slab_depth, weights.depth - done)}, columns,
+               bytes_as<bf16>(packed + weights.panels_offset) + done * weights.padded_columns);
   }
 }
 

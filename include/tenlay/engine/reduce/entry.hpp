@@ -4,16 +4,10 @@
 #include "tenlay/core/spec/reduce.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/checks.hpp"
+#include "tenlay/engine/reduce/reducer.hpp"
 #include "tenlay/kernels/reduce/contract.hpp"
 
 namespace tenlay::detail {
-
-/// For a sum over rows that come some at a time.
-struct carried_sums {
-  std::int32_t* totals = nullptr;  // One for each output, in an order of the engine's own. Null if all rows are there.
-  index_t count = 0;               // The values of a whole sum.
-  bool starts = true, finishes = true;
-};
 
 /// @pre the views are sound and not empty, and the output has the sizes and a dtype that the parameters give.
 TENLAY_ENTRY void run_reduce(const reduce_kernel& kernel, const reduce_params& params, const any_const_view& input,

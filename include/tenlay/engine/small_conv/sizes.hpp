@@ -1,7 +1,7 @@
 // How much memory a convolution takes on a small core. Any machine can ask, in order to plan for one.
 #pragma once
 
-#include "tenlay/engine/conv/shape.hpp"
+#include "tenlay/engine/conv_tiles/shape.hpp"
 #include "tenlay/kernels/small_conv/contract.hpp"
 
 namespace tenlay::detail {

@@ -19,16 +19,22 @@ void read_tflite_binary(tflite_node& node) {
                        {node.x, b}));
 }
 
-inline void read_tflite_matmul(tflite_node& node) {
-  net::tensor sides[] = {node.x, node.input_at(1)};
-  const binary_params params = tflite_pair_params(node, sides[1]);
+/// @param right Its second input.
+template <class Layer>
+void add_tflite_matmul(tflite_node& node, net::tensor right, const Layer& settings) {
+  net::tensor sides[] = {node.x, right};
   for (int i = 0; i < 2; ++i) {
     dims axes = contiguous_order(node.graph.model.facts(sides[i]).sizes.size());
     if (!node.flag(i) || axes.size() < 2) continue;
     std::swap(axes[axes.size() - 2], axes[axes.size() - 1]);
     sides[i] = node.add(net::permute{axes}, {sides[i]});
   }
-  node.finish(node.add(net::matmul(params), {sides[0], sides[1]}));
+  node.finish(node.add(settings, {sides[0], sides[1]}));
+}
+
+inline void read_tflite_matmul(tflite_node& node) {
+  const net::tensor right = node.input_at(1);
+  add_tflite_matmul(node, right, net::matmul(tflite_pair_params(node, right)));
 }
 
 inline unary_params tflite_sides(const tflite_node& node) noexcept {
@@ -96,8 +102,9 @@ void read_tflite_reduce(tflite_node& node) {
       Kind, {}, true, sides.input_scale, sides.input_zero_point, sides.output_scale, sides.output_zero_point};
   const dims listed = node.numbers_at(1);
   for (const std::int64_t axis : listed) params.axes.push_back(node.axis_in_form(node.declared_axis(axis)));
-  net::tensor made = node.add(net::reduce(params, node.output.type), {node.x});
-  if (Kind == reduction::maximum || Kind == reduction::minimum)
+  net::tensor made = node.takes_floats() ? node.add(net::reduce_f32(params, node.output.type), {node.x})
+                                         : node.add(net::reduce(params, node.output.type), {node.x});
+  if (!node.takes_floats() && (Kind == reduction::maximum || Kind == reduction::minimum))
     made = node.add(net::lookup(node.take(table_of(sides))), {made});
   if (!gives_position(Kind) && node.flag(0)) return node.finish(made);
   const dims whole = node.as_declared(node.input.sizes);

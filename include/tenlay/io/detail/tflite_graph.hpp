@@ -7,6 +7,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "tenlay/io/detail/tflite_file.hpp"
 
@@ -143,6 +144,36 @@ class tflite_graph {
     return any_const_view(*flipped);
   }
 
+  /// Lets a tensor stand for the real values of a constant, as a DEQUANTIZE of weights does.
+  status set_dequantized(int index, int constant) {
+    TENLAY_TRY(check_unmade(index));
+    TENLAY_TRY(check_dtype(declaration(index)->type, dtype::f32).about("its output"));
+    if (!declaration(index)->sizes.empty())
+      TENLAY_TRY(check_shape(declaration(constant)->sizes, declaration(index)->sizes).about("its output"));
+    entry_of(index).dequantizes = constant;
+    return {};
+  }
+
+  /// The real values of a constant, aligned. @param keeps_f16 Whether they may stay f16, if they are.
+  result<any_const_view> floats_in(int index, bool keeps_f16 = false) {
+    const result<tflite_tensor>& constant = declaration(entry_of(index).dequantizes.value_or(index));
+    TENLAY_TRY(constant.status());
+    TENLAY_TRY(constant->refusal);
+    const result<any_const_view> values = file.values_of(*constant);
+    TENLAY_TRY(values.status());
+    if (constant->inner_type() == dtype::i8) return dequantized(*constant, *values);
+    if (constant->type != dtype::f16) TENLAY_TRY(check_dtype(constant->type, dtype::f32).about("a constant"));
+    const dtype type = keeps_f16 ? constant->type : dtype::f32;
+    if (type == constant->type && is_aligned(values->data(), type)) return values;
+    const result<any_view> made = new_tensor(type, constant->sizes);
+    TENLAY_TRY(made.status());
+    const auto* const from = static_cast<const std::byte*>(values->data());
+    if (type == constant->type) copy_bytes(made->data(), from, static_cast<index_t>(constant->bytes.count));
+    for (index_t i = 0; type != constant->type && i < made->element_count(); ++i)
+      static_cast<float*>(made->data())[i] = static_cast<float>(read<f16>(from + 2 * i));
+    return any_const_view(*made);
+  }
+
   tflite_file& file;
   net::network& model;
 
@@ -157,6 +188,7 @@ class tflite_graph {
     net::tensor forms[2] = {};
     tflite_form made_as = tflite_form::declared;
     std::optional<dims> numbers{};
+    std::optional<int> dequantizes{};
   };
 
   entry& entry_of(int index) {
@@ -166,20 +198,44 @@ class tflite_graph {
 
   status check_unmade(int index) {
     TENLAY_TRY(declaration(index).status());
-    return is_made(index) || entry_of(index).numbers ? status(errc::bad_format, "its output is also made elsewhere")
-                                                     : status();
+    return is_made(index) || entry_of(index).numbers || entry_of(index).dequantizes
+               ? status(errc::bad_format, "its output is also made elsewhere")
+               : status();
+  }
+
+  result<any_const_view> dequantized(const tflite_tensor& constant, const any_const_view& stored) {
+    const std::int64_t scales = constant.scales.count;
+    const int axis = static_cast<int>(constant.scale_axis);
+    if (scales != 1 && (axis < 0 || axis >= stored.rank() || scales != stored.size(axis)))
+      return status(errc::bad_format, "its weights need one scale, or one for each position along an axis").got(scales);
+    const result<any_view> made = new_tensor(dtype::f32, constant.sizes);
+    TENLAY_TRY(made.status());
+    const index_t run = scales == 1 ? made->element_count() : stored.stride(axis);
+    const std::int32_t flip = constant.type == dtype::u8 ? 0 : 128;
+    for (index_t first = 0; first < made->element_count(); first += run) {
+      const float scale = file.scale_at(constant, first / run % scales);
+      const std::int32_t zero_point = file.zero_point_at(constant, first / run % scales) + 128;
+      for (index_t i = first; i < first + run; ++i)
+        static_cast<float*>(made->data())[i] =
+            scale * static_cast<float>((static_cast<const std::uint8_t*>(stored.data())[i] ^ flip) - zero_point);
+    }
+    return any_const_view(*made);
   }
 
   status add_constant(int index) {
     const tflite_tensor& declared = *declaration(index);
     if (entry_of(index).numbers) return {errc::unsupported, "it takes arithmetic on sizes as data"};
     TENLAY_TRY(declared.refusal);
-    if (declared.bytes.count == 0) return {errc::bad_format, "it reads a tensor that no earlier operator makes"};
-    const result<any_const_view> values = bytes_in(declared);
+    if (declared.bytes.count == 0 && !entry_of(index).dequantizes)
+      return {errc::bad_format, "it reads a tensor that no earlier operator makes"};
+    const result<any_const_view> values = declared.type == dtype::f32 ? floats_in(index) : bytes_in(declared);
     const result<net::scheme> scheme = file.scheme_of(declared);
     TENLAY_TRY(values.status());
     TENLAY_TRY(scheme.status());
-    return set(index, model.constant(declared.name, *values, *scheme), tflite_form::declared);
+    const std::optional<int> source = std::exchange(entry_of(index).dequantizes, std::nullopt);
+    const status outcome = set(index, model.constant(declared.name, *values, *scheme), tflite_form::declared);
+    entry_of(index).dequantizes = source;
+    return outcome;
   }
 
   std::map<int, entry> entries_;

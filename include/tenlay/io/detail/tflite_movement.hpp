@@ -32,7 +32,10 @@ void read_tflite_join(tflite_node& node) {
   }
   net::tensor joined =
       node.take(net::concatenated(node.graph.model, node.output.name, listed(parts), axis, node.output_scheme));
-  if (!Packs && node.flag(1)) joined = node.add(net::lookup(*table_of(node.clamp(1))), {joined});
+  if (!Packs && node.flag(1)) {
+    joined = node.takes_floats() ? node.add(net::activation_f32({unary_kind::clamp, 1, node.real_clamp(1)}), {joined})
+                                 : node.add(net::lookup(*table_of(node.clamp(1))), {joined});
+  }
   node.finish(joined);
 }
 
@@ -48,12 +51,15 @@ inline std::pair<dims, dims> ends_at(tflite_node& node, int position, int axes) 
 
 inline void read_tflite_pad(tflite_node& node) {
   const auto [before, after] = ends_at(node, 1, node.input.sizes.size());
-  auto value = static_cast<std::int8_t>(node.output_scheme.zero_point);
-  if (node.index_of_input(2) >= 0) {
-    const any_const_view given = node.take(node.graph.bytes_in(node.declaration(node.index_of_input(2))));
-    if (node.ok()) value = *static_cast<const std::int8_t*>(given.data());
+  net::pad layer{node.in_form(before), node.in_form(after), static_cast<std::int8_t>(node.output_scheme.zero_point)};
+  if (const int index = node.index_of_input(2); index >= 0) {
+    const any_const_view given =
+        node.take(node.takes_floats() ? node.graph.floats_in(index) : node.graph.bytes_in(node.declaration(index)));
+    if (node.ok())
+      copy_bytes(node.takes_floats() ? static_cast<void*>(&layer.real) : &layer.value, given.data(),
+                 size_of(given.dtype()));
   }
-  node.make(net::pad{node.in_form(before), node.in_form(after), value});
+  node.make(layer);
 }
 
 inline void read_tflite_mirror_pad(tflite_node& node) {

@@ -88,11 +88,19 @@ class tflite_node {
   static constexpr double unbounded = 0x1p200;
 
   /// From the option that names a fused activation.
-  int8_range clamp(int id) noexcept {
+  float_range real_clamp(int id) noexcept {
     const auto code = option<std::int8_t>(id);
     if (code < 0 || code > 3) check(status(errc::unsupported, "its fused activation is not a clamp").got(code));
-    return bounds(code == 0 ? -unbounded : code == 2 ? -1 : 0, code == 2 ? 1 : code == 3 ? 6 : unbounded);
+    return code == 0 ? no_clamp : code == 2 ? float_range{-1, 1} : float_range{0, code == 3 ? 6 : no_clamp.high};
   }
+
+  int8_range clamp(int id) noexcept {
+    const float_bounds real(real_clamp(id));
+    return bounds(real.has_low ? static_cast<double>(real.range.low) : -unbounded,
+                  real.has_high ? static_cast<double>(real.range.high) : unbounded);
+  }
+
+  bool takes_floats() const noexcept { return input.type == dtype::f32; }
 
   bool is_image() const noexcept { return form_ == tflite_form::image; }
   /// Between a list that goes by the file's axes, and one that goes by the form's.

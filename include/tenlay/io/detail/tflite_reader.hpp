@@ -43,7 +43,7 @@ class tflite_reader {
       const bool follows =
           reading.takes == tflite_takes::either && declared.count(file_.index_in(entry.outputs, 0)) != 0;
       TENLAY_TRY(file_.in.failure().at_node(i));
-      if (reading.read == nullptr) continue;
+      if (reading.read.are_none()) continue;
       declared.erase(index);
       if (follows || reading.takes == tflite_takes::declared) declared.insert(index);
     }
@@ -96,16 +96,18 @@ class tflite_reader {
       const dims numbers = reading.fold(node);
       return node.ok() ? graph_.set_numbers(node.index_of_output(0), numbers) : node.failure();
     }
-    if (reading.read == nullptr) return unknown;
-    if (reading.needs_bytes && declared.inner_type() != dtype::i8)
-      return status(errc::dtype_mismatch, "it is supported only on int8 and uint8")
-          .got(static_cast<int>(declared.type));
+    if (reading.read.are_none()) return unknown;
+    if (reading.name == "DEQUANTIZE" && declared.bytes.count > 0 && node.output_count() == 1)
+      return graph_.set_dequantized(node.index_of_output(0), data);
+    tflite_read_fn* const reader = reading.read.of(declared.inner_type());
+    if (reader == nullptr)
+      return status(errc::dtype_mismatch, "it is not supported on this dtype").got(static_cast<int>(declared.type));
     if (reading.takes == tflite_takes::image && !declared.sizes.empty())
       TENLAY_TRY(check_rank(declared.sizes.size(), 4).about("input"));
     node.open(reading.data_position, takes_image(entry, reading) && node.output.sizes.size() <= 4
                                          ? tflite_form::image
                                          : tflite_form::declared);
-    if (node.ok()) reading.read(node);
+    if (node.ok()) reader(node);
     node.require(node.finished() == node.output_count(), errc::bad_format, "has too many outputs");
     return node.failure();
   }

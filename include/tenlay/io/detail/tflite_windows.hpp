@@ -145,18 +145,24 @@ inline void read_tflite_transposed_conv(tflite_node& node) {
   node.make(net::transposed_conv(filters, weights.bias, weights.scaling(), params));
 }
 
+/// The input of a fully connected layer, as rows of this length.
+inline net::tensor tflite_rows(tflite_node& node, std::int64_t length) {
+  node.require(!node.flag(1), errc::unsupported, "its weights are shuffled");
+  dims rows = node.output.sizes.empty() ? dims{-1, 0} : node.declared_sizes();
+  rows[rows.size() - 1] = length;
+  return node.reshape(node.x, rows);
+}
+
 inline void read_tflite_linear(tflite_node& node) {
   const bool rounds_once = node.follows_litert();
   const tflite_weights weights(node, 2, 0, 2, !rounds_once);
-  node.require(!node.flag(1), errc::unsupported, "its weights are shuffled");
-  dims rows = node.output.sizes.empty() ? dims{-1, 0} : node.declared_sizes();
   if (!node.ok()) return;
-  rows[rows.size() - 1] = weights.values.size(1);
   const requantization scaling =
       rounds_once ? requantization::single_rounding_away(weights.multipliers, weights.shifts) : weights.scaling();
   const linear_params params{node.input.scheme.zero_point, node.output_scheme.zero_point, node.clamp(0),
                              weights.zero_point};
-  node.finish(node.add(net::linear(weights.values, weights.bias, scaling, params), {node.reshape(node.x, rows)}));
+  node.finish(node.add(net::linear(weights.values, weights.bias, scaling, params),
+                       {tflite_rows(node, weights.values.size(1))}));
 }
 
 inline pool2d_params tflite_pool_geometry(tflite_node& node) noexcept {
@@ -188,10 +194,11 @@ void read_tflite_resize(tflite_node& node) {
   node.check(check_rank(sizes.size(), 2).about("its output's sizes"));
   const sampling placed = tflite_sampling<Mode>(node);
   if (sizes == dims{node.input.sizes[2], node.input.sizes[3]}) return node.finish(node.x);
-  node.make(net::resize({{saturated<index_t>(sizes[0]), saturated<index_t>(sizes[1])},
-                         Mode,
-                         placed,
-                         node.output.type == dtype::u8 ? resize_rule::nearest : resize_rule::tflite}));
+  const resize_params params{{saturated<index_t>(sizes[0]), saturated<index_t>(sizes[1])},
+                             Mode,
+                             placed,
+                             node.output.type == dtype::u8 ? resize_rule::nearest : resize_rule::tflite};
+  node.takes_floats() ? node.make(net::resize_f32(params)) : node.make(net::resize(params));
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -73,7 +73,7 @@ row_scaling quantize_row(const void* row, index_t count, const row_runs& given) 
   return scalar::quantize_runs(values, whole, count, rule, runs);
 }
 
-inline constexpr dynamic_rows row_steps{quantize_row<float>, quantize_row<bf16>, gemm_bf16.narrow};
+inline constexpr dynamic_rows row_steps{quantize_row<float>, quantize_row<bf16>, gemm_bf16.casts.narrow};
 
 }  // namespace avx2
 }  // namespace TENLAY_ISA_KEY

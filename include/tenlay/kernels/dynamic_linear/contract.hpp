@@ -59,7 +59,7 @@ using dynamic_multiply_fn = void(const dynamic_block& block) noexcept;
 struct dynamic_rows {
   quantize_row_fn* quantize_f32;
   quantize_row_fn* quantize_bf16;
-  gemm_narrow_fn* narrow;
+  narrow_fn* narrow;
 };
 
 struct dynamic_kernel {

@@ -30,7 +30,8 @@ struct nibble_pairs : widened_bf16 {
   }
 };
 
-inline constexpr dynamic_rows row_steps{scalar::quantize_row<float>, scalar::quantize_row<bf16>, gemm_bf16.narrow};
+inline constexpr dynamic_rows row_steps{scalar::quantize_row<float>, scalar::quantize_row<bf16>,
+                                        gemm_bf16.casts.narrow};
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<nibble_pairs, weight_kind::int4, 2, 2>("linear_8da4w_portable", isa::portable, row_steps);

@@ -17,7 +17,7 @@ struct widened_bf16 : vector {
   static constexpr int parts = 2;
 
   static TENLAY_ALWAYS_INLINE floats left(const std::byte* from) noexcept { return _mm256_set1_ps(read<float>(from)); }
-  static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int part) noexcept {
+  static TENLAY_ALWAYS_INLINE floats right(const void* pairs, int part) noexcept {
     const ints both = load(pairs);
     return _mm256_castsi256_ps(part == 0 ? _mm256_slli_epi32(both, 16)
                                          : _mm256_and_si256(both, _mm256_set1_epi32(~0xFFFF)));

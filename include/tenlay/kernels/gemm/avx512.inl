@@ -5,7 +5,7 @@ struct widened_bf16 : vector {
   static constexpr int parts = 2;
 
   static TENLAY_ALWAYS_INLINE floats left(const std::byte* from) noexcept { return _mm512_set1_ps(read<float>(from)); }
-  static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int part) noexcept {
+  static TENLAY_ALWAYS_INLINE floats right(const void* pairs, int part) noexcept {
     const ints both = load(pairs);
     return _mm512_castsi512_ps(part == 0 ? _mm512_slli_epi32(both, 16)
                                          : _mm512_and_si512(both, _mm512_set1_epi32(~0xFFFF)));

@@ -1,17 +1,17 @@
-// The contract of bf16 matrix kernels. Rows of A are staged once for each block of the depth; B is packed in panels.
+// The contract of floating-point matrix kernels. Rows of A are staged once for each block of the depth; B is packed in
+// panels.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include "tenlay/core/bf16.hpp"
-#include "tenlay/core/params.hpp"
-#include "tenlay/cpu/detail/dispatch.hpp"
+#include "tenlay/kernels/floats/contract.hpp"
 
 namespace tenlay::detail {
 
-enum class gemm_kind : std::uint8_t { bf16 };
+/// The type of B in panels. A step is four bytes along the depth: a pair of bf16 values, or one f32.
+enum class gemm_kind : std::uint8_t { bf16, f32 };
 
 /// The most values of the depth that one call covers.
 inline constexpr index_t gemm_depth_limit = 512;
@@ -28,14 +28,14 @@ using gemm_stage_fn = void(const bf16* row, index_t count, std::byte* staged) no
 
 /// sums[r][c] = start[r][c] + the sum over k of a[r][k] * b[k][c], for whole panels of columns.
 ///
-/// Panels lie end to end. Each holds, for every pair of depths and then every column, the two values of B.
+/// Panels lie end to end. Each holds, for every step and then every column, those four bytes of B.
 /// The order in which a kernel adds must not depend on `rows` or `panels`.
 struct gemm_block {
   index_t rows;
   index_t panels;
-  index_t pairs;
+  index_t steps;
   const std::byte* a;
-  const bf16* b;
+  const std::byte* b;
   const float* start;    // May be `sums` itself.
   index_t start_stride;  // In elements; 0 for a bias.
   float* sums;
@@ -43,20 +43,20 @@ struct gemm_block {
 };
 using gemm_multiply_fn = void(const gemm_block& block) noexcept;
 
-/// Packs whole panels and pairs from a B whose rows are contiguous, and `stride` elements apart.
-using gemm_pack_fn = void(const bf16* b, index_t stride, index_t pairs, index_t panels, bf16* packed) noexcept;
+/// Packs whole panels and steps from a B whose rows are contiguous, and `stride` elements apart.
+using gemm_pack_fn = void(const void* b, index_t stride, index_t steps, index_t panels, std::byte* packed) noexcept;
 
-/// Rows of A in `gemm_dots` end in zeros, up to a multiple of this.
-inline constexpr index_t gemm_dot_step = 32;
+/// Rows of A in `gemm_dots` end in zeros, up to a multiple of this many bytes.
+inline constexpr index_t gemm_dot_bytes = 64;
 
-/// sums[r][c] = start[c] + the sum over k of a[r][k] * b[c][k], from a B that is not packed. Strides count elements.
+/// sums[r][c] = start[c] + the sum over k of a[r][k] * b[c][k], from a B that is not packed. A has B's type.
 /// The order in which a kernel adds must not depend on `rows` or `columns`.
 struct gemm_dots {
-  index_t rows, columns, depth;
-  const bf16* a;
-  index_t a_stride;
-  const bf16* b;
-  index_t b_stride;
+  index_t rows, columns, depth_bytes;
+  const std::byte* a;
+  index_t a_pitch;  // In bytes, as is b's.
+  const std::byte* b;
+  index_t b_pitch;
   const float* start;
   float* sums;
   index_t sums_stride;
@@ -66,21 +66,18 @@ using gemm_dots_fn = void(const gemm_dots& dots) noexcept;
 /// sums[i] = clamp(alpha * sums[i] + beta * addend[i]), for whole panels. `addend` may be null.
 using gemm_scale_fn = void(float* sums, index_t count, const float* addend, const gemm_params& params) noexcept;
 
-/// out[i] = bf16(sums[i]) for i < count. `out` may be where `sums` starts.
-using gemm_narrow_fn = void(const float* sums, index_t count, bf16* out) noexcept;
-
 struct gemm_kernel {
   std::string_view name;
   isa needs;
   gemm_kind kind;
   index_t tile_rows;
   index_t panel_columns;
-  gemm_stage_fn* stage;
+  gemm_stage_fn* stage;  // Null for f32, which is staged as it is.
   gemm_multiply_fn* multiply;
   gemm_pack_fn* pack;
   gemm_dots_fn* dots;
   gemm_scale_fn* scale;
-  gemm_narrow_fn* narrow;
+  float_casts casts;  // Only those for f32 can widen.
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<gemm_kernel> gemm_kernels() noexcept;

@@ -1,27 +1,38 @@
-// bf16 matrix products. Included once in each tier's namespace and target region.
+// Matrix products. Included once in each tier's namespace and target region.
 //
-// V is the tier's vector, with `widen` and `store_narrowed`. It consumes a pair of depths in `parts` multiply-adds:
-// `left` broadcasts four staged bytes, `right` takes one part of a register of pairs, and `multiply_add` joins them.
+// V is the tier's vector, with `store_narrowed`. It consumes a step in `parts` multiply-adds: `left` broadcasts four
+// staged bytes, `right` takes one part of a register of steps, and `multiply_add` joins them.
 
 #include "tenlay/kernels/gemm/dots.inl"
 #include "tenlay/kernels/gemm/rows.inl"
 
-/// Adds one part of a pair of depths, for one panel, to the sums from register `first` of each row on.
-template <class V, int Vectors, int Rows, int Width>
-TENLAY_ALWAYS_INLINE void multiply_step(typename V::floats (&sums)[Rows][Width], int first, const std::byte* a,
-                                        const bf16* b, int part) noexcept {
-  typename V::floats right[Vectors];
+/// Multiplies the value at row_at(r) by each register, into the sums of row r from register `first` on. A row's sums
+/// are `Width` apart.
+template <class V, int Width, int Sums, int Vectors, class RowAt>
+TENLAY_ALWAYS_INLINE void add_products(typename V::floats (&sums)[Sums], int first, RowAt row_at,
+                                       const typename V::floats (&right)[Vectors]) noexcept {
+  constexpr int rows = Sums / Width;
+  decltype(V::left(row_at(0))) left[rows];
   TENLAY_UNROLL
-  for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + v * (V::bytes / 2), part);
-  decltype(V::left(a)) left[Rows];
-  TENLAY_UNROLL
-  for (int next = 0; next < Rows + V::loads_ahead; ++next) {
-    if (next < Rows) left[next] = V::left(a + next * gemm_staged_pitch);
+  for (int next = 0; next < rows + V::loads_ahead; ++next) {
+    if (next < rows) left[next] = V::left(row_at(next));
     const int r = next - V::loads_ahead;
     if (r < 0) continue;
     TENLAY_UNROLL
-    for (int v = 0; v < Vectors; ++v) sums[r][first + v] = V::multiply_add(sums[r][first + v], left[r], right[v]);
+    for (int v = 0; v < Vectors; ++v)
+      sums[r * Width + first + v] = V::multiply_add(sums[r * Width + first + v], left[r], right[v]);
   }
+}
+
+/// Adds one part of a step, for one panel.
+template <class V, int Vectors, int Width, int Sums>
+TENLAY_ALWAYS_INLINE void multiply_step(typename V::floats (&sums)[Sums], int first, const std::byte* a,
+                                        const std::byte* b, int part) noexcept {
+  typename V::floats right[Vectors];
+  TENLAY_UNROLL
+  for (int v = 0; v < Vectors; ++v) right[v] = V::right(b + v * V::bytes, part);
+  add_products<V, Width>(
+      sums, first, [a](int r) { return a + r * gemm_staged_pitch; }, right);
 }
 
 /// Keeps the sums of Rows rows and Panels panels, each Vectors wide, in registers.
@@ -29,28 +40,28 @@ template <class V, int Vectors, int Rows, int Panels>
 TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t panel) noexcept {
   constexpr index_t lanes = V::bytes / 4;
   constexpr int width = Vectors * Panels;
-  constexpr index_t lines = ceil_div(Vectors * V::bytes, 64);  // That a pair of depths takes of a panel.
-  const index_t panel_size = block.pairs * 2 * Vectors * lanes;
+  constexpr index_t lines = ceil_div(Vectors * V::bytes, 64);  // That a step takes of a panel.
+  const index_t panel_size = block.steps * Vectors * V::bytes;
   const index_t column = panel * Vectors * lanes;
 
-  typename V::floats sums[Rows][width];
+  typename V::floats sums[Rows * width];
   TENLAY_UNROLL
   for (int r = 0; r < Rows; ++r) {
     const float* const start = block.start + (row + r) * block.start_stride + column;
     TENLAY_UNROLL
-    for (int v = 0; v < width; ++v) sums[r][v] = V::load_floats(start + v * lanes);
+    for (int v = 0; v < width; ++v) sums[r * width + v] = V::load_floats(start + v * lanes);
   }
 
   const std::byte* a = block.a + row * gemm_staged_pitch;
-  const bf16* b = block.b + panel * panel_size;
-  for (const bf16* const end = b + panel_size; b != end; b += lanes * Vectors * 2) {
+  const std::byte* b = block.b + panel * panel_size;
+  for (const std::byte* const end = b + panel_size; b != end; b += Vectors * V::bytes) {
     TENLAY_UNROLL
     for (index_t line = 0; line < lines * Panels; ++line)
       prefetch<1>(b + line / lines * panel_size, gemm_prefetch_bytes + line % lines * 64);
     TENLAY_UNROLL
     for (int part = 0; part < V::parts; ++part, a += 4) {
       TENLAY_UNROLL
-      for (int p = 0; p < Panels; ++p) multiply_step<V, Vectors>(sums, p * Vectors, a, b + p * panel_size, part);
+      for (int p = 0; p < Panels; ++p) multiply_step<V, Vectors, width>(sums, p * Vectors, a, b + p * panel_size, part);
     }
   }
 
@@ -59,7 +70,7 @@ TENLAY_NOINLINE void multiply_tile(const gemm_block& block, index_t row, index_t
   TENLAY_UNROLL
   for (int r = 0; r < Rows; ++r) {
     TENLAY_UNROLL
-    for (int v = 0; v < width; ++v) V::store(out + r * out_stride + v * lanes, sums[r][v]);
+    for (int v = 0; v < width; ++v) V::store(out + r * out_stride + v * lanes, sums[r * width + v]);
   }
 }
 
@@ -113,5 +124,5 @@ constexpr gemm_kernel widening_kernel(std::string_view name, isa needs) noexcept
           pack_rows<V, Vectors>,
           dot_rows<V, DotRows>,
           scale_row<V>,
-          narrow_row<V>};
+          {nullptr, narrow_row<V>}};
 }

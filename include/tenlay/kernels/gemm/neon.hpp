@@ -16,7 +16,7 @@ struct widened_bf16 : vector {
   static constexpr int parts = 2;
 
   static TENLAY_ALWAYS_INLINE element left(const std::byte* from) noexcept { return load_element(from); }
-  static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int part) noexcept {
+  static TENLAY_ALWAYS_INLINE floats right(const void* pairs, int part) noexcept {
     const auto both = as<uint16x8_t>(load(pairs));
     return as<floats>(part == 0 ? vtrn1q_u16(vdupq_n_u16(0), both) : vtrn2q_u16(vdupq_n_u16(0), both));
   }
@@ -47,7 +47,7 @@ struct bf16_pairs : neon::vector {
   static constexpr int parts = 1;
 
   static TENLAY_ALWAYS_INLINE neon::element left(const std::byte* from) noexcept { return load_element(from); }
-  static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int /*part*/) noexcept { return load_floats(pairs); }
+  static TENLAY_ALWAYS_INLINE floats right(const void* pairs, int /*part*/) noexcept { return load_floats(pairs); }
   static TENLAY_ALWAYS_INLINE floats multiply_add(floats sums, neon::element a, floats b) noexcept {
     __asm__ volatile("bfdot %0.4s, %1.8h, %2.2h[0]" : "+w"(sums) : "w"(b), "w"(a.bits));
     return sums;
@@ -68,7 +68,7 @@ inline constexpr gemm_kernel gemm_bf16{"gemm_bf16_neon_bf16",
                                        neon::pack_rows<neon::vector, 4>,
                                        dot_rows<bf16_pairs, 4>,
                                        neon::gemm_bf16.scale,
-                                       neon::gemm_bf16.narrow};
+                                       neon::gemm_bf16.casts};
 
 }  // namespace neon_bf16
 }  // namespace TENLAY_ISA_KEY

@@ -18,7 +18,7 @@ struct widened_bf16 : vector {
     return as<float>(zip_low<2>(ints(0), load_half(from)));
   }
   static TENLAY_ALWAYS_INLINE floats left(const std::byte* from) noexcept { return {read<float>(from)}; }
-  static TENLAY_ALWAYS_INLINE floats right(const bf16* pairs, int part) noexcept {
+  static TENLAY_ALWAYS_INLINE floats right(const void* pairs, int part) noexcept {
     return as<float>(part == 0 ? load(pairs) << 16 : load(pairs) & ints(~0xFFFF));
   }
   static TENLAY_ALWAYS_INLINE floats multiply_add(floats sums, floats a, floats b) noexcept {

@@ -1,4 +1,4 @@
-// The steps before and after a bf16 matrix product. V is as in generic.inl.
+// The steps before and after a matrix product. V is as in generic.inl.
 
 template <class V>
 void widen_row(const bf16* row, index_t count, std::byte* staged) noexcept {
@@ -9,12 +9,12 @@ void widen_row(const bf16* row, index_t count, std::byte* staged) noexcept {
 }
 
 template <class V, int Vectors>
-void pack_rows(const bf16* b, index_t stride, index_t pairs, index_t panels, bf16* packed) noexcept {
+void pack_rows(const void* b, index_t stride, index_t pairs, index_t panels, std::byte* packed) noexcept {
   constexpr index_t width = Vectors * V::bytes / 4;
   for (index_t pair = 0; pair < pairs; ++pair) {
     for (index_t panel = 0; panel < panels; ++panel) {
-      const bf16* const from = b + 2 * pair * stride + panel * width;
-      auto* const to = static_cast<std::byte*>(static_cast<void*>(packed + (panel * pairs + pair) * 2 * width));
+      const bf16* const from = static_cast<const bf16*>(b) + 2 * pair * stride + panel * width;
+      std::byte* const to = packed + (panel * pairs + pair) * 4 * width;
       TENLAY_UNROLL
       for (int half = 0; half < Vectors / 2; ++half) {
         const typename V::ints even = V::load(from + half * V::bytes / 2);

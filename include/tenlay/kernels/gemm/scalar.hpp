@@ -32,7 +32,9 @@ inline void scale_row(float* sums, index_t count, const float* addend, const gem
   }
 }
 
-inline void pack_rows(const bf16* b, index_t stride, index_t pairs, index_t panels, bf16* packed) noexcept {
+inline void pack_pairs(const void* rows, index_t stride, index_t pairs, index_t panels, std::byte* to) noexcept {
+  const auto* const b = static_cast<const bf16*>(rows);
+  auto* packed = bytes_as<bf16>(to);
   for (index_t panel = 0; panel < panels; ++panel) {
     for (index_t pair = 0; pair < pairs; ++pair) {
       for (index_t c = panel * gemm_panel; c < (panel + 1) * gemm_panel; ++c) {
@@ -43,26 +45,26 @@ inline void pack_rows(const bf16* b, index_t stride, index_t pairs, index_t pane
   }
 }
 
-inline void dot_rows(const gemm_dots& dots) noexcept {
+inline void dot_pairs(const gemm_dots& dots) noexcept {
   for (index_t c = 0; c < dots.columns; ++c) {
     for (index_t r = 0; r < dots.rows; ++r) {
-      const bf16* const a = dots.a + r * dots.a_stride;
-      const bf16* const b = dots.b + c * dots.b_stride;
+      const bf16* const a = bytes_as<const bf16>(dots.a + r * dots.a_pitch);
+      const bf16* const b = bytes_as<const bf16>(dots.b + c * dots.b_pitch);
       float sum = dots.start[c];
-      for (index_t k = 0; k < dots.depth; ++k) sum += static_cast<float>(a[k]) * static_cast<float>(b[k]);
+      for (index_t k = 0; k < dots.depth_bytes / 2; ++k) sum += static_cast<float>(a[k]) * static_cast<float>(b[k]);
       dots.sums[r * dots.sums_stride + c] = sum;
     }
   }
 }
 
-inline void multiply(const gemm_block& block) noexcept {
+inline void multiply_pairs(const gemm_block& block) noexcept {
   for (index_t panel = 0; panel < block.panels; ++panel) {
     for (index_t r = 0; r < block.rows; ++r) {
       const std::byte* a = block.a + r * gemm_staged_pitch;
-      const bf16* b = block.b + panel * block.pairs * 2 * gemm_panel;
+      const bf16* b = bytes_as<const bf16>(block.b) + panel * block.steps * 2 * gemm_panel;
       float sums[gemm_panel];
       std::memcpy(sums, block.start + r * block.start_stride + panel * gemm_panel, sizeof(sums));
-      for (index_t pair = 0; pair < block.pairs; ++pair, a += 8, b += 2 * gemm_panel) {
+      for (index_t pair = 0; pair < block.steps; ++pair, a += 8, b += 2 * gemm_panel) {
         for (index_t c = 0; c < gemm_panel; ++c) {
           sums[c] += read<float>(a) * static_cast<float>(b[2 * c]);
           sums[c] += read<float>(a + 4) * static_cast<float>(b[2 * c + 1]);
@@ -73,9 +75,9 @@ inline void multiply(const gemm_block& block) noexcept {
   }
 }
 
-inline constexpr gemm_kernel gemm_bf16{"gemm_bf16_scalar", isa::scalar, gemm_kind::bf16, 1,
-                                       gemm_panel,         widen_row,   multiply,        pack_rows,
-                                       dot_rows,           scale_row,   narrow_row};
+inline constexpr gemm_kernel gemm_bf16{"gemm_bf16_scalar", isa::scalar, gemm_kind::bf16,      1,
+                                       gemm_panel,         widen_row,   multiply_pairs,       pack_pairs,
+                                       dot_pairs,          scale_row,   {nullptr, narrow_row}};
 
 }  // namespace scalar
 }  // namespace TENLAY_ISA_KEY

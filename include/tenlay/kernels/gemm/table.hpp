@@ -1,11 +1,15 @@
 #pragma once
 
+#include "tenlay/kernels/floats/tiers.hpp"
 #include "tenlay/kernels/gemm/avx2.hpp"
 #include "tenlay/kernels/gemm/avx512.hpp"
 #include "tenlay/kernels/gemm/avx512_dot.hpp"
 #include "tenlay/kernels/gemm/neon.hpp"
 #include "tenlay/kernels/gemm/portable.hpp"
 #include "tenlay/kernels/gemm/scalar.hpp"
+
+#define TENLAY_LANE_KERNELS "tenlay/kernels/gemm/f32.inl"
+#include "tenlay/kernels/floats/each_tier.inl"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -23,7 +27,7 @@ inline constexpr gemm_kernel gemm_table[] = {
 #if TENLAY_WITH_PORTABLE
     portable::gemm_bf16,
 #endif
-    scalar::gemm_bf16,
+    scalar::gemm_bf16,      TENLAY_FLOAT_ROWS_OF(gemm_f32),
 };
 
 }  // namespace TENLAY_ISA_KEY

@@ -64,7 +64,7 @@ namespace neon {
 
 #endif
 
-#if TENLAY_WITH_MVE
+#if TENLAY_WITH_MVE_FLOATS || (TENLAY_WITH_MVE && !defined(TENLAY_LANES_NEED_FLOATS))
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

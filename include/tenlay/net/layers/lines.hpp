@@ -10,13 +10,12 @@ namespace tenlay {
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// They like their axis innermost.
 template <class Layer>
 result<plan::node> line_node(const Layer& settings, net::input_list inputs) noexcept {
   const dims& sizes = inputs[0].sizes;
   const result<int> axis = line_axis(settings.params.axis, sizes);
   TENLAY_TRY(axis.status());
-  return node_by_operator(settings, inputs, *axis == 1 ? layout_need::channels_last : layout_need::planar, sizes);
+  return node_by_operator(settings, inputs, layout_for_lines(*axis), sizes);
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -61,13 +60,7 @@ struct layer_norm : detail::weightless_layer<layer_norm_s8> {
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     const result<plan::node> made = detail::line_node(*this, {inputs.begin(), 1});
-    for (int i = 1; made.ok() && i < input_count; ++i) {
-      const char* const which = i == 1 ? "gains" : "offsets";
-      TENLAY_TRY(detail::check_dtype(inputs[i].type, dtype::f32).about(which));
-      TENLAY_TRY(
-          detail::check_shape(inputs[i].sizes, {inputs[0].sizes[*detail::line_axis(params.axis, inputs[0].sizes)]})
-              .about(which));
-    }
+    if (made.ok()) TENLAY_TRY(detail::check_affine_inputs(inputs, params.axis));
     return made;
   }
 

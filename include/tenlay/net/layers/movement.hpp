@@ -47,15 +47,17 @@ struct concatenate {
   int axis = 1;
 };
 
-/// A border of one value round an int8 tensor.
+/// A border of one value round a tensor of int8, f32 or bf16.
 struct pad {
   static constexpr std::string_view name = "pad";
   static constexpr int input_count = 1;
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     const result<dims> sizes = padded_sizes(inputs[0].sizes, before, after);
-    const plan::node made = plan::custom("", {}, *sizes, dtype::i8);
-    return detail::int8_node(inputs, sizes->size() == 4 ? made.with_rows(rows()) : made, sizes.status());
+    const plan::node made = plan::custom("", {}, *sizes, inputs[0].type);
+    if (!detail::check_float_type(made.type).ok()) TENLAY_TRY(detail::check_dtype(made.type, dtype::i8).about("input"));
+    TENLAY_TRY(sizes.status());
+    return sizes->size() == 4 ? made.with_rows(rows()) : made;
   }
 
   TENLAY_KEYED pad_spec spec(const sides& tensors) const noexcept { return {tensors.inputs[0], before, after}; }
@@ -68,7 +70,11 @@ struct pad {
       own.before[detail::row_axis] = rows().padding_above(outputs);
       own.after[detail::row_axis] = rows().padding_below(outputs, with.place().input_height);
     }
-    return tenlay::pad(with.input(), own.before, own.after, output, view<const std::int8_t, extents<>>(&value),
+    const bf16 narrowed(real);
+    const void* const border = output.dtype() == dtype::i8    ? static_cast<const void*>(&value)
+                               : output.dtype() == dtype::f32 ? static_cast<const void*>(&real)
+                                                              : &narrowed;
+    return tenlay::pad(with.input(), own.before, own.after, output, {detail::unchecked, border, output.dtype(), {}, {}},
                        with.threads());
   }
 
@@ -76,6 +82,7 @@ struct pad {
 
   dims before{}, after{};
   std::int8_t value = 0;
+  float real = 0;  ///< The value for floats.
 };
 
 /// `tenlay::mirror_pad`.

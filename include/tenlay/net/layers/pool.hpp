@@ -19,9 +19,7 @@ struct basic_pool : detail::banded_layer<basic_pool2d_s8<Kind>> {
   }
 
   TENLAY_KEYED pool_spec spec(const sides& tensors) const noexcept {
-    tensor_spec image = tensors.inputs[0];
-    if (image.sizes.size() == 3) image.sizes = detail::inserted(image.sizes, 2, 1);
-    return {Kind, image, this->params};
+    return {Kind, detail::as_image_spec(tensors.inputs[0]), this->params};
   }
 };
 
@@ -41,9 +39,7 @@ struct global_avg_pool {
   }
 
   TENLAY_KEYED static reduce_spec spec(const sides& tensors) noexcept {
-    tensor_spec image = tensors.inputs[0];
-    if (image.sizes.size() == 3) image.sizes = detail::inserted(image.sizes, 2, 1);
-    return {reduction::mean, image, {2, 3}};
+    return {reduction::mean, detail::as_image_spec(tensors.inputs[0]), {2, 3}};
   }
 
   TENLAY_KEYED static status run(const call& with) noexcept {

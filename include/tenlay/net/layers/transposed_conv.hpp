@@ -19,9 +19,7 @@ struct transposed_conv : detail::weighted_layer<transposed_conv2d_s8, transposed
   }
 
   TENLAY_KEYED conv_spec spec(const sides& tensors) const noexcept {
-    dims sizes = tensors.inputs[0].sizes.size() == 3 ? detail::erased(weights.sizes(), 2) : weights.sizes();
-    sizes[0] = tensors.inputs[0].sizes[1];
-    sizes[1] = weights.size(0) / params.conv.groups;
+    const dims sizes = detail::transposed_spec_sizes(weights.sizes(), tensors.inputs[0].sizes, params.conv.groups);
     auto made = weighted_spec_of<conv_spec>(tensors, sizes, 1, params.conv.weight_zero_point).as_transposed();
     made.params = params.conv;
     made.output_padding = params.output_padding;

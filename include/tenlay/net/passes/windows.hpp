@@ -3,6 +3,8 @@
 
 #include "tenlay/net/detail/rewriter.hpp"
 #include "tenlay/net/layers/conv.hpp"
+#include "tenlay/net/layers/float_products.hpp"
+#include "tenlay/net/layers/floats.hpp"
 #include "tenlay/net/layers/movement.hpp"
 #include "tenlay/net/layers/pool.hpp"
 
@@ -17,14 +19,14 @@ inline result<net::tensor> delay_pad(rewriter& edit, net::tensor at) {
   const net::tensor source = edit.input_of(padded);
   if (edit.node(at).kind == plan::op::permute) {
     const dims axes = edit.node(at).numbers;
-    return edit.add(net::pad{gathered(pad->before, axes), gathered(pad->after, axes), pad->value},
+    return edit.add(net::pad{gathered(pad->before, axes), gathered(pad->after, axes), pad->value, pad->real},
                     {*edit.add(net::permute{axes}, {source})});
   }
   if (edit.node(at).kind != plan::op::reshape) return at;
 
   const dims& from = edit.facts(padded).sizes;
   const dims long_axes = without_size_one_axes(contiguous_order(from.size()), from);
-  net::pad delayed{{}, {}, pad->value};
+  net::pad delayed{{}, {}, pad->value, pad->real};
   dims unpadded;
   int taken = 0;
   for (const std::int64_t size : edit.facts(at).sizes) {
@@ -35,6 +37,13 @@ inline result<net::tensor> delay_pad(rewriter& edit, net::tensor at) {
     unpadded.push_back(axis < 0 ? 1 : edit.facts(source).sizes[axis]);
   }
   return edit.add(delayed, {*edit.reshape(source, unpadded)});
+}
+
+/// What no value of a float tensor is below.
+inline float floor_of(const rewriter& edit, net::tensor x) noexcept {
+  const auto* const conv = edit.as<net::conv_f32>(x);
+  const auto* const activation = edit.as<net::activation_f32>(x);
+  return conv != nullptr ? conv->params.clamp.low : activation != nullptr ? activation->params.clamp.low : no_clamp.low;
 }
 
 /// A convolution's own padding holds its input's zero point, and a max pool's is as good as the lowest value.
@@ -56,15 +65,23 @@ inline result<net::tensor> join_pad(rewriter& edit, net::tensor at) {
   const auto* const pool = edit.as<net::max_pool>(at);
   if (conv != nullptr && pad->value == conv->params.input_zero_point) return joined(*conv);
   if (pool != nullptr && pad->value == -128 && !pool->params.ceil_mode) return joined(*pool);
+  const auto* const float_conv = edit.as<net::conv_f32>(at);
+  const auto* const float_pool = edit.as<net::max_pool_f32>(at);
+  if (float_conv != nullptr && edit.node(at).input_count == 1 && magnitude_bits(pad->real) == 0)
+    return joined(*float_conv);
+  if (float_pool != nullptr && !float_pool->params.ceil_mode && !is_nan(pad->real) &&
+      pad->real <= floor_of(edit, edit.input_of(padded)))
+    return joined(*float_pool);
   return at;
 }
 
 /// A plain convolution of each phase of an image, with the phases as a batch, is a dilated one of the image.
-inline result<net::tensor> restore_dilation(rewriter& edit, net::tensor at) {
+template <class Conv>
+result<net::tensor> restore_dilation(rewriter& edit, net::tensor at) {
   const net::tensor convolved = edit.input_of(at);
   const net::tensor phases = edit.input_of(convolved);
   const auto* const gather = edit.as<net::rearrange>(at);
-  const auto* const conv = edit.as<net::conv>(convolved);
+  const auto* const conv = edit.node(convolved).input_count == 1 ? edit.as<Conv>(convolved) : nullptr;
   const auto* const scatter = edit.as<net::rearrange>(phases);
   if (gather == nullptr || conv == nullptr || scatter == nullptr || gather->how.sizes.size() != 4) return at;
 
@@ -74,8 +91,8 @@ inline result<net::tensor> restore_dilation(rewriter& edit, net::tensor at) {
                      static_cast<index_t>(gather->how.sizes[3] / larger<std::int64_t>(phase_sizes[3], 1))};
   const bool are_inverse = gather->how == rearrangement::batch_to_space(phase_sizes, block) &&
                            scatter->how == rearrangement::space_to_batch(edit.facts(image).sizes, block);
-  net::conv dilated = *conv;
-  conv2d_params& params = dilated.params;
+  Conv dilated = *conv;
+  auto& params = dilated.params;
   const padding2d& sides = params.padding;
   if (!are_inverse ||
       (params.stride.height | params.stride.width | params.dilation.height | params.dilation.width) != 1 ||

@@ -90,6 +90,17 @@ constexpr result<dims> broadcast(const plan::node& /*node*/, const dims& sizes, 
   return broadcast_sizes(sizes, next);
 }
 
+/// A convolution's second input is added to its output.
+constexpr result<dims> residual(const plan::node& node, const dims& sizes, const dims& next) noexcept {
+  TENLAY_TRY(check_rank(next.size(), 4));
+  TENLAY_TRY(check_shape(next, sizes));
+  const conv2d_params& params = node.conv;
+  const index_t reach = (node.kernel.height - 1) * params.dilation.height;
+  // A band of it gets the input's rows, and must have the output's among them.
+  if (params.stride.height == 1 && params.padding.top == reach - params.padding.bottom) return sizes;
+  return status(errc::unsupported, "a residual needs a convolution that keeps the height");
+}
+
 constexpr result<dims> concatenation(const plan::node& node, const dims& sizes, const dims& next) noexcept {
   return concatenated_sizes(sizes, next, *resolve_axis(node.axis, sizes.size()));
 }
@@ -130,7 +141,8 @@ inline constexpr node_rules node_table[] = {
     {plan::op::output, 1, 1, layout_need::planar, false, false, sizes_of::unchanged, rows_of_kind::all},
     {plan::op::quantize, 1, 1, layout_need::either, false, true, sizes_of::unchanged, rows_of_kind::conversion},
     {plan::op::dequantize, 1, 1, layout_need::planar, false, true, sizes_of::unchanged, rows_of_kind::conversion},
-    {plan::op::conv, 1, 1, layout_need::channels_last, true, false, sizes_of::conv, rows_of_kind::conv},
+    {plan::op::conv, 1, 2, layout_need::channels_last, true, false, sizes_of::conv, rows_of_kind::conv,
+     sizes_of::residual},
     {plan::op::transposed_conv, 1, 1, layout_need::channels_last, true, false, sizes_of::conv, rows_of_kind::all},
     {plan::op::avg_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::pool, rows_of_kind::pool},
     {plan::op::max_pool, 1, 1, layout_need::channels_last, true, false, sizes_of::pool, rows_of_kind::pool},

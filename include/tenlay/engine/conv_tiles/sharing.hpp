@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tenlay/engine/conv/weights.hpp"
+#include "tenlay/engine/conv_tiles/layout.hpp"
 
 namespace tenlay::detail {
 
@@ -42,17 +42,15 @@ constexpr std::int64_t tile_count(const conv_cuts& cuts, index_t copies) noexcep
 }
 
 /// The time that the last worker takes, in some unit. Each tile reads its weights and stages its input again.
-constexpr std::int64_t makespan(const conv_weights& packed, const conv_cuts& cuts, index_t copies,
-                                int workers) noexcept {
+constexpr std::int64_t makespan(const conv_layout& conv, const conv_cuts& cuts, index_t copies, int workers) noexcept {
   const std::int64_t tiles = tile_count(cuts, copies);
   const std::int64_t pixels = std::int64_t{cuts.rows.longest()} * cuts.columns.longest() + 8;
-  return (tiles + workers - 1) / workers * pixels * (cuts.channels.longest() + (packed.depthwise ? 4 : 16));
+  return (tiles + workers - 1) / workers * pixels * (cuts.channels.longest() + (conv.depthwise ? 4 : 16));
 }
 
 /// Cuts further, until the workers have equal shares. Rows come first, since a worker then finds in its own cache those
 /// that it made in the layer before.
-constexpr conv_cuts shared_among(const conv_weights& packed, const conv_cuts& cuts, index_t copies,
-                                 int workers) noexcept {
+constexpr conv_cuts shared_among(const conv_layout& conv, const conv_cuts& cuts, index_t copies, int workers) noexcept {
   conv_cuts best = cuts;
   std::int64_t least = INT64_MAX;
   for (index_t by_channels = 1; by_channels <= workers; by_channels *= 2) {
@@ -60,17 +58,16 @@ constexpr conv_cuts shared_among(const conv_weights& packed, const conv_cuts& cu
     next.channels.cut_into_multiple(by_channels);
     const index_t by_pixels = ceil_div(workers, by_channels);
     (next.rows.units() >= by_pixels ? next.rows : next.columns).cut_into_multiple(by_pixels);
-    const std::int64_t span = makespan(packed, next, copies, workers);
+    const std::int64_t span = makespan(conv, next, copies, workers);
     if (span < least) best = next, least = span;
   }
   return best;
 }
 
 /// How many times as long a layer takes as waking other threads does, which is about 3 microseconds.
-constexpr index_t wakings_in(const conv_weights& packed, const dims& output) noexcept {
-  const checked register_steps = checked(output[0]) * output[2] * output[3] *
-                                 ceil_div(packed.outputs, packed.kernel->lanes) *
-                                 (packed.channel_bytes / (4 * packed.patch * packed.patch) + 8);
+constexpr index_t wakings_in(const conv_layout& conv, const dims& output) noexcept {
+  const checked register_steps =
+      checked(output[0]) * output[2] * output[3] * ceil_div(conv.outputs, conv.lanes) * (conv.work + 8);
   return (register_steps.overflowed() ? PTRDIFF_MAX : register_steps.value()) / 16000;
 }
 

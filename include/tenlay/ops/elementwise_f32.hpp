@@ -1,0 +1,95 @@
+#pragma once
+
+#include "tenlay/core/float_params.hpp"
+#include "tenlay/engine/float_map/entry.hpp"
+#include "tenlay/ops/float_operator.hpp"
+
+namespace tenlay {
+
+/// An operator on two tensors, which broadcast as in NumPy. Use it by a name such as `add_f32`. Tensors are f32 or
+/// bf16, each in any layout. It needs no storage or scratch.
+///
+/// A result is IEEE 754's, and then clamped. A NaN on either side of a minimum or a maximum gives one.
+template <binary_kind Kind>
+class basic_binary_f32 : public detail::float_operator<basic_binary_f32<Kind>, binary_f32_params,
+                                                       detail::float_map_kernel, detail::float_map_kernels> {
+ public:
+  TENLAY_KEYED static constexpr status check(const binary_f32_params& params) noexcept {
+    return detail::check_clamp(params.clamp);
+  }
+
+  TENLAY_KEYED result<dims> output_sizes(const dims& a_sizes, const dims& b_sizes) const noexcept {
+    if (this->kernel_ == nullptr) return detail::not_created;
+    return detail::broadcast_sizes(a_sizes, b_sizes);
+  }
+
+  TENLAY_KEYED static std::size_t scratch_bytes(const any_const_view& /*a*/, const any_const_view& /*b*/,
+                                                const any_view& /*output*/, const executor& /*threads*/ = {}) noexcept {
+    return 0;
+  }
+
+  /// The output may be the same view as an input. Never allocates. A call that fails writes nothing.
+  TENLAY_KEYED status run(const any_const_view& a, const any_const_view& b, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    TENLAY_TRY(detail::check_floats(a).about("a"));
+    TENLAY_TRY(detail::check_floats(b).about("b"));
+    TENLAY_TRY(detail::check_float_output(output, output_sizes(a.sizes(), b.sizes())));
+    if (detail::has_no_elements(output.sizes())) return {};
+    for (const any_const_view* const input : {&a, &b}) TENLAY_TRY(detail::check_operand(*input, output));
+    const detail::float_map_kernel& kernel = *this->kernel_;
+    run_float_map(kernel, kernel.binary[static_cast<int>(Kind)], {1, this->params_.clamp}, a, b, output, threads);
+    return {};
+  }
+
+  TENLAY_KEYED status run(const any_const_view& a, const any_const_view& b, const any_view& output, scratch /*memory*/,
+                          const executor& threads = {}) const noexcept {
+    return run(a, b, output, threads);
+  }
+};
+
+using add_f32 = basic_binary_f32<binary_kind::add>;
+using sub_f32 = basic_binary_f32<binary_kind::sub>;
+using mul_f32 = basic_binary_f32<binary_kind::mul>;
+using div_f32 = basic_binary_f32<binary_kind::div>;
+using minimum_f32 = basic_binary_f32<binary_kind::minimum>;
+using maximum_f32 = basic_binary_f32<binary_kind::maximum>;
+using squared_difference_f32 = basic_binary_f32<binary_kind::squared_difference>;
+/// a where it is not negative, and else a * b.
+using prelu_f32 = basic_binary_f32<binary_kind::prelu>;
+
+/// An `activation`, a clamp or both. Tensors are f32 or bf16, each in any layout. It needs no storage or scratch.
+class activation_f32 : public detail::float_operator<activation_f32, activation_f32_params, detail::float_map_kernel,
+                                                     detail::float_map_kernels> {
+ public:
+  TENLAY_KEYED static constexpr status check(const activation_f32_params& params) noexcept {
+    const unary_function function = params.function;
+    if (function.kind != unary_kind::clamp &&
+        (function.kind != unary_kind::activation || function.which > activation::square))
+      return status(errc::invalid_argument, "must be an activation or a clamp").about("function");
+    if (!detail::is_finite(params.alpha)) return status(errc::invalid_argument, "must be finite").about("alpha");
+    return detail::check_clamp(params.clamp);
+  }
+
+  TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept { return same_sizes(input_sizes); }
+
+  /// The output may be the same view as the input. Never allocates. A call that fails writes nothing.
+  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
+                          const executor& threads = {}) const noexcept {
+    TENLAY_TRY(check_run(input, output, true));
+    if (detail::has_no_elements(output.sizes())) return {};
+    const unary_function function = params_.function;
+    run_float_map(
+        *kernel_,
+        function.kind == unary_kind::clamp ? kernel_->clamp : kernel_->unary[static_cast<int>(function.which)],
+        {params_.alpha, params_.clamp}, input, input, output, threads);
+    return {};
+  }
+
+  using weightless_unary::run;
+};
+
+}  // namespace tenlay
+
+#ifndef TENLAY_SEPARATE_KERNELS
+#include "tenlay/engine/float_map/run.hpp"
+#endif
