@@ -63,16 +63,17 @@ prepared int4_peak(double multiply_adds) {
                 multiply_adds, 32, "vpmaddubsw+vpaddw");
 }
 
-prepared bf16_peak(double multiply_adds) {
-  if (may_use(tenlay::isa::avx512)) {
-    const auto widened = PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum");
-    const auto paired = PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum");
-    if (may_use(tenlay::isa::avx512_bf16) && seconds_of(paired) < 2 * seconds_of(widened))
-      return repeat(paired, multiply_adds, 32, "vdpbf16ps");
-    return repeat(widened, multiply_adds, 16, "vfmadd231ps");
-  }
+prepared f32_peak(double multiply_adds) {
+  if (may_use(tenlay::isa::avx512)) return repeat(PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 16, "vfmadd231ps");
   if (!may_use(tenlay::isa::avx2)) return {};
   return repeat(PEAK_LOOP("vfmadd231ps %%ymm12, %%ymm13, %%ymm\\sum"), multiply_adds, 8, "vfmadd231ps");
+}
+
+prepared bf16_peak(double multiply_adds) {
+  const auto widened = PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum");
+  const auto paired = PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum");
+  if (may_use(tenlay::isa::avx512_bf16) && seconds_of(paired) < 2 * seconds_of(widened)) return repeat(paired, multiply_adds, 32, "vdpbf16ps");
+  return f32_peak(multiply_adds);
 }
 
 prepared read_bandwidth(std::size_t bytes, std::size_t copies) {
@@ -93,6 +94,7 @@ prepared read_bandwidth(std::size_t bytes, std::size_t copies) {
 #else
 
 prepared int8_peak(double /*multiply_adds*/) { return {}; }
+prepared f32_peak(double /*multiply_adds*/) { return {}; }
 prepared bf16_peak(double /*multiply_adds*/) { return {}; }
 prepared int4_peak(double /*multiply_adds*/) { return {}; }
 prepared read_bandwidth(std::size_t /*bytes*/, std::size_t /*copies*/) { return {}; }

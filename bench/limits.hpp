@@ -14,7 +14,10 @@ prepared int8_peak(double multiply_adds);
 /// The same for int4 weights, whose products can be added in 16 bits. Nothing is unpacked or scaled.
 prepared int4_peak(double multiply_adds);
 
-/// Multiply-adds of bf16 values into fp32 sums, in registers.
+/// Fused multiply-adds of fp32 values, in registers.
+prepared f32_peak(double multiply_adds);
+
+/// The same for bf16 values into fp32 sums.
 prepared bf16_peak(double multiply_adds);
 
 /// Reads this many bytes in order, from whichever cache holds them. Each run takes the next of `copies`.

@@ -56,8 +56,9 @@ TEST_CASE("the best kernel at or below the limit is chosen") {
   for (const detail::gemm_kernel& row : testing::shipped_rows().gemm) {
     if (!cpu_has(row.needs)) continue;
     set_isa_limit(row.needs);
+    const dtype factors = row.kind == detail::gemm_kind::bf16 ? dtype::bf16 : dtype::f32;
     const bool slow = row.needs == isa::avx512_bf16 && (detail::detect_features() & detail::feature::slow_bf16) != 0;
-    CHECK(gemm_kernel_name() == (slow ? "gemm_bf16_avx512" : row.name));
+    CHECK(gemm_kernel_name(factors) == (slow ? "gemm_bf16_avx512" : row.name));
   }
   set_isa_limit(isa::best);
 }

@@ -264,8 +264,8 @@ TEST_CASE("each refusal of a .tflite file names the node and the cause") {
                 "what the file declares: wrong size (node 3, axis 1");
   CHECK_REFUSED(changed([](model m) { m.tensors[6].scales = {0}; }), invalid_argument,
                 "a tensor's scale: must be at least");
-  CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::f32; }), dtype_mismatch,
-                "CONV_2D: it is supported only on int8 and uint8 (node 0, got f32)");
+  CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::i32; }), dtype_mismatch,
+                "CONV_2D: it is not supported on this dtype (node 0, got i32)");
   CHECK_REFUSED(changed([](model m) { m.tensors[0].type = tflite::u8; }), invalid_argument,
                 "zero point: must be from 0 to 255");
   CHECK_REFUSED(changed([](model m) { m.operations[0].options[1] = 0; }), invalid_argument,
