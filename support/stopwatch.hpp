@@ -5,6 +5,14 @@
 
 namespace support {
 
+template <class Body>
+double microseconds(Body body) {
+  using clock = std::chrono::steady_clock;
+  const clock::time_point start = clock::now();
+  body();
+  return std::chrono::duration<double, std::micro>(clock::now() - start).count();
+}
+
 /// The shortest time of `step` in seconds, over at least three runs and about 50 ms.
 template <class Step>
 double best_seconds(Step step) {

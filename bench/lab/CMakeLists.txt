@@ -3,15 +3,8 @@ tenlay_require(reproc)
 
 set(untimed board_report.cpp emulation.cpp finding.cpp highlights.cpp layout_lab.cpp page.cpp report.cpp verdicts.cpp)
 add_executable(layout_lab $<TARGET_OBJECTS:lab_runs> timing.cpp ${untimed})
-target_link_libraries(layout_lab PRIVATE lab_models reproc)
+target_link_libraries(layout_lab PRIVATE lab_runs lab_models reproc)
 set_source_files_properties(${untimed} PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(emulation.cpp PROPERTIES COMPILE_DEFINITIONS TENLAY_SOURCE="${PROJECT_SOURCE_DIR}")
-
-find_package(OpenMP QUIET)
-if(OpenMP_CXX_FOUND)
-  # By its flag and not by its path, since simdutf's folder may have a runtime too, which is then the one that loads.
-  target_compile_options(layout_lab PRIVATE ${OpenMP_CXX_FLAGS})
-  target_link_options(layout_lab PRIVATE ${OpenMP_CXX_FLAGS})
-endif()
 
 add_custom_target(run_demo COMMAND layout_lab mobilenet_v2 --html ${PROJECT_BINARY_DIR}/mobilenet_v2.html USES_TERMINAL VERBATIM)

@@ -4,18 +4,13 @@
 #include <chrono>
 #include <cstdio>
 
+#include "support/stopwatch.hpp"
+
 namespace lab {
 namespace {
 
 using clock = std::chrono::steady_clock;
 using samples = std::vector<double>;
-
-template <class Body>
-double microseconds(Body body) {
-  const clock::time_point start = clock::now();
-  body();
-  return std::chrono::duration<double, std::micro>(clock::now() - start).count();
-}
 
 double quartile(samples& times, std::size_t which) {
   const auto place = times.begin() + static_cast<std::ptrdiff_t>(((times.size() - 1) * which + 2) / 4);
@@ -25,16 +20,17 @@ double quartile(samples& times, std::size_t which) {
 
 double time_run(const trial& next, tenlay::scratch arena) {
   next.load_inputs(arena);
-  return microseconds([&] { next.run(arena); });
+  return support::microseconds([&] { next.run(arena); });
 }
 
 void time_steps(const trial& next, tenlay::scratch arena, std::vector<samples>& steps) {
   steps.resize(static_cast<std::size_t>(next.plan().steps().size()));
   next.load_inputs(arena);
   for (samples& step : steps) step.push_back(0);
-  int index = 0;
+  const samples times = next.time_calls(arena);
+  std::size_t index = 0;
   for (const tenlay::net::scheduled_call& call : next.planned().scheduled().calls)
-    steps[static_cast<std::size_t>(call.step)].back() += microseconds([&] { next.run_call(index++, arena); });
+    steps[static_cast<std::size_t>(call.step)].back() += times[index++];
 }
 
 }  // namespace

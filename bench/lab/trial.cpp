@@ -1,5 +1,7 @@
 #include "bench/lab/trial.hpp"
 
+#include "support/stopwatch.hpp"
+
 namespace lab {
 namespace {
 
@@ -18,14 +20,27 @@ placement place_here(const model& subject, const net::runner& operators, plan::s
 }  // namespace
 
 trial::trial(const model& subject, const net::runner& operators, plan::strategy strategy,
-             const tenlay::executor& threads)
-    : placement(place_here(subject, operators, strategy, threads)), runner_(&operators), threads_(threads) {}
+             const tenlay::openmp_pool& pool)
+    : placement(place_here(subject, operators, strategy, pool)), runner_(&operators), pool_(pool) {}
 
-void trial::run_call(int index, tenlay::scratch arena) const {
-  subject().must(runner_->run_calls(planned(), index, index + 1, arena, threads_));
+std::vector<double> trial::time_calls(tenlay::scratch arena) const {
+  const net::schedule calls = planned();
+  std::vector<double> times(static_cast<std::size_t>(calls.calls.size()));
+  tenlay::status outcome;
+  pool_.with_team([&](const tenlay::executor& team) {
+    for (int i = 0; i < calls.calls.size() && outcome.ok(); ++i)
+      times[static_cast<std::size_t>(i)] =
+          support::microseconds([&] { outcome = runner_->run_calls(calls, i, i + 1, arena, team); });
+  });
+  subject().must(outcome);
+  return times;
 }
 
-void trial::run(tenlay::scratch arena) const { subject().must(runner_->run(planned(), arena, threads_)); }
+void trial::run(tenlay::scratch arena) const {
+  tenlay::status outcome;
+  pool_.with_team([&](const tenlay::executor& team) { outcome = runner_->run(planned(), arena, team); });
+  subject().must(outcome);
+}
 
 std::vector<tenlay::any_tensor> trial::run_once() const {
   tenlay::any_tensor arena = make_arena();

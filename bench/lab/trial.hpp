@@ -3,6 +3,8 @@
 
 #include <tenlay/net.hpp>
 
+#include <tenlay/interop/openmp.hpp>
+
 #include "bench/lab/placement.hpp"
 
 namespace lab {
@@ -11,16 +13,17 @@ namespace lab {
 class trial : public placement {
  public:
   trial(const model& subject, const tenlay::net::runner& operators, tenlay::plan::strategy strategy,
-        const tenlay::executor& threads);
+        const tenlay::openmp_pool& pool);
 
-  void run_call(int index, tenlay::scratch arena) const;
+  /// The same as `run`, a call at a time. @return The microseconds of each.
+  std::vector<double> time_calls(tenlay::scratch arena) const;
   void run(tenlay::scratch arena) const;
   /// The outputs for the model's inputs, from an arena of its own.
   std::vector<tenlay::any_tensor> run_once() const;
 
  private:
   const tenlay::net::runner* runner_;
-  tenlay::executor threads_;
+  tenlay::openmp_pool pool_;
 };
 
 }  // namespace lab

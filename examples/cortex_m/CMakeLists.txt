@@ -1,6 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/bench/lab/models.cmake)
 add_executable(embed_model $<TARGET_OBJECTS:lab_runs> embed_model.cpp)
-target_link_libraries(embed_model PRIVATE lab_models)
+target_link_libraries(embed_model PRIVATE lab_runs lab_models)
 target_compile_options(embed_model PRIVATE -O0)
 
 set(TENLAY_FIRMWARE_MODEL "" CACHE PATH "The model that the target run_firmware embeds. Empty for seeded weights.")

@@ -36,7 +36,7 @@ std::vector<any_tensor> computed(const lab::model& subject) {
   }
   const auto operators = tenlay::net::runner::create(subject.network);
   subject.must(operators.status());
-  return lab::trial(subject, *operators, plan::strategy::nhwc_io, {}).run_once();
+  return lab::trial(subject, *operators, plan::strategy::nhwc_io, tenlay::openmp_pool(1)).run_once();
 }
 
 void take_expected(const std::filesystem::path& folder, any_tensor& output) {

@@ -27,17 +27,24 @@ class tflite_model {
   }
 
   void run() {
-    const tenlay::scratch arena{memory_.data(), memory_.size()};
-    int index = 0;
-    for (const tenlay::any_view& input : inputs_)
-      must(tenlay::copy(input, must(planned_.input(index++, arena)), pool_));
-    must(runner_.run(planned_, arena, pool_));
-    index = 0;
-    for (const tenlay::any_view& output : outputs_)
-      must(tenlay::copy(must(planned_.output(index++, arena)), output, pool_));
+    tenlay::status outcome;
+    pool_.with_team([&](const tenlay::executor& team) { outcome = run_on(team); });
+    must(outcome);
   }
 
  private:
+  tenlay::status run_on(const tenlay::executor& team) noexcept {
+    const tenlay::scratch arena{memory_.data(), memory_.size()};
+    int index = 0;
+    for (const tenlay::any_view& input : inputs_)
+      TENLAY_TRY(tenlay::copy(input, *planned_.input(index++, arena), team));
+    TENLAY_TRY(runner_.run(planned_, arena, team));
+    index = 0;
+    for (const tenlay::any_view& output : outputs_)
+      TENLAY_TRY(tenlay::copy(*planned_.output(index++, arena), output, team));
+    return {};
+  }
+
   tenlay::openmp_pool pool_;
   tenlay::net::network network_;
   tenlay::net::runner runner_;

@@ -6,6 +6,7 @@
 #endif
 
 #include "tenlay/cpu/executor.hpp"
+#include "tenlay/interop/detail/spinning_team.hpp"
 
 namespace tenlay {
 
@@ -47,6 +48,25 @@ class openmp_pool {
     }
 #else
     for (index_t index = 0; index < count; ++index) work(0, index);
+#endif
+  }
+
+  /// Calls body(executor) on this thread, and keeps the others awake until it returns. Runs on that executor start
+  /// several times as quickly as on the pool, which matters to a network of small layers. It must not throw.
+  template <class Body>
+  TENLAY_KEYED void with_team(const Body& body) const noexcept {
+#ifdef _OPENMP
+    if (threads_ == 1) return body(executor());
+    detail::spinning_team team(threads_);
+#pragma omp parallel num_threads(team.concurrency())
+    if (omp_get_thread_num() == 0) {
+      body(executor(team));
+      team.dismiss();
+    } else {
+      team.serve(omp_get_thread_num());
+    }
+#else
+    body(executor());
 #endif
   }
 

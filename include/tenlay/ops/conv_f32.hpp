@@ -108,6 +108,13 @@ class basic_conv_f32 {
     return run(input, no_tensor, output, threads);
   }
 
+  /// For a runner, whose network and plan made the checks.
+  TENLAY_KEYED void run(detail::unchecked_t /*tag*/, const any_const_view& input, const any_const_view& residual,
+                        const any_view& output, scratch memory, const executor& threads) const noexcept {
+    const views sides{input, residual, output};
+    launch(state_, *plan(state_, sides, threads), sides, detail::aligned_up(memory.data, detail::cache_line), threads);
+  }
+
   /// This and the next three are for `conv2d_f32`.
   TENLAY_KEYED row_span input_rows(row_span outputs, index_t input_height) const noexcept {
     static_assert(has_rows, "tenlay: only conv2d_f32 runs in bands of rows");
@@ -287,7 +294,8 @@ class basic_conv_f32 {
     result<detail::float_conv_tiling> tiling = detail::float_conv_tiling{};
     if (detail::has_no_elements(sides.output.sizes())) return tiling;
     for_each_batch(sides, true, [&](const views& images) {
-      tiling = plan_float_conv(state, images.output.sizes(), detours_for(state.packed, images), threads.concurrency());
+      tiling = plan_float_conv(state, images.output.sizes(), route_for(state.packed, images),
+                               {threads.concurrency(), threads.is_awake()});
     });
     return tiling;
   }
@@ -318,11 +326,15 @@ class basic_conv_f32 {
     detail::buffer working;
     TENLAY_TRY(working.acquire(memory, tiling->scratch_bytes));
     TENLAY_TRY(check_apart(sides, working));
-    const std::byte* const stored = in_place() ? nullptr : packed_.bytes() + detail::conv_header_bytes;
-    for_each_batch(sides, false, [&](const views& images) {
-      run_float_conv(state, *tiling, stored, images, working.aligned(), threads);
-    });
+    launch(state, *tiling, sides, working.aligned(), threads);
     return {};
+  }
+
+  TENLAY_KEYED void launch(const detail::float_conv_state& state, const detail::float_conv_tiling& tiling,
+                           const views& sides, std::byte* memory, const executor& threads) const noexcept {
+    const std::byte* const stored = in_place() ? nullptr : packed_.bytes() + detail::conv_header_bytes;
+    for_each_batch(sides, false,
+                   [&](const views& images) { run_float_conv(state, tiling, stored, images, memory, threads); });
   }
 
   detail::float_conv_state state_{};

@@ -141,7 +141,7 @@ constexpr conv_cuts cut_output(const conv_layout& conv, const tile_budget& budge
   const index_t copies = image_phases(conv, output) * conv.groups;
   if (workers == 1 || copies >= 8 * std::int64_t{workers}) return cuts;
   conv_cuts shared = shared_among(conv, cuts, copies, workers);
-  cut_for_balance(shared, copies, wakings_in(conv, output), workers);
+  cut_for_balance(shared, copies, wakings_in(conv, output, workers), workers);
   return shared;
 }
 
@@ -185,9 +185,9 @@ constexpr tile_room room_for(const conv_layout& conv, const tile_budget& budget,
 
 /// All but the sizes of the scratch. @param output Sizes from `conv_output_sizes`, with some elements.
 constexpr tile_plan plan_tiles(const conv_layout& conv, const tile_budget& budget, const dims& output,
-                               int workers) noexcept {
-  const bool is_shared = workers > 1 && wakings_in(conv, output) > 0;
-  return {cut_output(conv, budget, output, is_shared ? workers : 1), is_shared, 0, 0};
+                               crew threads) noexcept {
+  const bool is_shared = threads.workers > 1 && wakings_in(conv, output, threads) > 0;
+  return {cut_output(conv, budget, output, is_shared ? threads.workers : 1), is_shared, 0, 0};
 }
 
 /// Gives each worker scratch with these parts. @pre the first is its `worker_holdings`.

@@ -35,6 +35,14 @@ struct conv_cuts {
   even_cut rows, columns, channels;
 };
 
+/// What a plan needs to know of an executor.
+struct crew {
+  TENLAY_KEYED constexpr crew(int count, bool awake = false) noexcept : workers(count), is_awake(awake) {}
+
+  int workers;
+  bool is_awake;
+};
+
 inline namespace TENLAY_ISA_KEY {
 
 constexpr std::int64_t tile_count(const conv_cuts& cuts, index_t copies) noexcept {
@@ -64,11 +72,12 @@ constexpr conv_cuts shared_among(const conv_layout& conv, const conv_cuts& cuts,
   return best;
 }
 
-/// How many times as long a layer takes as waking other threads does, which is about 3 microseconds.
-constexpr index_t wakings_in(const conv_layout& conv, const dims& output) noexcept {
+/// How many times as long a layer takes as waking other threads does, which is about 3 microseconds, or 1 if they are
+/// awake.
+constexpr index_t wakings_in(const conv_layout& conv, const dims& output, crew threads) noexcept {
   const checked register_steps =
       checked(output[0]) * output[2] * output[3] * ceil_div(conv.outputs, conv.lanes) * (conv.work + 8);
-  return (register_steps.overflowed() ? PTRDIFF_MAX : register_steps.value()) / 16000;
+  return (register_steps.overflowed() ? PTRDIFF_MAX : register_steps.value()) / (threads.is_awake ? 4000 : 16000);
 }
 
 /// Cuts each share into several, so that a fast worker can take some of a slow one's. That costs least along the

@@ -31,7 +31,7 @@ class float_tile_computer {
   void run() const noexcept {
     if (packed_.depthwise) return by_sliding();
     const any_image own = part_of(input_, tile_.group * packed_.group_inputs, 0, 0);
-    if (!tiling_.detours.input) return by_windows_in(own);
+    if (!tiling_.route.detours.input) return by_windows_in(own);
     const conv_stager stager(packed_, tile_, 4 * packed_.group_inputs);
     if (!tile_.is_staged) stage(stager, own);
     packed_.method == conv_method::winograd ? by_patches(stager) : by_windows(staged(), stager.steps());
@@ -85,7 +85,7 @@ class float_tile_computer {
     };
     const index_t rows = adjoin(target_.output) && adjoin(target_.residual) ? tile_.rows : 1;
     const index_t total = rows * tile_.columns;
-    const index_t chunk = even_part(total, most_listed_pixels, 6);
+    const index_t chunk = even_part(total, most_listed_pixels, small_core ? 12 : 24);
     window_lister lister(first, steps, tile_.columns);
     for (index_t y = 0; y < tile_.rows; y += rows) {
       for (index_t done = 0; done < total; done += chunk) {
@@ -121,7 +121,7 @@ class float_tile_computer {
 
   /// The tile's channels of a part of the input, side by side. @param gathered Moves past those that it takes.
   any_image channels_last(const any_image& part, float*& gathered) const noexcept {
-    if (!tiling_.detours.input) return part_of(part, tile_.channel, 0, 0);
+    if (!tiling_.route.detours.input) return part_of(part, tile_.channel, 0, 0);
     // With a depth multiplier, every multiplier-th channel of the tile makes one plain copy.
     const index_t channels = tile_.channels;
     const index_t multiplier = depth_multiplier(packed_);
@@ -143,6 +143,7 @@ class float_tile_computer {
     auto* const zeros = bytes_as<float>(memory_ + tiling_.zeros_offset);
     fill_bytes(zeros, 0, 4 * round_up(tile_.channels, kernel_.lanes));
     const auto point = [](std::byte* to, index_t count, const void* first, index_t step) {
+      TENLAY_UNROLL_BY(4)
       for (index_t i = 0; i < count; ++i)
         bytes_as<const float*>(to)[i] = bytes_as<const float>(static_cast<const std::byte*>(first) + i * step);
     };

@@ -3,7 +3,7 @@
 
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/conv_tiles/phases.hpp"
-#include "tenlay/engine/float_conv/tiling.hpp"
+#include "tenlay/engine/float_conv/route.hpp"
 
 namespace tenlay::detail {
 
@@ -22,12 +22,6 @@ struct float_conv_state {
   float_constants constants;  // Unless they are read in place, valid only during creation.
   float_range clamp;
   bool is_transposed;
-};
-
-/// Of sizes N,C,H,W. The residual may be absent.
-struct float_conv_views {
-  const any_const_view &input, &residual;
-  const any_view& output;
 };
 
 TENLAY_ENTRY void pack_float_conv(const float_conv_state& conv, std::byte* packed) noexcept;
@@ -79,38 +73,16 @@ inline float_constants float_constants_in(const any_const_view& weights, const a
           {range_of(weights), has_bias ? range_of(bias) : range_of(weights)}};
 }
 
-inline bool has_adjacent_floats(const any_const_view& tensor, index_t channels) noexcept {
-  return tensor.dtype() == dtype::f32 && (tensor.stride(1) == 1 || channels == 1);
-}
-
-/// Whether kernels can read the input where it lies.
-inline bool reads_in_place(const float_conv_weights& packed, const any_const_view& input) noexcept {
-  if (packed.depthwise)
-    return has_adjacent_floats(input, packed.inputs) && packed.inputs == packed.padded_outputs &&
-           packed.inputs == packed.outputs;
-  const window& sliding = packed.sliding;
-  const bool is_padded = larger(larger(sliding.height.pad_before, sliding.height.pad_after),
-                                larger(sliding.width.pad_before, sliding.width.pad_after)) > 0;
-  return packed.method == conv_method::windows && !is_padded && has_adjacent_floats(input, packed.group_inputs) &&
-         (packed.steps == packed.group_inputs || input.stride(3) == packed.group_inputs);
-}
-
-inline conv_detours detours_for(const float_conv_weights& packed, const float_conv_views& views) noexcept {
-  const auto suits = [&](const any_const_view& side) { return has_adjacent_floats(side, packed.group_outputs); };
-  return {!reads_in_place(packed, views.input),
-          !suits(views.output) || (!is_absent(views.residual) && !suits(views.residual))};
-}
-
 /// Of a transposed one, only the size of the scratch counts, and it serves any layouts.
 TENLAY_TARGET_CONSTEXPR inline result<float_conv_tiling> plan_float_conv(const float_conv_state& conv,
-                                                                         const dims& output, conv_detours detours,
-                                                                         int workers) noexcept {
-  if (!conv.is_transposed) return tile_float_conv(conv.packed, output, detours, workers);
+                                                                         const dims& output, float_route route,
+                                                                         crew threads) noexcept {
+  if (!conv.is_transposed) return tile_float_conv(conv.packed, output, route, threads);
   float_conv_tiling most{};
   TENLAY_TRY(for_each_phase(conv.packed, [&](const conv_phase& /*phase*/, const float_conv_weights& packed,
                                              index_t /*offset*/) {
                const result<float_conv_tiling> own =
-                   tile_float_conv(packed, largest_phase(conv.packed.sliding, output), any_layouts, workers);
+                   tile_float_conv(packed, largest_phase(conv.packed.sliding, output), any_layouts, threads);
                most.scratch_bytes = larger(most.scratch_bytes, own->scratch_bytes);
                return own.status();
              }).status());

@@ -61,13 +61,44 @@ inline void run_float_tile(const float_conv_state& conv, const float_conv_tiling
   if (!suits(output)) scatter_pixels(values, results, pixels, tile.channels, output);
 }
 
+template <class Float>
+float_planes<Float> planes_of(const any_image& part) noexcept {
+  return {bytes_as<Float>(part.data), part.row_stride / 4, part.channel_stride / 4};
+}
+
+inline void run_planar_tile(const float_conv_state& conv, const conv_tile& tile, const float_tile_constants& constants,
+                            const float_conv_views& views, index_t n) noexcept {
+  const float_conv_weights& packed = conv.packed;
+  const any_image input = any_image_of<float_values>(views.input, n);
+  planar_block block{{},
+                     {},
+                     planes_of<float>(tile_of(packed, tile, views.output, n)),
+                     tile.rows,
+                     tile.columns,
+                     tile.channels,
+                     constants.biases,
+                     bytes_as<const float>(constants.panels),
+                     conv.clamp};
+  if (packed.depthwise) {
+    block.input = planes_of<const float>(part_of(input, tile.channel, 0, 0));
+    return packed.kernel->slide_planes(block, {packed.sliding, {input.height, input.width}, {tile.row, tile.column}});
+  }
+  block.input = planes_of<const float>(part_of(input, tile.group * packed.group_inputs, tile.row, tile.column));
+  if (!is_absent(views.residual)) block.residual = planes_of<const float>(tile_of(packed, tile, views.residual, n));
+  const auto adjoin = [&](const auto& side) { return side.data == nullptr || side.row_stride == tile.columns; };
+  if (adjoin(block.input) && adjoin(block.residual) && adjoin(block.output))
+    block.columns *= block.rows, block.rows = 1;
+  packed.kernel->multiply_planes(block, packed.group_inputs);
+}
+
 inline void run_float_tiles(const float_conv_state& conv, const float_conv_tiling& tiling, const std::byte* packed,
                             const float_conv_views& views, std::byte* scratch_memory,
                             const executor& threads) noexcept {
   for_each_tile(conv.packed, tiling, views.output.sizes(), scratch_memory, threads,
                 [&](const conv_tile& tile, index_t n, std::byte* memory) {
-                  run_float_tile(conv, tiling, tile, constants_for(conv, tiling, tile, packed, memory), views, n,
-                                 memory);
+                  const float_tile_constants constants = constants_for(conv, tiling, tile, packed, memory);
+                  tiling.route.is_planar ? run_planar_tile(conv, tile, constants, views, n)
+                                         : run_float_tile(conv, tiling, tile, constants, views, n, memory);
                 });
 }
 
@@ -87,7 +118,7 @@ TENLAY_ENTRY void run_float_conv(const float_conv_state& conv, const float_conv_
     float_conv_state own = state_of(conv, phase, layout);
     own.packed.sliding = padded_window(phase, views.input.sizes(), output.sizes());
     run_float_tiles(own,
-                    *tile_float_conv(own.packed, output.sizes(), detours_for(own.packed, part), threads.concurrency()),
+                    *tile_float_conv(own.packed, output.sizes(), route_for(own.packed, part), threads.concurrency()),
                     packed == nullptr ? nullptr : packed + offset, part, scratch_memory, threads);
     return status();
   });

@@ -7,9 +7,15 @@
 
 namespace tenlay::detail {
 
+/// How the layouts of a run reach the kernels.
+struct float_route {
+  conv_detours detours;
+  bool is_planar;  // Then it has no detours.
+};
+
 /// With where the parts of one worker's scratch start.
 struct float_conv_tiling : tile_plan {
-  conv_detours detours;
+  float_route route;
   index_t taps_offset, staged_offset, results_offset;
   index_t pointers_offset, zeros_offset;        // For a depthwise one.
   index_t transformed_offset, products_offset;  // For Winograd's method.
@@ -30,11 +36,13 @@ constexpr checked winograd_position_floats(const float_conv_weights& packed, ind
   return floats.value() % 32 == 0 ? floats + 16 : floats;
 }
 
-TENLAY_TARGET_CONSTEXPR inline tile_budget budget_of(const float_conv_weights& packed) noexcept {
+TENLAY_TARGET_CONSTEXPR inline tile_budget budget_of(const float_conv_weights& packed, bool is_planar) noexcept {
   index_t channels = packed.depthwise ? (small_core ? 8 : 256) : small_core ? 32 : 512;
   if (packed.home == weights_home::in_place)
     channels = smaller(channels, (small_core ? 2048 : l2_bytes() / 4) / packed.channel_bytes);
   channels = smaller(even_part(packed.group_outputs, channels, packed.panel_channels), packed.group_outputs);
+  if (is_planar && packed.depthwise)
+    return {channels, most_planar_columns, 0, PTRDIFF_MAX / 8, 4, 4};  // It has bands of its own.
   // Patches stay in L2 once they are transformed, unless they would be too few to repay reading the weights.
   const index_t patches =
       packed.patch == 1 ? 0 : clamped<index_t>(l2_bytes() / 2 / packed.winograd_channel_bytes, 18, 36);
@@ -43,22 +51,25 @@ TENLAY_TARGET_CONSTEXPR inline tile_budget budget_of(const float_conv_weights& p
 
 /// @param output Sizes from `conv_output_sizes`.
 TENLAY_TARGET_CONSTEXPR inline result<float_conv_tiling> tile_float_conv(const float_conv_weights& packed,
-                                                                         const dims& output, conv_detours detours,
-                                                                         int workers) noexcept {
+                                                                         const dims& output, float_route route,
+                                                                         crew threads) noexcept {
   if (output[0] == 0) return float_conv_tiling{};
-  const tile_budget budget = budget_of(packed);
+  const tile_budget budget = budget_of(packed, route.is_planar);
   float_conv_tiling tile{};
-  static_cast<tile_plan&>(tile) = plan_tiles(packed, budget, output, workers);
-  tile.detours = detours;
+  static_cast<tile_plan&>(tile) = plan_tiles(packed, budget, output, threads);
+  tile.route = route;
+  // No tile is narrower than a register.
+  if (even_cut& columns = tile.cuts.columns; route.is_planar && packed.depthwise)
+    columns.parts = smaller(columns.parts, columns.size / packed.lanes);
 
   const tile_room room = room_for(packed, budget, output);
   const index_t padded_channels = round_up(room.channels, packed.lanes);
   buffer_layout layout;
   layout.add(sizeof(worker_holdings));
   tile.taps_offset = layout.add(checked(packed.taps) * sizeof(index_t));
-  tile.staged_offset = layout.add(detours.input ? room.staged_values * 4 + float_staged_slack : 0);
-  tile.results_offset = layout.add(detours.output ? checked(room.pixels) * room.channels * 4 : 0);
-  if (packed.depthwise) {
+  tile.staged_offset = layout.add(route.detours.input ? room.staged_values * 4 + float_staged_slack : 0);
+  tile.results_offset = layout.add(route.detours.output ? checked(room.pixels) * room.channels * 4 : 0);
+  if (packed.depthwise && !route.is_planar) {
     tile.pointers_offset = layout.add(room.staged_values.overflowed()
                                           ? room.staged_values
                                           : checked(room.staged_values.value() / room.channels) * sizeof(void*));
@@ -74,12 +85,12 @@ TENLAY_TARGET_CONSTEXPR inline result<float_conv_tiling> tile_float_conv(const f
     tile.biases_offset = layout.add(padded_channels * 4);
     tile.panels_offset = layout.add(checked(padded_channels) * packed.channel_bytes);
   }
-  TENLAY_TRY(set_scratch(tile, layout, workers));
+  TENLAY_TRY(set_scratch(tile, layout, threads.workers));
   return tile;
 }
 
 /// Those that need the most scratch.
-inline constexpr conv_detours any_layouts{true, true};
+inline constexpr float_route any_layouts{{true, true}, false};
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tenlay/core/dtype.hpp"
+#include "tenlay/core/spec/window.hpp"
 #include "tenlay/kernels/floats/contract.hpp"
 
 namespace tenlay::detail {
@@ -76,6 +77,32 @@ inline constexpr index_t most_float_patches = 72;
 /// The larger patch interpolates at 0, infinity and plus and minus these, which err less than 1 and 2 do.
 inline constexpr float winograd_near = 0.625F, winograd_far = 1.5F;
 
+/// A plane for each channel, with adjacent columns. Strides count floats.
+template <class Float>
+struct float_planes {
+  Float* data;
+  index_t row_stride, plane_stride;
+};
+
+/// For a layer that is planar on both sides, and has too little work to hide two transposes. Its registers run along
+/// the rows, and its weights are packed as ever.
+struct planar_block {
+  float_planes<const float> input, residual;
+  float_planes<float> output;
+  index_t rows, columns, channels;  // Of the output.
+  const float *biases, *panels;
+  float_bounds bounds;
+};
+
+/// The most inputs of a 1x1 layer and the most columns of a depthwise one, which are staged on the stack.
+inline constexpr index_t most_planar_inputs = 256, most_planar_columns = 128;
+
+/// Where a depthwise block lies in its input, whose planes start at the image's corner.
+struct planar_windows {
+  window sliding;
+  size2d image, first_output;
+};
+
 struct float_winograd {
   void (*transform)(const float_patches& block) noexcept;
   void (*multiply)(const float_patches& block, const float_target& target) noexcept;
@@ -93,6 +120,9 @@ struct float_conv_kernel {
   std::string_view depthwise_name{}, winograd_name{};
   void (*slide)(const float_slide& block, const float_target& target) noexcept = nullptr;
   float_winograd winograd[2] = {};  // For patches of 2, and of 4.
+  void (*multiply_planes)(const planar_block& block, index_t inputs) noexcept = nullptr;
+  /// @pre it `slides_in_planes`, and has no residual and a register of columns or more.
+  void (*slide_planes)(const planar_block& block, const planar_windows& windows) noexcept = nullptr;
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<float_conv_kernel> float_conv_kernels() noexcept;
@@ -102,6 +132,15 @@ inline namespace TENLAY_ISA_KEY {
 /// Whether neighbouring windows of this width share their loads.
 constexpr bool slides(index_t width, index_t stride) noexcept {
   return ((width == 3 || width == 5) && stride <= 2) || (width == 7 && stride == 1);
+}
+
+/// Whether a depthwise layer with this window has a planar kernel.
+constexpr bool slides_in_planes(const window& sliding) noexcept {
+  const window_axis& height = sliding.height;
+  const window_axis& width = sliding.width;
+  return height.kernel == width.kernel && height.stride == width.stride && width.kernel <= 5 &&
+         slides(width.kernel, width.stride) && larger(height.dilation, width.dilation) == 1 &&
+         smaller(height.pad_before, width.pad_before) >= 0;
 }
 
 constexpr index_t float_positions(index_t patch) noexcept { return (patch + 2) * (patch + 2); }

@@ -22,26 +22,28 @@ TENLAY_ALWAYS_INLINE void add_run(fp32_lanes (&sums)[Pixels], const float* const
   }
 }
 
-/// Columns [first, end) of a row, in tiles of Pixels. Only the last may be cut short.
+/// Columns [first, end) of a row, which are whole tiles.
 template <int Width, int Stride, int Pixels>
-TENLAY_NOINLINE void slide_tiles(const float_slide& given, const float_target& given_target, index_t row, index_t first,
+TENLAY_NOINLINE void slide_tiles(const float_slide& given, const float_target& target, index_t row, index_t first,
                                  index_t end) noexcept {
-  const float_slide block = given;  // Stores of vectors could alias the originals.
-  const float_target target = given_target;
+  const float_slide block = given;  // Stores of vectors could alias the original.
+  const sum_writer writer(target, {row, 0, 0});
+  const float* const biases = target.biases;
+  const index_t channels = target.channels;
   for (index_t x = first; x < end; x += Pixels) {
     const float* const* const window = block.first_window + row * block.row_advance + x * block.column_advance;
     const float* weights = block.panels;
-    for (index_t channel = 0; channel < target.channels; channel += lane_count) {
+    for (index_t channel = 0; channel < channels; channel += lane_count) {
       fp32_lanes sums[Pixels];
       TENLAY_UNROLL
-      for (int p = 0; p < Pixels; ++p) sums[p] = load_floats(target.biases + channel);
+      for (int p = 0; p < Pixels; ++p) sums[p] = load_floats(biases + channel);
       const index_t* tap = block.taps;
       do {
         add_run<Width, Stride>(sums, bytes_as<const float* const>(bytes_as<const std::byte>(window) + *tap),
                                block.column_advance, channel, weights);
         weights += Width * lane_count;
       } while (++tap != block.taps + block.tap_count);
-      write_sums<1>(sums, Pixels, target, {row, x, channel});
+      writer.write<1>(sums, Pixels, x, channel);
     }
   }
 }
@@ -50,10 +52,7 @@ TENLAY_NOINLINE void slide_tiles(const float_slide& given, const float_target& g
 template <int Width, int Stride, int Pixels = most_sliding_pixels>
 TENLAY_ALWAYS_INLINE void slide_row(const float_slide& block, const float_target& target, index_t row,
                                     index_t first) noexcept {
-  const index_t left = block.columns - first;
-  // What is left over goes to tiles that are one shorter, if there are enough of them.
-  const index_t shorter = (Pixels - left % Pixels) % Pixels * (Pixels - 1);
-  const index_t end = first + (shorter <= left ? left - shorter : left - left % Pixels);
+  const index_t end = first + in_whole_tiles<Pixels>(block.columns - first);
   if (first < end) slide_tiles<Width, Stride, Pixels>(block, target, row, first, end);
   if constexpr (Pixels > 1) {
     if (end < block.columns) slide_row<Width, Stride, Pixels - 1>(block, target, row, end);

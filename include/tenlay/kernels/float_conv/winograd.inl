@@ -74,7 +74,8 @@ void transform_float_patches(const float_patches& given) noexcept {
 }
 
 /// One output, as a plain loop sums it. @param width Of the channel's panel.
-TENLAY_NOINLINE inline fp32_lanes plain_sum(const float_patches& block, float_place at, index_t width, const float* biases) noexcept {
+TENLAY_NOINLINE inline fp32_lanes plain_sum(const float_patches& block, float_place at, index_t width,
+                                            const float* biases) noexcept {
   fp32_lanes sum = load_floats(biases + at.channel);
   const index_t run = 3 * block.channels;
   const index_t within = at.channel % float_panel;
@@ -111,9 +112,10 @@ TENLAY_ALWAYS_INLINE void write_float_patch(const float_patches& block, const fl
     for (int x = 0; x < Patch; ++x) all += sums[x], sums[x] += bias;
     if (__builtin_expect(!are_finite(all), 0)) {
       TENLAY_UNROLL
-      for (int x = 0; x < Patch; ++x) sums[x] = plain_sum(block, {at.row + y, at.column + x, at.channel}, width, target.biases);
+      for (int x = 0; x < Patch; ++x)
+        sums[x] = plain_sum(block, {at.row + y, at.column + x, at.channel}, width, target.biases);
     }
-    write_sums<1>(sums, columns, target, {at.row + y, at.column, at.channel});
+    sum_writer(target, {at.row + y, at.column, at.channel}).write<1>(sums, columns, 0, 0);
   }
 }
 
@@ -142,12 +144,13 @@ void multiply_float_patches(const float_patches& block, const float_target& targ
   index_t tap = 0;
   const float_windows windows{runs, patches, &tap, 1, block.channels, nullptr};
   float_target products{{nullptr, 0, float_panel}, {}, zeros, 0, {}};
-  panel_job job{windows, products, bytes_as<const std::byte>(block.panels), 0, fetch_step_for<float>(patches)};
+  panel_job job{windows, products, bytes_as<const std::byte>(block.panels), 0, fetch_step_for<float>(patches), 0};
   for (index_t first = 0; first < target.channels; first += float_panel) {
     products.channels = smaller(float_panel, round_up(target.channels - first, lane_count));
     for (index_t position = 0; position < float_positions(Patch); ++position) {
       tap = 4 * position * block.position_floats;
       products.output.data = block.products + position * pitch;
+      job.fetched = 4 * block.channels * products.channels;
       multiply_panel<float>(job, 0, patches);
       job.panel += 4 * block.channels * products.channels;
     }

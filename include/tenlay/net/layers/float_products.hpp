@@ -31,7 +31,8 @@ struct float_weighted_layer {
     return made.scratch_bytes(with.input(), with.output(), with.threads());
   }
   TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
-    return made.run(with.input(), with.output(), with.memory(), with.threads());
+    made.run(unchecked, with.input(), no_tensor, with.output(), with.memory(), with.threads());
+    return {};
   }
 
   any_const_view weights, bias;
@@ -77,7 +78,10 @@ struct conv_f32 : detail::float_weighted_layer<conv2d_f32> {
   TENLAY_KEYED static status run(const conv2d_f32& made, const call& with) noexcept {
     const any_view output = with.output();
     any_const_view residual = residual_of(with);
-    if (!with.is_band()) return made.run(with.input(), residual, output, with.memory(), with.threads());
+    if (!with.is_band()) {
+      made.run(detail::unchecked, with.input(), residual, output, with.memory(), with.threads());
+      return {};
+    }
     const row_span rows{with.place().first_row, output.size(detail::row_axis)};
     const index_t above = rows.first - made.input_rows(rows, with.place().input_height).first;
     if (with.input_count() > 1) residual = *slice(residual, detail::row_axis, above, above + rows.count);
