@@ -55,6 +55,7 @@ add_library(looping_tests OBJECT
   ops/softmax_s8_test.cpp
   delegate/plans_test.cpp
   kernels/transpose_test.cpp
+  net/floats_test.cpp
   net/passes_test.cpp
   net/published_test.cpp
   net/runner_test.cpp
@@ -83,6 +84,7 @@ add_library(light_tests OBJECT
   delegate/well_formed_rules.cpp
   delegate/xnnpack_rules.cpp
   interop/dlpack_test.cpp
+  interop/team_test.cpp
   io/bundle_test.cpp
   io/npy_test.cpp
   io/output_file_test.cpp

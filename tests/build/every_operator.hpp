@@ -13,7 +13,7 @@ namespace {
 using tenlay::extents;
 using tenlay::view;
 
-unsigned char packed[1 << 15];
+unsigned char packed[1 << 16];
 unsigned char working[1 << 17];
 constexpr tenlay::storage storage{packed, sizeof(packed)};
 constexpr tenlay::scratch scratch{working, sizeof(working)};
@@ -184,6 +184,20 @@ bool multiplies_quantized() {
          sums[3] > 7199 && sums[3] < 7201;
 }
 
+bool runs_float_layers() {
+  static float weights[8 * 8 * 9];
+  static float pixels[8 * 9];
+  static float sums[8];
+  const auto filters = filled<view<float, extents<8, 8, 3, 3>>>(weights, 0.5F);
+  const view<float, extents<1, 8, 1, 1>> y(sums);
+  const auto conv = tenlay::conv2d_f32::create(filters, tenlay::no_bias, {}, storage);
+  if (!conv->run(filled<view<float, extents<1, 8, 3, 3>>>(pixels, 2.0F), y, scratch).ok() || sums[7] < 71.99F ||
+      sums[7] > 72.01F)
+    return false;
+  return tenlay::softmax_f32::create({1})->run(y, y).ok() && tenlay::add_f32::create()->run(y, y, y).ok() &&
+         sums[7] > 0.249F && sums[7] < 0.251F;
+}
+
 bool refuses() {
   // With a 32-bit size_t, these sizes multiply to a believable 65536.
   if constexpr (sizeof(std::size_t) == 4) {
@@ -202,7 +216,7 @@ bool refuses() {
 
 [[maybe_unused]] bool every_operator_works() {
   return copies() && converts() && prepares_a_frame() && convolves() && runs_other_layers() &&
-         runs_converted_layers() && multiplies() && multiplies_quantized() && refuses();
+         runs_converted_layers() && multiplies() && multiplies_quantized() && runs_float_layers() && refuses();
 }
 
 }  // namespace

@@ -56,9 +56,9 @@ def run_exported(folder, inputs):
     return report, [torch.from_numpy(numpy.load(folder / "out" / f"{i}.npy")) for i in range(count)]
 
 
-def errors_of(module, inputs, folder):
+def errors_of(module, inputs, folder, as_float=False):
     """Each output's root-mean-square error in the lab, over its own size in PyTorch."""
-    export_network(module, inputs, folder / "net.txt", folder / "weights")
+    export_network(module, inputs, folder / "net.txt", folder / "weights", as_float=as_float)
     _, outputs = run_exported(folder, [tensor for tensor in inputs if tensor.numel()])
     with torch.no_grad():
         expected = (module if isinstance(module, torch.fx.GraphModule) else module.eval())(*copy.deepcopy(inputs))

@@ -40,6 +40,12 @@ def test_it_follows_eager_pytorch(name, tmp_path):
     assert max(errors_of(WithStages(module), inputs, tmp_path)) < 0.08
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_in_float_it_matches_eager_pytorch(name, tmp_path):
+    module, inputs = built(name)
+    assert max(errors_of(WithStages(module), inputs, tmp_path, as_float=True)) < 1e-4
+
+
 @pytest.mark.parametrize("by_channel", [False, True])
 @pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "unet", "temporal"])
 def test_a_module_from_pt2e_keeps_its_scales_and_weights(name, by_channel, tmp_path):

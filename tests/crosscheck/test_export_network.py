@@ -172,6 +172,33 @@ def test_the_lab_gives_just_the_modules_result(name, tmp_path):
     assert error < 0.03
 
 
+FLOAT_FORMULAS = {name: formula for name, formula in FORMULAS.items() if name != "where"} | {
+    "powers": lambda m, x: x**2 + x**3 + (x * x + 1) ** -2 + (x.abs() + 1) ** -0.5 + x.exp().reciprocal(),
+    "named functions": lambda m, x: functional.selu(x) + functional.gelu(x, approximate="tanh") - functional.gelu(-x),
+    "more of them": lambda m, x: functional.hardswish(x) + functional.silu(x) * functional.leaky_relu(x, 0.3).tanh(),
+    "a mask of infinities": lambda m, x: (x + torch.full((5, 5), -math.inf).triu(1)).softmax(-1),
+    "a number over a tensor": lambda m, x: 3 / (x * x + 1).log().clamp(min=0.1),
+}
+
+
+@pytest.mark.parametrize("name", FLOAT_FORMULAS)
+def test_in_float_the_lab_matches_the_module(name, tmp_path):
+    torch.manual_seed(0)
+    [error] = errors_of(Formula(FLOAT_FORMULAS[name]), (torch.randn(1, 4, 5, 5),), tmp_path, as_float=True)
+    assert error < 1e-5
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8])
+def test_a_float_network_takes_bytes(dtype, tmp_path):
+    pixels = torch.randint(torch.iinfo(dtype).min, torch.iinfo(dtype).max, (1, 4, 5, 5), dtype=dtype)
+    assert errors_of(Formula(lambda m, x: m.conv(x.float() / 255)), (pixels,), tmp_path, as_float=True)[0] < 1e-5
+
+
+def test_a_function_with_no_float_layer_is_named(tmp_path):
+    with pytest.raises(ExportError, match=r"sin.*no layer in this form"):
+        export_network(Formula(lambda m, x: x.sin()), (torch.zeros(1, 4, 5, 5),), tmp_path / "net.txt", as_float=True)
+
+
 def test_scalar_and_empty_inputs(tmp_path):
     class Joined(nn.Module):
         def forward(self, past, x, offset):

@@ -31,6 +31,16 @@ def exported_resnet(resnet, tmp_path_factory):
     return folder
 
 
+def test_resnet_in_float_matches_pytorchs_logits(resnet, tmp_path):
+    image = resnet.calibration[:1].contiguous()
+    export_network(resnet.model, (image,), tmp_path / "net.txt", tmp_path / "weights", as_float=True)
+    report, [ours] = run_exported(tmp_path, [image])
+    with torch.no_grad():
+        theirs = resnet.model(image)
+    assert "winograd_f32" in report
+    assert (ours - theirs).abs().max() <= 1e-4 * theirs.abs().max()
+
+
 def check_agreement(real, ours):
     assert torch.corrcoef(torch.stack([real, ours]))[0, 1] > 0.95
     # Where float itself has a near tie, either of the two will do.

@@ -31,6 +31,8 @@ class Model(TfliteWriter):
         return sizes
 
     def values(self, sizes, least=0):
+        if self.dtype == "float32":
+            return self.random.normal(size=sizes).astype(self.dtype)
         low = numpy.iinfo(self.dtype).min
         return self.random.integers(low + least, low + 256, sizes).astype(self.dtype)
 
@@ -41,9 +43,12 @@ class Model(TfliteWriter):
         """From an int8 zero point."""
         return scale, zero_point + (128 if self.dtype == "uint8" else 0)
 
+    def tensor(self, sizes, scheme, dtype="int8", axis=0):
+        return super().tensor(sizes, None if dtype == "float32" else scheme, dtype, axis)
+
     def scheme_of(self, tensor):
         given = self.graph.tensors[tensor].quantization
-        return given.scale[0], given.zeroPoint[0]
+        return given and (given.scale[0], given.zeroPoint[0])
 
     def input(self, sizes, scheme=None, values=None):
         self.inputs.append(self.values(sizes) if values is None else values)

@@ -1,4 +1,4 @@
-"""Each operator, on random sizes, settings, scales and values, must give an interpreter's outputs bit for bit."""
+"""Each operator, on random sizes, settings, scales and values, must give an interpreter's outputs: integers bit for bit."""
 
 import os
 import zlib
@@ -28,6 +28,8 @@ def prelu(m):
 
 def function(m, name, output=None, options=None, is_positive=False, **settings):
     every_value = numpy.arange(256).astype(m.dtype).reshape(1, 256)
+    if m.dtype == "float32":
+        every_value = (every_value + (1 if is_positive else -128)) / 16
     scheme = m.fixed(m.scheme()[0], -128) if is_positive else m.scheme()
     m.add(
         name, [m.input([1, 256], scheme, every_value)], m.fixed(*output) if output else m.scheme(), options, **settings
@@ -73,6 +75,10 @@ def matmul(m):
 
 
 def weights_and_bias(m, x, sizes, axis=0, by_channel=True):
+    if m.dtype == "float32":
+        stored = m.constant(m.values(sizes).astype(m.random.choice(["float32", "float16"])))
+        is_half = m.graph.tensors[stored].type != m.graph.tensors[x].type
+        return m.add("DEQUANTIZE", [stored], None) if is_half else stored, m.constant(m.values([sizes[axis]]))
     count = sizes[axis] if by_channel and m.dtype == "int8" else 1
     scales = numpy.array([m.scheme(0.001, 0.005)[0] for _ in range(count)])
     zero_points = [0 if m.dtype == "int8" else m.between(100, 160)] * count
@@ -264,6 +270,11 @@ UINT8 = ["add", "sub", "mul", "logistic", "tanh", "relu", "hard_swish", "leaky_r
 UINT8 += ["conv", "depthwise", "transposed_conv", "linear", "average_pool", "max_pool", "nearest"]
 UINT8 += ["concatenation", "pad", "softmax", "arg_max", "quantize_floats", "dequantize"]
 
+FLOAT = MICRO | LITERT | {"div": partial(binary, name="DIV", options="Div")}
+FLOAT |= {name.lower(): partial(function, name=name, is_positive=True) for name in ("LOG", "SQRT", "RSQRT")}
+FLOAT |= {name.lower(): partial(function, name=name) for name in ("NEG", "SQUARE", "RELU_N1_TO_1", "RELU_0_TO_1")}
+FLOAT = {name: build for name, build in FLOAT.items() if "quantize" not in name and name != "change_type"}
+
 
 def check(build, dtype, interpreter, name, folder, steps=0):
     for trial in range(TRIALS):
@@ -275,7 +286,8 @@ def check(build, dtype, interpreter, name, folder, steps=0):
         (folder / str(trial)).mkdir()
         found = model.in_tenlay(folder / str(trial), *(["--litert"] if interpreter == "litert" else []))
         for ours, theirs in zip(found, expected, strict=True):
-            numpy.testing.assert_allclose(ours.astype(float), theirs, 0, steps, err_msg=f"trial {trial}")
+            most = 1e-5 * abs(theirs).max() if dtype == "float32" else steps
+            numpy.testing.assert_allclose(ours.astype(float), theirs, 0, most, err_msg=f"trial {trial}")
             assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
 
 
@@ -292,6 +304,11 @@ def test_int8_as_litert(name, tmp_path):
 @pytest.mark.parametrize("name", UINT8)
 def test_uint8_as_litert(name, tmp_path):
     check(MICRO[name], "uint8", "litert", name, tmp_path)
+
+
+@pytest.mark.parametrize("name", FLOAT)
+def test_float_as_litert(name, tmp_path):
+    check(FLOAT[name], "float32", "litert", name, tmp_path)
 
 
 def test_uint8_bilinear_is_within_a_step_of_literts_floats(tmp_path):

@@ -1,6 +1,8 @@
 #include <tenlay/io.hpp>
 #include <tenlay/io/tflite.hpp>
 
+#include <algorithm>
+
 #include "tests/support/expect.hpp"
 #include "tests/support/fenced.hpp"
 #include "tests/support/tiers.hpp"
@@ -26,7 +28,14 @@ void check_published(const std::string& name, const net::network& model) {
     must(runner.run(planned, memory.as<scratch>()));
     for (int i = 0; i < planned.details().outputs().size(); ++i) {
       const any_tensor expected = must(read_npy((sample + "/expected/" + std::to_string(i) + ".npy").c_str()));
-      CHECK(must(verify(must(planned.output(i, memory.as<scratch>())), expected, {0, 0})).matches());
+      const bool is_float = name.find("_f32") != std::string::npos;
+      const auto* const values = static_cast<const float*>(expected.view().data());
+      const double most =
+          is_float ? 1e-4 * static_cast<double>(*std::max_element(values, values + expected.view().element_count()))
+                   : 0;
+      tolerance allowed{0, 0};
+      allowed.atol = most;
+      CHECK(must(verify(must(planned.output(i, memory.as<scratch>())), expected, allowed)).matches());
     }
   }
 }
@@ -39,6 +48,13 @@ TEST_CASE("small published models match TensorFlow Lite Micro, under every strat
                                  "keras_excite", "keras_gestures", "keras_dilated_near", "keras_unet_near"}) {
     const net::network model = published(name);
     for_each_tier(family::conv, [&](const tier& /*current*/) { check_published(name, model); });
+  }
+}
+
+TEST_CASE("published float models match TensorFlow Lite Micro, under every strategy and on every tier") {
+  for (const char* const name : {"resnet8_f32", "visual_wake_words_f32"}) {
+    const net::network model = published(name);
+    for_each_tier(family::float_conv, [&](const tier& /*current*/) { check_published(name, model); });
   }
 }
 

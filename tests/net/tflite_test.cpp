@@ -289,3 +289,43 @@ TEST_CASE("a .tflite file that is cut short is refused") {
   // Its end holds only options that are not read.
   for (std::size_t size = 0; size < whole.size() - 56; size += 3) REQUIRE(!outcome_of(whole.substr(0, size)).ok());
 }
+
+TEST_CASE("a float .tflite model takes weights in f32, f16 and int8") {
+  using tflite::floats_of;
+  const tflite::tensor forms[] = {floats_of({2, 1, 1, 2}, {1, -2, 0.5F, 4}),
+                                  {{2, 1, 1, 2}, {}, {}, {0x3C00, 0xC000, 0x3800, 0x4400}, tflite::f16},
+                                  {{2, 1, 1, 2}, {1, 0.5F}, {0, 0}, {1, -2, 1, 8}}};
+  for (const tflite::tensor& weights : forms) {
+    for (const bool is_dequantized : {false, true}) {
+      // relu6(conv(x) + x), then a mean of each channel's two pixels.
+      tflite::model written{
+          {floats_of({1, 1, 2, 2}), weights, floats_of({2}, {10, 0}), floats_of({1, 1, 2, 2}), floats_of({1, 1, 2, 2}),
+           tflite::int32_constant({1}, {2}), floats_of({1, 1, 2}), floats_of({2, 1, 1, 2})},
+          {{tflite::conv, {0, is_dequantized ? 7 : 1, 2}, 3, 1, {tflite::valid, 1, 1, tflite::no_activation}},
+           {tflite::add, {3, 0}, 4, 11, {tflite::relu_6}},
+           {tflite::mean, {4, 5}, 6, 27}},
+          {0},
+          {6}};
+      if (is_dequantized) written.operations.insert(written.operations.begin(), {tflite::dequantize, {1}, 7});
+      CHECK(output_of<float, float>(written, {1, 4, -2, -1}) == floats{5, 3});
+      CHECK(count_in<net::add_f32, net::dequantize>(written) == 0);
+    }
+  }
+}
+
+TEST_CASE("a float .tflite model refuses weights that make no sense") {
+  using tflite::floats_of;
+  const auto with_weights = [](const tflite::tensor& weights) {
+    return outcome_of(tflite::model{
+        {floats_of({1, 2}), weights, floats_of({1, 3})},
+        {{tflite::fully_connected, {0, 1}, 2, 8}},
+        {0},
+        {2}}.bytes());
+  };
+  CHECK(with_weights(floats_of({3, 2}, {1, 2, 3, 4, 5, 6})).ok());
+  CHECK_REFUSED(with_weights(floats_of({3, 2})), unsupported, "are not constants");
+  CHECK_REFUSED(with_weights(floats_of({6}, {1, 2, 3, 4, 5, 6})), rank_mismatch, "weights");
+  CHECK_REFUSED(with_weights({{3, 2}, {1, 1}, {0, 0}, {1, 2, 3, 4, 5, 6}}), bad_format,
+                "one for each position along an axis");
+  CHECK_REFUSED(with_weights({{3, 2}, {}, {}, {1, 2, 3, 4, 5, 6}}), bad_format, "its weights need one scale");
+}

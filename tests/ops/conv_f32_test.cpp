@@ -20,6 +20,7 @@ struct float_conv_case {
   transposed_conv2d_f32_params params{};
   bool is_transposed = false;
   dtype input_type = dtype::f32, output_type = dtype::f32;
+  shape order{};  // Of every activation, which is then dense f32. Empty for any layouts.
   floats input{}, weights{}, bias{}, residual{};
 
   shape output_sizes() const {
@@ -94,6 +95,10 @@ struct float_conv_case {
     return all;
   }
 
+  layout layout_for(random_source& random, const shape& sizes) const {
+    return order.empty() ? likely_image_layout(random, sizes) : dense(sizes, order);
+  }
+
   test_tensor weight_tensor(random_source& random) const {
     const layout where = likely_image_layout(random, weight_sizes);
     const dtype type = params.conv.kept == dtype::f32 ? dtype::f32 : random.pick({dtype::f32, dtype::bf16, dtype::f16});
@@ -117,12 +122,13 @@ struct float_conv_case {
     kernel = used.kernel_name();
 
     const shape sizes = output_sizes();
-    const test_tensor x = float_tensor(input_type, likely_image_layout(random, input_sizes), input, side);
+    const test_tensor x = float_tensor(input_type, layout_for(random, input_sizes), input, side);
     const bool adds_to_itself = !residual.empty() && random.one_in(2);
-    test_tensor y = adds_to_itself ? float_tensor(output_type, likely_image_layout(random, sizes), residual, side)
-                                   : test_tensor(output_type, likely_image_layout(random, sizes), side);
-    const test_tensor other =
-        residual.empty() ? y : float_tensor(either_float(random), likely_image_layout(random, sizes), residual, side);
+    test_tensor y = adds_to_itself ? float_tensor(output_type, layout_for(random, sizes), residual, side)
+                                   : test_tensor(output_type, layout_for(random, sizes), side);
+    const test_tensor other = residual.empty() ? y
+                                               : float_tensor(order.empty() ? either_float(random) : dtype::f32,
+                                                              layout_for(random, sizes), residual, side);
     const any_const_view added = residual.empty() ? no_tensor : adds_to_itself ? y : other;
     const fenced_bytes working(used.scratch_bytes(x, added, y, threads), side);
     const auto bound = in_place ? Operator::scratch_bound_in_place : Operator::scratch_bound;
@@ -265,6 +271,35 @@ TEST_CASE("float convolutions of many tiles give the same bits on any threads an
     CHECK(first_miss(given.computed(random, true, pool, kernel), given.expected(false)) == "");
   }
   CHECK((pool.tasks_run() > 0 || detail::small_core));
+}
+
+TEST_CASE("planar 1x1 and depthwise layers give the bits of channels-last ones") {
+  random_source random(237);
+  thread_pool pool(2);
+  for (int round = 0; round < (detail::small_core ? 4 : 36); ++round) {
+    const bool depthwise = round % 3 != 0;
+    const std::int64_t channels = random.pick({2, 5, 18});
+    const std::int64_t width = round == 1 ? 300 : random.between(8, 70);
+    float_conv_case given =
+        depthwise ? same_float_conv(random, {1, channels, round < 3 ? 50 : random.between(1, 6), width}, channels,
+                                    random.pick({3, 5}), static_cast<index_t>(channels))
+                  : same_float_conv(random, {1, channels, 200 / width + 1, width}, random.pick({2, 7, 70}), 1);
+    if (depthwise && random.one_in(2)) given.params.conv.stride = {2, 2};
+    if (depthwise) given.params.conv.padding = {random.between(2, 3), random.between(0, 3), 2, random.between(0, 3)};
+    given.draw_values(random);
+    if (depthwise) given.residual.clear();
+    add_specials(random, given.input);
+    const std::vector<bounded> wanted = given.expected(false);
+    for_each_tier(family::float_conv, [&](const tier& /*current*/) {
+      std::string kernel;
+      given.order = {0, 1, 2, 3};
+      const test_tensor planar = given.computed(random, random.one_in(4), round % 2 == 0 ? executor() : pool, kernel);
+      given.order = {0, 2, 3, 1};
+      CAPTURE(given.input_sizes, given.weight_sizes);
+      REQUIRE(first_miss(planar, wanted) == "");
+      REQUIRE(same_floats(floats_in(planar), floats_in(given.computed(random, false, {}, kernel))));
+    });
+  }
 }
 
 TEST_CASE("bands of a float convolution keep to the plain bound") {

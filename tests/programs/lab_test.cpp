@@ -252,3 +252,24 @@ TEST_CASE("the lab runs on threads, and under a cap on the instruction set") {
   const program_run run = run_program("layout_lab", "ds_cnn --runs 1 --threads 2 --isa scalar");
   CHECK((run.says("ISA limit scalar; 2 threads") || run.says("this build has no OpenMP")));
 }
+
+TEST_CASE("the lab runs a network file in float, and says that no board can") {
+  const temp_folder folder;
+  const std::string network = folder.write("net", R"(tenlay network 1
+input x sizes=1,2,1,2
+constant half sizes=1 dtype=f32
+conv mixed x channels=2 kernel=1 kept=bf16
+add sum mixed x activation=relu6
+div doubled sum half
+square y doubled
+output y)");
+  save<float>(folder.path() + "/x.npy", {1, -2, 4, -1}, {1, 2, 1, 2});
+  save<float>(folder.path() + "/half.npy", {0.5F}, {1});
+  save<float>(folder.path() + "/mixed.weights.npy", {1, -2, 0.5F, 4}, {2, 2, 1, 1});
+  save<float>(folder.path() + "/mixed.bias.npy", {10, 0}, {2});
+  const std::string arguments = shell_word(network) + " --weights " + shell_word(folder.path());
+  columns_of(arguments + " --outputs " + shell_word(folder.path() + "/out"));
+  CHECK(values_in<float>(folder.path() + "/out/0.npy") == std::vector<float>{64, 144, 144, 0});
+  CHECK(run_program("layout_lab", arguments + " --core m55")
+            .says("computes on floats, and firmware is made only of int8"));
+}

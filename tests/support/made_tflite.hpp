@@ -12,7 +12,7 @@ namespace testing::tflite {
 using integers = std::vector<std::int64_t>;
 
 // The schema's codes.
-enum type_code { f32 = 0, i32 = 2, u8 = 3, i8 = 9 };
+enum type_code { f32 = 0, f16 = 1, i32 = 2, u8 = 3, i8 = 9 };
 enum operator_code {
   add = 0,
   average_pool = 1,
@@ -52,6 +52,13 @@ struct tensor {
   int scale_axis = 0;
   std::string name{};
 };
+
+/// With no values, an activation.
+inline tensor floats_of(const integers& sizes, const std::vector<float>& values = {}) {
+  tensor made{sizes, {}, {}, {}, f32};
+  for (const float value : values) made.values.push_back(__builtin_bit_cast(std::int32_t, value));
+  return made;
+}
 
 inline tensor int32_constant(const integers& sizes, const integers& values) { return {sizes, {}, {}, values, i32}; }
 
@@ -98,7 +105,8 @@ struct model {
     out.numbers(quantized[3], given.zero_points, 8);
     integers stored;
     for (const std::int64_t value : given.values) {
-      for (int byte = 0; byte < (given.type == i32 ? 4 : 1); ++byte) stored.push_back(value >> (8 * byte));
+      for (int byte = 0; byte < (given.type == i32 || given.type == f32 ? 4 : given.type == f16 ? 2 : 1); ++byte)
+        stored.push_back(value >> (8 * byte));
     }
     out.numbers(out.table(buffer_place, {0})[0], stored, 1);
   }

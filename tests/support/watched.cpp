@@ -122,6 +122,8 @@ void watch(gemm_kernel& row) {
 void watch(float_conv_kernel& row) {
   watch(row.multiply, row.name);
   watch(row.slide, row.depthwise_name);
+  watch(row.multiply_planes, row.name, ":planar");
+  watch(row.slide_planes, row.depthwise_name, ":planar");
   watch(row.winograd[0].multiply, row.winograd_name, ":2x2");
   watch(row.winograd[1].multiply, row.winograd_name);
 }

@@ -80,14 +80,24 @@ constexpr gemm_method unpacked_method(index_t depth_stride, index_t rows) noexce
   return depth_stride == 1 && rows <= gemm_streaming_rows ? gemm_method::streaming : gemm_method::packing;
 }
 
-/// A block's staged rows and its sums each take up to a quarter of L2, and the panels that it packs as much.
-TENLAY_TARGET_CONSTEXPR inline index_t most_block_rows(gemm_method method) noexcept {
+/// The rows that are staged at a time take up to a quarter of L2.
+TENLAY_TARGET_CONSTEXPR inline index_t most_staged_rows() noexcept {
   constexpr index_t usual_staged_bytes = 4 * (gemm_depth_limit - 64);  // Of one row: a slab is seldom the deepest.
-  if (method == gemm_method::streaming) return gemm_streaming_rows;
-  return (method == gemm_method::packing ? 2 : 1) * (l2_bytes() / 4) / usual_staged_bytes;
+  return l2_bytes() / 4 / usual_staged_bytes;
 }
+
+/// A block that packs its own panels is large on both sides, so that each value is packed or staged seldom.
+inline constexpr size2d packing_block = small_core ? size2d{144, 128} : size2d{528, 384};
+
+TENLAY_TARGET_CONSTEXPR inline index_t most_block_rows(gemm_method method) noexcept {
+  return method == gemm_method::streaming ? gemm_streaming_rows
+         : method == gemm_method::packing ? packing_block.height
+                                          : most_staged_rows();
+}
+
+/// Otherwise its sums take up to a quarter of L2.
 TENLAY_TARGET_CONSTEXPR inline index_t most_block_columns(gemm_method method, index_t rows) noexcept {
-  return l2_bytes() / 4 / (method == gemm_method::packing ? 2 * gemm_depth_limit : 4 * larger<index_t>(rows, 16));
+  return method == gemm_method::packing ? packing_block.width : l2_bytes() / 4 / (4 * larger<index_t>(rows, 16));
 }
 
 /// Lays out one worker's scratch, with room for the blocks of every product that is no larger, on any workers.
@@ -102,11 +112,12 @@ TENLAY_TARGET_CONSTEXPR inline checked lay_out_worker(const gemm_weights& weight
   const index_t slab_depth = round_up(clamped<index_t>(weights.depth, 1, deepest_slab(*weights.kernel)), 16);
   const index_t bytes = value_bytes(*weights.kernel);
 
+  const index_t staged_rows = smaller(rows, most_staged_rows());
   buffer_layout layout;
-  block.staged_offset =
-      layout.add((streams ? (checked(weights.depth) * bytes).rounded_up(gemm_dot_bytes) : gemm_staged_pitch) * rows);
+  block.staged_offset = layout.add(
+      (streams ? (checked(weights.depth) * bytes).rounded_up(gemm_dot_bytes) : gemm_staged_pitch) * staged_rows);
   block.sums_offset = layout.add((sums + rows * 16) * 4);
-  block.gathered_offset = layout.add(streams || bytes == 4 ? 0 : rows * slab_depth * 2);
+  block.gathered_offset = layout.add(streams || bytes == 4 ? 0 : staged_rows * slab_depth * 2);
   block.addend_offset = layout.add(method == gemm_method::packed ? 0 : columns * 4);
   block.panels_offset = layout.add(packs ? columns * slab_depth * bytes : 0);
   return layout.bytes();

@@ -104,15 +104,21 @@ class gemm_block_runner {
   void multiply(const float* start, float* out, index_t out_stride) const noexcept {
     if (blocking_.method == gemm_method::streaming) return stream(start, out, out_stride);
     const index_t panels = ceil_div(columns_.count, kernel_.panel_columns);
+    const index_t together = even_part(rows_.count, most_staged_rows(), kernel_.tile_rows);
     index_t done = 0;
     do {
       const stripe depths{done, smaller(weights_.slab_depth, weights_.depth - done)};
       done += depths.count;
       const bool first = depths.first == 0;
       const bool last = done == weights_.depth;
-      kernel_.multiply({rows_.count, panels, ceil_div(depths.count * value_bytes(kernel_), 4), stage_rows(depths),
-                        slab(depths), first ? start : sums(), first ? 0 : sums_stride(), last ? out : sums(),
-                        last ? out_stride : sums_stride()});
+      const std::byte* const b = slab(depths);
+      for (index_t row = 0; row < rows_.count; row += together) {
+        const stripe rows{rows_.first + row, smaller(together, rows_.count - row)};
+        float* const own = sums() + row * sums_stride();
+        kernel_.multiply({rows.count, panels, ceil_div(depths.count * value_bytes(kernel_), 4),
+                          stage_rows(rows, depths), b, first ? start : own, first ? 0 : sums_stride(),
+                          last ? out + row * out_stride : own, last ? out_stride : sums_stride()});
+      }
     } while (done < weights_.depth);
   }
 
@@ -149,23 +155,23 @@ class gemm_block_runner {
     return panels;
   }
 
-  const std::byte* stage_rows(stripe depths) const noexcept {
+  const std::byte* stage_rows(stripe rows, stripe depths) const noexcept {
     std::byte* const staged = memory_ + blocking_.staged_offset;
     if (depths.count == 0) return staged;
     const matrix<const void>& a = operands_.a;
     if (kernel_.kind == gemm_kind::f32) {
-      gather_widened(kernel_.casts, a, rows_, depths, bytes_as<float>(staged), gemm_staged_pitch / 4);
+      gather_widened(kernel_.casts, a, rows, depths, bytes_as<float>(staged), gemm_staged_pitch / 4);
       return staged;
     }
-    const bf16* source = element_at<const bf16>(a, rows_.first, depths.first);
+    const bf16* source = element_at<const bf16>(a, rows.first, depths.first);
     index_t stride = a.row_stride;
     if (a.column_stride != 1) {
       auto* const gathered = bytes_as<bf16>(memory_ + blocking_.gathered_offset);
-      gather(a, rows_, depths, gathered, depths.count);
+      gather(a, rows, depths, gathered, depths.count);
       source = gathered;
       stride = depths.count;
     }
-    for (index_t r = 0; r < rows_.count; ++r) {
+    for (index_t r = 0; r < rows.count; ++r) {
       kernel_.stage(source + r * stride, depths.count, staged + r * gemm_staged_pitch);
     }
     return staged;

@@ -35,8 +35,9 @@ TENLAY_ALWAYS_INLINE void multiply_planar_tile(const planar_block& block, index_
   const sum_writer writer({as_pixels(block.output), as_pixels(block.residual), nullptr, block.columns, block.bounds},
                           {at.row, 0, 0});
   writer.write<Vectors>(sums, smaller<index_t>(planar_channels, block.channels - at.channel), at.channel, at.column);
+  constexpr int lines = planar_channels * ceil_div(Vectors * lane_count, 16);
   TENLAY_UNROLL
-  for (int i = 0; i < planar_channels * ceil_div(Vectors * lane_count, 16); ++i)
+  for (int i = 0; i < lines; ++i)
     prefetch<2>(block.output.data,
                 4 * (at.row * block.output.row_stride + (at.channel + i % planar_channels) * block.output.plane_stride +
                      at.column + planar_lead) +

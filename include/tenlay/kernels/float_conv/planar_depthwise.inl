@@ -109,9 +109,9 @@ class planar_band {
         TENLAY_UNROLL
         for (int age = open - 1; age >= 0; --age) sums[age] = age == 0 ? bias : sums[age - 1];
         add_rows(sums, from, pitch, weights);
+        constexpr int lines = ceil_div(Stride * Stride * Lanes, 16);
         TENLAY_UNROLL
-        for (int line = 0; line < ceil_div(Stride * Stride * Lanes, 16); ++line)
-          prefetch<2>(fetched, ahead + 64 * line);
+        for (int line = 0; line < lines; ++line) prefetch<2>(fetched, ahead + 64 * line);
         ahead += 4 * Stride * Stride * Lanes;
         if (y >= 0) store_floats(out + y * out_pitch, at_most(at_least(sums[open - 1], low), high));
       }
