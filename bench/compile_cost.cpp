@@ -16,6 +16,8 @@ status use([[maybe_unused]] const any_const_view& input, [[maybe_unused]] const 
   return quantize(input, quantization::per_channel(1, scales), output);
 #elif defined(USE_conv2d_s8)      // ops/conv2d_s8
   return conv2d_s8::create(weights, no_bias, requantization::fp32(scales), {})->run(input, output);
+#elif defined(USE_conv2d_f32)     // ops/conv_f32
+  return conv2d_f32::create(weights)->run(input, output);
 #elif defined(USE_max_pool2d_s8)  // ops/pool2d_s8
   return max_pool2d_s8::create({{2, 2}})->run(input, output);
 #elif defined(USE_add_s8)         // ops/add_s8

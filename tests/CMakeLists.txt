@@ -118,7 +118,8 @@ if(TARGET tour AND TARGET layout_lab)
 endif()
 if(TARGET bench_harness)
   target_sources(light_tests PRIVATE programs/bench_test.cpp)
-  add_dependencies(tenlay_tests bench_permute bench_convert bench_conv_s8 bench_gemm_bf16 bench_linear_8da4w)
+  add_dependencies(tenlay_tests bench_permute bench_convert bench_conv_s8 bench_conv_f32 bench_gemm_bf16
+    bench_linear_8da4w)
 endif()
 
 # The linker keeps the first copy of an inline function, so the most optimized come first.

@@ -41,7 +41,9 @@ class Row:
         self.errors: dict[str, float] = {}
         for (runtime, _), each in self.loaded.items():
             each.run()
-            self.errors[runtime] = max(self.errors.get(runtime, 0), relative_error(each.outputs(), wanted, self.is_float))
+            self.errors[runtime] = max(
+                self.errors.get(runtime, 0), relative_error(each.outputs(), wanted, self.is_float)
+            )
 
     def take_turns(self) -> None:
         """Turns are short, since a shared machine is seldom quiet for long."""

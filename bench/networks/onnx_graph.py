@@ -195,7 +195,11 @@ class Translator:
 
     def described(self, name: str, index: int) -> onnx.ValueInfoProto:
         dtype = numpy.dtype("uint8" if self.dtype(index) == "int8" else self.dtype(index))
-        sizes = [self.sizes(index)[axis] for axis in CHANNELS_FIRST] if name == self.images.get(index) else self.sizes(index)
+        sizes = (
+            [self.sizes(index)[axis] for axis in CHANNELS_FIRST]
+            if name == self.images.get(index)
+            else self.sizes(index)
+        )
         return helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(dtype), sizes)
 
 

@@ -41,7 +41,9 @@ class FloatWriter(TfliteWriter):
             return x, schema.Padding.SAME
         sides = numpy.array([[0, 0], [side, side], [side, side], [0, 0]], numpy.int32)
         sizes = (self.graph.tensors[x].shape + sides.sum(1)).tolist()
-        return self.operator("PAD", [x, self.constant(sides)], [self.activation(sizes, layer.inputs[0])]), schema.Padding.VALID
+        return self.operator(
+            "PAD", [x, self.constant(sides)], [self.activation(sizes, layer.inputs[0])]
+        ), schema.Padding.VALID
 
     def layer(self, layer: Layer, inputs: list[int]) -> int:
         sizes = channels_last(shape_of(layer.node))
@@ -57,7 +59,9 @@ class FloatWriter(TfliteWriter):
                 filters = self.filters(layer.weights.permute(0, 2, 3, 1), layer)
                 return add("CONV_2D", [x, *filters], "Conv2D", padding=mode, **stride, **fused)
             operands = [x, *self.filters(layer.weights.permute(1, 2, 3, 0), layer)]
-            return add("DEPTHWISE_CONV_2D", operands, "DepthwiseConv2D", padding=mode, depthMultiplier=1, **stride, **fused)
+            return add(
+                "DEPTHWISE_CONV_2D", operands, "DepthwiseConv2D", padding=mode, depthMultiplier=1, **stride, **fused
+            )
         if layer.kind == "max_pool":
             kernel = layer.settings["kernel"][0]
             x, mode = self.padded(inputs[0], layer, kernel)

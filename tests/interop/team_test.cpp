@@ -1,3 +1,4 @@
+#include <tenlay/interop/detail/spinning_team.hpp>
 #include <tenlay/interop/openmp.hpp>
 
 #include <atomic>

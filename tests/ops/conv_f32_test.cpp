@@ -297,7 +297,10 @@ TEST_CASE("planar 1x1 and depthwise layers give the bits of channels-last ones")
       given.order = {0, 2, 3, 1};
       CAPTURE(given.input_sizes, given.weight_sizes);
       REQUIRE(first_miss(planar, wanted) == "");
-      REQUIRE(same_floats(floats_in(planar), floats_in(given.computed(random, false, {}, kernel))));
+      const test_tensor interleaved = given.computed(random, false, {}, kernel);
+      REQUIRE(first_miss(interleaved, wanted) == "");
+      // -ffast-math lets the compiler regroup a sum whose steps are not fused.
+      if (!TENLAY_FINITE_MATH) REQUIRE(same_floats(floats_in(planar), floats_in(interleaved)));
     });
   }
 }

@@ -112,13 +112,14 @@ TEST_CASE("gemm broadcasts its batches and its addend, and scales and clamps") {
 }
 
 TEST_CASE("gemm's scratch bound is the most that any way of repeating b needs") {
-  const test_tensor a(dtype::bf16, dense({5, 7, 3, 40}));
   const test_tensor c(dtype::f32, dense({5, 7, 3, 90}));
   std::size_t most = 0;
-  for (const shape& stored : {shape{5, 7, 40, 90}, shape{1, 7, 40, 90}, shape{5, 1, 40, 90}, shape{1, 1, 40, 90}}) {
-    for (const test_tensor& b :
-         {test_tensor(dtype::bf16, dense(stored)), test_tensor(dtype::bf16, dense(stored, {0, 1, 3, 2}))}) {
-      most = std::max(most, gemm_scratch_bytes(a, must(broadcast(b.view(), {5, 7, 40, 90})), c));
+  for (const dtype type : {dtype::bf16, dtype::f32}) {
+    const test_tensor a(type, dense({5, 7, 3, 40}));
+    for (const shape& stored : {shape{5, 7, 40, 90}, shape{1, 7, 40, 90}, shape{5, 1, 40, 90}, shape{1, 1, 40, 90}}) {
+      for (const test_tensor& b : {test_tensor(type, dense(stored)), test_tensor(type, dense(stored, {0, 1, 3, 2}))}) {
+        most = std::max(most, gemm_scratch_bytes(a, must(broadcast(b.view(), {5, 7, 40, 90})), c));
+      }
     }
   }
   CHECK(must(gemm_scratch_bound({5, 7, 3, 40}, {5, 7, 40, 90})) == most);

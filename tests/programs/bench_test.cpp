@@ -39,6 +39,7 @@ TEST_CASE("each benchmark takes a user's table, checks its output and ends in ra
            std::pair<std::string, std::string>{"permute",
                                                "name\telem_bytes\tshape\tperm\r\na|<b>\t2\t5x7x9\t\"2,0,1\"\r\n"},
            {"conv_s8", conv_header + "a|<b>\t2\t9\t8\t6\t4\t3\t2\t2\t1\t1\t0\t1\t1\t1\t2\t2\n"},
+           {"conv_f32", conv_header + "a|<b>\t2\t9\t8\t6\t4\t3\t2\t2\t1\t1\t0\t1\t1\t1\t2\t2\n"},
            {"convert",
             "name\top\tfrom\tto\tshape\tfrom_order\tto_order\na|<b>\tper_channel\tf32\ti8\t1x3x5x7\tnchw\tnhwc\n"},
            {"gemm_bf16", "K\tM\tN\tname\n33.0\t5\t1.7E+01\ta|<b>\n"},

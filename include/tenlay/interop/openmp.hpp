@@ -1,12 +1,13 @@
 // An executor over OpenMP's threads. Without -fopenmp it runs on the calling thread.
 #pragma once
 
+#include "tenlay/cpu/executor.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
-#endif
 
-#include "tenlay/cpu/executor.hpp"
 #include "tenlay/interop/detail/spinning_team.hpp"
+#endif
 
 namespace tenlay {
 

@@ -32,8 +32,8 @@ TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes x, [[maybe_unused]] fp32_lan
     return x * logistics(x * fused(x * x, splat(0.0713548163F), splat(1.59576912F)));
   if constexpr (Kind == activation::exp) return exponentials(x);
   if constexpr (Kind == activation::log) return logarithms(x);
-  if constexpr (Kind == activation::sqrt) return roots(x);
-  if constexpr (Kind == activation::rsqrt) return divided(splat(1), roots(x));
+  if constexpr (Kind == activation::sqrt) return square_roots(x);
+  if constexpr (Kind == activation::rsqrt) return divided(splat(1), square_roots(x));
   if constexpr (Kind == activation::abs) return magnitudes(x);
   if constexpr (Kind == activation::negate) return negated(x);
   if constexpr (Kind == activation::square) return x * x;

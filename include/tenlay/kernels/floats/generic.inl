@@ -6,24 +6,28 @@
 // - `load_floats` for bf16 and f16, and `store_floats` for bf16;
 // - `float_tile`: the shape of a tile of products, how many `registers` there are, and the steps of gemm/generic.inl.
 
-using loose_lanes = float __attribute__((vector_size(register_bytes), aligned(4), may_alias));
+/// A struct, since clang drops the lower alignment of an alias.
+struct __attribute__((packed, aligned(4), may_alias)) loose_lanes {
+  fp32_lanes values;
+};
 
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const float* from) noexcept {
-  return *reinterpret_cast<const loose_lanes*>(from);
+  return reinterpret_cast<const loose_lanes*>(from)->values;
 }
 TENLAY_ALWAYS_INLINE void store_floats(float* to, fp32_lanes values) noexcept {
-  *reinterpret_cast<loose_lanes*>(to) = values;
+  reinterpret_cast<loose_lanes*>(to)->values = values;
 }
 TENLAY_ALWAYS_INLINE fp32_lanes splat(float value) noexcept {
   return as_floats(in_each_lane(bit_cast<std::int32_t>(value)));
 }
 
-/// It takes no vector: g++ 12 reuses one that it passed in memory, though the callee has changed it.
 TENLAY_NOINLINE inline void copy_few_floats(void* to, const void* from, index_t count) noexcept {
   copy_few_bytes<register_bytes / 2>(to, from, 4 * count);
 }
 
-constexpr bool fills_lanes(index_t count) noexcept { return lane_count == 1 || __builtin_expect(count >= lane_count, 1); }
+constexpr bool fills_lanes(index_t count) noexcept {
+  return lane_count == 1 || __builtin_expect(count >= lane_count, 1);
+}
 
 /// Up to `count` values, of which there is at least one, and then `rest`.
 TENLAY_ALWAYS_INLINE fp32_lanes load_first(const float* from, index_t count, fp32_lanes rest = fp32_lanes{}) noexcept {
@@ -90,6 +94,13 @@ TENLAY_ALWAYS_INLINE fp32_lanes divided(fp32_lanes dividends, fp32_lanes divisor
   return dividends;
 }
 
+/// Under -ffast-math, compilers refine an estimate, which makes a NaN of an infinity.
+TENLAY_ALWAYS_INLINE fp32_lanes square_roots(fp32_lanes values) noexcept {
+  if (!TENLAY_FINITE_MATH) return roots(values);
+  const int32_lanes bits = as_signed(values);
+  return as_floats(bits == infinity_bits ? bits : as_signed(pinned(roots(values))));
+}
+
 TENLAY_ALWAYS_INLINE float total_of(fp32_lanes values) noexcept {
   TENLAY_UNROLL
   for (int half = lane_count / 2; half > 0; half /= 2) {
@@ -114,7 +125,7 @@ struct float_products : float_tile {
   static constexpr int parts = 1;
 
   static TENLAY_ALWAYS_INLINE floats load_floats(const void* from) noexcept {
-    return *static_cast<const loose_lanes*>(from);
+    return static_cast<const loose_lanes*>(from)->values;
   }
   static TENLAY_ALWAYS_INLINE floats right(const void* from, int /*part*/) noexcept { return load_floats(from); }
   static TENLAY_ALWAYS_INLINE floats splat(float value) noexcept {

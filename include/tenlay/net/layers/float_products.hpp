@@ -1,6 +1,9 @@
 // The layers that multiply floats. Each gives its first input's dtype, which is f32 or bf16.
 #pragma once
 
+#include "tenlay/core/spec/conv.hpp"
+#include "tenlay/core/spec/linear.hpp"
+#include "tenlay/core/spec/matmul.hpp"
 #include "tenlay/layout/any_algebra.hpp"
 #include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/conv_f32.hpp"

@@ -2,6 +2,13 @@
 // which is f32 or bf16.
 #pragma once
 
+#include "tenlay/core/spec/activation.hpp"
+#include "tenlay/core/spec/elementwise.hpp"
+#include "tenlay/core/spec/layer_norm.hpp"
+#include "tenlay/core/spec/pool.hpp"
+#include "tenlay/core/spec/reduce.hpp"
+#include "tenlay/core/spec/resize.hpp"
+#include "tenlay/core/spec/softmax.hpp"
 #include "tenlay/net/layers/parts.hpp"
 #include "tenlay/ops/elementwise_f32.hpp"
 #include "tenlay/ops/layer_norm_f32.hpp"
