@@ -1,8 +1,8 @@
 """A .tflite model as an ONNX graph with the same numbers, in the form that ONNX Runtime runs fastest.
 
 For a quantized one that is uint8 activations by int8 weights, with each operator between a DequantizeLinear and a
-QuantizeLinear. Images are channels-first in the graph; the runtime cancels those transposes against its own. A float one
-takes its images channels-first.
+QuantizeLinear. Images are channels-first in the graph; the runtime cancels those transposes against its own.
+A float one takes its images channels-first.
 """
 
 from collections.abc import Callable, Sequence

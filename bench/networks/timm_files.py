@@ -16,7 +16,6 @@ from examples.tenlay_export.tracing import Tracer
 from examples.tenlay_export.translation import translate
 from support.tflite_writer import TfliteWriter
 
-
 BINARY = {"add": "Add", "mul": "Mul"}
 FUSED = {"relu": schema.ActivationFunctionType.RELU, "relu6": schema.ActivationFunctionType.RELU6}
 

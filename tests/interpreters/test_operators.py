@@ -1,4 +1,4 @@
-"""Each operator, on random sizes, settings, scales and values, must give an interpreter's outputs: integers bit for bit."""
+"""Each operator, on random sizes, settings, scales and values, must match an interpreter: integers bit for bit."""
 
 import os
 import zlib
