@@ -1,5 +1,5 @@
-// Float convolution with a bias and a ReLU, beside oneDNN's and the CPU's FMA peak. Operations are counted as a plain loop
-// has them, so Winograd's method can pass the peak.
+// Float convolution with a bias and a ReLU, beside oneDNN's and the CPU's FMA peak. Operations are counted as a plain
+// loop has them, so Winograd's method can pass the peak.
 #include <tenlay/interop/openmp.hpp>
 #include <tenlay/layout.hpp>
 #include <tenlay/ops/conv_f32.hpp>
@@ -23,13 +23,16 @@ using image = tenlay::view<float, tenlay::dextents<4>, tenlay::strided>;
 
 /// Values from -1 to 1, in one block of memory that is seen as channels-last or as planar.
 struct tensor {
-  tensor(const tenlay::dims& given, unsigned seed) : sizes(given), values(static_cast<std::size_t>(sizes[0] * sizes[1] * sizes[2] * sizes[3])) {
+  tensor(const tenlay::dims& given, unsigned seed)
+      : sizes(given), values(static_cast<std::size_t>(sizes[0] * sizes[1] * sizes[2] * sizes[3])) {
     std::mt19937 random(seed);
     for (float& value : values) value = std::uniform_real_distribution<float>(-1, 1)(random);
   }
 
   tenlay::any_view as(bool planar) {
-    return must(tenlay::any_view::from_dim_order(values.data(), tenlay::dtype::f32, sizes, planar ? tenlay::contiguous_order(4) : tenlay::channels_last_order(4)));
+    return must(
+        tenlay::any_view::from_dim_order(values.data(), tenlay::dtype::f32, sizes,
+                                         planar ? tenlay::contiguous_order(4) : tenlay::channels_last_order(4)));
   }
 
   tenlay::dims sizes;
@@ -39,7 +42,11 @@ struct tensor {
 class conv_problem : public bench::problem {
  public:
   explicit conv_problem(const bench::conv_shape& shape)
-      : params_(shape.params), input_(shape.input, 1), weights_(shape.weights, 2), bias_({shape.weights[0], 1, 1, 1}, 3), output_(shape.output, 4) {
+      : params_(shape.params),
+        input_(shape.input, 1),
+        weights_(shape.weights, 2),
+        bias_({shape.weights[0], 1, 1, 1}, 3),
+        output_(shape.output, 4) {
     for (float& weight : weights_.values) weight = static_cast<float>(tenlay::bf16(weight));
   }
 
@@ -59,7 +66,9 @@ class conv_problem : public bench::problem {
     if (contender == "2 threads" && pool_.concurrency() != 2) return {};
     const tenlay::executor threads = contender == "2 threads" ? tenlay::executor(pool_) : tenlay::executor();
     const auto memory = std::make_shared<bench::array<std::byte>>(conv->scratch_bytes(x_, y_, threads));
-    return {[=, x = x_, y = y_] { must(conv->run(x, y, tenlay::scratch{memory->data(), memory->size()}, threads)); },
+    return {[=, x = x_, y = y_] {
+              must(conv->run(x, y, tenlay::scratch{memory->data(), memory->size()}, threads));
+            },
             contender == "tenlay" ? std::string(conv->kernel_name()) : ""};
   }
 
@@ -69,10 +78,14 @@ class conv_problem : public bench::problem {
   bool output_is_right() const override {
     const image y = must(y_.as<image>());
     std::mt19937 random(5);
-    const auto along = [&](int axis) { return static_cast<index_t>(random() % static_cast<std::size_t>(y.size(axis))); };
+    const auto along = [&](int axis) {
+      return static_cast<index_t>(random() % static_cast<std::size_t>(y.size(axis)));
+    };
     for (int sample = 0; sample < 1000; ++sample) {
       const index_t at[] = {along(0), along(1), along(2), along(3)};
-      if (!(std::abs(static_cast<double>(y(at[0], at[1], at[2], at[3])) - std::max(plain_sum(at), 0.0)) <= 0x1p-19 * depth())) return false;
+      if (!(std::abs(static_cast<double>(y(at[0], at[1], at[2], at[3])) - std::max(plain_sum(at), 0.0)) <=
+            0x1p-19 * depth()))
+        return false;
     }
     return true;
   }
@@ -86,10 +99,13 @@ class conv_problem : public bench::problem {
     const index_t first_input = at[1] / (w.size(0) / params_.groups) * w.size(1);
     auto sum = static_cast<double>(bias_.values[static_cast<std::size_t>(at[1])]);
     for (index_t tap = 0; tap < w.size(2) * w.size(3); ++tap) {
-      const index_t row = at[2] * params_.stride.height - params_.padding.top + tap / w.size(3) * params_.dilation.height;
-      const index_t column = at[3] * params_.stride.width - params_.padding.left + tap % w.size(3) * params_.dilation.width;
+      const index_t row =
+          at[2] * params_.stride.height - params_.padding.top + tap / w.size(3) * params_.dilation.height;
+      const index_t column =
+          at[3] * params_.stride.width - params_.padding.left + tap % w.size(3) * params_.dilation.width;
       for (index_t i = 0; i < w.size(1) && std::min(row, column) >= 0 && row < x.size(2) && column < x.size(3); ++i)
-        sum += static_cast<double>(x(at[0], first_input + i, row, column) * w(at[1], i, tap / w.size(3), tap % w.size(3)));
+        sum +=
+            static_cast<double>(x(at[0], first_input + i, row, column) * w(at[1], i, tap / w.size(3), tap % w.size(3)));
     }
     return sum;
   }
@@ -105,10 +121,21 @@ class conv_problem : public bench::problem {
 int main(int argc, char** argv) {
   using bench::role;
   return bench::run(argc, argv, [] {
-    return bench::family{"conv_f32", "GFLOP/s",
-        {{"tenlay", role::ours}, {"oneDNN", role::peer}, {"peak", role::limit}, {"direct", role::ours, true}, {"bf16 weights", role::ours, true},
-         {"2 threads", role::ours, true}, {"NCHW", role::ours, true}, {"oneDNN NCHW", role::peer, true}},
-        bench::parse_as<bench::conv_shape, conv_problem>,
-        {{"direct", "peak"}, {"bf16 weights", "direct"}, {"2 threads", "tenlay"}, {"NCHW", "tenlay"}, {"NCHW", "oneDNN NCHW"}}};
+    return bench::family{"conv_f32",
+                         "GFLOP/s",
+                         {{"tenlay", role::ours},
+                          {"oneDNN", role::peer},
+                          {"peak", role::limit},
+                          {"direct", role::ours, true},
+                          {"bf16 weights", role::ours, true},
+                          {"2 threads", role::ours, true},
+                          {"NCHW", role::ours, true},
+                          {"oneDNN NCHW", role::peer, true}},
+                         bench::parse_as<bench::conv_shape, conv_problem>,
+                         {{"direct", "peak"},
+                          {"bf16 weights", "direct"},
+                          {"2 threads", "tenlay"},
+                          {"NCHW", "tenlay"},
+                          {"NCHW", "oneDNN NCHW"}}};
   });
 }

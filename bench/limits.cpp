@@ -64,7 +64,8 @@ prepared int4_peak(double multiply_adds) {
 }
 
 prepared f32_peak(double multiply_adds) {
-  if (may_use(tenlay::isa::avx512)) return repeat(PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 16, "vfmadd231ps");
+  if (may_use(tenlay::isa::avx512))
+    return repeat(PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum"), multiply_adds, 16, "vfmadd231ps");
   if (!may_use(tenlay::isa::avx2)) return {};
   return repeat(PEAK_LOOP("vfmadd231ps %%ymm12, %%ymm13, %%ymm\\sum"), multiply_adds, 8, "vfmadd231ps");
 }
@@ -72,7 +73,8 @@ prepared f32_peak(double multiply_adds) {
 prepared bf16_peak(double multiply_adds) {
   const auto widened = PEAK_LOOP("vfmadd231ps %%zmm12, %%zmm13, %%zmm\\sum");
   const auto paired = PEAK_LOOP("vdpbf16ps %%zmm12, %%zmm13, %%zmm\\sum");
-  if (may_use(tenlay::isa::avx512_bf16) && seconds_of(paired) < 2 * seconds_of(widened)) return repeat(paired, multiply_adds, 32, "vdpbf16ps");
+  if (may_use(tenlay::isa::avx512_bf16) && seconds_of(paired) < 2 * seconds_of(widened))
+    return repeat(paired, multiply_adds, 32, "vdpbf16ps");
   return f32_peak(multiply_adds);
 }
 

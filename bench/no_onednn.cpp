@@ -11,7 +11,11 @@ prepared onednn_reorder(const tenlay::any_const_view& /*source*/, const tenlay::
 
 prepared onednn_conv(const conv_operands& /*conv*/, bool /*unsigned_input*/) { return {}; }
 
-prepared onednn_float_conv(const tenlay::any_const_view& /*input*/, const tenlay::any_const_view& /*weights*/, const float* /*bias*/, const tenlay::conv2d_params& /*params*/, const tenlay::any_view& /*output*/) { return {}; }
+prepared onednn_float_conv(const tenlay::any_const_view& /*input*/, const tenlay::any_const_view& /*weights*/,
+                           const float* /*bias*/, const tenlay::conv2d_params& /*params*/,
+                           const tenlay::any_view& /*output*/) {
+  return {};
+}
 
 prepared onednn_matmul(const tenlay::any_const_view& /*a*/, const tenlay::any_const_view& /*b*/,
                        const tenlay::any_view& /*c*/, std::size_t /*copies*/, bool /*widened*/) {

@@ -174,10 +174,15 @@ prepared onednn_conv(const conv_operands& conv, bool unsigned_input) {
           middle.implementation};
 }
 
-prepared onednn_float_conv(const tenlay::any_const_view& input, const tenlay::any_const_view& weights, const float* bias, const tenlay::conv2d_params& params, const tenlay::any_view& output) {
+prepared onednn_float_conv(const tenlay::any_const_view& input, const tenlay::any_const_view& weights,
+                           const float* bias, const tenlay::conv2d_params& params, const tenlay::any_view& output) {
   const bool is_planar = output.stride(1) != 1;
-  const auto given = [](const tenlay::any_const_view& side) { return wrap({list(side.sizes()), type::f32, list(side.strides())}, side.data()); };
-  const auto wanted = [&](const tenlay::any_const_view& side) { return memory::desc(list(side.sizes()), type::f32, is_planar ? tag::any : tag::nhwc); };
+  const auto given = [](const tenlay::any_const_view& side) {
+    return wrap({list(side.sizes()), type::f32, list(side.strides())}, side.data());
+  };
+  const auto wanted = [&](const tenlay::any_const_view& side) {
+    return memory::desc(list(side.sizes()), type::f32, is_planar ? tag::any : tag::nhwc);
+  };
   const memory::dims sizes = grouped_sizes(weights, params.groups);
   const memory offsets = wrap({{weights.size(0)}, type::f32, tag::a}, bias);
   dnnl::post_ops relu;
@@ -185,19 +190,27 @@ prepared onednn_float_conv(const tenlay::any_const_view& input, const tenlay::an
   dnnl::primitive_attr attributes = own_scratchpad();
   attributes.set_post_ops(relu);
   const dnnl::convolution_forward::primitive_desc chosen(
-      engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_auto, wanted(input), {sizes, type::f32, tag::any}, offsets.get_desc(), wanted(output),
-      {params.stride.height, params.stride.width}, {params.dilation.height - 1, params.dilation.width - 1},
-      {params.padding.top, params.padding.left}, {params.padding.bottom, params.padding.right}, attributes);
+      engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_auto, wanted(input),
+      {sizes, type::f32, tag::any}, offsets.get_desc(), wanted(output), {params.stride.height, params.stride.width},
+      {params.dilation.height - 1, params.dilation.width - 1}, {params.padding.top, params.padding.left},
+      {params.padding.bottom, params.padding.right}, attributes);
 
   std::vector<prepared> steps;
-  const auto inner = [&](const tenlay::any_const_view& side, const memory::desc& layout) { return is_planar && given(side).get_desc() != layout ? memory(layout, engine()) : wrap(layout, side.data()); };
+  const auto inner = [&](const tenlay::any_const_view& side, const memory::desc& layout) {
+    return is_planar && given(side).get_desc() != layout ? memory(layout, engine()) : wrap(layout, side.data());
+  };
   const memory from = inner(input, chosen.src_desc());
   const memory to = inner(output, chosen.dst_desc());
-  const memory filters = reordered(wrap({sizes, type::f32, params.groups > 1 ? tag::gohwi : tag::ohwi}, weights.data()), chosen.weights_desc());
+  const memory filters = reordered(wrap({sizes, type::f32, params.groups > 1 ? tag::gohwi : tag::ohwi}, weights.data()),
+                                   chosen.weights_desc());
   if (from.get_data_handle() != input.data()) steps.push_back(reorder(given(input), from));
-  steps.push_back(runner(chosen, {{DNNL_ARG_SRC, from}, {DNNL_ARG_WEIGHTS, filters}, {DNNL_ARG_BIAS, offsets}, {DNNL_ARG_DST, to}}));
+  steps.push_back(runner(
+      chosen, {{DNNL_ARG_SRC, from}, {DNNL_ARG_WEIGHTS, filters}, {DNNL_ARG_BIAS, offsets}, {DNNL_ARG_DST, to}}));
   if (to.get_data_handle() != output.data()) steps.push_back(reorder(to, given(output)));
-  return {[steps] { for (const prepared& step : steps) step.run(); }, chosen.impl_info_str()};
+  return {[steps] {
+            for (const prepared& step : steps) step.run();
+          },
+          chosen.impl_info_str()};
 }
 
 prepared onednn_matmul(const tenlay::any_const_view& a, const tenlay::any_const_view& b, const tenlay::any_view& c,

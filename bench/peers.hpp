@@ -34,7 +34,8 @@ prepared xnnpack_conv(const conv_operands& conv);
 
 /// With OHWI weights and a ReLU. Planar activations pass through its reorders, which are timed, to the layouts that it
 /// likes best.
-prepared onednn_float_conv(const tenlay::any_const_view& input, const tenlay::any_const_view& weights, const float* bias, const tenlay::conv2d_params& params, const tenlay::any_view& output);
+prepared onednn_float_conv(const tenlay::any_const_view& input, const tenlay::any_const_view& weights,
+                           const float* bias, const tenlay::conv2d_params& params, const tenlay::any_view& output);
 
 /// Row-major c = a * b. Where oneDNN has no tuned bf16 kernel, or if `widened`, it gets both sides widened to fp32
 /// beforehand. Each run takes the next of `copies` of b.

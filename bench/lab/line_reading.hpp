@@ -1,8 +1,8 @@
 // What the operators of a network file share: common settings, and adding a layer.
 #pragma once
 
-#include <tenlay/layout/any_algebra.hpp>
 #include <tenlay/core/spec/lookup.hpp>
+#include <tenlay/layout/any_algebra.hpp>
 #include <tenlay/ops/factors.hpp>
 
 #include <limits>

@@ -99,7 +99,8 @@ void model::must(const tenlay::status& outcome) const {
 
 int model::first_on_floats() const {
   for (int i = 0; i < network.layers().size(); ++i) {
-    if (network.layers()[i].as<tenlay::net::pad>() != nullptr && network.facts({i}).type == tenlay::dtype::f32) return i;
+    if (network.layers()[i].as<tenlay::net::pad>() != nullptr && network.facts({i}).type == tenlay::dtype::f32)
+      return i;
   }
   const auto known = tenlay::net::int8_runner::storage_bytes_in_place(network);
   return known.status().code() == tenlay::errc::unsupported ? static_cast<int>(known.status().node()) : plan::none;
