@@ -99,7 +99,7 @@ TEST_CASE("a float network gives the same under every strategy, simplified or no
       const test_tensor outputs[] = {{dtype::f32, dense(float_chain::sizes)}, {dtype::f32, dense({1, 8, 1, 1})}};
       must(runner.run(planned, {x}, {outputs[0], outputs[1]}));
       for (const int i : {0, 1}) {
-        if (!wanted[i].empty()) REQUIRE(first_miss(outputs[i], wanted[i]) == "");
+        if (!wanted[i].empty()) REQUIRE(first_miss(outputs[i], wanted[i]) == no_miss);
         wanted[i].clear();
         for (const float value : floats_in(outputs[i])) wanted[i].push_back({static_cast<double>(value), 1e-4});
       }

@@ -151,7 +151,7 @@ struct float_conv_case {
       std::vector<bounded>& own = wanted[by_winograd ? 1 : 0];
       if (own.empty()) own = expected(by_winograd);
       CAPTURE(kernel, input_sizes, weight_sizes, is_transposed, params.conv.groups);
-      REQUIRE(first_miss(found, own) == "");
+      REQUIRE(first_miss(found, own) == no_miss);
     });
   }
 };
@@ -265,10 +265,10 @@ TEST_CASE("float convolutions of many tiles give the same bits on any threads an
     std::string kernel;
     const test_tensor alone = given.computed(random, false, {}, kernel);
     CAPTURE(kernel);
-    CHECK(first_miss(alone, given.expected(kernel.rfind("winograd", 0) == 0)) == "");
+    CHECK(first_miss(alone, given.expected(kernel.rfind("winograd", 0) == 0)) == no_miss);
     for (int round = 0; round < 3; ++round)
       CHECK((floats_in(given.computed(random, false, pool, kernel)) == floats_in(alone)));
-    CHECK(first_miss(given.computed(random, true, pool, kernel), given.expected(false)) == "");
+    CHECK(first_miss(given.computed(random, true, pool, kernel), given.expected(false)) == no_miss);
   }
   CHECK((pool.tasks_run() > 0 || detail::small_core));
 }
@@ -296,9 +296,9 @@ TEST_CASE("planar 1x1 and depthwise layers give the bits of channels-last ones")
       const test_tensor planar = given.computed(random, random.one_in(4), round % 2 == 0 ? executor() : pool, kernel);
       given.order = {0, 2, 3, 1};
       CAPTURE(given.input_sizes, given.weight_sizes);
-      REQUIRE(first_miss(planar, wanted) == "");
+      REQUIRE(first_miss(planar, wanted) == no_miss);
       const test_tensor interleaved = given.computed(random, false, {}, kernel);
-      REQUIRE(first_miss(interleaved, wanted) == "");
+      REQUIRE(first_miss(interleaved, wanted) == no_miss);
       // -ffast-math lets the compiler regroup a sum whose steps are not fused.
       if (!TENLAY_FINITE_MATH) REQUIRE(same_floats(floats_in(planar), floats_in(interleaved)));
     });
@@ -323,7 +323,7 @@ TEST_CASE("bands of a float convolution keep to the plain bound") {
       must(conv.run_rows(must(slice(x.view(), 2, read.first, read.end())), part, part, {rows.first, x.view().size(2)},
                          working.as<scratch>()));
     }
-    REQUIRE(first_miss(y, given.expected(false)) == "");
+    REQUIRE(first_miss(y, given.expected(false)) == no_miss);
   }
 }
 
@@ -338,7 +338,7 @@ TEST_CASE("1-D convolutions and linear layers on floats are convolutions") {
     const test_tensor y(either_float(random), likely_layout(random, {2, 10, row.output_sizes()[3]}));
     must(must(conv1d_f32::create(test_tensor::of(likely_layout(random, {10, 3, 3}), row.weights), no_bias, params))
              .run(test_tensor::of(likely_layout(random, {2, 6, row.input_sizes[3]}), row.input), y));
-    REQUIRE(first_miss(y, row.expected(false)) == "");
+    REQUIRE(first_miss(y, row.expected(false)) == no_miss);
 
     const std::int64_t inputs = random.between(1, 40);
     const std::int64_t outputs = random.between(1, 40);
@@ -356,7 +356,7 @@ TEST_CASE("1-D convolutions and linear layers on floats are convolutions") {
     const fenced_bytes working(linear.scratch_bytes(x, added, out));
     REQUIRE(working.size() <= must(linear_f32::scratch_bound({outputs, inputs}, kept, x.view().sizes())));
     must(linear.run(x, added, out, working.as<scratch>()));
-    REQUIRE(first_miss(out, rows.expected(false)) == "");
+    REQUIRE(first_miss(out, rows.expected(false)) == no_miss);
   }
 }
 

@@ -53,7 +53,7 @@ void check_float_pair(random_source& random, float (*plain)(float, float)) {
                                   : test_tensor(either_float(random), likely_image_layout(random, whole));
       must(must(Operator::create({clamp}))
                .run(left, float_tensor(types[1], likely_image_layout(random, sizes[1]), values[1]), out));
-      REQUIRE(first_miss(out, wanted) == "");
+      REQUIRE(first_miss(out, wanted) == no_miss);
     });
   }
 }
@@ -114,7 +114,7 @@ TEST_CASE("float activations keep to their bound over the whole range") {
       const test_tensor output(dtype::f32, dense({static_cast<std::int64_t>(x.size())}));
       must(must(activation_f32::create({function, 0.25F})).run(input, output));
       CAPTURE(activation_names[number]);
-      REQUIRE(first_miss(output, wanted) == "");
+      REQUIRE(first_miss(output, wanted) == no_miss);
     });
   }
 }
@@ -129,7 +129,7 @@ TEST_CASE("a float clamp keeps a NaN, in place and on threads") {
   for_each_tier(family::float_map, [&](const tier& /*current*/) {
     const test_tensor both = test_tensor::of(dense({120, 300}, {1, 0}), x);
     must(must(activation_f32::create({unary_kind::clamp, 1, {0, 0.5F}})).run(both, both, pool));
-    REQUIRE(first_miss(both, wanted) == "");
+    REQUIRE(first_miss(both, wanted) == no_miss);
   });
   CHECK(pool.tasks_run() > 0);
 }

@@ -51,7 +51,7 @@ void check_fold(random_source& random, const typename Operator::params_type& par
                         likely_image_layout(random, shape_from(must(made.output_sizes(as_dims(x.sizes))))));
     run(made, x.tensor(random), y);
     CAPTURE(x.sizes);
-    REQUIRE(first_miss(y, wanted) == "");
+    REQUIRE(first_miss(y, wanted) == no_miss);
   });
 }
 

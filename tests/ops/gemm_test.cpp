@@ -131,7 +131,7 @@ TEST_CASE("f32 products keep to the error bound, and do not depend on threads") 
       const test_tensor shared(dtype::f32, dense({m, 70}));
       must(gemm(a, b, alone));
       must(gemm(a, b, shared, pool));
-      CHECK(first_miss(alone, wanted) == "");
+      CHECK(first_miss(alone, wanted) == no_miss);
       CHECK((floats_in(shared) == floats_in(alone)));
     });
   }

@@ -75,6 +75,8 @@ inline bool is_within(float found, bounded wanted, tenlay::dtype type = tenlay::
   return std::abs(static_cast<double>(found) - wanted.value) <= wanted.bound + narrowing;
 }
 
+inline constexpr const char* no_miss = "";
+
 /// Empty, or the first value that is out of bounds.
 inline std::string first_miss(const test_tensor& tensor, const std::vector<bounded>& wanted) {
   const floats found = floats_in(tensor);
@@ -86,7 +88,7 @@ inline std::string first_miss(const test_tensor& tensor, const std::vector<bound
                   static_cast<double>(found[i]), wanted[i].value, wanted[i].bound);
     return text;
   }
-  return "";
+  return no_miss;
 }
 
 /// A NaN stays.

@@ -62,7 +62,8 @@ struct tap_shares {
 
 /// The taps are a polynomial's terms, and a position is its value at a point, over Lagrange's divisor for that point.
 constexpr tap_shares shares_at(index_t patch, index_t position) noexcept {
-  constexpr auto a = static_cast<double>(winograd_near), b = static_cast<double>(winograd_far);
+  constexpr auto a = static_cast<double>(winograd_near);
+  constexpr auto b = static_cast<double>(winograd_far);
   if (position == patch + 1) return {{0, 0, 1}};
   if (position == 0) return {{patch == 2 ? 1 : 1 / (a * a * b * b), 0, 0}};
   const double point = (patch == 2 ? 1 : position < 3 ? a : b) * (position % 2 == 0 ? -1 : 1);

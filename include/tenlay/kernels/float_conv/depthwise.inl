@@ -9,7 +9,7 @@ TENLAY_ALWAYS_INLINE void add_run(fp32_lanes (&sums)[Pixels], const float* const
   fp32_lanes right[Width];
   TENLAY_UNROLL
   for (int x = 0; x < Width; ++x) right[x] = load_floats(weights + x * lane_count);
-  constexpr int stride = Stride == 0 ? 1 : Stride;
+  constexpr int stride = larger(Stride, 1);
   TENLAY_UNROLL
   for (int column = 0; column < (Pixels - 1) * stride + Width; ++column) {
     const fp32_lanes values = load_floats(run[Stride == 0 ? column * advance : column] + channel);

@@ -41,7 +41,7 @@ TENLAY_ALWAYS_INLINE void multiply_planar_tile(const planar_block& block, index_
     prefetch<2>(block.output.data,
                 4 * (at.row * block.output.row_stride + (at.channel + i % planar_channels) * block.output.plane_stride +
                      at.column + planar_lead) +
-                    i / planar_channels * 64);
+                    index_t{i} / planar_channels * 64);
 }
 
 /// Columns [first, end), in strips of Vectors registers. A strip is staged, since planes that are a multiple of a page

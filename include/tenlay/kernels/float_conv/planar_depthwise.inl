@@ -66,7 +66,7 @@ class planar_band {
     const index_t pitch = pitch_;
     const index_t from_pitch = block_.input.row_stride;
     const index_t places[] = {place_of(across_.padding), place_of(across_.padding + 1)};
-    const index_t whole = count < Stride * Lanes ? 0 : count / Stride;
+    const index_t whole = count < index_t{Stride} * Lanes ? 0 : count / Stride;
     float* const first_row = planes_[channel % 2] + down_.padding * pitch;
     const float* const first_from = input_of(channel);
     for (index_t y = 0, rows = down_.read.count; y < rows; ++y) {
@@ -96,8 +96,12 @@ class planar_band {
     for (int tap = 0; tap < Side * Side; ++tap)
       weights[tap] = splat(block_.panels[(channel / Lanes * Side * Side + tap) * Lanes + channel % Lanes]);
     const fp32_lanes bias = splat(block_.biases[channel]);
-    const fp32_lanes low = splat(block_.bounds.range.low), high = splat(block_.bounds.range.high);
-    const index_t pitch = pitch_, rows = rows_, columns = block_.columns, out_pitch = block_.output.row_stride;
+    const fp32_lanes low = splat(block_.bounds.range.low);
+    const fp32_lanes high = splat(block_.bounds.range.high);
+    const index_t pitch = pitch_;
+    const index_t rows = rows_;
+    const index_t columns = block_.columns;
+    const index_t out_pitch = block_.output.row_stride;
     const float* const fetched = down_.read.count > 0 ? input_of(channel) : nullptr;
     index_t ahead = 8 * block_.input.plane_stride;
     for (index_t x = 0; x < columns; x += Lanes) {
@@ -109,10 +113,10 @@ class planar_band {
         TENLAY_UNROLL
         for (int age = open - 1; age >= 0; --age) sums[age] = age == 0 ? bias : sums[age - 1];
         add_rows(sums, from, pitch, weights);
-        constexpr int lines = ceil_div(Stride * Stride * Lanes, 16);
+        constexpr index_t consumed = index_t{4} * Stride * Stride * Lanes;
         TENLAY_UNROLL
-        for (int line = 0; line < lines; ++line) prefetch<2>(fetched, ahead + 64 * line);
-        ahead += 4 * Stride * Stride * Lanes;
+        for (index_t byte = 0; byte < consumed; byte += 64) prefetch<2>(fetched, ahead + byte);
+        ahead += consumed;
         if (y >= 0) store_floats(out + y * out_pitch, at_most(at_least(sums[open - 1], low), high));
       }
     }
@@ -122,7 +126,8 @@ class planar_band {
                                             const fp32_lanes (&weights)[Side * Side]) noexcept {
     TENLAY_UNROLL
     for (int i = 0; i < Stride * Side; ++i) {
-      const int row = i / Side, x = i % Side;
+      const int row = i / Side;
+      const int x = i % Side;
       const fp32_lanes values = load_floats(from + row * pitch + x % Stride * (pitch / 2) + x / Stride);
       TENLAY_UNROLL
       for (int y = row; y < Side; y += Stride)

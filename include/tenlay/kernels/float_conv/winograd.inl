@@ -10,7 +10,8 @@ TENLAY_ALWAYS_INLINE void to_positions(fp32_lanes (&d)[4]) noexcept {
 }
 
 TENLAY_ALWAYS_INLINE void to_positions(fp32_lanes (&d)[6]) noexcept {
-  constexpr float a = winograd_near, b = winograd_far;
+  constexpr float a = winograd_near;
+  constexpr float b = winograd_far;
   const fp32_lanes even[] = {fused(d[2], splat(-b * b), d[4]), fused(d[2], splat(-a * a), d[4])};
   const fp32_lanes odd[] = {fused(d[1], splat(-b * b), d[3]), fused(d[1], splat(-a * a), d[3])};
   d[0] = fused(d[0], splat(a * a * b * b), fused(d[2], splat(-a * a - b * b), d[4]));
@@ -28,7 +29,8 @@ TENLAY_ALWAYS_INLINE void to_outputs(const fp32_lanes (&m)[4], fp32_lanes (&y)[2
 }
 
 TENLAY_ALWAYS_INLINE void to_outputs(const fp32_lanes (&m)[6], fp32_lanes (&y)[4]) noexcept {
-  constexpr float a = winograd_near, b = winograd_far;
+  constexpr float a = winograd_near;
+  constexpr float b = winograd_far;
   const fp32_lanes even[] = {m[1] + m[2], m[3] + m[4]};
   const fp32_lanes odd[] = {m[1] - m[2], m[3] - m[4]};
   y[0] = m[0] + (even[0] + even[1]);
@@ -110,7 +112,7 @@ TENLAY_ALWAYS_INLINE void write_float_patch(const float_patches& block, const fl
     fp32_lanes all{};
     TENLAY_UNROLL
     for (int x = 0; x < Patch; ++x) all += sums[x], sums[x] += bias;
-    if (__builtin_expect(!are_finite(all), 0)) {
+    if (is_rare(!are_finite(all))) {
       TENLAY_UNROLL
       for (int x = 0; x < Patch; ++x)
         sums[x] = plain_sum(block, {at.row + y, at.column + x, at.channel}, width, target.biases);

@@ -20,7 +20,7 @@ class sum_writer {
   template <int Vectors, int Count>
   TENLAY_ALWAYS_INLINE void write(fp32_lanes (&sums)[Count], index_t pixels, index_t column,
                                   index_t channel) const noexcept {
-    if (__builtin_expect(channel + Vectors * lane_count > channels_, 0)) {
+    if (is_rare(channel + Vectors * lane_count > channels_)) {
       fp32_lanes spilled[Count];
       TENLAY_UNROLL
       for (int i = 0; i < Count; ++i) spilled[i] = sums[i];
@@ -79,5 +79,5 @@ class sum_writer {
 template <int Pixels>
 constexpr index_t in_whole_tiles(index_t left) noexcept {
   const index_t shorter = (Pixels - left % Pixels) % Pixels * (Pixels - 1);
-  return shorter <= left ? left - shorter : left < 2 * Pixels ? 0 : left - left % Pixels - Pixels;
+  return shorter <= left ? left - shorter : left < index_t{2} * Pixels ? 0 : left - left % Pixels - Pixels;
 }

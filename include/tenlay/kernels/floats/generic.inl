@@ -15,7 +15,7 @@ TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const float* from) noexcept {
   return reinterpret_cast<const loose_lanes*>(from)->values;
 }
 TENLAY_ALWAYS_INLINE void store_floats(float* to, fp32_lanes values) noexcept {
-  reinterpret_cast<loose_lanes*>(to)->values = values;
+  static_cast<loose_lanes*>(static_cast<void*>(to))->values = values;
 }
 TENLAY_ALWAYS_INLINE fp32_lanes splat(float value) noexcept {
   return as_floats(in_each_lane(bit_cast<std::int32_t>(value)));
@@ -25,8 +25,11 @@ TENLAY_NOINLINE inline void copy_few_floats(void* to, const void* from, index_t 
   copy_few_bytes<register_bytes / 2>(to, from, 4 * count);
 }
 
-constexpr bool fills_lanes(index_t count) noexcept {
-  return lane_count == 1 || __builtin_expect(count >= lane_count, 1);
+TENLAY_ALWAYS_INLINE bool is_rare(bool condition) noexcept {
+  return __builtin_expect(static_cast<long>(condition), 0) != 0;
+}
+TENLAY_ALWAYS_INLINE bool fills_lanes(index_t count) noexcept {
+  return lane_count == 1 || !is_rare(count < lane_count);
 }
 
 /// Up to `count` values, of which there is at least one, and then `rest`.

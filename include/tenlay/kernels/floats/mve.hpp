@@ -10,6 +10,7 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace mve {
 
+#include "tenlay/kernels/floats/f16_by_bits.inl"
 #include "tenlay/kernels/gemm/generic.inl"
 #include "tenlay/simd/nans.inl"
 
@@ -43,8 +44,9 @@ TENLAY_ALWAYS_INLINE bool any_negative(int32_lanes words) noexcept {
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const bf16* from) noexcept {
   return as_floats(as_unsigned(load_halves(from)) << 16U);
 }
+/// Helium has vcvtb, but binutils 2.40 assembles it with the wrong registers.
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const f16* from) noexcept {
-  return as_floats(vcvtbq_f32_f16(vreinterpretq_f16_u32(load_halves(from))));
+  return widened_f16(as_signed(as_unsigned(load_halves(from)) << 16U));
 }
 TENLAY_ALWAYS_INLINE void store_floats(bf16* to, fp32_lanes values) noexcept {
   const uint32_lanes bits = as_unsigned(values);

@@ -10,6 +10,8 @@ inline namespace TENLAY_ISA_KEY {
 namespace portable {
 
 #include "tenlay/kernels/lanes/generic.inl"
+// This needs the lanes.
+#include "tenlay/kernels/floats/f16_by_bits.inl"
 
 TENLAY_ALWAYS_INLINE vector::floats as_register(fp32_lanes values) noexcept {
   return __builtin_bit_cast(vector::floats, values);
@@ -24,20 +26,18 @@ TENLAY_ALWAYS_INLINE fp32_lanes raised(fp32_lanes values, fp32_lanes low) noexce
 TENLAY_ALWAYS_INLINE fp32_lanes lowered(fp32_lanes values, fp32_lanes high) noexcept {
   return high < values ? high : values;
 }
+/// On NEON, xsimd only refines an estimate.
 TENLAY_ALWAYS_INLINE fp32_lanes roots(fp32_lanes values) noexcept {
-  return as_floats(xsimd::sqrt(as_register(values)));
+  if (!std::is_base_of_v<xsimd::neon, architecture>) return as_floats(xsimd::sqrt(as_register(values)));
+  for (int lane = 0; lane < lane_count; ++lane) values[lane] = __builtin_sqrtf(values[lane]);
+  return values;
 }
 TENLAY_ALWAYS_INLINE bool any_negative(int32_lanes words) noexcept {
   return xsimd::any(__builtin_bit_cast(vector::ints, words) < 0);
 }
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const bf16* from) noexcept { return as_floats(widened_bf16::widen(from)); }
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const f16* from) noexcept {
-  constexpr std::int32_t exponent_gap = (127 - 15) << 23;
-  const int32_lanes upper = as_signed(vector::zip_low<2>(vector::ints(0), vector::load_half(from)));
-  const int32_lanes rest = (upper & INT32_MAX) >> 3;
-  const int32_lanes subnormal = as_signed(__builtin_convertvector(rest, fp32_lanes) * 0x1p-37F);
-  const int32_lanes wide = rest >= 31 << 23 ? rest | infinity_bits : rest < 1 << 23 ? subnormal : rest + exponent_gap;
-  return as_floats(wide | (upper & INT32_MIN));
+  return widened_f16(as_signed(vector::zip_low<2>(vector::ints(0), vector::load_half(from))));
 }
 TENLAY_ALWAYS_INLINE void store_floats(bf16* to, fp32_lanes values) noexcept {
   widened_bf16::store_narrowed(to, as_register(values));
