@@ -297,10 +297,7 @@ TEST_CASE("planar 1x1 and depthwise layers give the bits of channels-last ones")
       given.order = {0, 2, 3, 1};
       CAPTURE(given.input_sizes, given.weight_sizes);
       REQUIRE(first_miss(planar, wanted) == no_miss);
-      const test_tensor interleaved = given.computed(random, false, {}, kernel);
-      REQUIRE(first_miss(interleaved, wanted) == no_miss);
-      // -ffast-math lets the compiler regroup a sum whose steps are not fused.
-      if (!TENLAY_FINITE_MATH) REQUIRE(same_floats(floats_in(planar), floats_in(interleaved)));
+      REQUIRE(same_floats(floats_in(planar), floats_in(given.computed(random, false, {}, kernel))));
     });
   }
 }

@@ -2,6 +2,7 @@
 
 #include "tenlay/kernels/floats/contract.hpp"
 #include "tenlay/kernels/gemm/portable.hpp"
+#include "tenlay/simd/target.hpp"
 
 #if TENLAY_WITH_PORTABLE
 
@@ -18,7 +19,11 @@ TENLAY_ALWAYS_INLINE vector::floats as_register(fp32_lanes values) noexcept {
 }
 
 TENLAY_ALWAYS_INLINE fp32_lanes fused(fp32_lanes a, fp32_lanes b, fp32_lanes addend) noexcept {
-  return as_floats(xsimd::fma(as_register(a), as_register(b), as_register(addend)));
+  fp32_lanes sums = as_floats(xsimd::fma(as_register(a), as_register(b), as_register(addend)));
+#if TENLAY_FINITE_MATH && TENLAY_X86
+  TENLAY_SETTLE(sums);  // SSE2 takes two steps, which -ffast-math would regroup with the next.
+#endif
+  return sums;
 }
 TENLAY_ALWAYS_INLINE fp32_lanes raised(fp32_lanes values, fp32_lanes low) noexcept {
   return values < low ? low : values;
