@@ -14,8 +14,9 @@ struct __attribute__((packed, aligned(4), may_alias)) loose_lanes {
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const float* from) noexcept {
   return reinterpret_cast<const loose_lanes*>(from)->values;
 }
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written, as lanes.
 TENLAY_ALWAYS_INLINE void store_floats(float* to, fp32_lanes values) noexcept {
-  static_cast<loose_lanes*>(static_cast<void*>(to))->values = values;
+  reinterpret_cast<loose_lanes*>(to)->values = values;
 }
 TENLAY_ALWAYS_INLINE fp32_lanes splat(float value) noexcept {
   return as_floats(in_each_lane(bit_cast<std::int32_t>(value)));
