@@ -87,7 +87,6 @@
 #define TENLAY_TARGET_CONSTEXPR
 #endif
 
-#define TENLAY_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define TENLAY_NOINLINE __attribute__((noinline))
 // Compiled for size, and kept out of the way of its callers.
 #define TENLAY_SELDOM __attribute__((cold, noinline))
@@ -106,12 +105,15 @@
 
 #define TENLAY_PRAGMA(text) _Pragma(#text)
 #if defined(__clang__)
+// With UBSan's checks in them, unrolled and inlined kernels take clang many minutes.
 #if __has_feature(undefined_behavior_sanitizer)
-#define TENLAY_UNROLL_BY(count)  // With UBSan's checks in them, unrolled kernels take clang many minutes.
+#define TENLAY_UNROLL_BY(count)
+#define TENLAY_ALWAYS_INLINE inline
 #endif
 #endif
 #ifndef TENLAY_UNROLL_BY
 #define TENLAY_UNROLL_BY(count) TENLAY_PRAGMA(GCC unroll count)
+#define TENLAY_ALWAYS_INLINE __attribute__((always_inline)) inline
 #endif
 // A loop over an array of registers must be unrolled whole, or g++ keeps the array in memory.
 #define TENLAY_UNROLL TENLAY_UNROLL_BY(64)
