@@ -107,8 +107,10 @@ any_image any_image_of(const basic_any_view<Void>& tensor, index_t n) noexcept {
   const index_t bytes = Values::bytes_of(tensor.dtype());
   const auto stride = [&](int axis) { return tensor.size(axis) == 1 ? 0 : tensor.stride(axis) * bytes; };
   auto* const start = static_cast<std::byte*>(const_cast<void*>(tensor.data()));
-  return {{has_no_elements(tensor.sizes()) ? nullptr : start + n * stride(0), tensor.size(2), tensor.size(3),
-           tensor.size(1) == 1 ? bytes : stride(1), stride(2), stride(3)},
+  // A band that lies wholly in the padding reads no rows, and every part of it is null too.
+  if (has_no_elements(tensor.sizes())) return {{nullptr, tensor.size(2), tensor.size(3), 0, 0, 0}, tensor.dtype()};
+  return {{start + n * stride(0), tensor.size(2), tensor.size(3), tensor.size(1) == 1 ? bytes : stride(1), stride(2),
+           stride(3)},
           tensor.dtype()};
 }
 
