@@ -103,8 +103,10 @@ TEST_CASE("gemm broadcasts its batches and its addend, and scales and clamps") {
       const dtype type = either_float(random);
       const test_tensor added = addend.stored(random, accumulates ? type : either_float(random));
       const test_tensor c = accumulates ? added : test_tensor(type, likely_layout(random, sizes));
-      must(gemm(a.stored(random, dtype::bf16), b.stored(random, dtype::bf16), added, c, params,
-                random.one_in(3) ? executor(pool) : executor()));
+      const dtype factors = either_float(random);
+      const test_tensor left = a.stored(random, factors);
+      const test_tensor right = b.stored(random, factors);
+      must(gemm(left, right, added, c, params, random.one_in(3) ? executor(pool) : executor()));
       REQUIRE(floats_in(c) == stored_as(type, expected));
       REQUIRE(c.gaps_untouched());
     });
