@@ -8,7 +8,7 @@ from torch.fx import Node, map_arg
 
 from .layers import operator_of
 
-UNTAGGED_POINTWISE = {"to_copy", "gelu", "elu", "leaky_relu", "hardtanh", "prelu", "dequantize_per_tensor"}
+UNTAGGED_POINTWISE = {"to_copy", "gelu", "elu", "leaky_relu", "hardswish", "hardtanh", "prelu", "dequantize_per_tensor"}
 # PyTorch's name for each function that a network file has one for.
 NAMES = {name: name for name in ("tanh", "leaky_relu", "elu", "silu", "gelu", "exp", "log", "sqrt", "rsqrt", "abs")}
 NAMES |= {"sigmoid": "logistic", "hardswish": "hard_swish", "hardsigmoid": "hard_sigmoid", "neg": "negate"}
