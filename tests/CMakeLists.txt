@@ -15,7 +15,7 @@ target_compile_definitions(test_settings INTERFACE
 set(kernel_sources support/emulated_rows.cpp support/shipped_rows.cpp support/tiers.cpp support/emulated_avx_vnni.cpp)
 add_library(tested_kernels OBJECT ${kernel_sources})
 set_source_files_properties(support/expect.cpp PROPERTIES COMPILE_DEFINITIONS TENLAY_VECTORS="${TENLAY_VECTORS}")
-set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-O1")
 
 add_library(looping_tests OBJECT
   ops/add_s8_test.cpp
