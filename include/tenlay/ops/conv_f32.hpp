@@ -13,7 +13,7 @@ namespace tenlay {
 /// `conv2d_s8` also has means what it does there.
 ///
 /// The input, the residual and the output are each f32 or bf16, in any layout. A created one is immutable, so threads
-/// may share it. A call that fails writes nothing. docs/operators.md gives the error bounds.
+/// may share it. A call that fails writes nothing. docs/floats.md gives the error bounds.
 template <class Form>
 class basic_conv_f32 {
   using home = detail::weights_home;
