@@ -5,7 +5,6 @@
 #include <optional>
 #include <stdexcept>
 
-#include "support/settings.hpp"
 #include "support/text.hpp"
 
 namespace bench {
@@ -165,7 +164,7 @@ tenlay::result<std::int64_t> parse_whole_cell(const std::string& cell) {
   if (plain.size() + 1 == cell.size() && mark != std::string::npos && cell.substr(mark + 1) == "000" && mark <= 3)
     return tenlay::status(tenlay::errc::bad_format, "may have a decimal or a thousands mark: write only its digits");
 
-  const std::optional<double> real = support::parse_real(support::replaced(plain, ",", "."));
+  const tenlay::result<double> real = support::parse_real(support::replaced(plain, ",", "."));
   if (real && std::abs(*real) <= 0x1p53 && *real == std::floor(*real)) return std::int64_t{std::llround(*real)};
   return support::parse_integer(cell);
 }

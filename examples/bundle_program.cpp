@@ -11,7 +11,6 @@
 #include "support/command_line.hpp"
 #include "support/input_files.hpp"
 #include "support/must.hpp"
-#include "support/settings.hpp"
 #include "support/text.hpp"
 
 using namespace tenlay;
@@ -21,10 +20,7 @@ namespace {
 
 test_value scalar_from(const std::string& word, value_kind kind) {
   if (kind == value_kind::integer) return must(support::parse_integer(word), "'" + word + "'");
-  if (kind == value_kind::real) {
-    if (const std::optional<double> real = support::parse_real(word)) return *real;
-    throw std::runtime_error("'" + word + "': is not a number");
-  }
+  if (kind == value_kind::real) return must(support::parse_real(word), "'" + word + "'");
   if (word == "true" || word == "True" || word == "1") return true;
   if (word == "false" || word == "False" || word == "0") return false;
   throw std::runtime_error("'" + word + "': is not true or false");

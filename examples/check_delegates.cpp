@@ -41,7 +41,7 @@ void print_verdicts(const std::string& name, support::settings given) {
   const any_spec spec = support::described_operator(name, given);
   std::vector<target> targets;
   for (const target& next : delegate_targets) targets.push_back(support::configured(next, given));
-  given.finish();
+  if (!given.finish()) throw std::runtime_error(given.refusal());
   for (const target& next : targets) {
     if (const std::optional<verdict> answer = check_on(next, spec)) print(next.name, to_string(*answer));
   }
@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
       if (!given.empty()) throw std::runtime_error("'rules' takes no settings");
       print_rules();
     } else {
-      print_verdicts(name, {given.begin(), given.end()});
+      print_verdicts(name, support::settings(given));
     }
     return 0;
   });

@@ -1,17 +1,12 @@
-// A program's arguments, parsed by CLI11. That is slow to compile, so only command_line.cpp includes it.
+// A program's arguments. CLI11 parses them, or in the Python package argparse.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
-
-namespace CLI {
-class App;
-}
 
 namespace support {
 
@@ -21,11 +16,15 @@ class command_line {
   /// Called for each value, in the order of the whole line. An error that it throws gets the option's name.
   using value_taker = std::function<void(const std::string&)>;
 
+  struct argument {
+    /// The first three are positional. An option of `bytes` is passed on in plain digits.
+    std::string kind;  ///< required, optional, rest, flag, option, list or bytes.
+    std::string name, value_name, help;
+    value_taker take;
+  };
+
   /// @param notes Ends the help.
-  command_line(const std::string& program, const std::string& purpose, const std::string& notes = "");
-  command_line(const command_line&) = delete;
-  command_line& operator=(const command_line&) = delete;
-  ~command_line();
+  command_line(const std::string& program, std::string purpose, const std::string& notes = "");
 
   void required(const std::string& name, const std::string& help, std::string& value);
   void optional(const std::string& name, const std::string& help, std::string& value);
@@ -45,10 +44,14 @@ class command_line {
   /// @param arguments Without the program's name.
   /// @param unknown If given, gets the words that would otherwise be refused as unexpected.
   /// @return False if it printed the help, and the program has no more to do.
-  bool parse(const words& arguments, words* unknown = nullptr);
+  bool parse(const words& arguments, words* unknown = nullptr) const;
 
  private:
-  std::unique_ptr<CLI::App> app_;
+  /// The parser's part. It calls each argument's `take`. @return The words that are left, or nothing after the help.
+  std::optional<words> take_known(const words& given) const;
+
+  std::string program_, purpose_, notes_;
+  std::vector<argument> arguments_;
 };
 
 std::runtime_error unexpected_argument(const std::string& word);

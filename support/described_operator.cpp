@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <stdexcept>
 
 namespace support {
 
@@ -106,13 +107,14 @@ int axis_of(settings& given, const tensor_spec& input) {
 }
 
 any_spec concatenate(settings& given, tensor_spec joined) {
-  const int axis = must(detail::resolve_axis(axis_of(given, joined), joined.sizes.size()), "axis");
-  joined.sizes = must(detail::concatenated_sizes(joined.sizes, given.list("other"), axis), "other");
+  const int axis = given.take(detail::resolve_axis(axis_of(given, joined), joined.sizes.size()), "axis");
+  if (given.ok())
+    joined.sizes = given.take(detail::concatenated_sizes(joined.sizes, given.list("other"), axis), "other");
   return concatenation_spec{joined, axis};
 }
 
 any_spec function(settings& given, const tensor_spec& input) {
-  if (!given.has("function")) throw std::runtime_error("the setting 'function' is missing");
+  given.text("function");  // It has no default.
   return unary_spec{given.position_in<activation>("function", activation_names), input};
 }
 
@@ -196,8 +198,10 @@ any_spec described_operator(const std::string& name, settings& given) {
   };
   const auto found = readers.find(name);
   if (found == readers.end()) throw std::runtime_error("unknown operator '" + name + "'; --help lists them");
-  return found->second(
+  any_spec spec = found->second(
       given, {given.list("input"), given.type("dtype", dtype::i8), given.has("order") ? given.list("order") : dims()});
+  if (!given.ok()) throw std::runtime_error(given.refusal());
+  return spec;
 }
 
 target configured(target toolchain, settings& given) {

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <tenlay/delegate/targets.hpp>
+#include <tenlay/io/detail/settings.hpp>
 
 #include <string>
 
-#include "support/settings.hpp"
-
 namespace support {
+
+using tenlay::detail::settings;
 
 /// Lists the operators and their settings, for a program's help.
 extern const char* const operator_settings;

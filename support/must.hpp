@@ -29,6 +29,11 @@ T must(tenlay::result<T> outcome, const std::string& context = "") {
   return *std::move(outcome);
 }
 
+/// Set by a program that holds several others, such as "tenlay lab".
+inline std::string program_alias;
+
+inline std::string invoked_name(const std::string& own) { return program_alias.empty() ? own : program_alias; }
+
 /// Throws if anything that was printed did not arrive, as on a full disk.
 inline void flush_standard_output() {
   const std::string failure = "cannot write to standard output";
@@ -45,7 +50,7 @@ int report_errors(const char* program, Body body) noexcept {
     return exit_status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "%s: %s\n", program, error.what());
+    std::fprintf(stderr, "%s: %s\n", invoked_name(program).c_str(), error.what());
     return 1;
   }
 }

@@ -5,6 +5,6 @@ tenlay_require(simdutf)
 
 add_library(program_support STATIC EXCLUDE_FROM_ALL
   ${CMAKE_CURRENT_LIST_DIR}/command_line.cpp ${CMAKE_CURRENT_LIST_DIR}/described_operator.cpp
-  ${CMAKE_CURRENT_LIST_DIR}/text_file.cpp)
+  ${CMAKE_CURRENT_LIST_DIR}/cli11_parser.cpp ${CMAKE_CURRENT_LIST_DIR}/text_file.cpp)
 target_link_libraries(program_support PUBLIC tenlay_develop PRIVATE CLI11::CLI11 simdutf::simdutf)
 target_compile_options(program_support PRIVATE -O0)

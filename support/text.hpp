@@ -3,9 +3,9 @@
 
 #include <tenlay/core.hpp>
 #include <tenlay/io/detail/file.hpp>
+#include <tenlay/io/detail/numerals.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -47,16 +47,8 @@ inline std::string replaced(std::string_view text, std::string_view part, std::s
   return changed.append(text);
 }
 
-inline tenlay::result<std::int64_t> parse_integer(std::string_view text) noexcept {
-  std::int64_t value = 0;
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
-  const std::from_chars_result parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (parsed.ec == std::errc::result_out_of_range) return tenlay::status(tenlay::errc::overflow, "is too large");
-  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) {
-    return tenlay::status(tenlay::errc::bad_format, "is not a whole number");
-  }
-  return value;
-}
+using tenlay::detail::parse_integer;
+using tenlay::detail::parse_real;
 
 /// A text file as it is stored. `read_text` also decodes it, but needs a library that is built only for the host.
 inline std::string read_bytes(const std::string& path) {

@@ -10,9 +10,13 @@ target_link_libraries(test_settings INTERFACE tenlay_develop Catch2::Catch2WithM
 target_compile_definitions(test_settings INTERFACE
   TENLAY_SOURCE="${PROJECT_SOURCE_DIR}" TENLAY_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+# The programs share the tests' copy of the kernels, which takes a minute to compile.
+set(shared_sources ${CMAKE_CURRENT_SOURCE_DIR}/support/shipped_rows.cpp ${CMAKE_CURRENT_SOURCE_DIR}/support/engine.cpp)
+set_property(TARGET tenlay_compiled_kernels PROPERTY SOURCES ${shared_sources})
+
 # As libraries of their own, these compile while the programs that some tests run do.
 # The kernels are optimized as a user's are. The tests are optimized only as far as their plain loops repay.
-set(kernel_sources support/emulated_rows.cpp support/shipped_rows.cpp support/tiers.cpp support/emulated_avx_vnni.cpp)
+set(kernel_sources support/emulated_rows.cpp support/tiers.cpp support/emulated_avx_vnni.cpp)
 add_library(tested_kernels OBJECT ${kernel_sources})
 set_source_files_properties(support/expect.cpp PROPERTIES COMPILE_DEFINITIONS TENLAY_VECTORS="${TENLAY_VECTORS}")
 set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS "-Wno-psabi;-O1")
@@ -55,6 +59,7 @@ add_library(looping_tests OBJECT
   ops/softmax_s8_test.cpp
   delegate/plans_test.cpp
   kernels/transpose_test.cpp
+  net/direct_test.cpp
   net/floats_test.cpp
   net/passes_test.cpp
   net/published_test.cpp
@@ -99,7 +104,7 @@ add_library(light_tests OBJECT
   programs/text_test.cpp)
 target_compile_options(light_tests PRIVATE -O0)
 
-add_executable(tenlay_tests)
+add_executable(tenlay_tests $<TARGET_OBJECTS:tenlay_compiled_kernels>)
 if(TARGET tour)
   target_sources(light_tests PRIVATE programs/bundles_test.cpp programs/examples_test.cpp)
   add_dependencies(tenlay_tests tour keyword_spotting embed_model inspect_program bundle_program)
@@ -133,7 +138,7 @@ catch_discover_tests(tenlay_tests)
 option(TENLAY_BUILD_CHECKS "Also test the headers under other flags, CPUs and build systems. Needs QEMU and cross compilers." OFF)
 if(TENLAY_BUILD_CHECKS)
   # The oracles keep their usual flags. So does the link, where -ffast-math would have subnormals flushed.
-  add_executable(tenlay_tests_under_odd_flags ${kernel_sources})
+  add_executable(tenlay_tests_under_odd_flags ${shared_sources} ${kernel_sources})
   target_compile_options(tenlay_tests_under_odd_flags PRIVATE -funsigned-char -fshort-enums -ffast-math)
   set_target_properties(tenlay_tests_under_odd_flags PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Linted once is enough.
   target_link_libraries(tenlay_tests_under_odd_flags PRIVATE looping_tests)

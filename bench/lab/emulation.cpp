@@ -1,7 +1,5 @@
 #include "bench/lab/emulation.hpp"
 
-#include <reproc/run.h>
-
 #include <tenlay/core/detail/read.hpp>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 
 #include "bench/lab/embed/header.hpp"
 #include "bench/lab/firmware/figures.hpp"
+#include "bench/lab/host.hpp"
 #include "support/must.hpp"
 #include "support/temp_folder.hpp"
 
@@ -22,18 +21,9 @@ using words = std::vector<std::string>;
 using support::contents_of;
 using support::temp_folder;
 
-/// What it prints goes to the folder's file `log`.
+/// Its errors go to the folder's file `log`.
 bool succeeds(const words& command, const temp_folder& folder) {
-  std::vector<const char*> arguments;
-  for (const std::string& word : command) arguments.push_back(word.c_str());
-  arguments.push_back(nullptr);
-  const std::string log = folder.write("log", "");
-  reproc_options options{};
-  options.working_directory = folder.path().c_str();
-  options.redirect.in.type = REPROC_REDIRECT_DISCARD;
-  options.redirect.out.type = REPROC_REDIRECT_DISCARD;
-  options.redirect.err.path = log.c_str();
-  return reproc_run(arguments.data(), options) == 0;
+  return exits_with_zero(command, folder.path(), folder.write("log", ""));
 }
 
 void run_program(const words& command, const temp_folder& folder) {
@@ -41,7 +31,7 @@ void run_program(const words& command, const temp_folder& folder) {
     throw std::runtime_error(command[0] + " failed:\n" + contents_of(folder.path() + "/log").substr(0, 4000));
 }
 
-std::string in_sources(const char* path) { return std::string(TENLAY_SOURCE) + "/" + path; }
+std::string in_sources(const char* path) { return source_folder() + "/" + path; }
 
 words compiler_for(const core& target, const words& rest) {
   words command{"arm-none-eabi-g++",

@@ -67,7 +67,8 @@ std::string last_words(const report& found) {
   std::string text;
   for (const std::string& line : trade_off(found)) text += "\n" + line;
   if (!built_in_text(found.net->source).empty())
-    text += "\nFor your own model, run layout_lab MODEL.tflite. For a microcontroller, add --core m55.";
+    text += "\nFor your own model, run " + support::invoked_name("layout_lab") +
+            " MODEL.tflite. For a microcontroller, add --core m55.";
   return text.empty() ? "" : text + "\n";
 }
 

@@ -9,6 +9,7 @@
 
 #include "bench/lab/layers.hpp"
 #include "bench/lab/limits.hpp"
+#include "bench/lab/values.hpp"
 #include "support/must.hpp"
 #include "support/text.hpp"
 
@@ -39,9 +40,8 @@ bool is_tflite(const std::filesystem::path& path) {
       {has(0, "\x08") && (extension == ".onnx" || extension == ".pb"), "an ONNX or a TensorFlow graph"}};
   for (const auto& [matches, format] : others) {
     if (matches)
-      throw std::runtime_error(
-          path.string() + ": this is " + format +
-          ". Convert the model to a .tflite file, or export it from PyTorch with export_network.py");
+      throw std::runtime_error(path.string() + ": this is " + format +
+                               ". Convert the model to a .tflite file, or export it from PyTorch with `tenlay export`");
   }
   return extension == ".tflite";
 }
@@ -52,8 +52,7 @@ model load_tflite(const options& given) {
                                    true};
   model made{given.network, ": node ", support::must(tenlay::read_tflite(given.network.c_str(), how), given.network)};
   check_limits(made);
-  if (given.target != nullptr)
-    made.outline = support::must(tenlay::outline_tflite(given.network.c_str()), given.network);
+  if (given.needs_outline) made.outline = support::must(tenlay::outline_tflite(given.network.c_str()), given.network);
   return made;
 }
 
@@ -61,8 +60,8 @@ model load_tflite(const options& given) {
 plan::outline outline_of(const model& subject, const network_file& file) {
   constexpr std::string_view prefix = "call=";
   std::map<int, std::string> calls;
-  for (const network_line& line : file.lines) {
-    for (const std::string& setting : line.settings) {
+  for (const file_line& line : file.lines) {
+    for (const std::string& setting : line.words) {
       if (setting.rfind(prefix, 0) == 0) calls[line.number] = setting.substr(prefix.size());
     }
   }
@@ -73,13 +72,14 @@ plan::outline outline_of(const model& subject, const network_file& file) {
   return made;
 }
 
-model load_network_file(const options& given, value_source& values, support::input_files& files) {
+model load_network_file(const options& given, value_source& values) {
   if (given.as_litert) throw std::runtime_error("--litert: is for a .tflite file");
   const network_file file = read_network_file(given.network);
-  value_source nothing = value_source::stand_ins(files);
+  tenlay::detail::stand_in_arrays nothing;
   check_limits(with_layers(file, nothing));
   model made = with_layers(file, values);
-  if (given.target != nullptr) made.outline = outline_of(made, file);
+  made.has_seeded_weights = values.has_seeded();
+  if (given.needs_outline) made.outline = outline_of(made, file);
   made.network = support::must(tenlay::net::simplified(std::move(made.network)));
   return made;
 }
@@ -99,7 +99,8 @@ void model::must(const tenlay::status& outcome) const {
 
 int model::first_on_floats() const {
   for (int i = 0; i < network.layers().size(); ++i) {
-    if (network.layers()[i].as<tenlay::net::pad>() != nullptr && network.facts({i}).type == tenlay::dtype::f32)
+    if (network.layers()[i].as<tenlay::net::pad>() != nullptr &&
+        tenlay::detail::is_narrow_float(network.facts({i}).type))
       return i;
   }
   const auto known = tenlay::net::int8_runner::storage_bytes_in_place(network);
@@ -115,11 +116,19 @@ std::vector<int> model::unsupported() const {
   return found;
 }
 
+void model::check_supported() const {
+  for (const int index : unsupported()) {
+    const auto& layer = *network.layers()[index].as<tenlay::net::opaque>();
+    support::must(layer.reason,
+                  where(network.facts({index}).origin, "") + ": " + support::printable(layer.operator_name));
+  }
+}
+
 model load_model(const options& given, support::input_files& files) {
   const bool is_built_in = !built_in_text(support::lower_case(given.network)).empty();
   if (!is_built_in) files.add(given.network);
   value_source values(given.weights, files);
-  model made = !is_built_in && is_tflite(given.network) ? load_tflite(given) : load_network_file(given, values, files);
+  model made = !is_built_in && is_tflite(given.network) ? load_tflite(given) : load_network_file(given, values);
 
   const value_source numbered(given.inputs, files);
   for (int i = 0; i < made.network.nodes().size(); ++i) {

@@ -18,6 +18,7 @@ struct model {
   tenlay::net::network network{};
   std::vector<tenlay::any_tensor> inputs{};  ///< As the caller sees them.
   tenlay::plan::outline outline{};           ///< Its operators as the file has them. Only `--target` needs it.
+  bool has_seeded_weights = false;
 
   const tenlay::plan::node& node(int index) const { return network.nodes()[index]; }
 
@@ -27,6 +28,8 @@ struct model {
   int first_on_floats() const;
   /// An opaque node for each of the file's operators that cannot run.
   std::vector<int> unsupported() const;
+  /// Throws if there is one, with its cause.
+  void check_supported() const;
 
   /// The start of a message about a node.
   std::string where(int origin, std::string_view name) const;

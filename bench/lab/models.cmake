@@ -13,8 +13,7 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 # These are not timed, and optimizing them would only delay the demo.
-set(sources built_in.cpp float_operators.cpp layers.cpp limits.cpp model.cpp network_file.cpp operators.cpp options.cpp
-  placement.cpp
+set(sources built_in.cpp layers.cpp limits.cpp model.cpp network_file.cpp options.cpp placement.cpp
   embed/convolutions.cpp embed/header.cpp embed/source_text.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(lab_models STATIC EXCLUDE_FROM_ALL ${sources})

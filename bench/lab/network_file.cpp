@@ -1,10 +1,11 @@
 #include "bench/lab/network_file.hpp"
 
+#include <tenlay/plan/options.hpp>
+
 #include <algorithm>
 #include <filesystem>
 #include <sstream>
 
-#include "bench/lab/operators.hpp"
 #include "support/text.hpp"
 #include "support/text_file.hpp"
 
@@ -27,23 +28,6 @@ words words_of(const std::string& line) {
     found.back() += word;
   }
   return found;
-}
-
-network_line line_of(int number, const words& parts) {
-  const int inputs = form_of(parts[0]).inputs;
-  const bool is_named = parts[0] != "output";
-  const auto first_setting = std::find_if(parts.begin() + 1, parts.end(),
-                                          [](const std::string& word) { return word.find('=') != std::string::npos; });
-  if (is_named && first_setting == parts.begin() + 1) throw std::runtime_error(parts[0] + " needs a name");
-  network_line line{number,
-                    parts[0],
-                    is_named ? parts[1] : "",
-                    {parts.begin() + (is_named ? 2 : 1), first_setting},
-                    {first_setting, parts.end()}};
-  if (inputs == any_number ? !line.inputs.empty() : static_cast<int>(line.inputs.size()) == inputs) return line;
-  throw std::runtime_error(parts[0] + " takes " + (is_named ? "its own name and " : "") +
-                           (inputs == any_number ? "1 or more" : std::to_string(inputs)) + " input(s), but has " +
-                           std::to_string(line.inputs.size()));
 }
 
 void check_header(const words& parts) {
@@ -75,7 +59,7 @@ network_file read_network_file(const std::string& source) {
     try {
       if (net.lines.size() == plan::max_nodes)
         throw std::runtime_error("a network has at most " + std::to_string(plan::max_nodes) + " lines of operators");
-      started ? net.lines.push_back(line_of(line.number, parts)) : check_header(parts);
+      started ? net.lines.push_back({line.number, parts}) : check_header(parts);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(source + ":" + std::to_string(line.number) + ": " + error.what());
     }

@@ -6,16 +6,14 @@
 
 namespace lab {
 
-struct network_line {
+struct file_line {
   int number = 0;
-  std::string operator_name;
-  std::string name;  ///< Empty for an output.
-  std::vector<std::string> inputs, settings;
+  std::vector<std::string> words;  ///< At least one.
 };
 
 struct network_file {
   std::string source;  ///< A file's path or a built-in name.
-  std::vector<network_line> lines;
+  std::vector<file_line> lines;
 };
 
 /// A built-in network, or else a file.

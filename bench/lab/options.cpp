@@ -17,12 +17,21 @@ std::string target_names() {
   return all;
 }
 
+}  // namespace
+
 const tenlay::target& toolchain_named(const std::string& name) {
   if (const tenlay::target* const found = tenlay::target_named(name)) return *found;
   throw std::runtime_error("unknown target '" + name + "'; there are:" + target_names());
 }
 
-}  // namespace
+tenlay::plan::strategy strategy_named(const std::string& name) {
+  std::string names;
+  for (const tenlay::plan::strategy next : tenlay::plan::all_strategies) {
+    if (name_of(next) == name) return next;
+    names += " " + std::string(name_of(next));
+  }
+  throw std::runtime_error("'" + name + "' is not one of:" + names);
+}
 
 void add_model_options(support::command_line& line, options& given) {
   line.option("--weights", "FOLDER",
@@ -58,6 +67,7 @@ std::optional<options> parse_options(const std::vector<std::string>& words) {
   line.count("--runs", "Timed runs of each strategy (about two seconds' worth)", 1'000'000, given.runs);
   line.flag("--print", "Print a built-in network as a file to start from", [&] { given.print = true; });
   if (!line.parse(words)) return std::nullopt;
+  given.needs_outline = given.target != nullptr;
   if (given.core == nullptr && (given.ram || given.flash))
     throw std::runtime_error(std::string(given.ram ? "--ram" : "--flash") + ": needs --core");
   if (given.core != nullptr && given.threads != 1) throw std::runtime_error("--threads: a board has one");

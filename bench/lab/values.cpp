@@ -2,8 +2,6 @@
 
 #include <tenlay/io.hpp>
 #include <tenlay/ops/convert.hpp>
-#include <tenlay/ops/factors.hpp>
-#include <tenlay/ops/no_tensor.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -29,10 +27,11 @@ void generate(any_tensor& tensor, Make make) {
   std::generate_n(static_cast<T*>(tensor.view().data()), tensor.view().element_count(), make);
 }
 
-tenlay::any_const_view stand_in(dtype type, const dims& sizes) {
-  static const std::int32_t nowhere = 0;
-  return must(tenlay::any_const_view::from_dim_order(&nowhere, type, sizes, tenlay::contiguous_order(sizes.size())),
-              "its weights or its values");
+any_tensor converted(any_tensor values, dtype type) {
+  if (values.view().dtype() == type) return values;
+  any_tensor made = make_tensor(type, values.view().sizes());
+  must(tenlay::convert(values, made));
+  return made;
 }
 
 }  // namespace
@@ -55,56 +54,29 @@ any_tensor value_source::input(const std::string& name, dtype type, const dims& 
   return has(name) ? read(name, type, sizes) : noise(type, sizes);
 }
 
-value_source value_source::stand_ins(support::input_files& inputs) {
-  value_source made("", inputs);
-  made.gives_stand_ins_ = true;
-  return made;
+tenlay::result<tenlay::any_const_view> value_source::find(tenlay::net::network& owner,
+                                                          const tenlay::detail::wanted_array& wanted) {
+  return tenlay::any_const_view(
+      must(owner.keep(folder_.empty() ? seeded(wanted) : read(wanted.name, wanted.type, wanted.sizes))));
 }
 
-tenlay::any_const_view value_source::constant(tenlay::net::network& owner, const std::string& name, dtype type,
-                                              const dims& sizes) {
-  if (gives_stand_ins_) return stand_in(type, sizes);
-  return must(owner.keep(folder_.empty() ? noise(type, sizes) : read(name, type, sizes)));
-}
-
-layer_weights value_source::weights(tenlay::net::network& owner, const std::string& name, const dims& sizes,
-                                    double input_scale, double output_scale) {
-  const dims channels{sizes[0]};
-  const tenlay::any_const_view filters = constant(owner, name + ".weights", dtype::i8, sizes);
-  if (gives_stand_ins_)
-    return {filters, tenlay::no_bias, stand_in(dtype::i32, channels), stand_in(dtype::i32, channels)};
-  any_tensor scales =
-      folder_.empty() ? make_tensor(dtype::f32, channels) : read(name + ".scales", dtype::f32, channels);
-  if (folder_.empty()) {
-    const double depth = static_cast<double>(filters.stride(0));
-    generate<float>(scales, [&] {
-      return static_cast<float>(output_scale / input_scale * std::sqrt(1.6 / depth) / weight_spread);
-    });
+any_tensor value_source::seeded(const tenlay::detail::wanted_array& wanted) {
+  has_seeded_ = true;
+  const std::string part = std::filesystem::path(wanted.name).extension();
+  if (wanted.role == tenlay::detail::wanted_array::use::constant || (part != ".weights" && part != ".scales"))
+    return noise(wanted.type, wanted.sizes);
+  const bool are_integers = size_of(wanted.type) == 1;
+  any_tensor values = make_tensor(are_integers ? wanted.type : dtype::f32, wanted.sizes);
+  if (part == ".scales") {
+    generate<float>(values, [&] { return static_cast<float>(wanted.neutral * gain_); });
+    return converted(std::move(values), wanted.type);
   }
-  const tenlay::any_view multipliers = must(owner.keep(make_tensor(dtype::i32, channels)));
-  const tenlay::any_view shifts = must(owner.keep(make_tensor(dtype::i32, channels)));
-  must(tenlay::derive_fixed_point(input_scale, scales, output_scale, multipliers, shifts));
-  return {filters, has(name + ".bias") ? constant(owner, name + ".bias", dtype::i32, channels) : tenlay::no_bias,
-          multipliers, shifts};
-}
-
-layer_weights value_source::float_weights(tenlay::net::network& owner, const std::string& name, const dims& sizes) {
-  const tenlay::any_const_view filters = constant(owner, name + ".weights", dtype::f32, sizes);
-  if (folder_.empty() && !gives_stand_ins_) {
-    const auto factor =
-        static_cast<float>(std::sqrt(1.6 / static_cast<double>(filters.stride(0))) / (weight_spread / 64));
-    auto* const values = static_cast<float*>(const_cast<void*>(filters.data()));
-    std::transform(values, values + filters.element_count(), values, [&](float value) { return value * factor; });
-  }
-  return {
-      filters, has(name + ".bias") ? constant(owner, name + ".bias", dtype::f32, {sizes[0]}) : tenlay::no_bias, {}, {}};
-}
-
-tenlay::byte_table value_source::table(const std::string& name) {
-  const any_tensor values = folder_.empty() ? noise(dtype::i8, {256}) : read(name + ".table", dtype::i8, {256});
-  tenlay::byte_table made;
-  for (int i = 0; i < 256; ++i) made.entries[i ^ 128] = static_cast<const std::uint8_t*>(values.view().data())[i];
-  return made;
+  // A byte of uint8 holds two weights, of a sixteenth of the spread.
+  const double depth = static_cast<double>(values.view().stride(0)) / (wanted.type == dtype::u8 ? 128 : 1);
+  gain_ = std::sqrt(1.6 / depth) / weight_spread;
+  if (are_integers) return noise(wanted.type, wanted.sizes);
+  generate<float>(values, [&] { return static_cast<float>(next_byte() * gain_); });
+  return converted(std::move(values), wanted.type);
 }
 
 any_tensor value_source::read(const std::string& name, dtype type, const dims& sizes) const {
@@ -113,8 +85,9 @@ any_tensor value_source::read(const std::string& name, dtype type, const dims& s
   inputs_.add(path);
   const any_tensor stored = must(tenlay::read_npy(path.c_str()), path);
   const tenlay::any_const_view found = stored.view();
-  // NumPy's own default is float64.
-  const bool narrows = type == dtype::f32 && found.dtype() == dtype::f64;
+  // NumPy's own default is float64, and it has no bf16.
+  const bool narrows =
+      tenlay::detail::is_narrow_float(type) && (found.dtype() == dtype::f64 || found.dtype() == dtype::f32);
   if ((found.dtype() != type && !narrows) || found.sizes() != sizes) {
     const auto described = [](dtype element, const dims& shape) {
       return std::string(tenlay::name_of(element)) + " of sizes " + tenlay::to_string(shape);
@@ -128,16 +101,16 @@ any_tensor value_source::read(const std::string& name, dtype type, const dims& s
 }
 
 any_tensor value_source::noise(dtype type, const dims& sizes) {
-  any_tensor values = make_tensor(type, sizes);
-  const auto next = [&] { return static_cast<int>(random_() % 255) - 127; };
-  if (type == dtype::f32) {
-    generate<float>(values, [&] { return static_cast<float>(next()) / 64; });
+  const bool is_float = tenlay::detail::is_narrow_float(type);
+  any_tensor values = make_tensor(is_float ? dtype::f32 : type, sizes);
+  if (is_float) {
+    generate<float>(values, [&] { return static_cast<float>(next_byte()) / 64; });
   } else if (size_of(type) == 1 && type != dtype::boolean) {
-    generate<std::int8_t>(values, [&] { return static_cast<std::int8_t>(next()); });
+    generate<std::int8_t>(values, [&] { return static_cast<std::int8_t>(next_byte()); });
   } else {
     std::memset(values.view().data(), 0, static_cast<std::size_t>(values.view().element_count() * size_of(type)));
   }
-  return values;
+  return converted(std::move(values), type);
 }
 
 }  // namespace lab

@@ -1,8 +1,7 @@
 // The arrays that a network needs: from a folder of .npy files, or seeded.
 #pragma once
 
-#include <tenlay/core/spec/lookup.hpp>
-#include <tenlay/net/network.hpp>
+#include <tenlay/io/detail/array_source.hpp>
 
 #include <map>
 #include <random>
@@ -15,44 +14,36 @@ namespace lab {
 /// Row-major.
 tenlay::any_tensor make_tensor(tenlay::dtype type, const tenlay::dims& sizes);
 
-struct layer_weights {
-  tenlay::any_const_view weights, bias, multipliers, shifts;
-};
-
-class value_source {
+class value_source final : public tenlay::detail::array_source {
  public:
   /// @param folder Empty for seeded values.
   /// @param inputs Gets each file that is read.
   value_source(const std::string& folder, support::input_files& inputs);
 
-  /// One whose views have sizes and no memory, so that a network can be checked before anything large is made.
-  static value_source stand_ins(support::input_files& inputs);
-
   /// Seeded, unless the folder has it.
   tenlay::any_tensor input(const std::string& name, tenlay::dtype type, const tenlay::dims& sizes);
 
-  /// The network keeps these.
-  tenlay::any_const_view constant(tenlay::net::network& owner, const std::string& name, tenlay::dtype type,
-                                  const tenlay::dims& sizes);
-  /// Seeded weights are scaled so that values keep their spread.
-  layer_weights weights(tenlay::net::network& owner, const std::string& name, const tenlay::dims& sizes,
-                        double input_scale, double output_scale);
+  /// Seeded weights and scales are such that values keep their spread.
+  tenlay::result<tenlay::any_const_view> find(tenlay::net::network& owner,
+                                              const tenlay::detail::wanted_array& wanted) override;
 
-  /// The same in f32, with no factors.
-  layer_weights float_weights(tenlay::net::network& owner, const std::string& name, const tenlay::dims& sizes);
-  tenlay::byte_table table(const std::string& name);
+  /// Whether `find` has made any values up.
+  bool has_seeded() const { return has_seeded_; }
 
-  bool has(const std::string& name) const { return files_.count(name + ".npy") != 0; }
+  bool has(const std::string& name) const override { return files_.count(name + ".npy") != 0; }
   tenlay::any_tensor read(const std::string& name, tenlay::dtype type, const tenlay::dims& sizes) const;
 
  private:
+  int next_byte() { return static_cast<int>(random_() % 255) - 127; }
+  tenlay::any_tensor seeded(const tenlay::detail::wanted_array& wanted);
   tenlay::any_tensor noise(tenlay::dtype type, const tenlay::dims& sizes);
 
   std::string folder_;
   support::input_files& inputs_;
   std::map<std::string, std::string> files_;  // Paths, by their names in lower case.
   std::mt19937 random_{1};
-  bool gives_stand_ins_ = false;
+  bool has_seeded_ = false;
+  double gain_ = 1;  // Brings sums over the last seeded weights back to the spread of their inputs.
 };
 
 }  // namespace lab

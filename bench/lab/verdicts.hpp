@@ -22,6 +22,9 @@ class verdicts {
   /// That on the operator which the step comes from, or on a layout copy as a permute. Nothing if there is no rule.
   std::optional<tenlay::verdict> on(const tenlay::plan::network_plan<>& made, const tenlay::plan::step& step) const;
 
+  /// For each of the outline's operations.
+  const tenlay::plan::delegation& placed() const { return placed_; }
+
   /// Of the model's operators.
   std::int64_t count_of(tenlay::outcome answer) const;
 

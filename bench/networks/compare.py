@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy
-import tenlay_ops
+import tenlay
 
 from bench.networks.onnx_graph import Unsupported, has_float_weights
 from bench.networks.runtimes import PEERS, Tensors, in_tenlay, reference_outputs
@@ -123,7 +123,7 @@ def main() -> None:
         parser.error("--passes must be at least 1")
     if given.avx2:
         os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
-        tenlay_ops.set_isa_limit("avx2")
+        tenlay.set_isa_limit("avx2")
     rows = []
     for model in given.models:
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy
 import onnxruntime
 import openvino
-import tenlay_ops
+import tenlay
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from bench.networks.onnx_graph import as_onnx, has_float_weights, onnx_inputs
@@ -25,12 +25,14 @@ class Loaded:
 
 
 def in_tenlay(path: Path, inputs: Tensors, threads: int) -> Loaded:
-    """It rounds as LiteRT's reference kernels do. A run overwrites its inputs, so copying them in is timed."""
-    model = tenlay_ops.TfliteModel(str(path), threads)
-    described = Interpreter(str(path)).get_output_details()
-    outputs = [numpy.empty(each["shape"], each["dtype"]) for each in described]
-    model.bind([each.__dlpack__() for each in inputs], [each.__dlpack__() for each in outputs])
-    return Loaded(model.run, lambda: outputs)
+    """It rounds as LiteRT's reference kernels do. Each call makes new arrays for its outputs."""
+    run = functools.partial(tenlay.load(path, threads=threads, litert=True), *inputs)
+
+    def outputs() -> Tensors:
+        found = run()
+        return list(found) if isinstance(found, tuple) else [found]
+
+    return Loaded(run, outputs)
 
 
 def in_litert(path: Path, inputs: Tensors, threads: int, kernels: OpResolverType = OpResolverType.AUTO) -> Loaded:

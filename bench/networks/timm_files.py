@@ -7,13 +7,13 @@ from typing import Any
 import numpy
 import torch
 from ai_edge_litert import schema_py_generated as schema
+from tenlay.export.layers import ExportError, Layer, shape_of
+from tenlay.export.quantization import choose_schemes
+from tenlay.export.schemes import Scheme, quantize_filters
+from tenlay.export.tracing import Tracer
+from tenlay.export.translation import translate
 
 from examples.pytorch.photographs import CALIBRATION, SHIPPED, PretrainedModel
-from examples.tenlay_export.layers import ExportError, Layer, shape_of
-from examples.tenlay_export.quantization import choose_schemes
-from examples.tenlay_export.schemes import Scheme, quantize_filters
-from examples.tenlay_export.tracing import Tracer
-from examples.tenlay_export.translation import translate
 from support.tflite_writer import TfliteWriter
 
 BINARY = {"add": "Add", "mul": "Mul"}

@@ -29,11 +29,7 @@ lab::model read_folder(const std::filesystem::path& folder, support::input_files
 
 /// What the model gives on this machine. Running it also checks it.
 std::vector<any_tensor> computed(const lab::model& subject) {
-  for (const int node : subject.unsupported()) {
-    const auto& layer = *subject.network.layers()[node].as<tenlay::net::opaque>();
-    must(layer.reason,
-         subject.where(subject.network.facts({node}).origin, "") + ": " + support::printable(layer.operator_name));
-  }
+  subject.check_supported();
   const auto operators = tenlay::net::runner::create(subject.network);
   subject.must(operators.status());
   return lab::trial(subject, *operators, plan::strategy::nhwc_io, tenlay::openmp_pool(1)).run_once();
@@ -49,15 +45,6 @@ void take_expected(const std::filesystem::path& folder, any_tensor& output) {
                                ": the expected output does not have the size of the last layer's");
     return must(tenlay::view_copy(expected, output.view().sizes(), output), path);
   }
-}
-
-plan::strategy strategy_named(const std::string& name) {
-  std::string names;
-  for (const plan::strategy next : plan::all_strategies) {
-    if (name_of(next) == name) return next;
-    names += " " + std::string(name_of(next));
-  }
-  throw std::runtime_error("'" + name + "' is not one of:" + names);
 }
 
 }  // namespace
@@ -76,8 +63,8 @@ int main(int argc, char** argv) {
     lab::add_model_options(line, given);
     line.option("--core", "NAME", "Plan only for m0, m4, m7, m33 or m55, which may take less RAM than planning for any",
                 [&](const std::string& name) { given.core = &lab::core_named(support::lower_case(name)); });
-    line.option("--strategy", "NAME", "The layouts of the inputs and the outputs, as layout_lab names them (nhwc_io)",
-                [&](const std::string& name) { strategy = strategy_named(support::lower_case(name)); });
+    line.option("--strategy", "NAME", "The layouts of the inputs and the outputs, as the lab names them (nhwc_io)",
+                [&](const std::string& name) { strategy = lab::strategy_named(support::lower_case(name)); });
     line.bytes("--ram", "Stream it, in the fewest instructions that an arena of this size allows", given.ram);
     if (!line.parse({argv + 1, argv + argc})) return 0;
     if (given.ram) strategy = plan::strategy::streamed;

@@ -7,11 +7,11 @@ from pathlib import Path
 import tenlay_ops
 import timm
 import torch
+from tenlay.export.layers import ExportError
 from torch.utils.dlpack import to_dlpack
 
 from examples.pytorch.int8_export import export_int8
 from examples.pytorch.photographs import CALIBRATION, PHOTOGRAPHS, SHIPPED, PretrainedModel
-from examples.tenlay_export.layers import ExportError
 
 
 class Classifier(PretrainedModel):

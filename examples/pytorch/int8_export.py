@@ -6,14 +6,13 @@ from typing import Any
 
 import tenlay_ops
 import torch
+from tenlay.export.layers import ExportError, Layer, shape_of
+from tenlay.export.quantization import choose_schemes
+from tenlay.export.schemes import Scheme, quantize_filters
+from tenlay.export.tracing import Tracer
+from tenlay.export.translation import translate
 from torch import nn
 from torch.utils.dlpack import to_dlpack
-
-from examples.tenlay_export.layers import ExportError, Layer, shape_of
-from examples.tenlay_export.quantization import choose_schemes
-from examples.tenlay_export.schemes import Scheme, quantize_filters
-from examples.tenlay_export.tracing import Tracer
-from examples.tenlay_export.translation import translate
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,14 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
 #include <tenlay/interop/dlpack.hpp>
 #include <tenlay/interop/openmp.hpp>
 #include <tenlay/ops.hpp>
 
-#include <algorithm>
 #include <array>
 #include <optional>
 
 #include "examples/pytorch/classifier.hpp"
-#include "examples/pytorch/tflite_model.hpp"
 #include "support/must.hpp"
 #include "support/tier_named.hpp"
 
@@ -103,22 +100,6 @@ void bind_network(nb::module_& module) {
       });
 }
 
-void bind_tflite(nb::module_& module) {
-  using tensors = const std::vector<nb::capsule>&;
-  nb::class_<support::tflite_model>(module, "TfliteModel")
-      .def(nb::init<const std::string&, int>())
-      .def(
-          "bind",
-          [](support::tflite_model& self, tensors inputs, tensors outputs) {
-            std::vector<tenlay::any_view> sides[2];
-            std::transform(inputs.begin(), inputs.end(), std::back_inserter(sides[0]), view_of);
-            std::transform(outputs.begin(), outputs.end(), std::back_inserter(sides[1]), view_of);
-            self.bind(std::move(sides[0]), std::move(sides[1]));
-          },
-          nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-      .def("run", &support::tflite_model::run);
-}
-
 }  // namespace
 
 NB_MODULE(tenlay_ops, module) {  // NOLINT(performance-unnecessary-value-param): the macro's own parameter.
@@ -133,5 +114,4 @@ NB_MODULE(tenlay_ops, module) {  // NOLINT(performance-unnecessary-value-param):
   bind_linear<tenlay::linear_8da4w>(module, "Linear8da4w")
       .def_static("quantize", quantized_to_int4, nb::arg("weights"), nb::arg("bias").none(), nb::arg("group"));
   bind_network(module);
-  bind_tflite(module);
 }

@@ -7,6 +7,7 @@
 #pragma GCC diagnostic ignored "-Wshadow"
 #endif
 #include "tenlay/net/concatenated.hpp"
+#include "tenlay/net/direct_plans.hpp"
 #include "tenlay/net/layers.hpp"
 #include "tenlay/net/network.hpp"
 #include "tenlay/net/passes.hpp"

@@ -24,7 +24,7 @@ forbid() {
 
 # ExecuTorch's headers come only with the cross-checks, where executorch_check.cpp includes ours for it first.
 each_header_alone() {
-  find "$SOURCE/include/tenlay/$1" -maxdepth "$2" -name '*.hpp' ! -name executorch.hpp -print0 |
+  find "$SOURCE/include/tenlay/$1" -maxdepth "$2" -name '*.hpp' ! -name 'executorch*.hpp' -print0 |
     xargs -0 -I{} clang++ "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
 }
 

@@ -7,6 +7,7 @@
 #include <tenlay/interop/mdspan.hpp>
 #include <tenlay/interop/openmp.hpp>
 #include <tenlay/interop/ostream.hpp>
+#include <tenlay/io/blob.hpp>
 #include <tenlay/io/tflite.hpp>
 #include <tenlay/tenlay.hpp>
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 import numpy
 import torch
+from tenlay.export import export_network
 from torch.utils._pytree import tree_leaves
-
-from examples.export_network import export_network
 
 
 def lab(*arguments):

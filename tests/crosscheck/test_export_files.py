@@ -1,4 +1,4 @@
-"""What export_network.py does to the files around it."""
+"""What the exporter does to the files around it."""
 
 import os
 import resource
@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy
 import pytest
 import torch
-
-from examples import export_network
+from tenlay.export import command
 
 HEADER = "tenlay network 1\n"
 MODEL = """import torch, sizes
@@ -33,10 +32,8 @@ def project(tmp_path, monkeypatch):
 
 
 def export(network, weights="weights"):
-    command = ["", "model.py:net", network, "--input", "1,100", "--weights", weights, "--calibrate", "samples.npy"]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "argv", command)
-        export_network.main()
+    options = ["--input", "1,100", "--weights", weights, "--calibrate", "samples.npy"]
+    command.main(["model.py:net", network, *options], "tenlay export")
 
 
 def check_refused(message, *arguments):

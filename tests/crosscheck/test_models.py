@@ -7,10 +7,10 @@ import pytest
 import torch
 import transformers
 from lab import run_exported
+from tenlay.export import export_network
 from torch import nn
 from torch.utils.dlpack import to_dlpack
 
-from examples.export_network import export_network
 from examples.pytorch import classify, int8_export, language_model, photographs
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

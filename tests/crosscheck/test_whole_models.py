@@ -10,10 +10,9 @@ import torch
 import vela_compiler
 from architectures import built
 from lab import predicted
+from tenlay.export import export_network
 from torch import nn
 from torch.nn import functional
-
-from examples.export_network import export_network
 
 MODELS = sorted(pathlib.Path(__file__).parents[3].glob("shared/vectors/models/*/model.tflite"))
 ARCHITECTURES = ["resnet18", "mobilenet_v2", "mobilenet_v3_small", "squeezenet1_1", "efficientnet_b0", "unet"]

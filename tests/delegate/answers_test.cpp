@@ -31,10 +31,10 @@ std::vector<std::vector<std::string>> rows_of(const std::string& path) {
 
 tenlay::verdict verdict_on(const std::string& target, const std::string& arguments) {
   const std::vector<std::string> words = parts_of(arguments, ' ');
-  support::settings given(words.begin() + 1, words.end());
+  support::settings given({words.begin() + 1, words.end()});
   const auto answer =
       check_on(support::configured(*tenlay::target_named(target), given), support::described_operator(words[0], given));
-  given.finish();
+  REQUIRE(given.finish());
   REQUIRE(answer.has_value());
   return *answer;
 }

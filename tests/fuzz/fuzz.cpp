@@ -1,7 +1,8 @@
-// usage: fuzz program|bundle|npy|network|tflite CORPUS_FOLDER [libFuzzer's options and more folders]
+// usage: fuzz program|bundle|npy|network|tflite|blob CORPUS_FOLDER [libFuzzer's options and more folders]
 #include <sys/mman.h>
 #include <unistd.h>
 #include <tenlay/io.hpp>
+#include <tenlay/io/blob.hpp>
 #include <tenlay/io/tflite.hpp>
 #include <tenlay/io/tflite_outline.hpp>
 #include <tenlay/plan/delegation.hpp>
@@ -14,6 +15,7 @@
 
 #include "bench/lab/layers.hpp"
 #include "support/must.hpp"
+#include "tests/support/made_blob.hpp"
 #include "tests/support/made_program.hpp"
 #include "tests/support/made_tflite.hpp"
 
@@ -68,8 +70,7 @@ void try_npy(std::string_view bytes) {
 
 void try_network(std::string_view bytes) {
   try {
-    support::input_files files;
-    lab::value_source nothing = lab::value_source::stand_ins(files);
+    detail::stand_in_arrays nothing;
     const lab::model read = lab::with_layers(lab::read_network_file(as_file(bytes)), nothing);
     const plan::list<plan::node> nodes = read.network.nodes();
     for (const plan::strategy choice : plan::all_strategies) {
@@ -101,6 +102,32 @@ void try_tflite(std::string_view bytes) {
     must(runner->run(*planned, {arena.data(), arena.size()}));
 }
 
+/// With its checksum mended, so that changes reach the text. Whatever can be planned, at any sizes, is run.
+void try_blob(std::string_view bytes) {
+  constexpr std::size_t small = 1 << 18;
+  if (bytes.size() < 16) return;
+  const std::string blob = testing::sealed(std::string(bytes));
+  result<blob_network> read = read_blob(blob.data(), blob.size());
+  if (*net::runner::storage_bytes(read->network) > 16 * small) return;
+  const result<net::runner> runner = net::runner::create(read->network);
+  const std::int64_t rows = 2 + blob.back() % 2;
+  const std::int64_t integer = 5 * rows;
+  const float zeros[64] = {};
+  const any_const_view x = make_view<contiguous<2>>(zeros, rows, 16);
+  const auto planned =
+      net::direct_plans(read->varying).plan_for(read->network, *runner, {{&x, 1}, {nullptr, 0}, {&integer, 1}});
+  if (!planned.ok() || (*planned)->scratch_bytes() > small) return;
+  std::vector<any_tensor> results;
+  std::vector<any_view> outputs;
+  for (const any_const_view& wanted : (*planned)->outputs()) {
+    if (wanted.element_count() > index_t{small}) return;
+    outputs.push_back(
+        results.emplace_back(must(any_tensor::create(wanted.dtype(), wanted.sizes(), wanted.dim_order()))).view());
+  }
+  std::vector<std::byte> arena((*planned)->scratch_bytes());
+  must((*planned)->run(*runner, {&x, 1}, detail::listed(outputs), {arena.data(), arena.size()}));
+}
+
 void write_seeds(const std::string& parser, const std::string& folder) {
   std::filesystem::create_directories(folder);
   const auto save = [&](const char* name, const std::string& bytes) { std::ofstream(folder + name) << bytes; };
@@ -117,6 +144,8 @@ void write_seeds(const std::string& parser, const std::string& folder) {
   } else if (parser == "npy") {
     must(write_npy((folder + "/image").c_str(), image));
     must(write_npy((folder + "/fortran").c_str(), make_view<order<1, 0>>(words, 2, 3)));
+  } else if (parser == "blob") {
+    save("/sums", testing::blob_of_row_sums());
   } else if (parser == "tflite") {
     save("/classifier", testing::tflite::small_classifier().bytes());
   } else {
@@ -139,11 +168,9 @@ void (*try_parser)(std::string_view) = nullptr;
 
 /// Takes the first argument away from libFuzzer.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
-  const std::map<std::string, decltype(try_parser)> parsers = {{"program", try_program},
-                                                               {"bundle", try_bundle},
-                                                               {"npy", try_npy},
-                                                               {"network", try_network},
-                                                               {"tflite", try_tflite}};
+  const std::map<std::string, decltype(try_parser)> parsers = {{"program", try_program}, {"bundle", try_bundle},
+                                                               {"npy", try_npy},         {"network", try_network},
+                                                               {"tflite", try_tflite},   {"blob", try_blob}};
   char** const words = *argv;
   expect(*argc >= 3 && parsers.count(words[1]) == 1);
   try_parser = parsers.at(words[1]);

@@ -40,7 +40,8 @@ std::vector<std::int64_t> plainly_reduced(const reduce_params& params, const sha
         smallest ? std::min_element(group.begin(), group.end()) : std::max_element(group.begin(), group.end());
     std::int64_t sum = 0;
     for (const std::int8_t value : group) sum += value - params.input_zero_point;
-    sum = plainly_scaled(sum, {static_cast<std::int32_t>(multiplier), shift}, rounding::double_rounding) +
+    sum = plainly_scaled(sum, {static_cast<std::int32_t>(multiplier), shift},
+                         params.rule == rounding::fp32 ? rounding::single_rounding : params.rule) +
           params.output_zero_point;
     results.push_back(params.kind <= reduction::sum       ? std::clamp<std::int64_t>(sum, -128, 127)
                       : params.kind <= reduction::minimum ? *best
@@ -72,7 +73,8 @@ TEST_CASE("reduce_s8 matches plain loops over any axes, in any layouts") {
                          random.between(100, 999) / 1024.0,
                          random.between(-9, 9),
                          random.pick({0.01, 0.25, 9.0}),
-                         random.between(-128, 127)};
+                         random.between(-128, 127),
+                         static_cast<rounding>(trial / 6 % 4)};
     shape sizes(static_cast<std::size_t>(random.between(1, 4)));
     for (std::int64_t& size : sizes) size = random.between(1, 4);
     sizes[random.below(sizes.size())] = random.pick({17, 70, 300, trial % 7 == 0 ? 1100 : 33});

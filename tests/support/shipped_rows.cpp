@@ -1,4 +1,4 @@
-// In header-only form the library's lists have symbols of their own, which leaves the plain ones to tiers.cpp.
+// In header-only form the library's lists have symbols of their own, which leaves the plain ones to engine.cpp.
 #undef TENLAY_SEPARATE_KERNELS
 #include <tenlay/kernels/convert/table.hpp>
 #include <tenlay/kernels/copy/table.hpp>

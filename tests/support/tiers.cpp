@@ -1,7 +1,6 @@
 #include "tests/support/tiers.hpp"
 
 #include <catch2/catch_test_macros.hpp>
-#include <tenlay/engine/all.hpp>
 
 #include <memory>
 #include <optional>
@@ -10,13 +9,6 @@
 
 namespace testing {
 namespace {
-
-const tier* current_tier = nullptr;
-
-const kernel_rows& active_rows() {
-  static const kernel_rows shipped = shipped_rows();
-  return current_tier == nullptr ? shipped : current_tier->rows;
-}
 
 template <class Kernel>
 void add_rows(const std::vector<Kernel>& from, tenlay::isa needs, std::vector<Kernel>& to) {
@@ -59,11 +51,6 @@ std::vector<tier> find_tiers() {
   return found;
 }
 
-template <class Kernel>
-tenlay::detail::kernel_list<Kernel> as_list(const std::vector<Kernel>& rows) {
-  return {rows.data(), rows.size()};
-}
-
 }  // namespace
 
 const std::vector<tier>& tiers() {
@@ -72,47 +59,14 @@ const std::vector<tier>& tiers() {
 }
 
 void for_each_tier(family kind, const std::function<void(const tier&)>& body) {
-  const std::shared_ptr<void> restore(nullptr, [](void* /*none*/) { current_tier = nullptr; });
+  const std::shared_ptr<void> restore(nullptr, [](void* /*none*/) { use_rows(nullptr); });
   const tier& scalar = tiers().front();
   for (const tier& next : tiers()) {
     if (&next != &scalar && row_count(next.rows, kind) == row_count(scalar.rows, kind)) continue;
     INFO("tier " << next.name);
-    current_tier = &next;
+    use_rows(&next.rows);
     body(next);
   }
 }
 
 }  // namespace testing
-
-namespace tenlay::detail {
-
-kernel_list<transpose_kernel> transpose_kernels() noexcept {
-  return testing::as_list(testing::active_rows().transpose);
-}
-kernel_list<transpose_kernel> byte_transpose_kernels() noexcept { return transpose_kernels(); }
-kernel_list<conv_kernel> conv_kernels() noexcept { return testing::as_list(testing::active_rows().conv); }
-kernel_list<small_conv_kernel> small_conv_kernels() noexcept {
-  return testing::as_list(testing::active_rows().small_conv);
-}
-kernel_list<convert_kernel> convert_kernels() noexcept { return testing::as_list(testing::active_rows().convert); }
-kernel_list<gemm_kernel> gemm_kernels() noexcept { return testing::as_list(testing::active_rows().gemm); }
-kernel_list<pool_kernel> pool_kernels() noexcept { return testing::as_list(testing::active_rows().pool); }
-kernel_list<map_kernel> map_kernels() noexcept { return testing::as_list(testing::active_rows().map); }
-kernel_list<dynamic_kernel> dynamic_kernels() noexcept { return testing::as_list(testing::active_rows().dynamic); }
-kernel_list<reduce_kernel> reduce_kernels() noexcept { return testing::as_list(testing::active_rows().reduce); }
-kernel_list<softmax_kernel> softmax_kernels() noexcept { return testing::as_list(testing::active_rows().softmax); }
-kernel_list<layer_norm_kernel> layer_norm_kernels() noexcept {
-  return testing::as_list(testing::active_rows().layer_norm);
-}
-kernel_list<float_conv_kernel> float_conv_kernels() noexcept {
-  return testing::as_list(testing::active_rows().float_conv);
-}
-kernel_list<float_fold_kernel> float_fold_kernels() noexcept {
-  return testing::as_list(testing::active_rows().float_fold);
-}
-kernel_list<float_map_kernel> float_map_kernels() noexcept {
-  return testing::as_list(testing::active_rows().float_map);
-}
-kernel_list<resize_kernel> resize_kernels() noexcept { return testing::as_list(testing::active_rows().resize); }
-
-}  // namespace tenlay::detail

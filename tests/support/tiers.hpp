@@ -82,6 +82,8 @@ void for_each_family(Visit visit) {
 
 /// The library's own tables.
 kernel_rows shipped_rows();
+/// Has operators choose from these rows, or if null from the library's.
+void use_rows(const kernel_rows* rows);
 /// The AVX-512 rows, compiled again over SIMDe.
 kernel_rows emulated_rows();
 /// The AVX-VNNI rows, compiled again over AVX2. Empty on a CPU without that.

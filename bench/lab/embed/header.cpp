@@ -218,7 +218,7 @@ placement place_on_board(const model& subject, plan::strategy strategy, const co
     alignment = std::max<std::int64_t>(alignment, size_of(subject.network.facts({i}).type));
   const plan::options chosen{strategy, plan::memory_planner::search, alignment, true, budget_bytes};
   auto planned = net::planned_network::create(
-      subject.network, chosen, 1,
+      subject.network, subject.network.nodes(), chosen, 1,
       [&](plan::list<plan::planned_tensor> tensors, const plan::step& step, const plan::call& rows) {
         return tenlay::detail::ask_about(subject.network, tensors, step, rows, {}, [&](const net::call& with) {
           return board_scratch_bytes(subject.network.layers()[step.node], with, target == nullptr || target->widens);

@@ -48,6 +48,11 @@ constexpr bool is_finite_scale(std::int32_t bits) noexcept {
   return bits == INT32_MIN || (bits >= 0 && bits < infinity_bits);
 }
 
+/// For an operator that has no form in float.
+constexpr rounding in_fixed_point(rounding rule) noexcept {
+  return rule == rounding::fp32 ? rounding::single_rounding : rule;
+}
+
 /// Exact for every sum of two int32. @pre multiplier >= 0 and -31 <= shift <= 30.
 constexpr std::int64_t scale_fixed_point(std::int64_t sum, std::int32_t multiplier, std::int32_t shift,
                                          rounding rule) noexcept {

@@ -11,6 +11,7 @@
 
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
+#include "tenlay/interop/detail/spinning_team.hpp"
 #include "tenlay/layout/any_view.hpp"
 #include "tenlay/ops/no_tensor.hpp"
 
@@ -89,6 +90,20 @@ class executorch_pool {
     std::atomic<index_t> next{0};
     ::executorch::extension::parallel_for(0, workers_, 1, [&](std::int64_t worker, std::int64_t /*end*/) {
       for (index_t index = next++; index < count; index = next++) work(static_cast<int>(worker), index);
+    });
+  }
+
+  /// Calls body(executor) once, and keeps the pool's other threads awake to help it, as `openmp_pool::with_team` does.
+  template <class Body>
+  TENLAY_KEYED void with_team(const Body& body) const noexcept {
+    if (workers_ == 1) return body(executor());
+    detail::spinning_team team(workers_);
+    std::atomic<int> arrivals{0};
+    // The first to come leads, since a pool that is busy or turned off runs them all in turn on one thread.
+    ::executorch::extension::parallel_for(0, team.concurrency(), 1, [&](std::int64_t /*begin*/, std::int64_t /*end*/) {
+      if (const int worker = arrivals++; worker > 0) return team.serve(worker);
+      body(executor(team));
+      team.dismiss();
     });
   }
 

@@ -9,6 +9,7 @@
 #include "tenlay/net/layers/lines.hpp"
 #include "tenlay/net/layers/matmul.hpp"
 #include "tenlay/net/layers/movement.hpp"
+#include "tenlay/net/layers/narrow_linear.hpp"
 #include "tenlay/net/layers/opaque.hpp"
 #include "tenlay/net/layers/pool.hpp"
 #include "tenlay/net/layers/quantize.hpp"
@@ -36,9 +37,9 @@ using int8_runner =
                  maximum, minimum, squared_difference, prelu, lookup, reduce, softmax, log_softmax, layer_norm, resize,
                  quantize, dequantize, concatenate, pad, mirror_pad, permute, rearrange, opaque>;
 
-using runner =
-    int8_runner::with<conv_f32, transposed_conv_f32, linear_f32, matmul_f32, avg_pool_f32, max_pool_f32, add_f32,
-                      sub_f32, mul_f32, div_f32, maximum_f32, minimum_f32, squared_difference_f32, prelu_f32,
-                      activation_f32, reduce_f32, softmax_f32, log_softmax_f32, layer_norm_f32, resize_f32>;
+using runner = int8_runner::with<conv_f32, transposed_conv_f32, linear_f32, matmul_f32, avg_pool_f32, max_pool_f32,
+                                 add_f32, sub_f32, mul_f32, div_f32, maximum_f32, minimum_f32, squared_difference_f32,
+                                 prelu_f32, activation_f32, reduce_f32, softmax_f32, log_softmax_f32, layer_norm_f32,
+                                 resize_f32, convert, linear_bf16, linear_8da4w, linear_8da8w>;
 
 }  // namespace tenlay::net

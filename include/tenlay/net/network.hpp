@@ -52,6 +52,8 @@ struct node_facts {
   /// The layer's own, if each of its results depends on one value of each of two inputs. Passes make tables with it.
   status (*evaluate)(const layer& settings, const any_const_view& a, const any_const_view& b,
                      const any_view& output) = nullptr;
+  /// The layer's `node`, for inputs of other sizes.
+  result<plan::node> (*describe)(const layer& settings, input_list inputs) = nullptr;
 };
 
 /// A graph of layers, with its quantization and its weights. A node follows those that it reads, and is checked as it
@@ -110,6 +112,7 @@ class network {
       owned_.push_back(kept);
       node_facts known{{}, {}, quantized};
       known.evaluate = detail::evaluator_of<Layer>;
+      known.describe = describe<Layer>;
       return append(name, *node, inputs, known, layer(kept.get()));
     });
   }
@@ -156,6 +159,11 @@ class network {
 
  private:
   friend class detail::rewriter;
+
+  template <class Layer>
+  TENLAY_KEYED static result<plan::node> describe(const layer& settings, input_list inputs) noexcept {
+    return settings.as<Layer>()->node(inputs);
+  }
 
   /// @pre there is room for them.
   TENLAY_KEYED status gather(plan::list<tensor> inputs, plan::planned_tensor* found) const noexcept {

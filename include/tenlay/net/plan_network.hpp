@@ -44,13 +44,15 @@ class planned_network {
   operator schedule() const&& = delete;
   void details() const&& = delete;
 
-  /// What `plan_network` calls. @param scratch_of As for a `network_plan`.
+  /// What `plan_network` calls. @param nodes The network's, or the same with other sizes.
+  /// @param scratch_of As for a `network_plan`.
   template <class ScratchOf>
-  TENLAY_KEYED static result<planned_network> create(const network& model, plan::options chosen, int concurrency,
+  TENLAY_KEYED static result<planned_network> create(const network& model, plan::list<plan::node> nodes,
+                                                     plan::options chosen, int concurrency,
                                                      const ScratchOf& scratch_of) noexcept {
     chosen.views = true;
     planned_network made;
-    made.plan_ = {model.nodes().begin(), static_cast<std::size_t>(model.nodes().size()), chosen, scratch_of};
+    made.plan_ = {nodes.begin(), static_cast<std::size_t>(nodes.size()), chosen, scratch_of};
     TENLAY_TRY(made.plan_.status().at_node(made.plan_.culprit()));
     if ((detail::checked(made.plan_.arena_bytes()) + chosen.alignment).overflowed())
       return status(errc::overflow, "is larger than the address space").about("the arena");
@@ -137,6 +139,38 @@ class planned_network {
   int concurrency_ = 1;
 };
 
+}  // namespace tenlay::net
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+
+template <class Runner>
+result<net::planned_network> plan_nodes(const net::network& model, plan::list<plan::node> nodes,
+                                        const Runner& operators, const plan::options& chosen,
+                                        const executor& threads) noexcept {
+  TENLAY_TRY(operators.check(model.layers()));
+  if (chosen.alignment < 8)
+    return status(errc::invalid_argument, "must be at least 8, to suit every dtype").about("alignment");
+  status queries;
+  result<net::planned_network> made = net::planned_network::create(
+      model, nodes, chosen, threads.concurrency(),
+      [&](plan::list<plan::planned_tensor> tensors, const plan::step& step, const plan::call& rows) {
+        const result<std::size_t> bytes = guarding_heap([&]() -> result<std::size_t> {
+          return ask_about(model, tensors, step, rows, threads,
+                           [&](const net::call& with) { return operators.scratch_bytes(step.node, with); });
+        });
+        if (!bytes.ok()) queries = bytes.status();
+        return bytes.ok() ? saturated<std::int64_t>(*bytes) : 0;
+      });
+  TENLAY_TRY(queries);
+  return made;
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+namespace tenlay::net {
+
 /// Channels-last inputs and outputs where that saves a copy, and tensors that start on a cache line.
 inline constexpr plan::options usual_options{plan::strategy::nhwc_io, plan::memory_planner::search, 64};
 
@@ -148,22 +182,7 @@ template <class... Layers>
 result<planned_network> plan_network(const network& model, const basic_runner<Layers...>& operators,
                                      const plan::options& chosen = usual_options,
                                      const executor& threads = {}) noexcept {
-  TENLAY_TRY(operators.check(model.layers()));
-  if (chosen.alignment < 8)
-    return status(errc::invalid_argument, "must be at least 8, to suit every dtype").about("alignment");
-  status queries;
-  result<planned_network> made = planned_network::create(
-      model, chosen, threads.concurrency(),
-      [&](plan::list<plan::planned_tensor> tensors, const plan::step& step, const plan::call& rows) {
-        const result<std::size_t> bytes = detail::guarding_heap([&]() -> result<std::size_t> {
-          return detail::ask_about(model, tensors, step, rows, threads,
-                                   [&](const call& with) { return operators.scratch_bytes(step.node, with); });
-        });
-        if (!bytes.ok()) queries = bytes.status();
-        return bytes.ok() ? detail::saturated<std::int64_t>(*bytes) : 0;
-      });
-  TENLAY_TRY(queries);
-  return made;
+  return detail::plan_nodes(model, model.nodes(), operators, chosen, threads);
 }
 
 template <class... Rest>

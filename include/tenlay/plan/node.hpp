@@ -82,7 +82,7 @@ struct node {
   std::string_view inputs[max_inputs] = {};
   std::size_t input_count = 0;
   dims numbers;               ///< The axes of a permute, or the sizes that another node is given.
-  dims starts, steps;         ///< Of a slice.
+  dims starts, steps;         ///< Of a slice. The second are also the strides of a tensor that is lent.
   dtype type = dtype::i8;     ///< Of an input, a constant, a conversion or a custom node.
   bool per_channel = false;   ///< Set by `with_channel_scales`.
   std::int64_t channels = 0;  ///< Of the output of a convolution or a linear layer.
@@ -95,6 +95,17 @@ struct node {
   std::int64_t copy_cost = 0;
   layout_need layout = layout_need::either;  ///< Of a custom node.
   row_rule rows{};                           ///< Likewise.
+  bool is_lent = false;                      ///< Set by `lent_as`.
+
+  /// For an input or an output that stays in the caller's memory, under `strategy::fused` with `options::views`. Its
+  /// buffer has no bytes. @param like The layout that those strides are nearest to.
+  TENLAY_KEYED constexpr node lent_as(const dims& strides, layout_need like) const noexcept {
+    node changed = *this;
+    changed.is_lent = true;
+    changed.steps = strides;
+    changed.layout = like == layout_need::channels_last ? like : layout_need::planar;
+    return changed;
+  }
 
   /// Lets a custom node of N,C,H,W stream. By default, each row reads the same row of each input that is as high.
   TENLAY_KEYED constexpr node with_rows(row_window window) const noexcept {

@@ -63,10 +63,5 @@ constexpr result<map_factors> checked_map_factors(const binary_params& params) n
                      nullptr};
 }
 
-/// For an operator that has no form in float.
-constexpr rounding in_fixed_point(rounding rule) noexcept {
-  return rule == rounding::fp32 ? rounding::single_rounding : rule;
-}
-
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

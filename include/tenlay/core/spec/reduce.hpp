@@ -19,6 +19,7 @@ struct reduce_params {
   std::int32_t input_zero_point = 0;
   double output_scale = 1;
   std::int32_t output_zero_point = 0;
+  rounding rule = rounding::double_rounding;  ///< Here `fp32` stands for `single_rounding`.
 };
 
 struct reduce_spec {
@@ -39,6 +40,7 @@ constexpr bool gives_position(reduction kind) noexcept { return kind >= reductio
 
 constexpr status check_reduce(const reduce_params& params) noexcept {
   if (params.kind > reduction::arg_min) return status(errc::invalid_argument, "is unknown").about("kind");
+  if (params.rule > rounding::single_rounding_away) return status(errc::invalid_argument, "is unknown").about("rule");
   TENLAY_TRY(params.axes.check().about("axes"));
   if (gives_position(params.kind) && params.axes.size() != 1)
     return status(errc::invalid_argument, "a position is along one").about("axes").got(params.axes.size());

@@ -65,8 +65,8 @@ TENLAY_ENTRY void run_reduce(const reduce_kernel& kernel, const reduce_params& p
   if (kernel.kind == total_kind::sum) {
     const index_t count = reduced_count(input, output);
     const fixed_point_factor factor = reduce_factor(params, carried.totals != nullptr ? carried.count : count);
-    work.scaling = {normalized({0, factor.multiplier, factor.shift}, rounding::double_rounding),
-                    params.output_zero_point};
+    const rounding rule = in_fixed_point(params.rule);
+    work.scaling = {normalized({0, factor.multiplier, factor.shift}, rule), params.output_zero_point, rule};
     work.excess = params.input_zero_point * static_cast<std::int32_t>(count);
   }
   reducer(work, params, input, output, carried).run(threads);

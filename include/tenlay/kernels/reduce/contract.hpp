@@ -25,10 +25,11 @@ struct reduce_block {
   std::int32_t* totals;
 };
 
-/// clamp(the total scaled under double rounding + zero_point).
+/// clamp(the total scaled under a fixed-point rule + zero_point).
 struct total_scaling {
   channel_factors factors;  // `normalized`, with no bias.
   std::int32_t zero_point;
+  rounding rule = rounding::double_rounding;
 };
 
 struct reduce_kernel {

@@ -35,7 +35,7 @@ void fold_rows(const reduce_block& given) noexcept {
 inline void finish_totals(const std::int32_t* totals, index_t count, const total_scaling& scaling,
                           std::int8_t* out) noexcept {
   const wide_scaler scale(int32_lanes{}, in_each_lane(scaling.factors.multiplier), in_each_lane(scaling.factors.shift),
-                          rounding::double_rounding);
+                          scaling.rule);
   const std::int32_t zero_point = scaling.zero_point;
   const index_t whole = in_registers(count);
   for (index_t i = 0; i < whole; i += lane_count)

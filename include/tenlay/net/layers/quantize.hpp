@@ -2,6 +2,7 @@
 
 #include "tenlay/core/spec/activation.hpp"
 #include "tenlay/net/schedule.hpp"
+#include "tenlay/ops/convert.hpp"
 #include "tenlay/ops/quantize.hpp"
 
 namespace tenlay::net {
@@ -47,6 +48,26 @@ struct dequantize {
   }
 
   quantization constants;
+  dtype to = dtype::f32;
+};
+
+/// `tenlay::convert`.
+struct convert {
+  static constexpr std::string_view name = "convert";
+  static constexpr int input_count = 1;
+
+  TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
+    return plan::custom("", {}, inputs[0].sizes, to).with_rows({});
+  }
+
+  TENLAY_KEYED unary_spec spec(const sides& tensors) const noexcept {
+    return {unary_kind::cast, tensors.inputs[0], to};
+  }
+
+  TENLAY_KEYED status run(const call& with) const noexcept {
+    return tenlay::convert(with.input(), with.output(), with.threads());
+  }
+
   dtype to = dtype::f32;
 };
 

@@ -13,7 +13,7 @@ constexpr plan::strategy layouts_of(plan::strategy strategy) noexcept {
 
 constexpr layout_need need_of(const plan::node& node, plan::strategy strategy) noexcept {
   using plan::op;
-  if (node.kind == op::custom) return node.layout;
+  if (node.kind == op::custom || node.is_lent) return node.layout;
   if (node.per_channel && (node.kind == op::quantize || node.kind == op::dequantize)) return layout_need::planar;
   const bool declares_its_order =
       strategy == plan::strategy::legacy && (node.kind == op::dequantize || node.kind == op::output);
@@ -141,9 +141,10 @@ class layout_chooser {
     TENLAY_TRY(needs.make(graph_.size()));
     for (int user = 0; user < graph_.size(); ++user) {
       const bool in_sequence = is(user, plan::op::output) || is(user, plan::op::reshape);
-      if (in_sequence || is(user, plan::op::input)) needs[user] = layout_need::planar;
+      const layout_need own = need_of(graph_.node(user), strategy_);
+      if (in_sequence || is(user, plan::op::input)) needs[user] = own;
       for (const int input : graph_[user].inputs) {
-        if (in_sequence) needs[input] = layout_need::planar;
+        if (in_sequence && needs[input] != layout_need::planar) needs[input] = own;
         if (needs[input] == layout_need::either && graph_[user].channels_last && !converts(user))
           needs[input] = layout_need::channels_last;
       }

@@ -25,6 +25,7 @@ class scheduler {
     const int count = graph_.size();
     int boundaries = 0;
     for (int i = 0; i < count; ++i) boundaries += kind(i) == plan::op::input || kind(i) == plan::op::output ? 1 : 0;
+    for (int i = 0; i < count; ++i) TENLAY_TRY(check_lent(i));
     TENLAY_TRY(made_.tensors.reserve(2 * count));
     TENLAY_TRY(made_.steps.reserve(2 * count));
     TENLAY_TRY(made_.buffers.reserve(3 * count));
@@ -49,6 +50,15 @@ class scheduler {
 
  private:
   constexpr plan::op kind(int index) const noexcept { return graph_.node(index).kind; }
+
+  constexpr status check_lent(int index) const noexcept {
+    const plan::node& node = graph_.node(index);
+    if (!node.is_lent) return {};
+    if ((node.kind != plan::op::input && node.kind != plan::op::output) || strategy_ != plan::strategy::fused ||
+        !views_)
+      return {errc::invalid_argument, "only an input or an output can be lent, and only to a fused plan with views"};
+    return check_rank(node.steps.size(), graph_[index].sizes.size()).about("the strides of a lent tensor");
+  }
 
   /// Inputs are there at time 0, and step i runs at time i + 1.
   constexpr int now() const noexcept { return made_.steps.size() + 1; }
@@ -177,6 +187,29 @@ class scheduler {
     if (!is_ready) add_step({plan::op::layout_copy, maker, {step.inputs[0]}, 1, step.node});
   }
 
+  /// Its maker writes straight to it, if that fills a buffer of its own in just this layout.
+  constexpr void add_lent_output(const plan::step& step) noexcept {
+    const plan::planned_tensor& source = made_.tensors[step.inputs[0]];
+    const dims& strides = graph_.node(step.node).steps;
+    plan::planned_tensor& output = made_.tensors[step.node];
+    if (source.buffer != plan::none && made_.buffers[source.buffer].bytes == bytes_of(source.sizes, source.type) &&
+        source.offset == 0 && lie_alike(source, source.sizes, strides, 0)) {
+      output = source;
+    } else {
+      output.node = graph_[step.node].inputs[0];
+      set_strides(output, strides);
+      add_step({plan::op::layout_copy, output.node, {step.inputs[0]}, 1, step.node});
+    }
+    made_.buffers[output.buffer].bytes = 0;
+  }
+
+  constexpr void add_input(int index) noexcept {
+    allocate(index, 0);
+    if (!graph_.node(index).is_lent) return;
+    set_strides(made_.tensors[index], graph_.node(index).steps);
+    made_.buffers[made_.tensors[index].buffer].bytes = 0;
+  }
+
   /// It has its source's layout, if that has one.
   constexpr void add_slice(int index, const plan::planned_tensor& source) noexcept {
     const plan::node& node = graph_.node(index);
@@ -191,14 +224,14 @@ class scheduler {
   }
 
   constexpr void add(int index) noexcept {
-    if (kind(index) == plan::op::input) allocate(index, 0);
-    if (kind(index) == plan::op::input || kind(index) == plan::op::constant) return;
+    if (kind(index) == plan::op::input) return add_input(index);
+    if (kind(index) == plan::op::constant) return;
     plan::step step{kind(index), index, {}, 0, index};
     for (const int input : graph_[index].inputs) step.inputs[step.input_count++] = read(index, input);
 
     const plan::planned_tensor& source = made_.tensors[step.inputs[0]];
     const plan::planned_tensor& output = made_.tensors[index];
-    if (step.kind == plan::op::output) return add_output(step);
+    if (step.kind == plan::op::output) return graph_.node(index).is_lent ? add_lent_output(step) : add_output(step);
     if (step.kind == plan::op::slice && views_) return add_slice(index, source);
     if (step.kind == plan::op::reshape) {
       const result<dims> strides = reshaped_strides(source.sizes, source.strides(), output.sizes);

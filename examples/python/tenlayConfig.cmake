@@ -1,0 +1,10 @@
+# Lies in a Python environment's share/cmake/tenlay, and leads to the copy that its package holds.
+set(tenlay_prefix ${CMAKE_CURRENT_LIST_DIR}/../../..)
+file(GLOB tenlay_configs ${tenlay_prefix}/lib*/python*/*-packages/tenlay/share/cmake/tenlay/tenlayConfig.cmake)
+if(tenlay_configs)
+  list(GET tenlay_configs 0 tenlay_config)
+  include(${tenlay_config})
+else()
+  set(tenlay_FOUND OFF)
+  set(tenlay_NOT_FOUND_MESSAGE "Set tenlay_DIR to the folder that `tenlay --cmake-dir` prints.")
+endif()
