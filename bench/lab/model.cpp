@@ -9,7 +9,6 @@
 
 #include "bench/lab/layers.hpp"
 #include "bench/lab/limits.hpp"
-#include "bench/lab/values.hpp"
 #include "support/must.hpp"
 #include "support/text.hpp"
 
@@ -78,7 +77,6 @@ model load_network_file(const options& given, value_source& values) {
   tenlay::detail::stand_in_arrays nothing;
   check_limits(with_layers(file, nothing));
   model made = with_layers(file, values);
-  made.has_seeded_weights = values.has_seeded();
   if (given.needs_outline) made.outline = outline_of(made, file);
   made.network = support::must(tenlay::net::simplified(std::move(made.network)));
   return made;
@@ -107,6 +105,20 @@ int model::first_on_floats() const {
   return known.status().code() == tenlay::errc::unsupported ? static_cast<int>(known.status().node()) : plan::none;
 }
 
+std::vector<bool> model::outputs_from_floats() const {
+  std::vector<bool> by_node;
+  std::vector<bool> by_output;
+  for (int i = 0; i < network.nodes().size(); ++i) {
+    const tenlay::net::node_facts& facts = network.facts({i});
+    bool from_floats = node(i).kind != plan::op::input && tenlay::detail::is_narrow_float(facts.type);
+    for (const tenlay::net::tensor input : facts.inputs)
+      from_floats = from_floats || (input.node != plan::none && by_node[static_cast<std::size_t>(input.node)]);
+    by_node.push_back(from_floats);
+    if (node(i).kind == plan::op::output) by_output.push_back(from_floats);
+  }
+  return by_output;
+}
+
 std::vector<int> model::unsupported() const {
   std::vector<int> found;
   for (int i = 0; i < network.layers().size(); ++i) {
@@ -124,24 +136,33 @@ void model::check_supported() const {
   }
 }
 
-model load_model(const options& given, support::input_files& files) {
+model read_model(const options& given, value_source& values, support::input_files& files) {
   const bool is_built_in = !built_in_text(support::lower_case(given.network)).empty();
   if (!is_built_in) files.add(given.network);
-  value_source values(given.weights, files);
-  model made = !is_built_in && is_tflite(given.network) ? load_tflite(given) : load_network_file(given, values);
+  return !is_built_in && is_tflite(given.network) ? load_tflite(given) : load_network_file(given, values);
+}
 
+void add_inputs(model& subject, const options& given, value_source& values, support::input_files& files) {
   const value_source numbered(given.inputs, files);
-  for (int i = 0; i < made.network.nodes().size(); ++i) {
-    if (made.node(i).kind != plan::op::input) continue;
-    const tenlay::net::node_facts& input = made.network.facts({i});
+  std::vector<tenlay::any_tensor> made;
+  for (int i = 0; i < subject.network.nodes().size(); ++i) {
+    if (subject.node(i).kind != plan::op::input) continue;
+    const tenlay::net::node_facts& input = subject.network.facts({i});
     const tenlay::dims sizes = tenlay::detail::gathered(input.sizes, input.caller_axes);
-    made.inputs.push_back(given.inputs.empty() ? values.input(std::string(made.node(i).name), input.type, sizes)
-                                               : numbered.read(std::to_string(made.inputs.size()), input.type, sizes));
+    made.push_back(given.inputs.empty() ? values.input(std::string(subject.node(i).name), input.type, sizes)
+                                        : numbered.read(std::to_string(made.size()), input.type, sizes));
   }
-  if (!given.inputs.empty() && numbered.has(std::to_string(made.inputs.size()))) {
-    throw std::runtime_error(given.inputs + ": has " + std::to_string(made.inputs.size()) + ".npy, but the model has " +
-                             std::to_string(made.inputs.size()) + " input(s)");
+  if (!given.inputs.empty() && numbered.has(std::to_string(made.size()))) {
+    throw std::runtime_error(given.inputs + ": has " + std::to_string(made.size()) + ".npy, but the model has " +
+                             std::to_string(made.size()) + " input(s)");
   }
+  subject.inputs = std::move(made);
+}
+
+model load_model(const options& given, support::input_files& files) {
+  value_source values(given.weights, files);
+  model made = read_model(given, values, files);
+  add_inputs(made, given, values, files);
   return made;
 }
 

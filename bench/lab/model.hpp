@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/lab/options.hpp"
+#include "bench/lab/values.hpp"
 #include "support/input_files.hpp"
 
 namespace lab {
@@ -18,7 +19,6 @@ struct model {
   tenlay::net::network network{};
   std::vector<tenlay::any_tensor> inputs{};  ///< As the caller sees them.
   tenlay::plan::outline outline{};           ///< Its operators as the file has them. Only `--target` needs it.
-  bool has_seeded_weights = false;
 
   const tenlay::plan::node& node(int index) const { return network.nodes()[index]; }
 
@@ -26,6 +26,8 @@ struct model {
 
   /// The first node that computes on floats, or `plan::none`.
   int first_on_floats() const;
+  /// For each output, whether a layer on the way to it makes floats.
+  std::vector<bool> outputs_from_floats() const;
   /// An opaque node for each of the file's operators that cannot run.
   std::vector<int> unsupported() const;
   /// Throws if there is one, with its cause.
@@ -38,7 +40,11 @@ struct model {
   void must(const tenlay::status& outcome) const;
 };
 
-/// @param files Gets each file that is read.
+/// One with no inputs yet.
+model read_model(const options& given, value_source& values, support::input_files& files);
+void add_inputs(model& subject, const options& given, value_source& values, support::input_files& files);
+
+/// Both of those. @param files Gets each file that is read.
 model load_model(const options& given, support::input_files& files);
 
 }  // namespace lab

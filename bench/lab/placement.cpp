@@ -67,11 +67,12 @@ bool agree_but_for_rounding(const tenlay::any_const_view& found, const tenlay::a
 
 void check_agreement(std::vector<any_tensor>& first, std::vector<any_tensor> outputs, const placement& placed) {
   const bool rounds = placed.subject().first_on_floats() != plan::none;
+  const std::vector<bool> from_floats = placed.subject().outputs_from_floats();
   for (std::size_t i = 0; i < first.size(); ++i) {
     const tenlay::any_view found = outputs[i].view();
     const auto bytes = static_cast<std::size_t>(found.element_count() * size_of(found.dtype()));
     if (std::memcmp(found.data(), first[i].view().data(), bytes) == 0 ||
-        (rounds && agree_but_for_rounding(found, first[i])))
+        (rounds && from_floats[i] && agree_but_for_rounding(found, first[i])))
       continue;
     throw std::runtime_error("output " + std::to_string(i) + " differs under " +
                              std::string(name_of(placed.strategy())) + ", which is a fault in tenlay");

@@ -1,5 +1,5 @@
 // Three of tenlay's operators as ExecuTorch kernels. Linking or loading this library registers them.
-// operators.py declares the same three for export.
+// operators.py declares the same three for export. A kernel has no state, so these read their weights in place.
 #include <executorch/extension/kernel_util/make_boxed_from_unboxed_functor.h>
 #include <tenlay/interop/executorch.hpp>
 #include <tenlay/ops/conv2d_s8.hpp>
@@ -10,21 +10,12 @@
 #include <cstdint>
 #include <optional>
 
-#include "examples/executorch/layer_cache.hpp"
-
 namespace {
 
 using executorch::aten::IntArrayRef;
 using executorch::aten::Tensor;
 using executorch::runtime::KernelRuntimeContext;
 using tenlay::from_executorch_const;
-
-constexpr std::size_t most_cached_bytes = std::size_t{256} << 20;
-
-support::layer_cache<tenlay::conv2d_s8>& packed_convolutions() {
-  static support::layer_cache<tenlay::conv2d_s8> cache(most_cached_bytes);
-  return cache;
-}
 
 /// What does not fit stays out of range, for `create` to refuse.
 std::int32_t narrowed(std::int64_t value) {
@@ -53,17 +44,9 @@ tenlay::status convolve(KernelRuntimeContext& context, const Tensor& input, cons
   TENLAY_TRY(filters.status().about("weights"));
   TENLAY_TRY(offsets.status().about("bias"));
   TENLAY_TRY(factors.status().about("scales"));
-  support::layer_source source(
-      {params.stride.height, params.padding.top, params.groups, params.input_zero_point, params.output_zero_point});
-  for (const Tensor* constant : {&weights, bias ? &*bias : nullptr, &scales}) source.add(constant);
-
-  auto layer = packed_convolutions().find(source);
-  if (layer == nullptr) {
-    auto created = tenlay::conv2d_s8::create(*filters, *offsets, tenlay::requantization::fp32(*factors), params);
-    TENLAY_TRY(created.status());
-    const std::size_t bytes = *tenlay::conv2d_s8::storage_bytes(filters->sizes(), params);
-    layer = packed_convolutions().keep(source, std::move(*created), bytes);
-  }
+  const auto layer =
+      tenlay::conv2d_s8::create_in_place(*filters, *offsets, tenlay::requantization::fp32(*factors), params);
+  TENLAY_TRY(layer.status());
   return tenlay::run_in_executorch(context, *layer, input, out);
 }
 
@@ -78,7 +61,6 @@ Tensor& conv2d_s8_out(KernelRuntimeContext& context, const Tensor& input, const 
   return out;
 }
 
-/// Reading the weights in place costs less than checking that a packed copy is still theirs.
 tenlay::status multiply(KernelRuntimeContext& context, const Tensor& input, const Tensor& weights,
                         const std::optional<Tensor>& bias, Tensor& out) {
   const auto matrix = from_executorch_const(weights);
@@ -97,9 +79,6 @@ Tensor& linear_bf16_out(KernelRuntimeContext& context, const Tensor& input, cons
 }
 
 }  // namespace
-
-/// How many times a convolution's weights have been packed. It stands still while the cache holds every layer in use.
-extern "C" std::int64_t tenlay_times_packed() { return packed_convolutions().times_kept(); }
 
 EXECUTORCH_LIBRARY(tenlay, "to_dim_order_copy.out", to_dim_order_copy_out);
 EXECUTORCH_LIBRARY(tenlay, "conv2d_s8.out", conv2d_s8_out);

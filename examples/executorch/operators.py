@@ -7,8 +7,7 @@ import torch
 from executorch.extension.pybindings import portable_lib  # noqa: F401 - holds the registry that the kernels join.
 from torch import nn
 
-_kernels = ctypes.CDLL(os.environ["TENLAY_MODULES"] + "/libtenlay_executorch_kernels.so")
-times_packed = ctypes.CFUNCTYPE(ctypes.c_int64)(("tenlay_times_packed", _kernels))
+ctypes.CDLL(os.environ["TENLAY_MODULES"] + "/libtenlay_executorch_kernels.so")
 
 # The kernels ignore `key`. Programs that are already exported pass it, and ExecuTorch finds arguments by position.
 _library = torch.library.Library("tenlay", "DEF")

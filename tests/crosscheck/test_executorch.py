@@ -3,7 +3,6 @@
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 import torch
@@ -102,48 +101,6 @@ def test_a_program_runs_the_weights_file_that_it_is_given(name, tmp_path):
     check(first, 0)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(check_often, [first, load(1)], [0, 1]))
-
-
-class GivenConstants(nn.Module):
-    def forward(self, x, weights, bias, scales):
-        return torch.ops.tenlay.conv2d_s8(x, weights, bias, scales, 1, 0, 1, 0, 0)
-
-
-def convolution_of(channels):
-    """Its constants are inputs, so that a test chooses their addresses."""
-    inputs = (
-        torch.ones(1, channels, 1, 1, dtype=torch.int8),
-        torch.zeros(channels, channels, 1, 1, dtype=torch.int8),
-        torch.zeros(channels, dtype=torch.int32),
-        torch.ones(channels),
-    )
-    planning = compare.MemoryPlanningPass(alloc_graph_input=False)
-    program = to_edge(torch.export.export(GivenConstants(), inputs)).to_executorch(
-        ExecutorchBackendConfig(memory_planning_pass=planning)
-    )
-    return portable_lib._load_for_executorch_from_buffer(program.buffer), inputs
-
-
-def test_weights_are_packed_again_just_when_a_byte_changes_at_their_address():
-    module, inputs = convolution_of(40)
-    for constant, value, expected in zip(inputs[1:], (3, 4, 2), (3, 7, 14), strict=True):
-        before = operators.times_packed()
-        constant.view(-1)[-1] = value
-        assert [module.forward(inputs)[0].flatten()[-1] for _ in range(3)] == [expected] * 3
-        assert operators.times_packed() == before + 1
-
-
-def test_layers_that_are_gone_do_not_fill_the_memory():
-    def resident_bytes():
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
-
-    module, (x, weights, *rest) = convolution_of(2048)
-    memory = torch.zeros(weights.numel() + 150, dtype=torch.int8)
-    before, packed = resident_bytes(), operators.times_packed()
-    for start in range(150):  # 1.2 GB, if all were kept.
-        module.forward((x, memory[start : start + weights.numel()].view_as(weights), *rest))
-    assert operators.times_packed() == packed + 150
-    assert resident_bytes() - before < 400e6
 
 
 def test_a_refusal_fails_the_run_and_is_logged(capfd):

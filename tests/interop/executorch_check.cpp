@@ -1,5 +1,5 @@
 // Links ExecuTorch's runtime, so it is built with the cross-checks.
-#include <tenlay/interop/executorch.hpp>
+#include <tenlay/interop/executorch_backend.hpp>
 // The header above comes first, to show that it stands alone.
 #include <executorch/runtime/platform/runtime.h>
 #include <catch2/catch_test_macros.hpp>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/must.hpp"
+#include "tests/support/made_blob.hpp"
 
 using namespace tenlay;
 using executorch::aten::ScalarType;
@@ -74,7 +75,8 @@ TEST_CASE("the pool runs each index once, and no worker twice at a time") {
       --busy[static_cast<std::size_t>(worker)];
     };
     pool.run(count, task(body));
-    CHECK(std::count(runs.begin(), runs.end(), 1) == count);
+    pool.with_team([&](const executor& team) { team.run(count, body); });
+    CHECK(std::count(runs.begin(), runs.end(), 2) == count);
   }
 }
 
@@ -98,4 +100,35 @@ TEST_CASE("a kernel takes its scratch from the temporary allocator, and leaves i
   CHECK(sums[0] == 0);
   CHECK(run(1 << 20, 2) == errc::ok);
   CHECK(sums[15] == 8);
+}
+
+TEST_CASE("including the header registers a backend, whose arena is the temporary allocator's") {
+  namespace runtime = executorch::runtime;
+  runtime::runtime_init();
+  REQUIRE(executorch_backend_registration == Error::Ok);
+  const runtime::BackendInterface* const backend = runtime::get_backend_class("TenlayBackend");
+  std::string blob = testing::made_blob("input x sizes=2,3\nadd y x x\noutput y\n");
+  const auto scribble = [](void* /*context*/, void* data, std::size_t size) { std::memset(data, 0, size); };
+  runtime::FreeableBuffer buffer(blob.data(), blob.size(), scribble);
+  runtime::BackendInitContext starting(nullptr);
+  const runtime::Result<void*> handle = backend->init(starting, &buffer, {});
+  REQUIRE(handle.ok());
+  CHECK(blob[0] == 0);
+
+  float values[6] = {1, 2, 3, 4, 5, 6};
+  float sums[6] = {};
+  executorch_tensor input = must(to_executorch(make_view<contiguous<2>>(values, 2, 3)));
+  executorch_tensor output = must(to_executorch(make_view<contiguous<2>>(sums, 2, 3)));
+  runtime::EValue from(input.handle());
+  runtime::EValue to(output.handle());
+  runtime::EValue* arguments[] = {&from, &to};
+  runtime::BackendExecutionContext without_memory;
+  CHECK(backend->execute(without_memory, *handle, arguments) == Error::MemoryAllocationFailed);
+  CHECK(sums[5] == 0);
+  std::vector<std::uint8_t> memory(1 << 16);
+  runtime::MemoryAllocator temporary(1 << 16, memory.data());
+  runtime::BackendExecutionContext with_memory(nullptr, &temporary);
+  CHECK(backend->execute(with_memory, *handle, arguments) == Error::Ok);
+  CHECK(sums[5] == 12);
+  backend->destroy(*handle);
 }

@@ -224,7 +224,7 @@ TEST_CASE("a blob that is cut short, changed in any byte or of a later version i
   }
   CHECK_REFUSED(reading(std::string(whole).replace(4, 1, "\2")), unsupported, "version (expected 1, got 2)");
   // Stored programs depend on this.
-  CHECK(detail::read<std::uint64_t>(&whole[8]) == 0U);
+  CHECK(detail::read<std::uint64_t>(&whole[8]) == 0x8CE11CC6C6DF11F5U);
 }
 
 TEST_CASE("a line of a blob that makes no sense is named") {

@@ -3,6 +3,7 @@
 import copy
 import math
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -291,3 +292,10 @@ def test_the_command_exports_what_load_runs(tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-m", "tenlay", "export", "model.py:net", "net.txt", *options], check=True)
     module, x = nn.Conv2d(3, 4, 3), torch.randn(1, 3, 8, 8).contiguous(memory_format=torch.channels_last)
     torch.testing.assert_close(torch.from_numpy(tenlay.load("net.txt", "weights")(x)), module(x))
+
+
+def test_the_code_in_the_manual(capsys):
+    page = Path(__file__).parents[2] / "docs" / "executorch.md"
+    [block] = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    exec(block)
+    assert capsys.readouterr().out == "[]\n"

@@ -40,7 +40,9 @@ def test_in_float_it_takes_all_at_any_batch(name):
 
 def test_executorch_verifies_a_bundle(tmp_path):
     source = PretrainedModel(MODELS["mobilenet_v3"])
-    images = [source.batch_of([SHIPPED / each]).contiguous(memory_format=torch.channels_last) for each in PHOTOGRAPHS[:2]]
+    images = [
+        source.batch_of([SHIPPED / each]).contiguous(memory_format=torch.channels_last) for each in PHOTOGRAPHS[:2]
+    ]
     (tmp_path / "model.pte").write_bytes(lowered(source.model, (images[0],)).buffer)
     cases = []
     for index, image in enumerate(images):

@@ -76,7 +76,9 @@ class model {
 
     const nb::gil_scoped_release unlocked;
     support::input_files files;
-    subject_ = lab::load_model(given, files);
+    lab::value_source values(given.weights, files);
+    subject_ = lab::read_model(given, values, files);
+    has_seeded_weights_ = values.has_seeded();
     auto created = net::runner::create(subject_.network);
     subject_.must(created.status());
     operators_ = *std::move(created);
@@ -120,13 +122,19 @@ class model {
 
   nb::dict plan(const std::string& strategy) const { return plan_of(planned_as(strategy), operators_); }
 
-  nb::list times(const std::string& strategy, int runs) const {
+  nb::list times(const std::string& strategy, int runs) {
     if (runs < 1 || runs > 1'000'000) throw std::runtime_error("runs: must be from 1 to 1000000");
     subject_.check_supported();
+    if (subject_.inputs.empty()) {
+      support::input_files none;
+      lab::value_source seeded("", none);
+      lab::add_inputs(subject_, {}, seeded, none);
+    }
     return times_of(planned_as(strategy), operators_, runs);
   }
 
   const lab::model& subject() const { return subject_; }
+  bool has_seeded_weights() const { return has_seeded_weights_; }
 
  private:
   lab::trial planned_as(const std::string& strategy) const {
@@ -146,6 +154,7 @@ class model {
   lab::model subject_;
   net::runner operators_;
   bool can_run_ = false;
+  bool has_seeded_weights_ = false;
   net::direct_plans plans_;
   std::vector<any_tensor> spare_arenas_;
 };
@@ -166,7 +175,7 @@ void bind_model(nb::module_& module) {
           arg("target"))
       .def_prop_ro("inputs", [](const model& self) { return sides_of(self.subject().network, op::input); })
       .def_prop_ro("outputs", [](const model& self) { return sides_of(self.subject().network, op::output); })
-      .def_prop_ro("has_seeded_weights", [](const model& self) { return self.subject().has_seeded_weights; });
+      .def_prop_ro("has_seeded_weights", &model::has_seeded_weights);
   module.def(
       "set_isa_limit",
       [](const std::string& tier) { tenlay::set_isa_limit(support::tier_named(support::lower_case(tier))); },
