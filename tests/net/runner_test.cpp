@@ -181,3 +181,40 @@ TEST_CASE("a pad joins the convolution whose zero point it holds, and what is no
   CHECK(outputs_of(simple, must(net::runner::create(simple))) == expected);
   CHECK_REFUSED(net::plan_network(simple, earlier), invalid_argument, "one network");
 }
+
+TEST_CASE("a table joins the layer before it just when it only clamps what that gives") {
+  random_source random(82);
+  const test_tensor weights = test_tensor::of(dense({4, 4, 1, 1}), random_int8s(random, 16));
+  const test_tensor x = test_tensor::of(dense({1, 4, 9, 9}), random_int8s(random, 324));
+  const test_tensor scales = test_tensor::vector(std::vector<float>{0.01F});
+  const auto range = [&] {
+    const std::int32_t low = random.between(-128, 127);
+    return int8_range{low, random.between(low, 127)};
+  };
+  const auto output_of = [&](const net::network& graph) {
+    const test_tensor y(dtype::i8, dense({1, 4, 9, 9}));
+    const net::runner runner = must(net::runner::create(graph));
+    const net::planned_network planned = must(net::plan_network(graph, runner));
+    must(runner.run(planned, {x}, {y}));
+    return y.values<std::int8_t>();
+  };
+  for (int trial = 0; trial < 200; ++trial) {
+    conv2d_params params;
+    add_params sum;
+    params.clamp = sum.clamp = range();
+    byte_table table = must(table_of(range()));
+    const bool is_clamp = trial % 4 < 2 || params.clamp.high - params.clamp.low < 2;
+    if (!is_clamp) table.entries[static_cast<std::uint8_t>(params.clamp.low + 1)] ^= 64U;
+
+    net::network model;
+    const net::tensor image = must(model.input("", {1, 4, 9, 9}, dtype::i8));
+    const net::conv conv(weights, no_bias, requantization::fp32(scales), params);
+    const net::tensor y =
+        must(trial % 2 == 0 ? model.add("", conv, {image}) : model.add("", net::add(sum), {image, image}));
+    must(model.output(must(model.add("", net::lookup(table), {y}))));
+    const int8s expected = output_of(model);
+    const net::network simple = must(net::simplified(std::move(model)));
+    REQUIRE(simple.nodes().size() == (is_clamp ? 3 : 4));
+    REQUIRE(output_of(simple) == expected);
+  }
+}

@@ -1,6 +1,7 @@
 // Rewrites of a network that change no bit of its integer results, and keep float ones within their bounds.
 #pragma once
 
+#include "tenlay/net/layers/linear.hpp"
 #include "tenlay/net/passes/elementwise.hpp"
 #include "tenlay/net/passes/floats.hpp"
 #include "tenlay/net/passes/movement.hpp"
@@ -10,7 +11,8 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
 inline result<net::tensor> join_arithmetic(rewriter& edit, net::tensor at) {
-  for (const rewriter::pass next : {join_mul_and_add, join_residual, join_clamp<net::conv_f32>,
+  for (const rewriter::pass next : {join_mul_and_add, join_clamping_table<net::conv>, join_clamping_table<net::linear>,
+                                    join_clamping_table<net::add>, join_residual, join_clamp<net::conv_f32>,
                                     join_clamp<net::linear_f32>, join_clamp<net::add_f32>, join_clamp<net::mul_f32>}) {
     if (const result<net::tensor> better = next(edit, at); better.ok() && better->node != at.node) return better;
   }

@@ -81,7 +81,7 @@ class conv2d_s8 {
   /// How much `scratch` a run with these layouts and threads needs. 0 if `run` would refuse the shapes.
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
-    return created() ? detail::plan_conv(state_, input, output, threads.concurrency())->scratch_bytes : 0;
+    return created() ? detail::plan_conv(state_, input, output, threads)->scratch_bytes : 0;
   }
 
   /// Enough `scratch` for any layouts and up to these sizes and threads, before the operator or its tensors exist.
@@ -181,7 +181,7 @@ class conv2d_s8 {
   TENLAY_KEYED status run_as(const detail::conv_state& state, const any_const_view& input, const any_view& output,
                              Memory memory, const executor& threads) const noexcept {
     if (!created()) return detail::not_created;
-    const result<detail::conv_tiling> tiling = detail::plan_conv(state, input, output, threads.concurrency());
+    const result<detail::conv_tiling> tiling = detail::plan_conv(state, input, output, threads);
     TENLAY_TRY(tiling.status());
     detail::buffer working;
     TENLAY_TRY(prepare_run(input, output, memory, tiling->scratch_bytes, working));

@@ -128,9 +128,8 @@ class linear_s8 {
     TENLAY_TRY(check(input, output));
     if (detail::has_no_elements(output.sizes())) return {};
     const detail::loop_nest<2> rows = detail::row_loops(input, output);
-    const result<detail::conv_tiling> tiling =
-        detail::plan_conv(conv_.state_, detail::as_images(input, rows, 0, 0), detail::as_images(output, rows, 1, 0),
-                          threads.concurrency());
+    const result<detail::conv_tiling> tiling = detail::plan_conv(conv_.state_, detail::as_images(input, rows, 0, 0),
+                                                                 detail::as_images(output, rows, 1, 0), threads);
     TENLAY_TRY(tiling.status());
     detail::buffer working;
     TENLAY_TRY(conv_.prepare_run(input, output, memory, tiling->scratch_bytes, working));

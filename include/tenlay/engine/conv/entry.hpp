@@ -51,7 +51,7 @@ TENLAY_ENTRY bool pack_conv(const conv_state& conv, std::byte* packed) noexcept;
 
 /// Checks the two views, and tiles the output.
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,
-                                           int workers) noexcept;
+                                           const executor& threads) noexcept;
 
 TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, const std::byte* packed,
                            const any_const_view& input, const any_view& output, std::byte* scratch_memory,

@@ -60,9 +60,10 @@ inline void run_tile(const conv_state& conv, const conv_tiling& tiling, const co
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,
-                                           int workers) noexcept {
+                                           const executor& threads) noexcept {
   TENLAY_TRY(check_conv_views(conv.packed, input, output));
-  return tile_conv(conv.packed, output.sizes(), detours_for(conv.packed, input, output), workers);
+  return tile_conv(conv.packed, output.sizes(), detours_for(conv.packed, input, output),
+                   {threads.concurrency(), threads.is_awake()});
 }
 
 TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, const std::byte* packed,

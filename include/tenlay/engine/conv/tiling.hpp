@@ -69,11 +69,11 @@ TENLAY_TARGET_CONSTEXPR inline tile_budget budget_of(const conv_weights& packed)
 
 /// @param output Sizes from `conv_output_sizes`.
 TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights& packed, const dims& output,
-                                                             conv_detours detours, int workers) noexcept {
+                                                             conv_detours detours, crew threads) noexcept {
   if (output[0] == 0) return conv_tiling{};
   const tile_budget budget = budget_of(packed);
   conv_tiling tile{};
-  static_cast<tile_plan&>(tile) = plan_tiles(packed, budget, output, workers);
+  static_cast<tile_plan&>(tile) = plan_tiles(packed, budget, output, threads);
 
   const bool by_patches = packed.method == conv_method::winograd;
   const tile_room room = room_for(packed, budget, output);
@@ -103,7 +103,7 @@ TENLAY_TARGET_CONSTEXPR inline result<conv_tiling> tile_conv(const conv_weights&
     tile.panels_offset = layout.add(panel_bytes(packed, room.channels));
     tile.factors_offset = layout.add(factor_pitch(packed, room.channels) * 4 * factor_rows);
   }
-  TENLAY_TRY(set_scratch(tile, layout, workers));
+  TENLAY_TRY(set_scratch(tile, layout, threads.workers));
   return tile;
 }
 

@@ -67,7 +67,7 @@ constexpr conv_cuts shared_among(const conv_layout& conv, const conv_cuts& cuts,
     const index_t by_pixels = ceil_div(workers, by_channels);
     (next.rows.units() >= by_pixels ? next.rows : next.columns).cut_into_multiple(by_pixels);
     const std::int64_t span = makespan(conv, next, copies, workers);
-    if (span < least) best = next, least = span;
+    if (span < least) best = next, least = by_channels == 1 ? span - span / 8 : span;
   }
   return best;
 }

@@ -56,9 +56,9 @@ TENLAY_ENTRY bool pack_conv(const conv_state& conv, std::byte* packed) noexcept 
 }
 
 TENLAY_ENTRY result<conv_tiling> plan_conv(const conv_state& conv, const any_const_view& input, const any_view& output,
-                                           int workers) noexcept {
+                                           const executor& threads) noexcept {
   TENLAY_TRY(check_conv_views(conv.packed, input, output));
-  return tile_conv(conv.packed, output.sizes(), workers);
+  return tile_conv(conv.packed, output.sizes(), threads.concurrency());
 }
 
 TENLAY_ENTRY void run_conv(const conv_state& conv, const conv_tiling& tiling, const std::byte* packed,

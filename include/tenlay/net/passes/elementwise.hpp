@@ -62,6 +62,28 @@ inline result<net::tensor> tabulate_pair(rewriter& edit, net::tensor at) {
   return edit.add(net::lookup(both), {root});
 }
 
+/// A table that only clamps narrows the clamp of the int8 layer before it.
+template <class Layer>
+result<net::tensor> join_clamping_table(rewriter& edit, net::tensor at) {
+  const auto* const table = edit.as<net::lookup>(at);
+  const net::tensor x = edit.input_of(at);
+  const Layer* const before = table == nullptr ? nullptr : edit.as<Layer>(x);
+  if (before == nullptr || !edit.has_one_reader(x) || table->params.to != dtype::i8) return at;
+  const auto entry = [&](std::int32_t value) -> std::int32_t {
+    return static_cast<std::int8_t>(table->params.entries[static_cast<std::uint8_t>(value)]);
+  };
+  const int8_range own = before->params.clamp;
+  const int8_range both{entry(own.low), entry(own.high)};
+  bool only_clamps = own.low <= own.high && both.low <= both.high;
+  for (std::int32_t value = larger(own.low, -128); only_clamps && value <= smaller(own.high, 127); ++value)
+    only_clamps = entry(value) == clamped(value, both.low, both.high);
+  if (!only_clamps) return at;
+  Layer joined = *before;
+  joined.params.clamp = both;
+  return Layer::input_count == 1 ? edit.add(joined, {edit.input_of(x)})
+                                 : edit.add(joined, {edit.input_of(x), edit.input_of(x, 1)});
+}
+
 /// What is left of a batch norm that no convolution could take.
 inline result<net::tensor> join_mul_and_add(rewriter& edit, net::tensor at) {
   const auto* const sum = edit.as<net::add>(at);
