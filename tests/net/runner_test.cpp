@@ -209,12 +209,12 @@ TEST_CASE("a table joins the layer before it just when it only clamps what that 
     net::network model;
     const net::tensor image = must(model.input("", {1, 4, 9, 9}, dtype::i8));
     const net::conv conv(weights, no_bias, requantization::fp32(scales), params);
-    const net::tensor y =
-        must(trial % 2 == 0 ? model.add("", conv, {image}) : model.add("", net::add(sum), {image, image}));
+    const net::tensor y = must(trial % 2 == 0 ? model.add("", conv, {image})
+                                              : model.add("", net::add(sum), {image, must(model.constant("", x))}));
     must(model.output(must(model.add("", net::lookup(table), {y}))));
     const int8s expected = output_of(model);
     const net::network simple = must(net::simplified(std::move(model)));
-    REQUIRE(simple.nodes().size() == (is_clamp ? 3 : 4));
+    REQUIRE((simple.layers()[simple.nodes().size() - 2].as<net::lookup>() == nullptr) == is_clamp);
     REQUIRE(output_of(simple) == expected);
   }
 }

@@ -124,6 +124,7 @@ def in_8da4w(module, **settings):
     return module
 
 
+LENGTH = ({1: Dim("length", min=1, max=40)},)
 NARROW_LAYERS = {
     "bf16": (lambda x: mlp(x.dtype), torch.bfloat16, "bf16"),
     "8da4w": (lambda x: in_8da4w(mlp()), torch.float32, "int4"),
@@ -136,7 +137,6 @@ NARROW_LAYERS = {
         "int8",
     ),
 }
-LENGTH = ({1: Dim("length", min=1, max=40)},)
 
 
 @pytest.mark.parametrize("name", NARROW_LAYERS)

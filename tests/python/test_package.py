@@ -125,7 +125,13 @@ def test_find_package_gives_the_same_headers(route):
 
 class OnlyDlpack:
     def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
 
 
 def read_only(array):
@@ -170,7 +176,8 @@ def test_a_call_lets_other_threads_run():
     model, inside = tenlay.load("resnet18"), threading.Event()
     image = numpy.zeros((1, 3, 224, 224), numpy.float32)
     model(image)
-    interval, seen = sys.getswitchinterval(), []
+    interval = sys.getswitchinterval()
+    seen: list[bool] = []
 
     def look():
         while not seen:
@@ -224,7 +231,7 @@ def test_a_failure_is_an_exception_with_its_cause():
         (lambda: model(IMAGE.astype(float)), "wrong dtype (expected f32, got f64)"),
         (lambda: model(IMAGE[:1]), "wrong size (axis 0, expected 2, got 1)"),
         (lambda: model(IMAGE, IMAGE), "inputs: wrong count (expected 1, got 2)"),
-        (lambda: model.plan("fast"), "'fast' is not one of: legacy"),
+        (lambda: model.plan("fast"), "'fast' is not one of: legacy"),  # type: ignore[arg-type]
         (lambda: model.verdicts("tpu"), "unknown target 'tpu'"),
     ):
         with pytest.raises(tenlay.Error, match=re.escape(message)):
@@ -237,9 +244,10 @@ def test_a_failure_is_an_exception_with_its_cause():
 
 
 def test_the_stubs_match_the_module():
-    subprocess.run(
-        [sys.executable, "-m", "mypy.stubtest", "tenlay._core", "--concise", "--ignore-disjoint-bases"], check=True
-    )
+    checker = [sys.executable, "-m", "mypy.stubtest", "tenlay._core", "--concise", "--ignore-disjoint-bases"]
+    found = subprocess.run(checker, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    # nanobind has types of its own for classes and functions.
+    assert {line.split(" ", 1)[1] for line in found} == {"is inconsistent, metaclass differs", "is not a function"}
 
 
 @pytest.mark.skipif(not MODELS.exists(), reason="needs the outside test data")
