@@ -20,3 +20,4 @@ foreach(program IN ITEMS check_delegates own_target)
 endforeach()
 
 add_subdirectory(cortex_m)
+add_subdirectory(language_model)

@@ -8,3 +8,11 @@ add_library(program_support STATIC EXCLUDE_FROM_ALL
   ${CMAKE_CURRENT_LIST_DIR}/cli11_parser.cpp ${CMAKE_CURRENT_LIST_DIR}/text_file.cpp)
 target_link_libraries(program_support PUBLIC tenlay_develop PRIVATE CLI11::CLI11 simdutf::simdutf)
 target_compile_options(program_support PRIVATE -O0)
+
+add_library(program_threads INTERFACE)
+find_package(OpenMP QUIET)
+if(OpenMP_CXX_FOUND)
+  # By its flag and not by its path, since simdutf's folder may have a runtime too, which is then the one that loads.
+  target_compile_options(program_threads INTERFACE ${OpenMP_CXX_FLAGS})
+  target_link_options(program_threads INTERFACE ${OpenMP_CXX_FLAGS})
+endif()

@@ -23,6 +23,7 @@ set_source_files_properties(support/emulated_rows.cpp PROPERTIES COMPILE_OPTIONS
 
 add_library(looping_tests OBJECT
   ops/add_s8_test.cpp
+  ops/attention_test.cpp
   ops/bands_test.cpp
   ops/binary_s8_test.cpp
   ops/blocked_test.cpp
@@ -57,6 +58,7 @@ add_library(looping_tests OBJECT
   ops/resize_s8_test.cpp
   ops/scratch_test.cpp
   ops/softmax_s8_test.cpp
+  ops/token_ops_test.cpp
   delegate/plans_test.cpp
   kernels/transpose_test.cpp
   net/direct_test.cpp
@@ -91,6 +93,7 @@ add_library(light_tests OBJECT
   interop/dlpack_test.cpp
   interop/team_test.cpp
   io/bundle_test.cpp
+  io/gguf_test.cpp
   io/npy_test.cpp
   io/output_file_test.cpp
   io/program_test.cpp
@@ -106,8 +109,8 @@ target_compile_options(light_tests PRIVATE -O0)
 
 add_executable(tenlay_tests $<TARGET_OBJECTS:tenlay_compiled_kernels>)
 if(TARGET tour)
-  target_sources(light_tests PRIVATE programs/bundles_test.cpp programs/examples_test.cpp)
-  add_dependencies(tenlay_tests tour keyword_spotting embed_model inspect_program bundle_program)
+  target_sources(light_tests PRIVATE programs/bundles_test.cpp programs/examples_test.cpp programs/language_model_test.cpp)
+  add_dependencies(tenlay_tests tour keyword_spotting embed_model inspect_program bundle_program language_model)
 endif()
 if(TARGET check_delegates)
   target_sources(light_tests PRIVATE delegate/answers_test.cpp programs/delegates_test.cpp)

@@ -57,9 +57,9 @@ row conv_s8_neon_i8mm 'accumulate_dense<neon_i8mm::byte_matrices, (conv_finish)2
 row gemm_bf16_neon 'multiply_tile<neon::widened_bf16, 2, 10, 1>' 85
 row gemm_bf16_neon_bf16 'multiply_tile<neon_bf16::bf16_pairs, 4, 6, 1>' 85
 # These also convert and scale their sums, in the same pipes.
-row linear_8da4w_neon 'quantized_tile<neon::nibble_pairs, (weight_kind)0, 4, 2>' 0
-row linear_8da4w_neon_dotprod 'neon_dotprod::quantized_tile<neon::signed_weights<(weight_kind)0, 4l>, (weight_kind)0, 6, 2>' 0
-row linear_8da4w_neon_i8mm 'neon_i8mm::quantized_tile<neon::signed_weights<(weight_kind)0, 8l>, (weight_kind)0, 6, 2>' 0
+row linear_8da4w_neon 'quantized_tile<neon::nibble_pairs, (weight_kind)0, 4, 2, false>' 0
+row linear_8da4w_neon_dotprod 'neon_dotprod::quantized_tile<neon::signed_weights<(weight_kind)0, 4l>, (weight_kind)0, 6, 2, false>' 0
+row linear_8da4w_neon_i8mm 'neon_i8mm::quantized_tile<neon::signed_weights<(weight_kind)0, 8l>, (weight_kind)0, 6, 2, false>' 0
 # These also interleave their taps.
 row depthwise_s8_neon 'slide_rows<neon::int16_pairs, 3, 1>' 0
 row depthwise_s8_neon_dotprod 'slide_rows<neon_dotprod::byte_quads, 3, 1>' 0

@@ -4,13 +4,7 @@ include(${PROJECT_SOURCE_DIR}/support/program_support.cmake)
 
 # The linker keeps the first copy of an inline function, so the file that is timed comes first.
 add_library(lab_runs OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/trial.cpp ${CMAKE_CURRENT_LIST_DIR}/values.cpp)
-target_link_libraries(lab_runs PUBLIC tenlay_develop)
-find_package(OpenMP QUIET)
-if(OpenMP_CXX_FOUND)
-  # By its flag and not by its path, since simdutf's folder may have a runtime too, which is then the one that loads.
-  target_compile_options(lab_runs PUBLIC ${OpenMP_CXX_FLAGS})
-  target_link_options(lab_runs PUBLIC ${OpenMP_CXX_FLAGS})
-endif()
+target_link_libraries(lab_runs PUBLIC tenlay_develop program_threads)
 
 # These are not timed, and optimizing them would only delay the demo.
 set(sources built_in.cpp layers.cpp limits.cpp model.cpp network_file.cpp options.cpp placement.cpp

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tenlay/engine/all.hpp"
+#include "tenlay/kernels/attention/table.hpp"
 #include "tenlay/kernels/convert/table.hpp"
 #include "tenlay/kernels/copy/table.hpp"
 #include "tenlay/kernels/dynamic_linear/table.hpp"

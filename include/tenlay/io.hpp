@@ -4,6 +4,7 @@
 #include "tenlay/io/bind.hpp"
 #include "tenlay/io/bundle_read.hpp"
 #include "tenlay/io/bundle_write.hpp"
+#include "tenlay/io/gguf.hpp"
 #include "tenlay/io/npy_read.hpp"
 #include "tenlay/io/npy_write.hpp"
 #include "tenlay/io/program_read.hpp"

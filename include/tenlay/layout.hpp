@@ -10,6 +10,7 @@
 #include "tenlay/layout/extents.hpp"
 #include "tenlay/layout/for_each.hpp"
 #include "tenlay/layout/order.hpp"
+#include "tenlay/layout/quantized_matrix.hpp"
 #include "tenlay/layout/strides.hpp"
 #include "tenlay/layout/traits.hpp"
 #include "tenlay/layout/view.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/ops/add_s8.hpp"
+#include "tenlay/ops/attention_f32.hpp"
 #include "tenlay/ops/blocked.hpp"
 #include "tenlay/ops/camera.hpp"
 #include "tenlay/ops/concatenate.hpp"
@@ -13,6 +14,7 @@
 #include "tenlay/ops/dim_order_ops.hpp"
 #include "tenlay/ops/dynamic_linear.hpp"
 #include "tenlay/ops/elementwise_f32.hpp"
+#include "tenlay/ops/embedding.hpp"
 #include "tenlay/ops/extremum_s8.hpp"
 #include "tenlay/ops/factors.hpp"
 #include "tenlay/ops/gemm.hpp"
@@ -38,6 +40,8 @@
 #include "tenlay/ops/requantization.hpp"
 #include "tenlay/ops/resize_f32.hpp"
 #include "tenlay/ops/resize_s8.hpp"
+#include "tenlay/ops/rms_norm_f32.hpp"
+#include "tenlay/ops/rotary_f32.hpp"
 #include "tenlay/ops/softmax_f32.hpp"
 #include "tenlay/ops/softmax_s8.hpp"
 #include "tenlay/ops/squared_difference_s8.hpp"

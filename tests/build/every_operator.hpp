@@ -198,6 +198,25 @@ bool runs_float_layers() {
          sums[7] > 0.249F && sums[7] < 0.251F;
 }
 
+bool attends() {
+  static float rows[2 * 8];
+  static float mixed[2 * 8];
+  float cosines[2 * 4];
+  float sines[2 * 4];
+  const std::int32_t ids[2] = {1, 0};
+  using heads = view<float, extents<1, 1, 2, 8>>;
+  using angles = view<float, extents<2, 4>>;
+  const heads x(rows);
+  const auto table = filled<view<float, extents<2, 8>>>(mixed, 3.0F);
+  if (!tenlay::embed(table, view<const std::int32_t, extents<1, 1, 2>>(ids), x).ok() ||
+      !tenlay::rms_norm_f32::create()->run(x, x).ok() ||
+      !tenlay::fill_rotary_tables(1e4, 0, angles(cosines), angles(sines)).ok() ||
+      !tenlay::rotary_f32::create()->run(x, angles(cosines), angles(sines), x).ok())
+    return false;
+  return tenlay::attention_f32::create()->run(x, x, x, heads(mixed), scratch).ok() &&
+         tenlay::gated_f32::create()->run(x, heads(mixed), x).ok() && rows[7] > 0.73F && rows[7] < 0.732F;
+}
+
 bool refuses() {
   // With a 32-bit size_t, these sizes multiply to a believable 65536.
   if constexpr (sizeof(std::size_t) == 4) {
@@ -216,7 +235,8 @@ bool refuses() {
 
 [[maybe_unused]] bool every_operator_works() {
   return copies() && converts() && prepares_a_frame() && convolves() && runs_other_layers() &&
-         runs_converted_layers() && multiplies() && multiplies_quantized() && runs_float_layers() && refuses();
+         runs_converted_layers() && multiplies() && multiplies_quantized() && runs_float_layers() && attends() &&
+         refuses();
 }
 
 }  // namespace

@@ -4,8 +4,9 @@ configure_file(${TENLAY_CATCH2_HEADER} include/catch2/catch.hpp COPYONLY) # Apar
 
 set(sources support/shipped_rows.cpp support/engine.cpp support/tiers.cpp cross/main.cpp support/conv_case.cpp
   support/expect.cpp support/test_tensor.cpp support/watched.cpp cpu/dispatch_test.cpp kernels/transpose_test.cpp)
-set(operators add_s8 bands binary_s8 conv2d_s8 conv2d_s8_constants conv2d_s8_refusal conv_f32 convert copy
-  elementwise_f32 folds_f32 gemm_batch int8_layers int8_products lines_s8 lookup_s8 pool2d_s8 quantize reduce_s8 resize_s8)
+set(operators add_s8 attention bands binary_s8 conv2d_s8 conv2d_s8_constants conv2d_s8_refusal conv_f32 convert copy
+  elementwise_f32 folds_f32 gemm_batch int8_layers int8_products lines_s8 lookup_s8 pool2d_s8 quantize reduce_s8 resize_s8
+  token_ops)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   list(APPEND operators dynamic_linear gemm packed_weights scratch)
   if(EXISTS ${TENLAY_VECTORS})

@@ -113,7 +113,7 @@ def test_int8_refuses_what_it_would_get_wrong():
 
 
 def with_rounded_weights(model):
-    """What 4-bit weights alone cost, by PyTorch's arithmetic."""
+    """What 4-bit weights cost if each group is scaled by its largest magnitude, by PyTorch's arithmetic."""
     model = copy.deepcopy(model)
     for layer in model.modules():
         if isinstance(layer, nn.Linear):
@@ -134,7 +134,7 @@ def test_a_language_model_keeps_its_top_tokens():
     print(found)
     assert all(quality.finite for quality in found.values())
     assert found["tenlay bf16"].agreement >= 0.95
-    assert found["tenlay 8da4w"].perplexity == pytest.approx(found["rounded"].perplexity, rel=0.1)
+    assert found["tenlay 8da4w"].perplexity < 0.95 * found["rounded"].perplexity
 
 
 def test_a_folder_with_transposed_weights_and_biases(tmp_path):

@@ -7,6 +7,6 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz PRIVATE -O1 -g1 ${sanitizers})
 target_link_options(fuzz PRIVATE ${sanitizers})
 
-foreach(parser IN ITEMS program bundle npy network tflite blob)
+foreach(parser IN ITEMS program bundle npy network tflite blob gguf)
   add_test(NAME "fuzz: ${parser}" COMMAND fuzz ${parser} corpus/${parser} -seed=1 -runs=20000 -timeout=10 -malloc_limit_mb=128)
 endforeach()

@@ -1,10 +1,11 @@
-// usage: fuzz program|bundle|npy|network|tflite|blob CORPUS_FOLDER [libFuzzer's options and more folders]
+// usage: fuzz program|bundle|npy|network|tflite|blob|gguf CORPUS_FOLDER [libFuzzer's options and more folders]
 #include <sys/mman.h>
 #include <unistd.h>
 #include <tenlay/io.hpp>
 #include <tenlay/io/blob.hpp>
 #include <tenlay/io/tflite.hpp>
 #include <tenlay/io/tflite_outline.hpp>
+#include <tenlay/ops/embedding.hpp>
 #include <tenlay/plan/delegation.hpp>
 
 #include <algorithm>
@@ -16,6 +17,7 @@
 #include "bench/lab/layers.hpp"
 #include "support/must.hpp"
 #include "tests/support/made_blob.hpp"
+#include "tests/support/made_gguf.hpp"
 #include "tests/support/made_program.hpp"
 #include "tests/support/made_tflite.hpp"
 
@@ -128,6 +130,30 @@ void try_blob(std::string_view bytes) {
   must((*planned)->run(*runner, {&x, 1}, detail::listed(outputs), {arena.data(), arena.size()}));
 }
 
+void read_all_of(const gguf_value& value) {
+  (void)value.as_real();
+  (void)value.as_text();
+  const result<std::vector<gguf_value>> items = value.as_array();
+  expect(items.ok() == (value.type == gguf_value_type::array));
+  for (const gguf_value& item : *items) read_all_of(item);
+}
+
+/// Every view that it gives is read to its end.
+void try_gguf(std::string_view bytes) {
+  const result<gguf_file> file = read_gguf(bytes.data(), bytes.size());
+  for (const gguf_entry& entry : file->metadata) read_all_of(entry.value);
+  for (const gguf_tensor& tensor : file->tensors) {
+    if (const result<any_const_view> plain = tensor.as_view(); plain.ok()) read_all_of(*plain);
+    const result<quantized_matrix> matrix = tensor.as_quantized();
+    if (!matrix.ok()) continue;
+    const std::int64_t last = tensor.sizes[0] - 1;
+    any_tensor row = must(any_tensor::create(dtype::f32, {1, tensor.sizes[1]}, {0, 1}));
+    must(embed(*matrix, make_view<contiguous<1>>(&last, 1), row));
+    (void)linear_8da4w::create(*matrix);
+    (void)linear_8da8w::create(*matrix);
+  }
+}
+
 void write_seeds(const std::string& parser, const std::string& folder) {
   std::filesystem::create_directories(folder);
   const auto save = [&](const char* name, const std::string& bytes) { std::ofstream(folder + name) << bytes; };
@@ -146,6 +172,8 @@ void write_seeds(const std::string& parser, const std::string& folder) {
     must(write_npy((folder + "/fortran").c_str(), make_view<order<1, 0>>(words, 2, 3)));
   } else if (parser == "blob") {
     save("/sums", testing::blob_of_row_sums());
+  } else if (parser == "gguf") {
+    save("/sampler", testing::gguf::sampler().bytes());
   } else if (parser == "tflite") {
     save("/classifier", testing::tflite::small_classifier().bytes());
   } else {
@@ -168,9 +196,9 @@ void (*try_parser)(std::string_view) = nullptr;
 
 /// Takes the first argument away from libFuzzer.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
-  const std::map<std::string, decltype(try_parser)> parsers = {{"program", try_program}, {"bundle", try_bundle},
-                                                               {"npy", try_npy},         {"network", try_network},
-                                                               {"tflite", try_tflite},   {"blob", try_blob}};
+  const std::map<std::string, decltype(try_parser)> parsers = {
+      {"program", try_program}, {"bundle", try_bundle}, {"npy", try_npy},  {"network", try_network},
+      {"tflite", try_tflite},   {"blob", try_blob},     {"gguf", try_gguf}};
   char** const words = *argv;
   expect(*argc >= 3 && parsers.count(words[1]) == 1);
   try_parser = parsers.at(words[1]);

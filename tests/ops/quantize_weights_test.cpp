@@ -1,7 +1,11 @@
+#include <tenlay/ops/embedding.hpp>
 #include <tenlay/ops/quantize_weights.hpp>
+
+#include <numeric>
 
 #include "tests/support/expect.hpp"
 #include "tests/support/floats.hpp"
+#include "tests/support/thread_pool.hpp"
 
 using namespace tenlay;
 using namespace testing;
@@ -49,15 +53,110 @@ TEST_CASE("quantized weights are within half a step of their source, in any layo
   }
 }
 
+namespace {
+
+/// The squared error of each group of a row.
+template <class Quantize>
+floats errors_of(const floats& row, dtype value_type, std::int64_t groups, dtype scale_type, Quantize quantize) {
+  const auto length = static_cast<std::int64_t>(row.size());
+  const bool are_nibbles = value_type == dtype::u8;
+  const test_tensor values(value_type, dense({1, are_nibbles ? (length + 1) / 2 : length}));
+  const test_tensor scales(scale_type, dense({1, groups}));
+  must(quantize(test_tensor::of(dense({1, length}), row), values, scales));
+  quantized_matrix made{values, scales};
+  made.has_odd_length = are_nibbles && length % 2 == 1;
+  const test_tensor restored(dtype::f32, dense({1, length}));
+  must(embed(made, test_tensor::vector(int32s{0}), restored));
+  floats errors(static_cast<std::size_t>(groups));
+  const floats found = floats_in(restored);
+  for (std::size_t i = 0; i < row.size(); ++i)
+    errors[i * errors.size() / row.size()] += (found[i] - row[i]) * (found[i] - row[i]);
+  return errors;
+}
+
+auto int4_by(int4_method method) {
+  return [method](const test_tensor& source, const test_tensor& values, const test_tensor& scales) {
+    return quantize_weights_int4(source, values, scales, method);
+  };
+}
+
+/// Nearly Gaussian, with a variance of 1.
+floats bell_shaped(random_source& random, std::size_t count) {
+  floats all(count);
+  for (float& value : all) {
+    for (const float part : fractions(random, 12)) value += part / 2;
+  }
+  return all;
+}
+
+float root_of_mean(const floats& errors, std::size_t count) {
+  return std::sqrt(std::accumulate(errors.begin(), errors.end(), 0.0F) / static_cast<float>(count));
+}
+
+}  // namespace
+
+TEST_CASE("the searched scale has less error than either plain one") {
+  random_source random(41);
+  const floats row = bell_shaped(random, 32 * 200UL);
+  const floats plain = errors_of(row, dtype::u8, 200, dtype::f32, int4_by(int4_method::largest_magnitude));
+  const floats searched = errors_of(row, dtype::u8, 200, dtype::f32, int4_by(int4_method::least_error));
+  for (std::size_t group = 0; group < 200; ++group) {
+    const auto first = row.begin() + static_cast<std::ptrdiff_t>(32 * group);
+    const float scale =
+        *std::max_element(first, first + 32, [](float a, float b) { return std::abs(a) < std::abs(b); }) / -8;
+    const float of_q4_0 = std::accumulate(first, first + 32, 0.0F, [&](float sum, float x) {
+      const float miss = x - scale * std::min(std::nearbyint(x / scale), 7.0F);
+      return sum + miss * miss;
+    });
+    REQUIRE(searched[group] <= 1.0001F * std::min(of_q4_0, plain[group]));
+  }
+  CHECK(root_of_mean(searched, row.size()) < 0.082F);
+  CHECK(root_of_mean(plain, row.size()) > 0.088F);
+}
+
+TEST_CASE("the search finds weights that were quantized before, and bears zeros and extremes") {
+  for (const float scale : {0.25F, -3.0F, 0.0F, 0x1p60F, 0x1p-60F}) {
+    for (const int lowest : {-8, -7}) {
+      floats row;
+      for (int i = 0; i < 33; ++i) row.push_back(scale * static_cast<float>(lowest + i % (8 - lowest)));
+      CHECK(errors_of(row, dtype::u8, 1, dtype::bf16, int4_by(int4_method::least_error)) == floats{0});
+    }
+  }
+}
+
+TEST_CASE("int8 weights can have groups, and threads change no weight") {
+  random_source random(42);
+  floats row = bell_shaped(random, 96);
+  row[0] = 500;
+  const auto int8 = [](const test_tensor& source, const test_tensor& values, const test_tensor& scales) {
+    return quantize_weights_int8(source, values, scales);
+  };
+  CHECK(root_of_mean({errors_of(row, dtype::i8, 3, dtype::f16, int8)[2]}, 32) < 0.01F);
+
+  const test_tensor source = float_tensor(dtype::f16, dense({9, 64}), bell_shaped(random, 9 * 64UL));
+  const auto quantized = [&](const executor& threads) {
+    const test_tensor nibbles(dtype::u8, dense({9, 32}));
+    const test_tensor scales(dtype::f16, dense({9, 2}));
+    must(quantize_weights_int4(source, nibbles, scales, int4_method::least_error, threads));
+    return std::pair(nibbles.values<std::uint8_t>(), floats_in(scales));
+  };
+  thread_pool pool(3);
+  CHECK((quantized(pool) == quantized({})));
+}
+
 TEST_CASE("weight quantizers refuse bad input, and write nothing") {
   const test_tensor nibbles(dtype::u8, dense({2, 16}));
   const test_tensor scales(dtype::bf16, dense({2, 1}));
   floats values(64, 1);
-  CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({2, 24}), values), nibbles, scales), invalid_argument,
-                "a multiple of 16");
+  CHECK_REFUSED(
+      quantize_weights_int4(test_tensor::of(dense({2, 32}), values), nibbles, test_tensor(dtype::f16, dense({2, 4}))),
+      invalid_argument, "16 weights or more");
+  const test_tensor narrow_scales(dtype::f16, dense({2, 1}));
+  CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({2, 32}), floats(64, 1e6F)), nibbles, narrow_scales),
+                overflow, "too large for scales in f16");
   CHECK_REFUSED(quantize_weights_int4(test_tensor::of(dense({1, 32}), values), nibbles, scales), shape_mismatch,
                 "weights");
-  CHECK_REFUSED(quantize_weights_int4(nibbles, nibbles, scales), dtype_mismatch, "source: must be f32 or bf16");
+  CHECK_REFUSED(quantize_weights_int4(nibbles, nibbles, scales), dtype_mismatch, "source: must be f32");
   CHECK_REFUSED(quantize_weights_int8(test_tensor::of(dense({2, 16}), values), nibbles, scales), dtype_mismatch,
                 "weights");
   for (const float bad : {NAN, -INFINITY}) {

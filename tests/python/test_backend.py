@@ -131,6 +131,12 @@ NARROW_LAYERS = {
     "8da4w of bf16": (lambda x: in_8da4w(mlp(x.dtype)), torch.bfloat16, "int4"),
     "8da4w by row": (lambda x: in_8da4w(mlp(), weight_granularity=PerAxis(0)), torch.float32, "int4"),
     "8da8w": (lambda x: in_8da4w(mlp(), weight_dtype=torch.int8, weight_granularity=PerAxis(0)), torch.float32, "int8"),
+    "8da4w with zero points": (
+        lambda x: in_8da4w(mlp(), weight_mapping_type=MappingType.ASYMMETRIC),
+        torch.float32,
+        "int4",
+    ),
+    "8da8w by group": (lambda x: in_8da4w(mlp(), weight_dtype=torch.int8), torch.float32, "int8"),
     "dynamic PT2E": (
         lambda x: quantized(mlp(), [x], LENGTH, is_per_channel=True, is_dynamic=True),
         torch.float32,
@@ -151,11 +157,8 @@ def test_narrow_linear_layers_at_any_length(name):
         check_matches(program, module, (torch.randn(1, length, 64, dtype=dtype),), 0.03)
 
 
-@pytest.mark.parametrize(
-    "settings", [{"weight_mapping_type": MappingType.ASYMMETRIC}, {"weight_granularity": PerGroup(8)}]
-)
-def test_weights_that_no_narrow_kernel_takes_still_give_the_right_result(settings):
-    module, x = in_8da4w(mlp(), **settings), torch.randn(3, 64)
+def test_weights_that_no_narrow_kernel_takes_still_give_the_right_result():
+    module, x = in_8da4w(mlp(), weight_granularity=PerGroup(8)), torch.randn(3, 64)
     with pytest.warns(UserWarning, match="tenlay stores '.*' unquantized"):
         check_matches(lowered(module, (x,)), module, (x,), 0.03)
 

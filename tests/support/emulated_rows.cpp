@@ -1,4 +1,5 @@
 // The library's own AVX-512 source, compiled for any CPU.
+#include <tenlay/kernels/attention/contract.hpp>
 #include <tenlay/kernels/conv/scalar.hpp>
 #include <tenlay/kernels/convert/scalar.hpp>
 #include <tenlay/kernels/copy/scalar.hpp>
@@ -59,6 +60,7 @@ using scalar::row_steps;
 // This needs the lanes.
 #include <tenlay/kernels/floats/avx512.inl>
 #define TENLAY_TIER avx512
+#include <tenlay/kernels/attention/generic.inl>
 #include <tenlay/kernels/float_conv/generic.inl>
 #include <tenlay/kernels/float_fold/generic.inl>
 #include <tenlay/kernels/float_map/generic.inl>
@@ -95,5 +97,6 @@ testing::kernel_rows testing::emulated_rows() {
           {avx512::resize_blend},
           {avx512::conv_f32, avx512::conv_f32_by_bf16, avx512::conv_f32_by_f16},
           {avx512::fold_f32},
-          {avx512::map_f32}};
+          {avx512::map_f32},
+          {avx512::attend_f32}};
 }

@@ -41,6 +41,7 @@ kernel_list<layer_norm_kernel> layer_norm_kernels() noexcept { return list_in_us
 kernel_list<float_conv_kernel> float_conv_kernels() noexcept { return list_in_use(&kernel_rows::float_conv); }
 kernel_list<float_fold_kernel> float_fold_kernels() noexcept { return list_in_use(&kernel_rows::float_fold); }
 kernel_list<float_map_kernel> float_map_kernels() noexcept { return list_in_use(&kernel_rows::float_map); }
+kernel_list<attention_kernel> attention_kernels() noexcept { return list_in_use(&kernel_rows::attention); }
 kernel_list<resize_kernel> resize_kernels() noexcept { return list_in_use(&kernel_rows::resize); }
 
 }  // namespace tenlay::detail

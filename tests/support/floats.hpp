@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tenlay/core/bf16.hpp>
-
+#include <tenlay/core/f16.hpp>
 #include <tenlay/core/params.hpp>
 
 #include <algorithm>
@@ -18,18 +18,28 @@ namespace testing {
 inline std::vector<tenlay::bf16> narrowed(const floats& values) { return {values.begin(), values.end()}; }
 inline floats widened(const std::vector<tenlay::bf16>& values) { return {values.begin(), values.end()}; }
 
-/// What a tensor of this type keeps of the values.
-inline floats stored_as(tenlay::dtype type, const floats& values) {
-  return type == tenlay::dtype::f32 ? values : widened(narrowed(values));
+/// What a tensor of f32, bf16 or f16 keeps of the values.
+inline floats stored_as(tenlay::dtype type, floats values) {
+  for (float& value : values) {
+    if (type == tenlay::dtype::bf16) value = static_cast<float>(tenlay::bf16(value));
+    if (type == tenlay::dtype::f16) value = static_cast<float>(tenlay::f16(value));
+  }
+  return values;
 }
 
 inline test_tensor float_tensor(tenlay::dtype type, const layout& where, const floats& values,
                                 flush side = flush::at_end) {
+  if (type == tenlay::dtype::f16)
+    return test_tensor::of(where, std::vector<tenlay::f16>(values.begin(), values.end()), side);
   return type == tenlay::dtype::f32 ? test_tensor::of(where, values, side)
                                     : test_tensor::of(where, narrowed(values), side);
 }
 
 inline floats floats_in(const test_tensor& tensor) {
+  if (tensor.view().dtype() == tenlay::dtype::f16) {
+    const std::vector<tenlay::f16> halves = tensor.values<tenlay::f16>();
+    return {halves.begin(), halves.end()};
+  }
   return tensor.view().dtype() == tenlay::dtype::f32 ? tensor.values<float>() : widened(tensor.values<tenlay::bf16>());
 }
 
@@ -55,6 +65,10 @@ inline floats fractions(random_source& random, std::size_t count) {
 
 inline tenlay::dtype either_float(random_source& random) {
   return random.pick({tenlay::dtype::f32, tenlay::dtype::bf16});
+}
+
+inline tenlay::dtype any_stored_float(random_source& random) {
+  return random.pick({tenlay::dtype::f32, tenlay::dtype::bf16, tenlay::dtype::f16});
 }
 
 /// Row-major half of the time, since that takes the fast paths.

@@ -1,5 +1,6 @@
 // In header-only form the library's lists have symbols of their own, which leaves the plain ones to engine.cpp.
 #undef TENLAY_SEPARATE_KERNELS
+#include <tenlay/kernels/attention/table.hpp>
 #include <tenlay/kernels/convert/table.hpp>
 #include <tenlay/kernels/copy/table.hpp>
 #include <tenlay/kernels/dynamic_linear/table.hpp>
@@ -31,7 +32,8 @@ testing::kernel_rows testing::shipped_rows() {
                   rows(dynamic_kernels()),    rows(reduce_kernels()),
                   rows(softmax_kernels()),    rows(layer_norm_kernels()),
                   rows(resize_kernels()),     rows(float_conv_kernels()),
-                  rows(float_fold_kernels()), rows(float_map_kernels())};
+                  rows(float_fold_kernels()), rows(float_map_kernels()),
+                  rows(attention_kernels())};
 #if TENLAY_SMALL_CORE
   all.small_conv = rows(small_conv_kernels());
 #else

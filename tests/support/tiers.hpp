@@ -3,6 +3,7 @@
 // The tests define the library's kernel lists themselves, so operators reach each row through their public calls.
 #pragma once
 
+#include <tenlay/kernels/attention/contract.hpp>
 #include <tenlay/kernels/conv/contract.hpp>
 #include <tenlay/kernels/convert/contract.hpp>
 #include <tenlay/kernels/copy/contract.hpp>
@@ -40,6 +41,7 @@ struct kernel_rows {
   std::vector<tenlay::detail::float_conv_kernel> float_conv{};
   std::vector<tenlay::detail::float_fold_kernel> float_fold{};
   std::vector<tenlay::detail::float_map_kernel> float_map{};
+  std::vector<tenlay::detail::attention_kernel> attention{};
   std::vector<tenlay::detail::small_conv_kernel> small_conv{};  // A small core has these in place of `conv`.
 };
 
@@ -57,7 +59,8 @@ enum class family {
   resize,
   float_conv,
   float_fold,
-  float_map
+  float_map,
+  attention
 };
 
 /// Calls visit(family, pointer to that member of `kernel_rows`) for each.
@@ -78,6 +81,7 @@ void for_each_family(Visit visit) {
   visit(family::float_conv, &kernel_rows::float_conv);
   visit(family::float_fold, &kernel_rows::float_fold);
   visit(family::float_map, &kernel_rows::float_map);
+  visit(family::attention, &kernel_rows::attention);
 }
 
 /// The library's own tables.

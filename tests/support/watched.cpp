@@ -136,6 +136,7 @@ void watch(float_fold_kernel& row) {
   watch(row.blend, row.name, ":blend");
   watch(row.sum_decays, row.name, ":softmax");
   watch(row.sum_powers[1], row.name, ":variance");
+  watch(row.turn[0], row.name, ":rotary");
 }
 
 /// Its other functions are the same template, and the tests go through every kind.
@@ -143,6 +144,13 @@ void watch(float_map_kernel& row) {
   watch(row.clamp, row.name);
   watch(row.binary[0], row.name, ":add");
   watch(row.unary[0], row.name, ":logistic");
+  watch(row.gated[0], row.name, ":gated");
+}
+
+void watch(attention_kernel& row) {
+  watch(row.multiply, row.name);
+  watch(row.score[2], row.name, ":score");
+  watch(row.mix[2], row.name, ":mix");
 }
 
 void watch(dynamic_kernel& row) { watch(row.multiply, row.name); }

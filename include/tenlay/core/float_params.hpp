@@ -39,6 +39,17 @@ struct linear_f32_params {
   dtype kept = dtype::f32;
 };
 
+/// What shares a scale, when an input is quantized to int8 as it runs.
+enum class input_scales : std::uint8_t {
+  by_row,   ///< With a zero point, by XNNPACK's rule.
+  by_group  ///< Each 32 or 16 values, so that an outlier costs only its neighbours their precision.
+};
+
+struct dynamic_linear_params {
+  float_range clamp = no_clamp;
+  input_scales inputs = input_scales::by_row;
+};
+
 /// Each means what it does in `pool2d_params`.
 struct pool2d_f32_params {
   size2d kernel{1, 1};
@@ -61,6 +72,27 @@ struct softmax_f32_params {
 struct layer_norm_f32_params {
   float epsilon = 1e-5F;  ///< Added to the variance.
   int axis = -1;
+};
+
+struct rms_norm_f32_params {
+  float epsilon = 1e-5F;  ///< Added to the mean square.
+  int axis = -1;
+};
+
+/// Which two values of a head turn together.
+enum class rotary_pairs : std::uint8_t {
+  adjacent,  ///< Neighbours, as in GGUF's Llama.
+  halves     ///< Those that are half the turned part apart, as in GPT-NeoX and in Transformers.
+};
+
+struct rotary_f32_params {
+  rotary_pairs pairs = rotary_pairs::adjacent;
+};
+
+struct attention_f32_params {
+  /// Whether each query sees only the keys up to its own. The last query's own is the last key.
+  bool causal = true;
+  float scale = 0;  ///< Of the scores. Finite, and 0 stands for 1 / sqrt(the size of a head).
 };
 
 namespace detail {

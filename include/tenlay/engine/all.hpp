@@ -1,6 +1,7 @@
 // The definitions of every entry but the kernel lists.
 #pragma once
 
+#include "tenlay/engine/attention/run.hpp"
 #include "tenlay/engine/conv/all.hpp"
 #include "tenlay/engine/convert/run.hpp"
 #include "tenlay/engine/copy/plan.hpp"
@@ -10,6 +11,7 @@
 #include "tenlay/engine/float_conv/run.hpp"
 #include "tenlay/engine/float_fold/images.hpp"
 #include "tenlay/engine/float_fold/lines.hpp"
+#include "tenlay/engine/float_fold/rotary.hpp"
 #include "tenlay/engine/float_map/run.hpp"
 #include "tenlay/engine/gemm/run.hpp"
 #include "tenlay/engine/layer_norm/run.hpp"

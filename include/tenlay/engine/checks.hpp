@@ -57,6 +57,14 @@ status check_floats(const basic_any_view<Void>& tensor) noexcept {
   return check_float_type(tensor.dtype());
 }
 
+/// For values that are only stored, such as weights.
+template <class Void>
+status check_stored_floats(const basic_any_view<Void>& tensor) noexcept {
+  TENLAY_TRY(tensor.check());
+  if (tensor.dtype() == dtype::f16 || check_float_type(tensor.dtype()).ok()) return {};
+  return status(errc::dtype_mismatch, "must be f32, bf16 or f16").got(static_cast<int>(tensor.dtype()));
+}
+
 /// f32 or bf16 with one value for each output, or absent.
 inline status check_float_bias(const any_const_view& bias, index_t outputs) noexcept {
   if (!is_absent(bias)) TENLAY_TRY(check_floats(bias).about("bias"));

@@ -10,7 +10,7 @@
 namespace tenlay::detail {
 
 /// Raise it with any change to the bytes that a kernel's name stands for.
-inline constexpr std::uint32_t packing_revision = 6;
+inline constexpr std::uint32_t packing_revision = 7;
 
 inline constexpr status foreign_weights{errc::bad_format,
                                         "packed for another CPU or another kind of layer: repack the weights"};
@@ -20,13 +20,14 @@ inline constexpr status damaged_weights{errc::bad_format, "cut short, or damaged
 struct packed_layer {
   std::int64_t outputs, inputs, groups;
   float_range clamp;
+  std::int64_t variant = 0;  // For the layer to define.
 };
 
 /// The first bytes of packed weights, in this CPU's byte order.
 struct packed_label {
   char magic[8];
   std::uint32_t revision, library;
-  char kernel[72];
+  char kernel[64];
   packed_layer layer;
   std::uint64_t checksum;  // Of the label up to here, and of all that follows it.
 };

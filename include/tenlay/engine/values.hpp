@@ -38,6 +38,19 @@ inline float read_float(dtype type, const void* from) noexcept {
   return type == dtype::bf16 ? static_cast<float>(read<bf16>(from)) : static_cast<float>(read<f16>(from));
 }
 
+/// Rounds to the same types.
+inline void write_float(dtype type, void* to, float value) noexcept {
+  if (type == dtype::f32) return write(to, value);
+  type == dtype::bf16 ? write(to, bf16(value)) : write(to, f16(value));
+}
+
+/// Adjacent values of those types.
+inline void widen_run(const float_casts& casts, dtype type, const void* from, index_t count, float* to) noexcept {
+  if (type == dtype::f32) return copy_bytes(to, from, 4 * count);
+  type == dtype::bf16 ? casts.widen(static_cast<const bf16*>(from), count, to)
+                      : casts.widen_f16(static_cast<const f16*>(from), count, to);
+}
+
 /// For tensors of f32 or bf16, whose buffers are f32.
 struct float_values {
   using value = float;

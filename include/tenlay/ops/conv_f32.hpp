@@ -206,20 +206,13 @@ class basic_conv_f32 {
     return tiling->scratch_bytes;
   }
 
-  TENLAY_KEYED static status check_constant(const any_const_view& values) noexcept {
-    if (values.dtype() == dtype::f16 || values.dtype() == dtype::bf16 || values.dtype() == dtype::f32 ||
-        !values.check().ok())
-      return values.check();
-    return status(errc::dtype_mismatch, "must be f32, bf16 or f16").got(static_cast<int>(values.dtype()));
-  }
-
   /// With nothing packed yet.
   TENLAY_KEYED static result<basic_conv_f32> prepared(const any_const_view& weights, const any_const_view& bias,
                                                       const params_type& params, home where) noexcept {
-    TENLAY_TRY(check_constant(weights).about("weights"));
+    TENLAY_TRY(detail::check_stored_floats(weights).about("weights"));
     const result<detail::float_conv_state> state = describe(weights.sizes(), params, where);
     TENLAY_TRY(state.status());
-    if (!detail::is_absent(bias)) TENLAY_TRY(check_constant(bias).about("bias"));
+    if (!detail::is_absent(bias)) TENLAY_TRY(detail::check_stored_floats(bias).about("bias"));
     TENLAY_TRY(detail::check_bias(bias, bias.dtype(), state->packed.outputs));
     basic_conv_f32 made;
     made.state_ = *state;

@@ -29,8 +29,10 @@ class layer_norm_f32 : public detail::float_operator<layer_norm_f32, layer_norm_
     TENLAY_TRY(detail::check_affine(gains, input.size(*axis), output).about("gains"));
     TENLAY_TRY(detail::check_affine(offsets, input.size(*axis), output).about("offsets"));
     if (!detail::has_no_elements(input.sizes()))
-      run_float_layer_norm(*kernel_, params_.epsilon, static_cast<const float*>(gains.data()),
-                           static_cast<const float*>(offsets.data()), *axis, input, output, threads);
+      run_float_norm(
+          *kernel_,
+          {true, params_.epsilon, static_cast<const float*>(gains.data()), static_cast<const float*>(offsets.data())},
+          *axis, input, output, threads);
     return {};
   }
 

@@ -4,38 +4,114 @@
 #include "tenlay/engine/dynamic_linear/entry.hpp"
 
 namespace tenlay {
+
+/// How a group of 4-bit weights gets its scale.
+enum class int4_method : std::uint8_t {
+  largest_magnitude,  ///< That over 7.5.
+  least_error         ///< The scale of either sign, among 32 that are tried and refined, with the least squared error.
+};
+
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// The largest magnitude in part of a row, as its bits: those of a NaN or an infinity are the highest.
-inline std::int32_t peak_bits(const matrix<const void>& weights, index_t row, index_t first, index_t count) noexcept {
-  std::int32_t peak = 0;
-  for (index_t k = first; k < first + count; ++k) {
-    peak = larger(peak, magnitude_bits(float_at(weights, row, k)));
+/// Some weights of one row.
+struct weight_group {
+  float operator[](index_t k) const noexcept { return number_at(source, row, first + k); }
+
+  /// The one of the largest magnitude. A NaN is larger than any.
+  float peak() const noexcept {
+    float found = 0;
+    for (index_t k = 0; k < size; ++k) {
+      const float next = (*this)[k];
+      if (magnitude_bits(next) > magnitude_bits(found)) found = next;
+    }
+    return found;
   }
-  return peak;
+
+  matrix<const void> source;
+  index_t row, first, size;
+};
+
+/// The scale that puts the peak at `level`, or 1 where all are zero.
+inline float scale_at_level(const weight_group& group, float level) noexcept {
+  const std::int32_t peak = magnitude_bits(group.peak());
+  return peak == 0 ? 1 : quotient(bit_cast<float>(peak), level);
 }
 
-inline status check_weight_quantization(weight_kind kind, const any_const_view& source, const any_view& weights,
+/// Each trial puts the peak at another level. Its integers then get the scale that suits them best, which leaves an
+/// error that is the smaller, the larger (sum of x * w)^2 / (sum of w^2) is.
+inline float scale_of_least_error(const weight_group& group) noexcept {
+  constexpr int trials = 32;
+  const float peak = group.peak();
+  if (magnitude_bits(peak) == 0) return 1;
+  float levels[trials];
+  for (int i = 0; i < trials; ++i) levels[i] = i < 20 ? -7 - static_cast<float>(i) / 8 : 4 + static_cast<float>(i) / 8;
+  float products[trials] = {};
+  float squares[trials] = {};
+  for (index_t k = 0; k < group.size; ++k) {
+    const float x = quotient(group[k], peak);
+    for (int i = 0; i < trials; ++i) {
+      const auto w = static_cast<float>(clamped(static_cast<int>(x * levels[i] + 16.5F), 8, 23) - 16);
+      products[i] += x * w;
+      squares[i] += w * w;
+    }
+  }
+  int best = 0;
+  for (int i = 1; i < trials; ++i) {
+    if (products[i] * products[i] * squares[best] > products[best] * products[best] * squares[i]) best = i;
+  }
+  return peak * quotient(products[best], squares[best]);
+}
+
+inline status check_weight_quantization(int bits, const any_const_view& source, const any_view& weights,
                                         const any_view& scales) noexcept {
-  TENLAY_TRY(check_floats(source).about("source"));
+  TENLAY_TRY(check_stored_floats(source).about("source"));
   TENLAY_TRY(check_rank(source.rank(), 2).about("source"));
-  TENLAY_TRY(check_quantized_weights(kind, weights, scales));
-  if (kind == weight_kind::int4) TENLAY_TRY(check_group(source.size(1), scales.size(1)));
-  TENLAY_TRY(check_shape(weights.sizes(), {source.size(0), source.size(1) / (8 / bits_of(kind))}).about("weights"));
+  TENLAY_TRY(checked_weights({weights, scales}, bits).status());
+  TENLAY_TRY(check_shape(weights.sizes(), {source.size(0), ceil_div(source.size(1), 8 / bits)}).about("weights"));
+  TENLAY_TRY(check_groups(source.size(1), scales.rank() == 1 ? 1 : scales.size(1), bits));
   TENLAY_TRY(check_separate(source, weights).about("weights"));
   TENLAY_TRY(check_separate(source, scales).about("scales"));
   TENLAY_TRY(check_separate(weights, scales).about("scales"));
   for (index_t row = 0; row < source.size(0); ++row) {
-    if (peak_bits(matrix_of(source), row, 0, source.size(1)) < infinity_bits) continue;
-    return status(errc::invalid_argument, "has a NaN or an infinity").about("source").at_channel(row);
+    const std::int32_t peak = magnitude_bits(weight_group{matrix_of(source), row, 0, source.size(1)}.peak());
+    if (peak >= infinity_bits)
+      return status(errc::invalid_argument, "has a NaN or an infinity").about("source").at_channel(row);
+    if (scales.dtype() == dtype::f16 && peak > magnitude_bits(bits == 4 ? 0x1p17F : 0x1p22F))
+      return status(errc::overflow, "has a weight that is too large for scales in f16").about("source").at_channel(row);
   }
   return {};
 }
 
-/// The scale that puts the peak at `level`. It is normal, and 1 where all are zero.
-inline float scale_for(std::int32_t peak, float level) noexcept {
-  return peak == 0 ? 1 : larger(quotient(bit_cast<float>(peak), level), 0x1p-126F);
+/// @param scale_of Gives a group's scale, which is then rounded to its dtype, and kept away from 0.
+template <class ScaleOf>
+status quantize_weights(int bits, const any_const_view& source, const any_view& weights, const any_view& scales,
+                        const executor& threads, const ScaleOf& scale_of) noexcept {
+  TENLAY_TRY(check_weight_quantization(bits, source, weights, scales));
+  const index_t groups = scales.rank() == 1 ? 1 : scales.size(1);
+  const index_t size = source.size(1) / groups;
+  const float least = scales.dtype() == dtype::f16 ? 0x1p-24F : 0x1p-126F;
+  const matrix<void> factors = by_groups(scales);
+  const matrix<void> bytes = matrix_of(weights);
+  threads.run(source.size(0), [&](int /*worker*/, index_t row) {
+    for (index_t index = 0; index < groups; ++index) {
+      const weight_group group{matrix_of(source), row, index * size, size};
+      const float wanted = scale_of(group);
+      void* const place = static_cast<std::byte*>(factors.data) +
+                          (row * factors.row_stride + index * factors.column_stride) * size_of(factors.type);
+      write_float(factors.type, place, magnitude_bits(wanted) < magnitude_bits(least) ? least : wanted);
+      const float scale = read_float(factors.type, place);
+      const auto integer = [&](index_t k, float low, float high) {
+        return k == size ? 0 : round_to_even(clamped(quotient(group[k], scale), low, high));
+      };
+      for (index_t k = 0; k < size; k += 8 / bits) {
+        const std::int32_t stored =
+            bits == 8 ? integer(k, -127, 127) : integer(k, -8, 7) + 16 * integer(k + 1, -8, 7) + 0x88;
+        *element_at<std::uint8_t>(bytes, row, (group.first + k) * bits / 8) = static_cast<std::uint8_t>(stored);
+      }
+    }
+  });
+  return {};
 }
 
 }  // namespace TENLAY_ISA_KEY
@@ -43,47 +119,23 @@ inline float scale_for(std::int32_t peak, float level) noexcept {
 
 inline namespace TENLAY_ISA_KEY {
 
-/// Makes the weights and scales of a `linear_8da4w` from f32 or bf16 of sizes out,in. The sizes of `scales` set the
-/// group. Its scale is its largest magnitude over 7.5, as a bf16, and weights round to nearest even within -8 to 7.
-inline status quantize_weights_int4(const any_const_view& source, const any_view& nibbles,
-                                    const any_view& scales) noexcept {
-  using namespace detail;
-  TENLAY_TRY(check_weight_quantization(weight_kind::int4, source, nibbles, scales));
-  const matrix<const void> from = matrix_of(source);
-  const matrix<void> bytes = matrix_of(nibbles);
-  const matrix<void> scales_out = matrix_of(scales);
-  const index_t length = source.size(1) / scales.size(1);
-  for (index_t row = 0; row < source.size(0); ++row) {
-    for (index_t group = 0; group < scales.size(1); ++group) {
-      const bf16 scale(scale_for(peak_bits(from, row, group * length, length), 7.5F));
-      *element_at<bf16>(scales_out, row, group) = scale;
-      const auto nibble = [&](index_t k) {
-        return 8 + round_to_even(clamped(quotient(float_at(from, row, k), static_cast<float>(scale)), -8.0F, 7.0F));
-      };
-      for (index_t k = group * length; k < (group + 1) * length; k += 2) {
-        *element_at<std::uint8_t>(bytes, row, k / 2) = static_cast<std::uint8_t>(nibble(k) + 16 * nibble(k + 1));
-      }
-    }
-  }
-  return {};
+/// Makes the values and the scales of a `quantized_matrix` of nibbles, from f32, bf16 or f16 of sizes out,in. The sizes
+/// of `scales` set the group. Weights round to nearest even within -8 to 7.
+inline status quantize_weights_int4(const any_const_view& source, const any_view& nibbles, const any_view& scales,
+                                    int4_method method = int4_method::largest_magnitude,
+                                    const executor& threads = {}) noexcept {
+  if (method > int4_method::least_error) return status(errc::invalid_argument, "is unknown").about("method");
+  return detail::quantize_weights(4, source, nibbles, scales, threads, [method](const detail::weight_group& group) {
+    return method == int4_method::least_error ? detail::scale_of_least_error(group)
+                                              : detail::scale_at_level(group, 7.5F);
+  });
 }
 
-/// The same for a `linear_8da8w`. A row's scale is its largest magnitude over 127.
-inline status quantize_weights_int8(const any_const_view& source, const any_view& weights,
-                                    const any_view& scales) noexcept {
-  using namespace detail;
-  TENLAY_TRY(check_weight_quantization(weight_kind::int8, source, weights, scales));
-  const matrix<const void> from = matrix_of(source);
-  const matrix<void> bytes = matrix_of(weights);
-  for (index_t row = 0; row < source.size(0); ++row) {
-    const float scale = scale_for(peak_bits(from, row, 0, source.size(1)), 127);
-    *element_at<float>(scale_matrix(scales), row, 0) = scale;
-    for (index_t k = 0; k < source.size(1); ++k) {
-      *element_at<std::int8_t>(bytes, row, k) =
-          static_cast<std::int8_t>(round_to_even(clamped(quotient(float_at(from, row, k), scale), -127.0F, 127.0F)));
-    }
-  }
-  return {};
+/// The same for int8. A scale is its group's largest magnitude over 127.
+inline status quantize_weights_int8(const any_const_view& source, const any_view& weights, const any_view& scales,
+                                    const executor& threads = {}) noexcept {
+  return detail::quantize_weights(8, source, weights, scales, threads,
+                                  [](const detail::weight_group& group) { return detail::scale_at_level(group, 127); });
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -44,8 +44,8 @@ def feeds_only_linear_layers(x: Node) -> bool:
     return all(map(is_linear, x.users))
 
 
-def stored_weights(net: Builder, weights: Node) -> tuple[torch.Tensor, torch.Tensor] | None:
-    """Integers, and scales of sizes out,groups, if their products are the weights."""
+def stored_weights(net: Builder, weights: Node) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor] | None:
+    """Integers, with scales and zero points of sizes out,groups, if they give the weights."""
     if not operator_of(weights).startswith("dequantize_") or dtype_of(weights.all_input_nodes[0]) != torch.int8:
         return None
     stored, *rest = (each for each in arguments_of(weights) if isinstance(each, Node | float))
@@ -53,21 +53,33 @@ def stored_weights(net: Builder, weights: Node) -> tuple[torch.Tensor, torch.Ten
     scales = scales.expand(len(integers), 1) if scales.numel() == 1 else scales.reshape(len(scales), -1)
     if len(scales) != len(integers) or integers.shape[1] % scales.shape[1] != 0:
         return None
-    real = net.source.constants[weights]
-    products = integers.reshape(*scales.shape, -1) * scales[..., None]
-    return (integers, scales) if torch.allclose(products.flatten(1), real.float(), rtol=2**-7, atol=0) else None
+    given = net.constant(rest[1]) if len(rest) > 1 else torch.zeros(0)
+    zeros = (given.reshape(scales.shape) if given.numel() == scales.numel() else torch.zeros_like(scales)).to(
+        torch.int8
+    )
+    products = (integers.reshape(*scales.shape, -1).float() - zeros[..., None]) * scales[..., None]
+    is_same = torch.allclose(products.flatten(1), net.source.constants[weights].float(), rtol=2**-7, atol=0)
+    return (integers, scales, zeros) if is_same else None
 
 
-def narrow_forms(integers: torch.Tensor, scales: torch.Tensor) -> list[tuple[dict[str, Any], dict[str, torch.Tensor]]]:
-    """The settings and the arrays of each way to store them, the smallest first."""
-    forms = []
-    if integers.shape[1] % 2 == 0 and integers.min() >= -8 and integers.max() <= 7:
+def narrow_form(
+    integers: torch.Tensor, scales: torch.Tensor, zeros: torch.Tensor
+) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
+    """The settings and the arrays of the smallest way to store them exactly."""
+    group = integers.shape[1] // scales.shape[1]
+    settings: dict[str, Any] = {"weights": "int8", "group": group}
+    arrays = {".weights": integers, ".scales": scales}
+    if group % 2 == 0 and integers.min() >= -8 and integers.max() <= 7:
         nibbles = (integers + 8).to(torch.uint8)
-        arrays = {".weights": nibbles[:, 0::2] | nibbles[:, 1::2] << 4, ".scales": scales.bfloat16()}
-        forms.append(({"weights": "int4", "group": integers.shape[1] // scales.shape[1]}, arrays))
-    if scales.shape[1] == 1:
-        forms.append(({"weights": "int8"}, {".weights": integers, ".scales": scales[:, 0]}))
-    return forms
+        is_narrow = torch.equal(scales.bfloat16().float(), scales)
+        settings |= {"weights": "int4", "scales": "bf16" if is_narrow else "f32"}
+        arrays = {
+            ".weights": nibbles[:, 0::2] | nibbles[:, 1::2] << 4,
+            ".scales": scales.bfloat16() if is_narrow else scales,
+        }
+    if zeros.any():
+        settings["zero_points"], arrays[".zero_points"] = "yes", zeros
+    return settings, arrays
 
 
 def narrow_linear(
@@ -89,13 +101,11 @@ def linear(net: Builder, node: Node, x: Node, weights: Node, bias: Node | None) 
     require(not net.is_variable(weights), "its weights must be constants")
     require(len(shape_of(weights)) == 2, "its weights need an axis of output channels")
     if has_quantized_rows(x) and not isinstance(net.source.constants, StandIns):
-        for form in narrow_forms(*stored) if (stored := stored_weights(net, weights)) else []:
-            if refusal_of(layer := narrow_linear(net, node, x, bias, *form), [([1, shape_of(x)[-1]], "f32")]) is None:
+        if stored := stored_weights(net, weights):
+            layer = narrow_linear(net, node, x, bias, *narrow_form(*stored))
+            if refusal_of(layer, [([1, shape_of(x)[-1]], "f32")]) is None:
                 return layer
-        warnings.warn(
-            f"tenlay stores '{label_of(node)}' unquantized: it has zero points, or groups that no kernel takes",
-            stacklevel=1,
-        )
+        warnings.warn(f"tenlay stores '{label_of(node)}' unquantized: no kernel takes its groups", stacklevel=1)
     if dtype_of(x) == torch.bfloat16:
         return narrow_linear(net, node, x, bias, {"weights": "bf16"}, {".weights": net.source.constants[weights]})
     return arithmetic.linear(net, node, x, weights, bias)

@@ -77,6 +77,11 @@ struct activation_f32_params {
   float_range clamp = no_clamp;
 };
 
+/// The result is function(gate) * up.
+struct gated_f32_params {
+  activation function = activation::silu;  ///< `silu`, `gelu` or `gelu_tanh`.
+};
+
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 

@@ -1,6 +1,7 @@
-// The entries of pools, reductions, resizes, softmax and layer norm on floats.
+// The entries of pools, reductions, resizes, softmax, norms and rotary embedding on floats.
 #pragma once
 
+#include "tenlay/core/float_params.hpp"
 #include "tenlay/core/spec/pool.hpp"
 #include "tenlay/core/spec/resize.hpp"
 #include "tenlay/engine/checks.hpp"
@@ -28,10 +29,22 @@ TENLAY_ENTRY void run_float_softmax(const float_fold_kernel& kernel, bool is_log
                                     const any_const_view& input, const any_view& output,
                                     const executor& threads) noexcept;
 
-/// @param gains,offsets Adjacent, or null.
-TENLAY_ENTRY void run_float_layer_norm(const float_fold_kernel& kernel, float epsilon, const float* gains,
-                                       const float* offsets, int axis, const any_const_view& input,
-                                       const any_view& output, const executor& threads) noexcept;
+struct float_norm {
+  bool centres;  // An RMS norm does not.
+  float epsilon;
+  const float* gains;  // These two are adjacent, or null.
+  const float* offsets;
+};
+
+TENLAY_ENTRY void run_float_norm(const float_fold_kernel& kernel, const float_norm& norm, int axis,
+                                 const any_const_view& input, const any_view& output, const executor& threads) noexcept;
+
+inline constexpr index_t most_rotary_values = small_core ? 128 : 1024;
+
+/// @param cosines,sines They have adjacent values in a row.
+TENLAY_ENTRY void run_float_rotary(const float_fold_kernel& kernel, rotary_pairs pairs, const any_const_view& input,
+                                   const any_const_view& cosines, const any_const_view& sines, const any_view& output,
+                                   const executor& threads) noexcept;
 
 }  // namespace tenlay::detail
 

@@ -1,4 +1,4 @@
-// Softmax and layer norm on floats, as passes along each line.
+// Softmax and norms on floats, as passes along each line.
 #pragma once
 
 #include "tenlay/engine/float_fold/entry.hpp"
@@ -90,8 +90,7 @@ inline void log_softmax_along(const float_fold_kernel& kernel, float beta, const
   });
 }
 
-inline void normalize_along(const float_fold_kernel& kernel, float epsilon, const float* gains, const float* offsets,
-                            const float_line& line) noexcept {
+inline void normalize_along(const float_fold_kernel& kernel, const float_norm& norm, const float_line& line) noexcept {
   const auto mean_power = [&](int power, float centre) {
     return quotient(line.total([&](const float* from, index_t count, float* /*to*/) {
       return kernel.sum_powers[power - 1](from, count, centre);
@@ -99,13 +98,12 @@ inline void normalize_along(const float_fold_kernel& kernel, float epsilon, cons
                     line.size());
   };
   // The second sum is of small deviations, so it takes back most of the first one's error.
-  const float rough = mean_power(1, 0);
-  const float mean = rough + mean_power(1, rough);
-  const float factor = quotient(1.0F, __builtin_sqrtf(mean_power(2, mean) + epsilon));
+  const float rough = norm.centres ? mean_power(1, 0) : 0;
+  const float mean = norm.centres ? rough + mean_power(1, rough) : 0;
+  const float factor = quotient(1.0F, __builtin_sqrtf(mean_power(2, mean) + norm.epsilon));
   line.pass_along<true>([&](const float* from, index_t count, float* to, index_t first) {
-    kernel.affine(
-        from, count,
-        {mean, factor, gains == nullptr ? nullptr : gains + first, offsets == nullptr ? nullptr : offsets + first}, to);
+    const auto from_first = [&](const float* list) { return list == nullptr ? nullptr : list + first; };
+    kernel.affine(from, count, {mean, factor, from_first(norm.gains), from_first(norm.offsets)}, to);
   });
 }
 
@@ -119,11 +117,11 @@ TENLAY_ENTRY void run_float_softmax(const float_fold_kernel& kernel, bool is_log
   });
 }
 
-TENLAY_ENTRY void run_float_layer_norm(const float_fold_kernel& kernel, float epsilon, const float* gains,
-                                       const float* offsets, int axis, const any_const_view& input,
-                                       const any_view& output, const executor& threads) noexcept {
+TENLAY_ENTRY void run_float_norm(const float_fold_kernel& kernel, const float_norm& norm, int axis,
+                                 const any_const_view& input, const any_view& output,
+                                 const executor& threads) noexcept {
   for_each_float_line(kernel.casts, axis, input, output, threads,
-                      [&](const float_line& line) { normalize_along(kernel, epsilon, gains, offsets, line); });
+                      [&](const float_line& line) { normalize_along(kernel, norm, line); });
 }
 
 }  // namespace tenlay::detail

@@ -26,27 +26,29 @@ struct weighted {
   any_const_view weights, bias;
 };
 
-inline net::tensor linear_8da4w(network_line& line) {
+template <int Bits>
+net::tensor dynamic_linear(network_line& line) {
   const std::int64_t depth = depth_of(line);
+  const bool has_groups = Bits == 4 || line.given.has("group");
   const std::int64_t group = line.given.number("group", depth);
-  if (group < 2 || group % 2 != 0 || depth % group != 0) line.given.refuse("group: must be even, and divide a row");
-  const any_const_view nibbles = weights_of(line, dtype::u8, {depth / 2});
-  const dims groups{line.given.number("channels"), depth / larger<std::int64_t>(group, 1)};
-  const any_const_view scales = array_of(line, {".scales", array_use::weights, dtype::bf16, groups});
-  return add_any(line, net::linear_8da4w(nibbles, scales, bias_of(line, dtype::f32), fused_clamp(line)), {});
-}
-
-inline net::tensor linear_8da8w(network_line& line) {
-  const any_const_view weights = weights_of(line, dtype::i8, {depth_of(line)});
-  const any_const_view scales =
-      array_of(line, {".scales", array_use::weights, dtype::f32, {line.given.number("channels")}});
-  return add_any(line, net::linear_8da8w(weights, scales, bias_of(line, dtype::f32), fused_clamp(line)), {});
+  if (has_groups && (group < 1 || group % (8 / Bits) != 0 || depth % group != 0))
+    line.given.refuse(Bits == 4 ? "group: must be even, and divide a row" : "group: must divide a row");
+  const any_const_view values = weights_of(line, Bits == 4 ? dtype::u8 : dtype::i8, {depth / (8 / Bits)});
+  const std::int64_t rows = line.given.number("channels");
+  const dims groups = has_groups ? dims{rows, depth / larger<std::int64_t>(group, 1)} : dims{rows};
+  const dtype scale_type = Bits == 4 ? line.given.type_among("scales", {dtype::bf16, dtype::f32}) : dtype::f32;
+  const any_const_view scales = array_of(line, {".scales", array_use::weights, scale_type, groups});
+  const any_const_view zero_points = line.given.flag("zero_points")
+                                         ? array_of(line, {".zero_points", array_use::weights, dtype::i8, groups})
+                                         : no_tensor;
+  return add_any(
+      line, net::dynamic_linear<Bits>(values, scales, bias_of(line, dtype::f32), fused_clamp(line), zero_points), {});
 }
 
 inline net::tensor linear(network_line& line) {
   const std::string_view stored = line.given.choice("weights", {"f32", "bf16", "int8", "int4"});
-  if (stored == "int4") return linear_8da4w(line);
-  if (stored == "int8") return linear_8da8w(line);
+  if (stored == "int4") return dynamic_linear<4>(line);
+  if (stored == "int8") return dynamic_linear<8>(line);
   if (stored == "bf16") {
     const any_const_view weights = weights_of(line, dtype::bf16, {depth_of(line)});
     return add_any(line, net::linear_bf16(weights, bias_of(line, dtype::f32), fused_clamp(line)), {});

@@ -2,7 +2,7 @@
 
 /// vpmaddubsw cannot saturate on nibbles, and a run of its results fits int16.
 struct nibble_pairs : widened_bf16 {
-  static constexpr bool takes_bytes = false;
+  static constexpr bool takes_bytes = false, pairs_rows = false;
 
   static TENLAY_ALWAYS_INLINE ints zero() noexcept { return _mm512_setzero_si512(); }
   static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept { return _mm512_cvtepi32_ps(sums); }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tenlay/kernels/dynamic_linear/neon_rows.hpp"
-#include "tenlay/simd/neon/matrix.hpp"
 
 #if TENLAY_WITH_NEON
 
@@ -13,7 +12,7 @@ namespace neon {
 
 /// A run of products with nibbles fits int16.
 struct nibble_pairs : widened_bf16 {
-  static constexpr bool takes_bytes = false;
+  static constexpr bool takes_bytes = false, pairs_rows = false;
 
   static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept { return vcvtq_f32_s32(sums); }
   static TENLAY_ALWAYS_INLINE ints low_nibbles(ints weights) noexcept { return weights & 0x0F0F0F0F; }
@@ -44,6 +43,13 @@ inline constexpr dynamic_kernel linear_8da8w =
 template <weight_kind Kind, index_t StepBytes>
 struct signed_weights : widened_bf16 {
   static constexpr bool nibbles = bits_of(Kind) == 4;
+  static constexpr bool pairs_rows = StepBytes == 8;
+
+  /// The first or the second half of each.
+  template <class Register>
+  static TENLAY_ALWAYS_INLINE Register halves(Register a, Register b, int which) noexcept {
+    return as<Register>(which == 0 ? zip_low<8>(as<ints>(a), as<ints>(b)) : zip_high<8>(as<ints>(a), as<ints>(b)));
+  }
 
   static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept {
     return nibbles ? vcvtq_n_f32_s32(sums, 4) : vcvtq_f32_s32(sums);
@@ -58,6 +64,7 @@ struct signed_weights : widened_bf16 {
   static constexpr dynamic_kernel packed_for(dynamic_kernel kernel) noexcept {
     kernel.signed_weights = true;
     kernel.step_bytes = StepBytes;
+    kernel.pairs_rows = pairs_rows;
     return kernel;
   }
 };
@@ -119,17 +126,40 @@ namespace neon_i8mm {
 
 #include "tenlay/kernels/dynamic_linear/tiles.inl"
 
+/// smmla multiplies two rows by two columns. An odd last row is paired with itself.
 template <class V, weight_kind Kind, int Rows, int Vectors>
 TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
                                    const std::byte* b) noexcept {
-  matrix_sums<Rows, Vectors> blocks([](int /*v*/) { return V::zero(); });
-  constexpr index_t parts = run_depth(Kind) / 8;
+  constexpr int parts = run_depth(Kind) / 8;
+  constexpr int pairs = (Rows + 1) / 2;
+  static constexpr std::int32_t zeros[4] = {};
+  typename V::ints blocks[2 * pairs][Vectors];
+  // A load leaves the vector pipes free.
+  across_tile<2 * pairs, Vectors>([&](int r, int v) {
+    __asm__ volatile("ldr %q0, %1" : "=w"(blocks[r][v]) : "m"(zeros));
+  });
   TENLAY_UNROLL
   for (int part = 0; part < parts; ++part) {
-    blocks.add([&](int r) { return a + r * run_bytes(Kind) + index_t{8} * part; },
-               [&](int pair) { return V::weights(b, part, pair, 2 * Vectors); });
+    typename V::ints inputs[pairs];
+    TENLAY_UNROLL
+    for (int r = 0; r < Rows; r += 2) {
+      const std::byte* const row = a + r * run_bytes(Kind);
+      inputs[r / 2] = r + 1 < Rows ? V::load(row + 2 * part / parts * run_bytes(Kind) + index_t{8} * (2 * part % parts))
+                                   : vreinterpretq_s32_s64(vdupq_n_s64(read<std::int64_t>(row + index_t{8} * part)));
+    }
+    TENLAY_UNROLL
+    for (int c = 0; c < 2 * Vectors; ++c) {
+      const typename V::ints weights = V::weights(b, part, c, 2 * Vectors);
+      TENLAY_UNROLL
+      for (int r = 0; r < Rows; r += 2)
+        __asm__ volatile("smmla %0.4s, %1.16b, %2.16b"
+                         : "+w"(blocks[r + c % 2][c / 2])
+                         : "w"(inputs[r / 2]), "w"(weights));
+    }
   }
-  blocks.to_rows(sums);
+  across_tile<Rows, Vectors>([&](int r, int v) {
+    sums[r][v] = (r | 1) < Rows ? blocks[r][v] : V::halves(blocks[r & ~1][v], blocks[r | 1][v], 0);
+  });
 }
 
 template <weight_kind Kind>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/dynamic_linear/scalar_rows.hpp"
-#include "tenlay/kernels/gemm/portable.hpp"
+#include "tenlay/kernels/floats/portable.hpp"
 
 #if TENLAY_WITH_PORTABLE
 
@@ -13,7 +13,7 @@ namespace portable {
 
 /// The even and the odd bytes are multiplied apart, in int16.
 struct nibble_pairs : widened_bf16 {
-  static constexpr bool takes_bytes = false;
+  static constexpr bool takes_bytes = false, pairs_rows = false;
 
   static TENLAY_ALWAYS_INLINE ints zero() noexcept { return {0}; }
   static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept { return xsimd::batch_cast<float>(sums); }
@@ -30,8 +30,7 @@ struct nibble_pairs : widened_bf16 {
   }
 };
 
-inline constexpr dynamic_rows row_steps{scalar::quantize_row<float>, scalar::quantize_row<bf16>,
-                                        gemm_bf16.casts.narrow};
+inline constexpr dynamic_rows row_steps{scalar::quantize_row<float>, scalar::quantize_row<bf16>, casts};
 
 inline constexpr dynamic_kernel linear_8da4w =
     quantized_kernel<nibble_pairs, weight_kind::int4, 2, 2>("linear_8da4w_portable", isa::portable, row_steps);

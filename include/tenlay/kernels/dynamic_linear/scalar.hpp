@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tenlay/kernels/dynamic_linear/scalar_rows.hpp"
-#include "tenlay/kernels/gemm/scalar.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -25,27 +24,22 @@ std::int32_t run_sum(const std::byte* a, const std::byte* b) noexcept {
 /// A panel is one column, and a tile is one row.
 template <weight_kind Kind>
 void multiply_quantized(const dynamic_block& block) noexcept {
-  for (index_t c = 0; c < block.panels; ++c) {
-    const std::byte* const header = block.b + c * block.panel_bytes;
-    const std::byte* a = block.a;
-    for (index_t r = 0; r < block.rows; ++r) {
-      const std::byte* b = header + panel_header_bytes(Kind);
-      float sum = block.scalings[r].zero_point * read<float>(header);
-      for (index_t group = 0; group < block.groups; ++group) {
-        const float scale = bits_of(Kind) == 4 ? static_cast<float>(read<bf16>(b)) : 1;
-        b += group_header_bytes(Kind);
-        for (index_t run = 0; run < block.group_runs; ++run, a += run_bytes(Kind), b += weight_run_bytes(Kind)) {
-          sum += static_cast<float>(run_sum<Kind>(a, b)) * scale;
-        }
+  const std::byte* a = block.a;
+  for (index_t r = 0; r < block.rows; ++r) {
+    const std::byte* b = block.b;
+    float sum = block.scalings[r].zero_point * read<float>(block.header);
+    for (index_t group = 0; group < block.groups; ++group) {
+      for (index_t run = 0; run < block.group_runs; ++run, a += run_bytes(Kind), b += weight_run_bytes(Kind)) {
+        const auto ending = read<run_ending>(a + run_depth(Kind));
+        sum += static_cast<float>(run_sum<Kind>(a, b)) * ending.scale * read<float>(block.scales + group);
+        if (block.offsets != nullptr)
+          sum += static_cast<float>(ending.correction) * ending.scale * read<float>(block.offsets + group);
       }
-      if constexpr (Kind == weight_kind::int8) sum *= read<float>(header + 8);
-      block.out[r * block.out_stride + c] =
-          clamped_float(block.scalings[r].scale * sum + read<float>(header + 4), block.clamp.low, block.clamp.high);
     }
+    block.out[r * block.out_stride] =
+        clamped_float(block.scalings[r].scale * sum + read<float>(block.header + 1), block.clamp.low, block.clamp.high);
   }
 }
-
-inline constexpr dynamic_rows row_steps{quantize_row<float>, quantize_row<bf16>, narrow_row};
 
 inline constexpr dynamic_kernel linear_8da4w{
     "linear_8da4w_scalar", isa::scalar, weight_kind::int4, 1, 1, multiply_quantized<weight_kind::int4>, row_steps};

@@ -1,19 +1,5 @@
 // Depthwise layers between planar tensors. Each sum has the steps that it has in any other layout.
 
-using pair_lanes = double __attribute__((vector_size(register_bytes < 8 ? 8 : register_bytes)));
-
-/// The even or the odd lanes of two registers. Taken within each 128 bits and then sorted in pairs, they need no
-/// general permute, which is slow on AMD's cores. @param Pair Counts up to half of the lanes.
-template <int Odd, int... Pair>
-TENLAY_ALWAYS_INLINE fp32_lanes every_other(fp32_lanes a, fp32_lanes b,
-                                            std::integer_sequence<int, Pair...> /*pairs*/) noexcept {
-  constexpr int pairs = sizeof...(Pair);
-  constexpr auto source = [](int lane) { return lane / 4 * 4 + lane % 2 * 2 + Odd + lane % 4 / 2 * 2 * pairs; };
-  const auto mixed =
-      __builtin_bit_cast(pair_lanes, __builtin_shufflevector(a, b, source(Pair)..., source(pairs + Pair)...));
-  return as_floats(__builtin_shufflevector(mixed, mixed, (2 * Pair % pairs + 2 * Pair / pairs)...));
-}
-
 /// Some rows of the output, for windows of Side by Side. Each channel's part of the input is staged with its padding.
 template <int Lanes, int Side, int Stride>
 class planar_band {
@@ -79,10 +65,8 @@ class planar_band {
           store_floats(row + places[0] + i, first);
         } else {
           const fp32_lanes second = load_floats(from + 2 * i + Lanes);
-          store_floats(row + places[0] + i,
-                       every_other<0>(first, second, std::make_integer_sequence<int, Lanes / 2>()));
-          store_floats(row + places[1] + i,
-                       every_other<1>(first, second, std::make_integer_sequence<int, Lanes / 2>()));
+          store_floats(row + places[0] + i, every_other<0>(first, second));
+          store_floats(row + places[1] + i, every_other<1>(first, second));
         }
       }
       for (index_t x = whole * Stride; x < count; ++x) row[places[x % Stride] + x / Stride] = from[x];

@@ -63,6 +63,8 @@ struct float_fold_kernel {
   /// Of e^((x - centre) * factor), which it also writes unless `to` is null. @pre no exponent is positive.
   float (*sum_decays)(const float* from, index_t count, float centre, float factor, float* to) noexcept;
   void (*affine)(const float* from, index_t count, const float_affine& by, float* to) noexcept;
+  /// Turns so many pairs, by `rotary_pairs`.
+  void (*turn[2])(const float* from, index_t pairs, const float* cosines, const float* sines, float* to) noexcept;
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<float_fold_kernel> float_fold_kernels() noexcept;

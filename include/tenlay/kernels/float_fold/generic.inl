@@ -137,6 +137,26 @@ inline void map_affine(const float* from, index_t count, const float_affine& giv
   }
 }
 
+template <bool Adjacent>
+void turn_pairs(const float* from, index_t pairs, const float* cosines, const float* sines, float* to) noexcept {
+  for (index_t i = 0; i < pairs; i += lane_count) {
+    const index_t left = pairs - i;
+    const index_t starts[] = {Adjacent ? 2 * i : i, Adjacent ? 2 * i + lane_count : pairs + i};
+    const index_t counts[] = {Adjacent ? 2 * left : left, Adjacent ? 2 * left - lane_count : left};
+    const fp32_lanes a = load_first(from + starts[0], counts[0]);
+    const fp32_lanes b = counts[1] > 0 ? load_first(from + starts[1], counts[1]) : a;
+    const fp32_lanes x = Adjacent ? every_other<0>(a, b) : a;
+    const fp32_lanes y = Adjacent ? every_other<1>(a, b) : b;
+    const fp32_lanes cosine = load_first(cosines + i, left);
+    const fp32_lanes sine = load_first(sines + i, left);
+    const fp32_lanes new_x = fused(x, cosine, negated(y * sine));
+    const fp32_lanes new_y = fused(y, cosine, x * sine);
+    store_first(to + starts[0], counts[0], Adjacent ? interleaved<0>(new_x, new_y, every_lane()) : new_x);
+    if (counts[1] > 0)
+      store_first(to + starts[1], counts[1], Adjacent ? interleaved<1>(new_x, new_y, every_lane()) : new_y);
+  }
+}
+
 inline constexpr float_fold_kernel fold_f32{TENLAY_ROW_NAMED("fold_f32"),
                                             float_kind::any,
                                             casts,
@@ -147,4 +167,5 @@ inline constexpr float_fold_kernel fold_f32{TENLAY_ROW_NAMED("fold_f32"),
                                             largest_float,
                                             {sum_float_powers<1>, sum_float_powers<2>},
                                             sum_float_decays,
-                                            map_affine};
+                                            map_affine,
+                                            {turn_pairs<true>, turn_pairs<false>}};

@@ -30,6 +30,9 @@ using float_map_fn = void(const float_map_settings& settings, const float_rows& 
 inline constexpr int binary_kinds = static_cast<int>(binary_kind::prelu) + 1;
 inline constexpr int activation_kinds = static_cast<int>(activation::square) + 1;
 
+/// An activation of the first input, times the second. They are in the order of `activation`.
+enum class gate_kind : std::uint8_t { silu, gelu, gelu_tanh };
+
 struct float_map_kernel {
   std::string_view name;
   isa needs;
@@ -39,6 +42,7 @@ struct float_map_kernel {
   float_map_fn* clamp;
   float_map_fn* binary[binary_kinds];
   float_map_fn* unary[activation_kinds];
+  float_map_fn* gated[3];
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<float_map_kernel> float_map_kernels() noexcept;

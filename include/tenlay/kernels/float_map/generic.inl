@@ -39,6 +39,12 @@ TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes x, [[maybe_unused]] fp32_lan
   if constexpr (Kind == activation::square) return x * x;
 }
 
+template <gate_kind Kind>
+TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes gate, fp32_lanes up) noexcept {
+  constexpr auto function = static_cast<activation>(static_cast<int>(activation::silu) + static_cast<int>(Kind));
+  return pinned(combined<function>(gate, up)) * up;
+}
+
 template <unary_kind Kind>
 TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes x, fp32_lanes /*alpha*/) noexcept {
   static_assert(Kind == unary_kind::clamp);
@@ -49,6 +55,7 @@ template <auto Kind>
 void map_floats(const float_map_settings& settings, const float_rows& given) noexcept {
   const float_rows block = given;  // Stores of vectors could alias the originals.
   const float_bounds bounds = settings.bounds;
+  constexpr bool has_two = std::is_same_v<decltype(Kind), binary_kind> || std::is_same_v<decltype(Kind), gate_kind>;
   const fp32_lanes alpha = splat(settings.alpha);
   for (index_t y = 0; y < block.rows; ++y) {
     const auto* const a = bytes_as<const float>(block.inputs[0] + y * block.input_strides[0]);
@@ -56,7 +63,7 @@ void map_floats(const float_map_settings& settings, const float_rows& given) noe
     auto* const out = bytes_as<float>(block.out + y * block.out_stride);
     for (index_t i = 0; i < block.columns; i += lane_count) {
       const index_t count = block.columns - i;
-      const fp32_lanes second = std::is_same_v<decltype(Kind), binary_kind> ? load_first(b + i, count) : alpha;
+      const fp32_lanes second = has_two ? load_first(b + i, count) : alpha;
       fp32_lanes values[] = {combined<Kind>(load_first(a + i, count), second)};
       clamp_all(values, bounds);
       store_first(out + i, count, values[0]);
@@ -73,7 +80,8 @@ constexpr float_map_kernel float_map_row(std::integer_sequence<int, Binary...> /
           casts,
           map_floats<unary_kind::clamp>,
           {map_floats<static_cast<binary_kind>(Binary)>...},
-          {map_floats<static_cast<activation>(Unary)>...}};
+          {map_floats<static_cast<activation>(Unary)>...},
+          {map_floats<gate_kind::silu>, map_floats<gate_kind::gelu>, map_floats<gate_kind::gelu_tanh>}};
 }
 
 inline constexpr float_map_kernel map_f32 =

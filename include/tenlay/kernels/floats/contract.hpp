@@ -1,6 +1,8 @@
 // What the rows of every family of float kernels have.
 #pragma once
 
+#include <utility>
+
 #include "tenlay/core/bf16.hpp"
 #include "tenlay/core/f16.hpp"
 #include "tenlay/core/params.hpp"
@@ -16,6 +18,7 @@ struct float_casts {
   /// `from` may be the second half of the memory at `to`.
   void (*widen)(const bf16* from, index_t count, float* to) noexcept;
   narrow_fn* narrow;
+  void (*widen_f16)(const f16* from, index_t count, float* to) noexcept = nullptr;
 };
 
 /// For a family whose rows each do all of its work.

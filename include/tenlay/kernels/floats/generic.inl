@@ -114,12 +114,46 @@ TENLAY_ALWAYS_INLINE float total_of(fp32_lanes values) noexcept {
   return values[0];
 }
 
+using every_lane = std::make_integer_sequence<int, lane_count>;
+
+using pair_lanes = double __attribute__((vector_size(register_bytes < 8 ? 8 : register_bytes)));
+
+/// The even or the odd lanes of two registers. Taken within each 128 bits and then sorted in pairs, they need no
+/// general permute, which is slow on AMD's cores. @param Pair Counts up to half of the lanes.
+template <int Odd, int... Pair>
+TENLAY_ALWAYS_INLINE fp32_lanes every_other(fp32_lanes a, fp32_lanes b,
+                                            std::integer_sequence<int, Pair...> /*pairs*/) noexcept {
+  constexpr int pairs = sizeof...(Pair);
+  constexpr auto source = [](int lane) { return lane / 4 * 4 + lane % 2 * 2 + Odd + lane % 4 / 2 * 2 * pairs; };
+  const auto mixed =
+      __builtin_bit_cast(pair_lanes, __builtin_shufflevector(a, b, source(Pair)..., source(pairs + Pair)...));
+  return as_floats(__builtin_shufflevector(mixed, mixed, (2 * Pair % pairs + 2 * Pair / pairs)...));
+}
+
+template <int Odd>
+TENLAY_ALWAYS_INLINE fp32_lanes every_other(fp32_lanes a, fp32_lanes b) noexcept {
+  if constexpr (lane_count == 1) {
+    return Odd == 1 ? b : a;
+  } else {
+    return every_other<Odd>(a, b, std::make_integer_sequence<int, lane_count / 2>());
+  }
+}
+
+/// And back: the first or the second of those registers.
+template <int Which, int... Lane>
+TENLAY_ALWAYS_INLINE fp32_lanes interleaved(fp32_lanes even, fp32_lanes odd,
+                                            std::integer_sequence<int, Lane...> /*all*/) noexcept {
+  return __builtin_shufflevector(even, odd,
+                                 ((Which * lane_count + Lane) / 2 + (Which * lane_count + Lane) % 2 * lane_count)...);
+}
+
 #include "tenlay/kernels/floats/functions.inl"
 
-inline void widen_floats(const bf16* from, index_t count, float* to) noexcept {
+template <class Narrow>
+void widen_floats(const Narrow* from, index_t count, float* to) noexcept {
   index_t i = 0;
   for (; i + lane_count <= count; i += lane_count) store_floats(to + i, load_floats(from + i));
-  for (; i < count; ++i) write(to + i, static_cast<float>(read<bf16>(from + i)));
+  for (; i < count; ++i) write(to + i, static_cast<float>(read<Narrow>(from + i)));
 }
 
 /// The V of gemm/generic.inl for f32, where a step is one depth.
@@ -145,4 +179,4 @@ struct float_products : float_tile {
   static TENLAY_ALWAYS_INLINE void store_narrowed(bf16* to, floats values) noexcept { store_floats(to, values); }
 };
 
-inline constexpr float_casts casts{widen_floats, narrow_row<float_products>};
+inline constexpr float_casts casts{widen_floats<bf16>, narrow_row<float_products>, widen_floats<f16>};

@@ -67,43 +67,44 @@ struct linear_bf16 : detail::narrow_linear_layer<tenlay::linear_bf16> {
   }
 };
 
-/// Use it as `linear_8da4w` or `linear_8da8w`.
+/// Use it as `linear_8da4w` or `linear_8da8w`. Its weights are as in a `quantized_matrix`, and of sizes out,bytes.
 template <int WeightBits>
 struct dynamic_linear : detail::narrow_linear_layer<tenlay::dynamic_linear<WeightBits>> {
   using operator_type = tenlay::dynamic_linear<WeightBits>;
   static constexpr std::string_view name = WeightBits == 4 ? "linear_8da4w" : "linear_8da8w";
 
   TENLAY_KEYED constexpr dynamic_linear(kept_view matrix, kept_view factors, kept_view offsets,
-                                        float_range bounds = no_clamp) noexcept
-      : detail::narrow_linear_layer<operator_type>(matrix, offsets, bounds), scales(factors) {}
+                                        float_range bounds = no_clamp, kept_view zeros = no_tensor) noexcept
+      : detail::narrow_linear_layer<operator_type>(matrix, offsets, bounds), scales(factors), zero_points(zeros) {}
 
   TENLAY_KEYED result<plan::node> node(input_list inputs) const noexcept {
     TENLAY_TRY(detail::check_float_type(inputs[0].type).about("input"));
     TENLAY_TRY(storage_bytes().status());
+    TENLAY_TRY(detail::check_rank(this->weights.rank(), 2).about("weights"));
     return this->node_for(inputs[0].sizes, depth());
   }
 
   TENLAY_KEYED linear_spec spec(const sides& tensors) const noexcept {
     const tensor_spec matrix({this->weights.size(0), depth()}, dtype::i8);
+    const index_t groups = scales.rank() == 2 ? detail::larger<index_t>(scales.size(1), 1) : 1;
     return {tensors.inputs[0].with_dynamic_scales(),
-            WeightBits == 4
-                ? matrix.with_packed_bits(4).with_block_scales(depth() / detail::larger<index_t>(scales.size(1), 1))
-                : matrix.with_channel_scales()};
+            WeightBits == 4 ? matrix.with_packed_bits(4).with_block_scales(depth() / groups)
+            : groups > 1    ? matrix.with_block_scales(depth() / groups)
+                            : matrix.with_channel_scales()};
   }
 
-  TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept {
-    return operator_type::storage_bytes(this->weights.sizes(), scales.sizes());
-  }
+  TENLAY_KEYED result<std::size_t> storage_bytes() const noexcept { return operator_type::storage_bytes(quantized()); }
   TENLAY_KEYED result<operator_type> create(storage memory) const noexcept {
-    return operator_type::create(this->weights, scales, this->bias, this->clamp, memory);
+    return operator_type::create(quantized(), this->bias, {this->clamp}, memory);
   }
   TENLAY_KEYED result<operator_type> create_in_place() const noexcept {
-    return operator_type::create_in_place(this->weights, scales, this->bias, this->clamp);
+    return operator_type::create_in_place(quantized(), this->bias, {this->clamp});
   }
 
-  any_const_view scales;
+  any_const_view scales, zero_points;
 
  private:
+  TENLAY_KEYED quantized_matrix quantized() const noexcept { return {this->weights, scales, zero_points}; }
   TENLAY_KEYED std::int64_t depth() const noexcept { return std::int64_t{this->weights.size(1)} * (8 / WeightBits); }
 };
 
