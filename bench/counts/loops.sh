@@ -57,9 +57,14 @@ row conv_s8_neon_i8mm 'accumulate_dense<neon_i8mm::byte_matrices, (conv_finish)2
 row gemm_bf16_neon 'multiply_tile<neon::widened_bf16, 2, 10, 1>' 85
 row gemm_bf16_neon_bf16 'multiply_tile<neon_bf16::bf16_pairs, 4, 6, 1>' 85
 # These also convert and scale their sums, in the same pipes.
-row linear_8da4w_neon 'quantized_tile<neon::nibble_pairs, (weight_kind)0, 4, 2, false>' 0
-row linear_8da4w_neon_dotprod 'neon_dotprod::quantized_tile<neon::signed_weights<(weight_kind)0, 4l>, (weight_kind)0, 6, 2, false>' 0
-row linear_8da4w_neon_i8mm 'neon_i8mm::quantized_tile<neon::signed_weights<(weight_kind)0, 8l>, (weight_kind)0, 6, 2, false>' 0
+row linear_8da4w_neon 'quantized_tile<neon::nibble_pairs, (weight_kind)0, 4, 2, false>' 75
+signed_tile() { echo "quantized_tile<neon::signed_weights<(weight_kind)$1, $2l>, (weight_kind)$1, 6, 2, $3>"; }
+row linear_8da4w_neon_dotprod "$(signed_tile 0 4 false)" 75
+row 'the same, by_group' "$(signed_tile 0 4 true)" 0
+# Many rows share the unpacking of a panel, and then run the loop for bytes.
+row linear_8da4w_neon_i8mm "$(signed_tile 2 8 false)" 75
+row 'the same, by_group' "$(signed_tile 2 8 true)" 0
+row 'the same, up to 12 rows' "$(signed_tile 0 8 false)" 0
 # These also interleave their taps.
 row depthwise_s8_neon 'slide_rows<neon::int16_pairs, 3, 1>' 0
 row depthwise_s8_neon_dotprod 'slide_rows<neon_dotprod::byte_quads, 3, 1>' 0

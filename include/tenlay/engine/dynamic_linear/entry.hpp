@@ -29,9 +29,9 @@ struct dynamic_constants {
 /// Rows are quantized a block at a time, for all workers. Each worker then takes some of the columns.
 struct dynamic_blocking {
   index_t rows, columns;
-  index_t scalings_offset, workers_offset;  // The quantized rows come first.
-  index_t worker_bytes;                     // For a row that is gathered, and later for a block of sums.
-  index_t scales_offset, panel_offset;      // In a worker's bytes.
+  index_t scalings_offset, workers_offset;               // The quantized rows come first.
+  index_t worker_bytes;                                  // For a row that is gathered, and later for a block of sums.
+  index_t scales_offset, panel_offset, unpacked_offset;  // In a worker's bytes.
   std::size_t scratch_bytes;
 };
 
@@ -93,6 +93,7 @@ TENLAY_TARGET_CONSTEXPR inline result<dynamic_blocking> block_dynamic(const dyna
   own.add(larger(padded_depth, checked(most_sums)) * 4);
   block.scales_offset = own.add(checked(weights.groups) * panel * 4);
   block.panel_offset = own.add(weights.in_place ? weights.panel_bytes : 0);
+  block.unpacked_offset = own.add(padded_depth * (weights.kernel->unpacks ? panel : 0));
   const checked worker_bytes = own.bytes();
   block.workers_offset = layout.add(worker_bytes * workers);
   const result<std::size_t> total = with_alignment_room(layout.bytes());

@@ -55,7 +55,7 @@ class dynamic_runner {
       kernel_.multiply({rows_.count, weights_.groups, weights_.group_runs, memory_, scalings(), has_own_scales(),
                         header, weights_.has_offsets ? header + 2 * width : nullptr, widened,
                         panel + weights_.runs_offset, run_share, params_.clamp, out + done,
-                        direct ? y.row_stride : blocking_.columns});
+                        direct ? y.row_stride : blocking_.columns, own_memory(worker) + blocking_.unpacked_offset});
     }
     if (!direct) deliver(out, blocking_.columns, kernel_.rows.casts.narrow, y, rows_, columns);
   }

@@ -57,6 +57,7 @@ struct dynamic_block {
   float_range clamp;
   float* out;
   index_t out_stride;
+  std::byte* room;  // If the kernel `unpacks`, a byte for each weight of the panel.
 };
 using dynamic_multiply_fn = void(const dynamic_block& block) noexcept;
 
@@ -78,11 +79,18 @@ struct dynamic_kernel {
   bool signed_weights = false;  // If not, a packed weight has 2^(bits - 1) added.
   index_t step_bytes = 4;       // Or 8.
   bool pairs_rows = false;      // Whether each two rows of a tile come interleaved, 8 values at a time.
+  bool unpacks = false;
 };
 
 TENLAY_ENTRY TENLAY_TARGET_CONSTEXPR kernel_list<dynamic_kernel> dynamic_kernels() noexcept;
 
 inline namespace TENLAY_ISA_KEY {
+
+constexpr dynamic_kernel unpacking(dynamic_kernel kernel, dynamic_multiply_fn* multiply) noexcept {
+  kernel.multiply = multiply;
+  kernel.unpacks = true;
+  return kernel;
+}
 
 constexpr int bits_of(weight_kind kind) noexcept { return kind == weight_kind::int8 ? 8 : 4; }
 constexpr std::int32_t offset_of(weight_kind kind) noexcept { return 1 << (bits_of(kind) - 1); }

@@ -9,9 +9,8 @@
 enum class weight_part : std::uint8_t { low_nibbles, high_nibbles, both_nibbles, bytes };
 
 /// Adds the products of one run of inputs with a part of its weights.
-template <class V, weight_kind Kind, weight_part Part, int Rows, int Vectors>
-TENLAY_ALWAYS_INLINE void dot_run(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
-                                  const std::byte* b) noexcept {
+template <class V, weight_kind Kind, weight_part Part, int Rows, int Vectors, class Sums>
+TENLAY_ALWAYS_INLINE void dot_run(Sums (&sums)[Rows][Vectors], const std::byte* a, const std::byte* b) noexcept {
   constexpr bool both = Part == weight_part::both_nibbles;
   constexpr index_t quads = run_depth(Kind) / 4;
   typename V::ints loaded[Vectors];
@@ -44,7 +43,7 @@ TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], cons
     across_tile<Rows, Vectors>([&](int r, int v) { sums[r][v] = correction(r); });
     dot_run<V, Kind, nibbles ? weight_part::both_nibbles : weight_part::bytes>(sums, a, b);
   } else {
-    typename V::ints pairs[Rows][Vectors];
+    decltype(V::zero()) pairs[Rows][Vectors];
     across_tile<Rows, Vectors>([&](int r, int v) { pairs[r][v] = V::zero(); });
     dot_run<V, Kind, nibbles ? weight_part::both_nibbles : weight_part::low_nibbles>(pairs, a, b);
     across_tile<Rows, Vectors>([&](int r, int v) { sums[r][v] = V::add_pairs(correction(r), pairs[r][v], 1); });

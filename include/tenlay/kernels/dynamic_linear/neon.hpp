@@ -14,20 +14,27 @@ namespace neon {
 struct nibble_pairs : widened_bf16 {
   static constexpr bool takes_bytes = false, pairs_rows = false;
 
+  /// Each lane has its own sum, until the run ends.
+  struct products {
+    int16x8_t low, high;
+  };
+
   static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept { return vcvtq_f32_s32(sums); }
   static TENLAY_ALWAYS_INLINE ints low_nibbles(ints weights) noexcept { return weights & 0x0F0F0F0F; }
   static TENLAY_ALWAYS_INLINE ints high_nibbles(ints weights) noexcept {
     return as<ints>(as<uint8x16_t>(weights) >> 4);
   }
-  static TENLAY_ALWAYS_INLINE ints dot(ints pairs, ints weights, ints inputs) noexcept {
+  static TENLAY_ALWAYS_INLINE products zero() noexcept { return {vdupq_n_s16(0), vdupq_n_s16(0)}; }
+  static TENLAY_ALWAYS_INLINE products dot(products sums, ints weights, ints inputs) noexcept {
     const auto w = as<int8x16_t>(weights);
     const auto x = as<int8x16_t>(inputs);
-    pairs = as<ints>(as<int16x8_t>(pairs) + vpaddq_s16(vmull_s8(vget_low_s8(w), vget_low_s8(x)), vmull_high_s8(w, x)));
-    TENLAY_SETTLE(pairs);
-    return pairs;
+    sums = {vmlal_s8(sums.low, vget_low_s8(w), vget_low_s8(x)), vmlal_high_s8(sums.high, w, x)};
+    TENLAY_SETTLE(sums.low);
+    TENLAY_SETTLE(sums.high);
+    return sums;
   }
-  static TENLAY_ALWAYS_INLINE ints add_pairs(ints sums, ints pairs, std::int16_t factor) noexcept {
-    return sums + vpaddlq_s16(as<int16x8_t>(pairs)) * std::int32_t{factor};
+  static TENLAY_ALWAYS_INLINE ints add_pairs(ints sums, products parts, std::int16_t factor) noexcept {
+    return sums + vpaddlq_s16(vpaddq_s16(parts.low, parts.high)) * std::int32_t{factor};
   }
 };
 
@@ -51,9 +58,16 @@ struct signed_weights : widened_bf16 {
     return as<Register>(which == 0 ? zip_low<8>(as<ints>(a), as<ints>(b)) : zip_high<8>(as<ints>(a), as<ints>(b)));
   }
 
-  static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept {
-    return nibbles ? vcvtq_n_f32_s32(sums, 4) : vcvtq_f32_s32(sums);
+  /// Sums start as the bits of a float whose last place is their unit. A subtraction then converts them, in half the
+  /// time of scvtf.
+  static constexpr float origin = nibbles ? 0x1.8p19F : 0x1.8p23F;
+  static constexpr float origins[4] = {origin, origin, origin, origin};
+
+  /// A load leaves the vector pipes free.
+  static TENLAY_ALWAYS_INLINE void start(ints& sums) noexcept {
+    __asm__ volatile("ldr %q0, %1" : "=w"(sums) : "m"(origins));
   }
+  static TENLAY_ALWAYS_INLINE floats to_floats(ints sums) noexcept { return as<floats>(sums) - origin; }
 
   /// Register `index` of the `count` that hold the `part`-th StepBytes depths of a run.
   static TENLAY_ALWAYS_INLINE ints weights(const std::byte* run, int part, int index, int count) noexcept {
@@ -83,8 +97,7 @@ namespace neon_dotprod {
 template <class V, weight_kind Kind, int Rows, int Vectors>
 TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
                                    const std::byte* b) noexcept {
-  // g++ would keep a zero in a register, and spill a total for it.
-  across_tile<Rows, Vectors>([&](int r, int v) { __asm__ volatile("movi %0.2d, #0" : "=w"(sums[r][v])); });
+  across_tile<Rows, Vectors>([&](int r, int v) { V::start(sums[r][v]); });
   constexpr index_t quads = run_depth(Kind) / 4;
   TENLAY_UNROLL
   for (int quad = 0; quad < quads; quad += 2) {
@@ -132,12 +145,8 @@ TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], cons
                                    const std::byte* b) noexcept {
   constexpr int parts = run_depth(Kind) / 8;
   constexpr int pairs = (Rows + 1) / 2;
-  static constexpr std::int32_t zeros[4] = {};
   typename V::ints blocks[2 * pairs][Vectors];
-  // A load leaves the vector pipes free.
-  across_tile<2 * pairs, Vectors>([&](int r, int v) {
-    __asm__ volatile("ldr %q0, %1" : "=w"(blocks[r][v]) : "m"(zeros));
-  });
+  across_tile<2 * pairs, Vectors>([&](int r, int v) { V::start(blocks[r][v]); });
   TENLAY_UNROLL
   for (int part = 0; part < parts; ++part) {
     typename V::ints inputs[pairs];
@@ -168,7 +177,23 @@ constexpr dynamic_kernel linear_row(std::string_view name) noexcept {
   return lanes::packed_for(quantized_kernel<lanes, Kind, 6, 2>(name, isa::neon_i8mm, neon::row_steps));
 }
 
-inline constexpr dynamic_kernel linear_8da4w = linear_row<weight_kind::int4>("linear_8da4w_neon_i8mm");
+/// Splitting nibbles takes a third as long as multiplying them, so it is done once for all the tiles of a panel.
+inline void multiply_unpacked(const dynamic_block& block) noexcept {
+  if (block.rows <= 12) return linear_row<weight_kind::int4>("").multiply(block);
+  constexpr index_t step = 64;
+  dynamic_block bytes = block;
+  bytes.b = block.room;
+  for (index_t i = 0; i < 2 * step * block.groups * block.group_runs; i += 16) {
+    const auto pairs = vld1q_s8(bytes_as<const std::int8_t>(block.b + i));
+    std::byte* const to = block.room + i + i / step * step;
+    vst1q_s8(bytes_as<std::int8_t>(to), vshrq_n_s8(vshlq_n_s8(pairs, 4), 4));
+    vst1q_s8(bytes_as<std::int8_t>(to + step), vshrq_n_s8(pairs, 4));
+  }
+  linear_row<weight_kind::int8>("").multiply(bytes);
+}
+
+inline constexpr dynamic_kernel linear_8da4w =
+    unpacking(linear_row<weight_kind::int4>("linear_8da4w_neon_i8mm"), multiply_unpacked);
 inline constexpr dynamic_kernel linear_8da4w_short =
     linear_row<weight_kind::short_int4>("linear_8da4w_short_neon_i8mm");
 inline constexpr dynamic_kernel linear_8da8w = linear_row<weight_kind::int8>("linear_8da8w_neon_i8mm");

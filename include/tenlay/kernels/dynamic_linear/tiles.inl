@@ -2,11 +2,11 @@
 // region, which then defines `run_sums`. V is as in gemm/generic.inl, and has `to_floats`. If it `pairs_rows`, the
 // two registers of a pair of rows each hold half the columns of both, and it has `halves`.
 
-/// Calls visit(row, vector) for each register of a tile.
-template <int Rows, int Vectors, class Visit>
+/// Calls visit(row, vector) for each register of a tile. After a loop, g++ would keep dead stores of their values.
+template <int Rows, int Vectors, int First = 0, class Visit>
 TENLAY_ALWAYS_INLINE void across_tile(const Visit& visit) noexcept {
-  TENLAY_UNROLL
-  for (int i = 0; i < Rows * Vectors; ++i) visit(i / Vectors, i % Vectors);
+  visit(First / Vectors, First % Vectors);
+  if constexpr (First + 1 < Rows * Vectors) across_tile<Rows, Vectors, First + 1>(visit);
 }
 
 /// The exact sums of one run.
@@ -50,6 +50,7 @@ class quantized_totals {
         for (index_t line = 0; line < run_lines; ++line) prefetch<2>(block_.header, ahead + 64 * line);
         typename V::ints sums[Rows][Vectors];
         run_sums<V, Kind>(sums, a, b);
+        __asm__ volatile("" : "+r"(scales), "+r"(a));  // Or g++ loads the factors early, and spills a total for them.
         across_tile<Rows, Vectors>([&](int r, int v) {
           floats sum = V::to_floats(sums[r][v]);
           if constexpr (OwnScales) sum *= by_row(r, [&](int i) { return ending(a, i).scale; });
