@@ -141,7 +141,7 @@ class projection {
   void run(const any_view& input, const any_view& output, const executor& threads) const {
     index_t done = 0;
     for (const auto& [stack, outputs] : stacks_) {
-      const any_view own = part(output, 1, done, outputs);
+      const any_view own = stacks_.size() == 1 ? output : part(output, 1, done, outputs);
       std::visit([&](const auto& linear) { must(linear.run(input, own, threads)); }, stack);
       done += outputs;
     }
@@ -221,105 +221,94 @@ struct llama {
   add_f32 add = must(add_f32::create());
 };
 
-/// One text so far: its keys and values, and room for the tensors of a chunk.
+/// The tensors of some tokens on their way through the blocks.
+struct chunk {
+  chunk(const llama_sizes& n, index_t tokens)
+      : states(matrix(tokens, n.width)),
+        spare(matrix(tokens, n.width)),
+        projected(matrix(tokens, (n.heads + 2 * n.cache_heads) * n.head_size)),
+        attended(matrix(tokens, n.heads * n.head_size)),
+        hidden(matrix(tokens, 2 * n.hidden)),
+        cosines(matrix(tokens, n.turned / 2)),
+        sines(matrix(tokens, n.turned / 2)),
+        gate(part(hidden, 1, 0, n.hidden)),
+        up(part(hidden, 1, n.hidden, n.hidden)) {
+    const auto by_heads = [&](const any_view& rows) {
+      return must(transpose(must(reshape(rows, {1, tokens, -1, n.head_size})), 1, 2));
+    };
+    const any_view heads = by_heads(projected);
+    queries = part(heads, 1, 0, n.heads);
+    queries_and_keys = part(heads, 1, 0, n.heads + n.cache_heads);
+    keys_and_values =
+        must(reshape(part(heads, 1, n.heads, 2 * n.cache_heads), {2, n.cache_heads, tokens, n.head_size}));
+    attended_heads = by_heads(attended);
+  }
+
+  any_tensor states, spare, projected, attended, hidden, cosines, sines;  // Each has a row for each token.
+  any_view gate, up;
+  any_view queries, queries_and_keys, keys_and_values, attended_heads;  // Of sizes N,heads,tokens,values.
+};
+
+/// One text so far.
 class sequence {
  public:
   /// @param cache_order Of the axes parts,heads,tokens,values. The parts are each block's keys and then its values.
   sequence(const llama& model, index_t tokens, dtype cache_type, const dims& cache_order, const executor& threads)
       : model_(model),
-        n_(model.sizes),
         threads_(threads),
-        cache_(must(
-            any_tensor::create(cache_type,
-                               {2 * static_cast<index_t>(model.blocks.size()), n_.cache_heads, tokens, n_.head_size},
-                               cache_order),
-            "the cache")),
-        rows_(std::min(tokens, chunk_tokens)) {}
+        cache_(must(any_tensor::create(
+                        cache_type, {2 * model.blocks.size(), model.sizes.cache_heads, tokens, model.sizes.head_size},
+                        cache_order),
+                    "the cache")) {}
 
   /// @param logits A row for each of the last of the ids.
   void append(const any_view& ids, const any_view& logits) {
-    for (index_t done = 0; done < ids.size(0); done += rows_) {
-      const index_t count = std::min(rows_, ids.size(0) - done);
-      const index_t first_row = done - (ids.size(0) - logits.size(0));
-      const index_t unwanted = std::clamp<index_t>(-first_row, 0, count);
-      const any_view x = part(through_blocks(part(ids, 0, done, count)), 0, unwanted, count - unwanted);
-      if (unwanted < count)
-        model_.head.run(normed(x, model_.head_gains), part(logits, 0, first_row + unwanted, count - unwanted),
-                        threads_);
+    const index_t skipped = ids.size(0) - logits.size(0);
+    for (index_t done = 0; done < ids.size(0); done += chunk_tokens) {
+      const index_t end = std::min(done + chunk_tokens, ids.size(0));
+      chunk now(model_.sizes, end - done);
+      run_blocks(part(ids, 0, done, end - done), now);
+      if (const index_t first = std::max(done, skipped); first < end) {
+        const any_view states = part(now.states, 0, first - done, end - first);
+        must(model_.norm.run(states, as_view(model_.head_gains), states, threads_));
+        model_.head.run(states, part(logits, 0, first - skipped, end - first), threads_);
+      }
     }
   }
 
  private:
-  any_view through_blocks(const any_view& ids) {
-    const index_t count = ids.size(0);
-    const any_view x = part(states_, 0, 0, count);
+  void run_blocks(const any_view& ids, chunk& now) {
     const gguf_tensor& table = model_.embedding;
-    must(table.is_quantized() ? embed(*table.as_quantized(), ids, x) : embed(*table.as_view(), ids, x));
-    must(fill_rotary_tables(model_.rotary_base, length_, part(cosines_, 0, 0, count), part(sines_, 0, 0, count),
-                            as_view(model_.stretches)),
+    must(table.is_quantized() ? embed(*table.as_quantized(), ids, now.states)
+                              : embed(*table.as_view(), ids, now.states));
+    must(fill_rotary_tables(model_.rotary_base, length_, now.cosines, now.sines, as_view(model_.stretches)),
          "llama.rope");
-    length_ += count;
-    index_t index = 0;
+    const any_view fresh = part(cache_, 2, length_, ids.size(0));
+    const any_view filled = part(cache_, 2, 0, length_ += ids.size(0));
+    index_t place = 0;
     for (const llama_block& block : model_.blocks) {
-      attend(block, part(cache_, 0, 2 * index++, 2), x);
-      feed_forward(block, x);
+      must(model_.norm.run(now.states, as_view(block.attention_gains), now.spare, threads_));
+      block.queries_keys_values.run(now.spare, now.projected, threads_);
+      must(model_.rotary.run(now.queries_and_keys, now.cosines, now.sines, now.queries_and_keys, threads_));
+      must(convert(now.keys_and_values, part(fresh, 0, place, 2), threads_));
+      must(model_.attention.run(now.queries, part(filled, 0, place, 1), part(filled, 0, place + 1, 1),
+                                now.attended_heads, threads_));
+      block.attention_output.run(now.attended, now.spare, threads_);
+      must(model_.add.run(now.states, now.spare, now.states, threads_));
+
+      must(model_.norm.run(now.states, as_view(block.feed_forward_gains), now.spare, threads_));
+      block.gate_and_up.run(now.spare, now.hidden, threads_);
+      must(model_.gated.run(now.gate, now.up, now.gate, threads_));
+      block.down.run(now.gate, now.spare, threads_);
+      must(model_.add.run(now.states, now.spare, now.states, threads_));
+      place += 2;
     }
-    return x;
-  }
-
-  /// @param cache Its first axis has the keys, and then the values.
-  void attend(const llama_block& block, const any_view& cache, const any_view& x) {
-    const index_t count = x.size(0);
-    const any_view projected = part(projected_, 0, 0, count);
-    block.queries_keys_values.run(normed(x, block.attention_gains), projected, threads_);
-    const any_view heads = by_heads(projected);
-    const any_view turned = part(heads, 1, 0, n_.heads + n_.cache_heads);
-    must(model_.rotary.run(turned, part(cosines_, 0, 0, count), part(sines_, 0, 0, count), turned, threads_));
-    const any_view fresh =
-        must(reshape(part(heads, 1, n_.heads, 2 * n_.cache_heads), {2, n_.cache_heads, count, n_.head_size}));
-    must(convert(fresh, part(cache, 2, length_ - count, count), threads_));
-
-    const any_view filled = part(cache, 2, 0, length_);
-    const any_view attended = part(attended_, 0, 0, count);
-    must(model_.attention.run(part(heads, 1, 0, n_.heads), part(filled, 0, 0, 1), part(filled, 0, 1, 1),
-                              by_heads(attended), threads_));
-    add_projected(block.attention_output, attended, x);
-  }
-
-  void feed_forward(const llama_block& block, const any_view& x) {
-    const any_view both = part(hidden_, 0, 0, x.size(0));
-    block.gate_and_up.run(normed(x, block.feed_forward_gains), both, threads_);
-    const any_view gate = part(both, 1, 0, n_.hidden);
-    must(model_.gated.run(gate, part(both, 1, n_.hidden, n_.hidden), gate, threads_));
-    add_projected(block.down, gate, x);
-  }
-
-  any_view normed(const any_view& x, const std::vector<float>& gains) {
-    const any_view result = part(spare_, 0, 0, x.size(0));
-    must(model_.norm.run(x, as_view(gains), result, threads_));
-    return result;
-  }
-
-  void add_projected(const projection& layer, const any_view& input, const any_view& x) {
-    const any_view change = part(spare_, 0, 0, x.size(0));
-    layer.run(input, change, threads_);
-    must(model_.add.run(x, change, x, threads_));
-  }
-
-  /// From rows of tokens to 1,heads,tokens,values.
-  any_view by_heads(const any_view& rows) const {
-    return must(transpose(must(reshape(rows, {1, rows.size(0), -1, n_.head_size})), 1, 2));
   }
 
   const llama& model_;
-  const llama_sizes& n_;
   executor threads_;
   any_tensor cache_;
-  index_t rows_, length_ = 0;
-  any_tensor states_ = matrix(rows_, n_.width), spare_ = matrix(rows_, n_.width);
-  any_tensor projected_ = matrix(rows_, (n_.heads + 2 * n_.cache_heads) * n_.head_size);
-  any_tensor attended_ = matrix(rows_, n_.heads*n_.head_size), hidden_ = matrix(rows_, 2 * n_.hidden);
-  any_tensor cosines_ = matrix(rows_, n_.turned / 2), sines_ = matrix(rows_, n_.turned / 2);
+  index_t length_ = 0;
 };
 
 struct request {

@@ -33,12 +33,14 @@ class cached_head {
 
   cached_rows rows(stripe tokens) const noexcept {
     const index_t stride = byte_stride(cache_, 2);
-    const std::byte* const first = start_ + tokens.first * stride;
-    if (size_ == cache_.size(3) && cache_.stride(3) == 1) return {first, tokens.count, stride, size_};
+    const std::byte* const first = start_of(tokens.first);
+    if (size_ == cache_.size(3) && cache_.stride(3) == 1) return {first, tokens.count, stride, size_, first};
     copy_strided({{tokens.count, stride, size_ * bytes_}, {cache_.size(3), byte_stride(cache_, 3), bytes_}}, bytes_,
                  first, spare_);
-    return {spare_, tokens.count, size_ * bytes_, size_};
+    return {spare_, tokens.count, size_ * bytes_, size_, spare_};
   }
+
+  const std::byte* start_of(index_t token) const noexcept { return start_ + token * byte_stride(cache_, 2); }
 
   void widen(const float_casts& casts, stripe tokens, float* to, index_t pitch) const noexcept {
     const cached_rows from = rows(tokens);
@@ -102,6 +104,8 @@ class attender {
     for (index_t first = 0; first < end; first += line_keys) {
       cached_rows keys = keys_.rows({first, smaller(line_keys, end - first)});
       cached_rows values = values_.rows({first, keys.count});
+      keys.next = values.first;
+      if (first + line_keys < end) values.next = keys_.start_of(first + line_keys);
       for (index_t i = 0; i < queries_.count; ++i) {
         keys.count = values.count = smaller(line_keys, keys_seen_by(i) - first);
         if (keys.count <= 0) continue;

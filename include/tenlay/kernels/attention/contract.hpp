@@ -12,6 +12,7 @@ namespace tenlay::detail {
 struct cached_rows {
   const std::byte* first;
   index_t count, stride, size;  // The stride counts bytes.
+  const std::byte* next;        // Rows that will be read soon, and likely lie as these do. They are only prefetched.
 };
 
 /// What the softmax of a query has so far. For a tile, each points to a row that has one for each query.

@@ -30,8 +30,10 @@ void score_keys(const float* query, const cached_rows& given, float* scores) noe
       const fp32_lanes part = load_floats(query + k);
       const std::byte* key = rows + k * index_t{sizeof(T)};
       TENLAY_UNROLL
-      for (index_t i = 0; i < lane_count; ++i)
+      for (index_t i = 0; i < lane_count; ++i) {
         sums[i] = fused(part, load_floats(bytes_as<const T>(key + i * keys.stride)), sums[i]);
+        prefetch<1>(keys.next, (first + i) * keys.stride + k * index_t{sizeof(T)});
+      }
     }
     store_floats(scores + first, totals_of(sums));
   }
@@ -65,8 +67,11 @@ TENLAY_ALWAYS_INLINE void mix_part(const float* weights, const cached_rows& valu
   for (index_t i = 0; i < values.count; ++i) {
     const T* const value = bytes_as<const T>(values.first + i * values.stride) + first;
     TENLAY_UNROLL
-    for (int v = 0; v < Vectors; ++v)
+    for (int v = 0; v < Vectors; ++v) {
       totals[v] = fused(splat(weights[i]), load_floats(value + v * lane_count), totals[v]);
+      if (v * lane_count * sizeof(T) % 64 == 0)
+        prefetch<1>(values.next, i * values.stride + (first + v * lane_count) * index_t{sizeof(T)});
+    }
   }
   TENLAY_UNROLL
   for (int v = 0; v < Vectors; ++v) store_floats(sums + first + v * lane_count, totals[v]);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/dynamic_linear/avx2_rows.hpp"
+#include "tenlay/kernels/floats/avx512.hpp"
 #include "tenlay/kernels/gemm/avx512.hpp"
 
 #if TENLAY_WITH_AVX512
@@ -10,7 +11,7 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace avx512 {
 
-using avx2::row_steps;
+inline constexpr dynamic_rows row_steps{avx2::quantize_row<float>, avx2::quantize_row<bf16>, casts};
 
 #include "tenlay/kernels/dynamic_linear/avx512.inl"
 

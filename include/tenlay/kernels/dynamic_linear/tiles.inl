@@ -39,15 +39,15 @@ class quantized_totals {
 
   template <bool OwnScales>
   TENLAY_ALWAYS_INLINE void add_products() noexcept {
-    constexpr index_t run_lines = weight_run_bytes(Kind) * columns / 64 + 1;
+    constexpr index_t run_lines = weight_run_bytes(Kind) * columns / 64 + 2;  // With its share of the factors.
     const std::byte* a = a_;
     const std::byte* b = block_.b;
     const float* scales = block_.scales;
-    index_t ahead = 4096;
+    index_t ahead = 8192;
     for (index_t group = 0; group < block_.groups; ++group, scales += columns) {
       for (index_t run = 0; run < block_.group_runs; ++run) {
         TENLAY_UNROLL
-        for (index_t line = 0; line < run_lines; ++line) prefetch<2>(block_.header, ahead + 64 * line);
+        for (index_t line = 0; line < run_lines; ++line) prefetch<Rows == 1 ? 1 : 2>(block_.header, ahead + 64 * line);
         typename V::ints sums[Rows][Vectors];
         run_sums<V, Kind>(sums, a, b);
         __asm__ volatile("" : "+r"(scales), "+r"(a));  // Or g++ loads the factors early, and spills a total for them.
