@@ -100,18 +100,15 @@ TEST_CASE("the searched scale has less error than either plain one") {
   const floats row = bell_shaped(random, 32 * 200UL);
   const floats plain = errors_of(row, dtype::u8, 200, dtype::f32, int4_by(int4_method::largest_magnitude));
   const floats searched = errors_of(row, dtype::u8, 200, dtype::f32, int4_by(int4_method::least_error));
-  for (std::size_t group = 0; group < 200; ++group) {
-    const auto first = row.begin() + static_cast<std::ptrdiff_t>(32 * group);
+  floats of_q4_0;
+  for (auto first = row.begin(); first != row.end(); first += 32) {
     const float scale =
         *std::max_element(first, first + 32, [](float a, float b) { return std::abs(a) < std::abs(b); }) / -8;
-    const float of_q4_0 = std::accumulate(first, first + 32, 0.0F, [&](float sum, float x) {
-      const float miss = x - scale * std::min(std::nearbyint(x / scale), 7.0F);
-      return sum + miss * miss;
-    });
-    REQUIRE(searched[group] <= 1.0001F * std::min(of_q4_0, plain[group]));
+    for (auto x = first; x != first + 32; ++x)
+      of_q4_0.push_back(std::pow(*x - scale * std::min(std::nearbyint(*x / scale), 7.0F), 2.0F));
   }
-  CHECK(root_of_mean(searched, row.size()) < 0.082F);
-  CHECK(root_of_mean(plain, row.size()) > 0.088F);
+  CHECK(root_of_mean(searched, row.size()) < 0.96F * root_of_mean(of_q4_0, row.size()));
+  CHECK(root_of_mean(searched, row.size()) < 0.9F * root_of_mean(plain, row.size()));
 }
 
 TEST_CASE("the search finds weights that were quantized before, and bears zeros and extremes") {

@@ -8,7 +8,7 @@ namespace tenlay {
 /// How a group of 4-bit weights gets its scale.
 enum class int4_method : std::uint8_t {
   largest_magnitude,  ///< That over 7.5.
-  least_error         ///< The scale of either sign, among 32 that are tried and refined, with the least squared error.
+  least_error  ///< Of either sign, and the best of 32 trials by a squared error in which large weights count for more.
 };
 
 namespace detail {
@@ -38,22 +38,27 @@ inline float scale_at_level(const weight_group& group, float level) noexcept {
   return peak == 0 ? 1 : quotient(bit_cast<float>(peak), level);
 }
 
-/// Each trial puts the peak at another level. Its integers then get the scale that suits them best, which leaves an
-/// error that is the smaller, the larger (sum of x * w)^2 / (sum of w^2) is.
+/// Each trial puts the peak at another level. Its integers w then get the scale that suits them best, which leaves an
+/// error that is the smaller, the larger (sum of x * w)^2 / (sum of w^2) is. In those sums a large x counts for more,
+/// since a model suffers most where those are clipped.
 inline float scale_of_least_error(const weight_group& group) noexcept {
   constexpr int trials = 32;
   const float peak = group.peak();
   if (magnitude_bits(peak) == 0) return 1;
+  float mean_square = 0;
+  for (index_t k = 0; k < group.size; ++k) mean_square += quotient(group[k], peak) * quotient(group[k], peak);
+  mean_square /= static_cast<float>(group.size);
   float levels[trials];
   for (int i = 0; i < trials; ++i) levels[i] = i < 20 ? -7 - static_cast<float>(i) / 8 : 4 + static_cast<float>(i) / 8;
   float products[trials] = {};
   float squares[trials] = {};
   for (index_t k = 0; k < group.size; ++k) {
     const float x = quotient(group[k], peak);
+    const float importance = __builtin_sqrtf(x * x + mean_square);
     for (int i = 0; i < trials; ++i) {
       const auto w = static_cast<float>(clamped(static_cast<int>(x * levels[i] + 16.5F), 8, 23) - 16);
-      products[i] += x * w;
-      squares[i] += w * w;
+      products[i] += importance * w * x;
+      squares[i] += importance * w * w;
     }
   }
   int best = 0;
