@@ -59,6 +59,8 @@ std::vector<conv_part> parts_of(const net::layer& layer, const any_const_view& i
       return tenlay::status();
     }));
   }
+  // This machine's kernels merge narrow groups, and a board's do not.
+  for (conv_part& part : parts) static_cast<conv_shape&>(part.state.packed) = as_given(part.state.packed);
   return parts;
 }
 
