@@ -8,6 +8,9 @@ include(GNUInstallDirs)
 add_library(tenlay INTERFACE)
 add_library(tenlay::tenlay ALIAS tenlay)
 target_compile_features(tenlay INTERFACE cxx_std_17)
+# The kernels need templates to be parsed where they stand, which clang-cl does not do by itself.
+target_compile_options(tenlay INTERFACE
+  $<$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:-fno-delayed-template-parsing>)
 target_include_directories(tenlay INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
@@ -28,7 +31,7 @@ if(TENLAY_DEVELOP)
   include(.cmake/develop.cmake)
   enable_testing()
   foreach(part IN ITEMS examples examples/executorch examples/language_model examples/pytorch
-      bench bench/lab bench/language_model tests tests/cross tests/crosscheck)
+      bench bench/lab bench/language_model bench/wasm tests tests/cross tests/crosscheck)
     if(part IN_LIST TENLAY_PARTS)
       add_subdirectory(${part})
     endif()

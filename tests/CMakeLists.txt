@@ -81,6 +81,7 @@ target_compile_options(looping_tests PRIVATE -O1)
 
 add_library(light_tests OBJECT
   core/values_test.cpp
+  cpu/detection_test.cpp
   cpu/dispatch_test.cpp
   delegate/cortex_m_rules.cpp
   delegate/ethos_u55_rules.cpp

@@ -66,9 +66,15 @@ mixed_flags() {
     qemu-x86_64 -cpu Nehalem ./mixed
     ./mixed
   done
-  # A run reaches only some functions. No shared symbol may hold a VEX instruction, whether it ran or not.
-  nm avx2.o | awk '$2 == "W" && $3 !~ /isa_[01]+/ { print "<" $3 ">:" }' >shared
-  objdump -d --no-show-raw-insn avx2.o |
+  nm avx2.o | awk '$2 == "W" { print $3 }' | forbid_shared_avx avx2.o
+}
+
+# A run reaches only some functions. No shared symbol may hold a VEX instruction, whether it ran or not.
+# Takes an object file, and reads the names of its shared functions.
+forbid_shared_avx() {
+  awk '!/isa_[01]+/ { print "<" $0 ">:" }' >shared
+  [[ -s shared ]]
+  llvm-objdump-19 -d --no-show-raw-insn "$1" |
     awk 'FILENAME == "shared" { shared[$1]; next } /^[0-9a-f]+ </ { name = $2 } name in shared && $2 ~ /^v/ { print name }' shared - |
     sort -u | c++filt | forbid . "these functions lack TENLAY_KEYED or the keyed namespace"
 }

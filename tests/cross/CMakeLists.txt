@@ -1,4 +1,4 @@
-# The tests that run kernels, built for another architecture and run under QEMU.
+# The tests that run kernels, built for another architecture and run under QEMU or node.
 find_file(TENLAY_CATCH2_HEADER catch2/catch.hpp PATHS /usr/include REQUIRED DOC "Catch2 2, from Debian's catch2")
 configure_file(${TENLAY_CATCH2_HEADER} include/catch2/catch.hpp COPYONLY) # Apart from the host's other headers.
 
@@ -7,7 +7,7 @@ set(sources support/shipped_rows.cpp support/engine.cpp support/tiers.cpp cross/
 set(operators add_s8 attention bands binary_s8 conv2d_s8 conv2d_s8_constants conv2d_s8_refusal conv_f32 convert copy
   elementwise_f32 folds_f32 gemm_batch int8_layers int8_products lines_s8 lookup_s8 pool2d_s8 quantize reduce_s8 resize_s8
   token_ops)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL arm) # A Cortex-M has too little memory for these, and no files.
   list(APPEND operators dynamic_linear gemm packed_weights scratch)
   if(EXISTS ${TENLAY_VECTORS})
     list(APPEND operators int8_vectors)
@@ -26,14 +26,27 @@ target_include_directories(cross_tests SYSTEM PRIVATE catch2_v2 ${CMAKE_CURRENT_
 target_compile_definitions(cross_tests PRIVATE TENLAY_CROSS_TESTS CATCH_CONFIG_FAST_COMPILE CATCH_CONFIG_DISABLE_MATCHERS)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  target_compile_definitions(cross_tests PRIVATE TENLAY_VECTORS="${TENLAY_VECTORS}")
+# Without a fixed target the tables keep every row, so one CPU also runs the kernels below its own.
+target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0 TENLAY_VECTORS="${TENLAY_VECTORS}")
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(cross_tests PRIVATE ../support/fenced.cpp)
   target_link_options(cross_tests PRIVATE -static)
+else()
+  target_compile_definitions(cross_tests PRIVATE CATCH_CONFIG_NO_POSIX_SIGNALS CATCH_CONFIG_COLOUR_NONE)
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   foreach(cpu IN ITEMS max cortex-a76 cortex-a53)
     add_test(NAME "kernels on ${cpu}" COMMAND qemu-aarch64 -cpu ${cpu} $<TARGET_FILE:cross_tests>)
     set_tests_properties("kernels on ${cpu}" PROPERTIES ENVIRONMENT EMULATED_CPU=${cpu})
   endforeach()
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL armv7)
+  add_test(NAME "kernels on cortex-a9" COMMAND qemu-arm -cpu cortex-a9 $<TARGET_FILE:cross_tests>)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  target_sources(cross_tests PRIVATE unfenced.cpp)
+  set_target_properties(cross_tests PROPERTIES SUFFIX .js)
+  add_test(NAME "kernels under node" COMMAND node $<TARGET_FILE:cross_tests>)
+  set_tests_properties("kernels under node" PROPERTIES PASS_REGULAR_EXPRESSION "All tests passed")
 else()
   enable_language(ASM)
   add_library(bare_metal OBJECT bare_metal/start.S bare_metal/fenced.cpp)
@@ -41,8 +54,6 @@ else()
   target_link_options(bare_metal INTERFACE --specs=rdimon.specs LINKER:-Ttext-segment=0x60000000,--section-start=.vectors=0)
   set(board qemu-system-arm -M mps3-an547 -display none -serial none -monitor none -semihosting -kernel)
 
-  # Without a fixed target the tables keep every row, so one Cortex-M55 also runs the DSP and scalar kernels.
-  target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0 CATCH_CONFIG_NO_POSIX_SIGNALS CATCH_CONFIG_COLOUR_NONE)
   target_link_libraries(cross_tests PRIVATE bare_metal)
   add_test(NAME "kernels on cortex-m55" COMMAND ${board} $<TARGET_FILE:cross_tests>)
   set_tests_properties("kernels on cortex-m55" PROPERTIES PASS_REGULAR_EXPRESSION "All tests passed")

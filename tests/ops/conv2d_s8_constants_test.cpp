@@ -126,6 +126,6 @@ TEST_CASE("a channel that no input changes leaves its layer scaling in registers
   for_each_tier(family::conv, [&](const tier& current) {
     const long before = calls_to_requantize();
     CHECK(conv.computed(random) == conv.expected());
-    if (current.isa > tenlay::isa::portable) CHECK(calls_to_requantize() == before);
+    if (current.isa != tenlay::isa::scalar) CHECK(calls_to_requantize() == before);
   });
 }

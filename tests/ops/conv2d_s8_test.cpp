@@ -241,8 +241,8 @@ TEST_CASE("a dense 3x3 convolution takes Winograd's method wherever a kernel has
   conv.rule = rounding::fp32;
   conv.weights_in_place = false;
   for_each_tier(family::conv, [&](const tier& current) {
-    const bool has_it =
-        current.isa == tenlay::isa::avx2 || current.isa == tenlay::isa::avx512 || current.isa == tenlay::isa::neon;
+    const bool has_it = current.isa == tenlay::isa::avx2 || current.isa == tenlay::isa::avx512 ||
+                        current.isa == tenlay::isa::neon || current.isa == tenlay::isa::portable;
     const std::string name = "winograd_s8_" + std::string(name_of(current.isa));
     const long before = calls_by_name()[name];
     CHECK(conv.computed(random) == conv.expected());

@@ -233,9 +233,10 @@ TEST_CASE("float resizes keep to their bound") {
     // Sizes are powers of two, or for corners one more, so that a position is exact and so is whether it has a weight.
     const auto placed = static_cast<sampling>(round % 3);
     const index_t ends = placed == sampling::corners ? 1 : 0;
-    const resize_params params{{(1 << random.between(0, 3)) + ends, (1 << random.between(0, 4)) + ends},
-                               round % 4 == 0 ? interpolation::nearest : interpolation::bilinear,
-                               placed};
+    const resize_params params{
+        {(index_t{1} << random.between(0, 3)) + ends, (index_t{1} << random.between(0, 4)) + ends},
+        round % 4 == 0 ? interpolation::nearest : interpolation::bilinear,
+        placed};
     const auto position = [&](std::int64_t output, std::int64_t inputs, index_t outputs) {
       const double half = placed == sampling::centers ? 0.5 : 0;
       const double real = (static_cast<double>(output) + half) * static_cast<double>(inputs - ends) /

@@ -69,7 +69,7 @@ struct product {
                                             : linear_bf16::create_in_place(weights, maybe_added));
       const fenced_bytes working(linear.scratch_bytes(left, out, threads), side);
       const auto bound = packs ? linear_bf16::scratch_bound : linear_bf16::scratch_bound_in_place;
-      REQUIRE(working.size() <= must(bound({n, k}, m, threads.concurrency())));
+      REQUIRE(working.size() <= must(bound({n, k}, static_cast<index_t>(m), threads.concurrency())));
       must(linear.run(left, out, working.as<scratch>(), threads));
     }
     REQUIRE(out.gaps_untouched());

@@ -65,7 +65,7 @@ TEST_CASE("rotary embedding turns each pair by the angle of its position") {
   random_source random(94);
   for (int round = 0; round < 30; ++round) {
     const std::int64_t pairs = round < 20 ? round + 1 : random.pick({32, 40, 64});
-    const std::int64_t size = 2 * pairs + random.pick({0, 0, 5});
+    const std::int64_t size = 2 * pairs + (pairs == 64 ? 0 : random.pick({0, 0, 5}));  // A small core takes 128.
     const std::int64_t position = random.pick({0, 7, 1000000});
     const bool is_adjacent = random.one_in(2);
     const float stretch = random.pick({1.0F, 4.0F});

@@ -18,7 +18,7 @@ class thread_pool {
 
   void run(tenlay::index_t count, tenlay::task work) {
     tasks_run_ += count;
-#ifdef __NEWLIB__  // Bare metal has no threads, so the workers take turns.
+#if defined(__NEWLIB__) || defined(__wasm__)  // There are no threads here, so the workers take turns.
     while (--count >= 0) work(count % threads_, count);
 #else
     std::atomic<tenlay::index_t> left{count};

@@ -87,6 +87,12 @@
 #define TENLAY_TARGET_CONSTEXPR
 #endif
 
+#ifdef _MSC_VER
+#define TENLAY_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]
+#else
+#define TENLAY_NO_UNIQUE_ADDRESS [[no_unique_address]]
+#endif
+
 #define TENLAY_NOINLINE __attribute__((noinline))
 // Compiled for size, and kept out of the way of its callers.
 #define TENLAY_SELDOM __attribute__((cold, noinline))

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "tenlay/core/status.hpp"
-#include "tenlay/cpu/detail/features.hpp"
+#include "tenlay/cpu/detail/detect.hpp"
 
 // Which x86 tiers are compiled: all of them, unless the target is fixed and the compiler's flags lack one.
 #define TENLAY_WITH_AVX2 \

@@ -97,7 +97,7 @@ class extents {
     return positions;
   }();
 
-  [[no_unique_address]] detail::index_array<dynamic_rank, extents> dynamic_{};
+  TENLAY_NO_UNIQUE_ADDRESS detail::index_array<dynamic_rank, extents> dynamic_{};
 };
 
 namespace detail {

@@ -176,8 +176,8 @@ class view {
   }
 
   T* data_ = nullptr;
-  [[no_unique_address]] Extents extents_;
-  [[no_unique_address]] detail::index_array<is_strided ? rank : 0, strided> strides_{};
+  TENLAY_NO_UNIQUE_ADDRESS Extents extents_;
+  TENLAY_NO_UNIQUE_ADDRESS detail::index_array<is_strided ? rank : 0, strided> strides_{};
 };
 
 namespace detail {

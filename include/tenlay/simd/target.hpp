@@ -17,6 +17,19 @@
 #include <arm_mve.h>
 #endif
 
+#ifdef _MSC_VER
+// Before C++20, clang-cl parses templates at the end of the file, where their lambdas would be outside the region.
+namespace tenlay::detail::parsing_probe {
+char seen(long);
+template <class T>
+void check() {
+  static_assert(sizeof(seen(0)) == 1, "tenlay: compile with -fno-delayed-template-parsing, or as C++20");
+}
+int seen(int);
+inline void run_check() { check<int>(); }
+}  // namespace tenlay::detail::parsing_probe
+#endif
+
 #ifdef __clang__
 #define TENLAY_TARGET_BEGIN(features) \
   TENLAY_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
@@ -34,8 +47,10 @@
 
 // Makes the compiler finish a vector here. Left alone, g++ starts all of a tile's multiplies first, and spills the
 // sums.
-#if TENLAY_X86
+#if defined(__SSE2__)
 #define TENLAY_SETTLE(vector) __asm__ volatile("" : "+v"(vector))
+#elif defined(__wasm__)  // The engine allocates its registers.
+#define TENLAY_SETTLE(vector) static_cast<void>(vector)
 #else
 #define TENLAY_SETTLE(vector) __asm__ volatile("" : "+w"(vector))
 #endif

@@ -4,6 +4,10 @@
 // marked TENLAY_KEYED. Types carry no key, so views and operators pass freely between such files.
 #pragma once
 
+#if defined(_MSC_VER) && __clang_major__ < 19
+#error "tenlay: with Microsoft's tools, compile with clang-cl 19 or later"
+#endif
+
 // TENLAY_BIT(M) is 1 if the macro M is defined as 1, and 0 if it is not defined.
 #define TENLAY_BIT(macro) TENLAY_BIT_PROBE(macro)
 #define TENLAY_BIT_PROBE(value) TENLAY_BIT_EXPAND(TENLAY_BIT_COMMA_##value 1, 0, 0)
@@ -33,6 +37,8 @@
                TENLAY_BITS(__ARM_FEATURE_FP16_VECTOR_ARITHMETIC, __ARM_FEATURE_BF16_VECTOR_ARITHMETIC,        \
                            __ARM_FEATURE_COMPLEX, __ARM_FEATURE_SHA3, __ARM_FEATURE_SVE, __ARM_FEATURE_SVE2), \
                , , )
+#elif defined(__wasm_simd128__)
+#define TENLAY_ISA_BITS isa_simd128_
 #else
 #define TENLAY_ISA_BITS isa_default_
 #endif
@@ -53,4 +59,8 @@
 
 #define TENLAY_TEXT(tokens) TENLAY_TEXT_NOW(tokens)
 #define TENLAY_TEXT_NOW(tokens) #tokens
+#ifdef _MSC_VER  // Microsoft's symbols have no place for a tag, so each file keeps a copy of its own.
+#define TENLAY_KEYED __attribute__((internal_linkage))
+#else
 #define TENLAY_KEYED __attribute__((abi_tag(TENLAY_TEXT(TENLAY_ISA_KEY))))
+#endif

@@ -1,15 +1,10 @@
-// What this CPU can do: by the compiler's flags for a fixed target, and else by asking it or the operating system.
+// What a CPU can do, from the compiler's flags or from its system's answers. detect.hpp asks the questions.
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "tenlay/core/config.hpp"
-
-#if TENLAY_WITH_NEON && !TENLAY_FIXED_TARGET && defined(__linux__)
-#include <sys/auxv.h>
-#elif TENLAY_WITH_NEON && !TENLAY_FIXED_TARGET && defined(__APPLE__)
-#include <sys/sysctl.h>
-#endif
 
 namespace tenlay::detail {
 
@@ -30,6 +25,10 @@ inline constexpr std::uint32_t dsp = 1U << 10U;
 inline constexpr std::uint32_t mve = 1U << 11U;
 }  // namespace feature
 
+struct cpuid_leaf {
+  std::uint32_t eax, ebx, ecx, edx;
+};
+
 inline namespace TENLAY_ISA_KEY {
 
 constexpr std::uint32_t only_if(bool present, std::uint32_t bits) noexcept { return present ? bits : 0; }
@@ -45,77 +44,74 @@ inline constexpr std::uint32_t compiled_features =
     TENLAY_BIT(__ARM_FEATURE_BF16_VECTOR_ARITHMETIC) * feature::neon_bf16 | TENLAY_WITH_DSP * feature::dsp |
     TENLAY_WITH_MVE * feature::mve;
 
-#if TENLAY_X86 && !TENLAY_FIXED_TARGET
-
-struct cpuid_leaf {
-  std::uint32_t eax, ebx, ecx, edx;
-};
-
-// Not <cpuid.h>: clang's has no include guard before version 15, so it would break a user who includes it too.
-inline cpuid_leaf cpuid(std::uint32_t leaf, std::uint32_t subleaf = 0) noexcept {
-  cpuid_leaf out{};
-  __asm__("cpuid" : "=a"(out.eax), "=b"(out.ebx), "=c"(out.ecx), "=d"(out.edx) : "a"(leaf), "c"(subleaf));
-  return out;
-}
-
-/// The register files that the operating system saves. @pre OSXSAVE is set.
-inline std::uint32_t saved_register_state() noexcept {
-  std::uint32_t low = 0;
-  std::uint32_t high = 0;
-  __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-  return low;
-}
-
-inline std::uint32_t detect_features() noexcept {
+/// @param cpuid Takes a leaf and a subleaf.
+/// @param saved_state Gives XCR0, the register files that the system saves. It is called only if the CPU has it.
+template <class Cpuid, class SavedState>
+constexpr std::uint32_t x86_features(Cpuid cpuid, SavedState saved_state) noexcept {
   const auto has = [](std::uint32_t bits, std::uint32_t wanted) { return (bits & wanted) == wanted; };
   constexpr std::uint32_t fma_osxsave_avx_f16c = 1U << 12U | 1U << 27U | 1U << 28U | 1U << 29U;
   constexpr std::uint32_t avx512_f_dq_bw_vl = 1U << 16U | 1U << 17U | 1U << 30U | 1U << 31U;
   constexpr std::uint32_t ymm_state = 0x06;
   constexpr std::uint32_t zmm_state = 0xE6;
   constexpr std::uint32_t intel = 0x756E6547;  // "Genu"
-  if (cpuid(0).eax < 7 || !has(cpuid(1).ecx, fma_osxsave_avx_f16c)) return 0;
+  if (cpuid(0U, 0U).eax < 7 || !has(cpuid(1U, 0U).ecx, fma_osxsave_avx_f16c)) return 0;
 
-  const std::uint32_t state = saved_register_state();
-  const cpuid_leaf extended = cpuid(7);
-  const cpuid_leaf later = extended.eax >= 1 ? cpuid(7, 1) : cpuid_leaf{};
+  const std::uint32_t state = saved_state();
+  const cpuid_leaf extended = cpuid(7U, 0U);
+  const cpuid_leaf later = extended.eax >= 1 ? cpuid(7U, 1U) : cpuid_leaf{};
   const bool has_avx512_fp16 = has(extended.edx, 1U << 23U);
   return only_if(has(state, ymm_state) && has(extended.ebx, 1U << 5U), feature::avx2) |
          only_if(has(later.eax, 1U << 4U), feature::avx_vnni) |
          only_if(has(state, zmm_state) && has(extended.ebx, avx512_f_dq_bw_vl), feature::avx512) |
          only_if(has(extended.ecx, 1U << 11U), feature::avx512_vnni) |
          only_if(has(later.eax, 1U << 5U), feature::avx512_bf16) |
-         only_if(cpuid(0).ebx == intel && has_avx512_fp16, feature::slow_bf16);
+         only_if(cpuid(0U, 0U).ebx == intel && has_avx512_fp16, feature::slow_bf16);
 }
 
-#elif TENLAY_WITH_NEON && !TENLAY_FIXED_TARGET && defined(__linux__)
+/// macOS adds AVX-512 to a thread's XCR0 only when the thread first uses it, and says by `sysctl` that it will. Before
+/// Darwin 21.3, which is macOS 12.2, a signal could corrupt the mask registers.
+/// @param is_set Takes the name of a `sysctl`. @param release The kernel's, as in "21.3.0".
+template <class IsSet>
+constexpr std::uint32_t state_saved_by_macos(std::uint32_t xcr0, IsSet is_set, std::string_view release) noexcept {
+  constexpr std::uint32_t avx512_state = 0xE0;
+  int numbers[2] = {};
+  for (std::size_t i = 0, at = 0; i < release.size() && at < 2; ++i) {
+    if (release[i] == '.') {
+      ++at;
+    } else {
+      numbers[at] = 10 * numbers[at] + (release[i] - '0');
+    }
+  }
+  const bool is_sound = numbers[0] > 21 || (numbers[0] == 21 && numbers[1] >= 3);
+  return (xcr0 & ~avx512_state) | only_if(is_sound && is_set("hw.optional.avx512f"), avx512_state);
+}
 
-/// Android too. Older C libraries lack these constants' names.
-inline std::uint32_t detect_features() noexcept {
+/// Android's too. @param word Takes a key of the auxiliary vector.
+template <class Word>
+constexpr std::uint32_t linux_arm_features(Word word) noexcept {
   constexpr unsigned long hwcap = 16;
   constexpr unsigned long hwcap2 = 26;
-  const auto has = [](unsigned long word, unsigned bit) { return (getauxval(word) >> bit & 1U) != 0; };
-  return feature::neon | only_if(has(hwcap, 20), feature::dotprod) | only_if(has(hwcap2, 13), feature::i8mm) |
+  const auto has = [&](unsigned long key, unsigned bit) { return (word(key) >> bit & 1U) != 0; };
+  return only_if(has(hwcap, 20), feature::dotprod) | only_if(has(hwcap2, 13), feature::i8mm) |
          only_if(has(hwcap2, 14), feature::neon_bf16);
 }
 
-#elif TENLAY_WITH_NEON && !TENLAY_FIXED_TARGET && defined(__APPLE__)
-
-inline std::uint32_t detect_features() noexcept {
-  const auto has = [](const char* name) {
-    int value = 0;
-    std::size_t size = sizeof(value);
-    return sysctlbyname(name, &value, &size, nullptr, 0) == 0 && value != 0;
-  };
-  return compiled_features | only_if(has("hw.optional.arm.FEAT_DotProd"), feature::dotprod) |
-         only_if(has("hw.optional.arm.FEAT_I8MM"), feature::i8mm) |
-         only_if(has("hw.optional.arm.FEAT_BF16"), feature::neon_bf16);
+template <class IsSet>
+constexpr std::uint32_t apple_arm_features(IsSet is_set) noexcept {
+  return only_if(is_set("hw.optional.arm.FEAT_DotProd"), feature::dotprod) |
+         only_if(is_set("hw.optional.arm.FEAT_I8MM"), feature::i8mm) |
+         only_if(is_set("hw.optional.arm.FEAT_BF16"), feature::neon_bf16);
 }
 
-#else
-
-constexpr std::uint32_t detect_features() noexcept { return compiled_features; }
-
-#endif
+/// @param is_present As `IsProcessorFeaturePresent`, which says no to a number that is newer than the system.
+template <class IsPresent>
+constexpr std::uint32_t windows_arm_features(IsPresent is_present) noexcept {
+  constexpr unsigned long v82_dp = 43;
+  constexpr unsigned long v82_i8mm = 66;
+  constexpr unsigned long v86_bf16 = 68;
+  return only_if(is_present(v82_dp), feature::dotprod) | only_if(is_present(v82_i8mm), feature::i8mm) |
+         only_if(is_present(v86_bf16), feature::neon_bf16);
+}
 
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

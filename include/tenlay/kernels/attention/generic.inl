@@ -69,7 +69,7 @@ TENLAY_ALWAYS_INLINE void mix_part(const float* weights, const cached_rows& valu
     TENLAY_UNROLL
     for (int v = 0; v < Vectors; ++v) {
       totals[v] = fused(splat(weights[i]), load_floats(value + v * lane_count), totals[v]);
-      if (v * lane_count * sizeof(T) % 64 == 0)
+      if (v * lane_count * index_t{sizeof(T)} % 64 == 0)
         prefetch<1>(values.next, i * values.stride + (first + v * lane_count) * index_t{sizeof(T)});
     }
   }

@@ -31,7 +31,7 @@ inline constexpr conv_kernel conv_table[] = {
 #endif
 #if TENLAY_WITH_PORTABLE
     portable::conv_dense, portable::conv_depthwise,
-    for_nine_bits(portable::long_dense), for_nine_bits(portable::long_depthwise),
+    for_nine_bits(portable::conv_dense), for_nine_bits(portable::conv_depthwise),
 #endif
     scalar::conv_dense, scalar::conv_depthwise,
     for_nine_bits(scalar::conv_dense), for_nine_bits(scalar::conv_depthwise),

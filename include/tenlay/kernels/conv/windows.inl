@@ -1,7 +1,7 @@
 // Staging and accumulating for int8 convolution. Included once in each tier's namespace and target region.
 //
 // V has `bytes`, the type `ints`, `load`, `store`, `broadcast32`, its `format`, `stage` and `dot`, which is one step
-// in each 32-bit lane. It says whether it `requantizes` in registers, and has `requantize` for sums in memory. For
+// in each 32-bit lane. It has what writer.inl needs, and `requantize` for the sums of wide channels. For
 // paired steps it has `sum_windows` in place of `dot`. Tiles of `prefetching_width` registers, if any, take weights
 // faster than L3 gives them.
 
@@ -36,12 +36,10 @@ constexpr conv_kernel kernel_of(std::string_view name, isa needs) noexcept {
                      stage_conv_input<V>,
                      {}};
   kernel.requantize = V::template requantize < Zipped ? Vectors : 1 > ;
-  if constexpr (V::requantizes) {
-    kernel.scale[1] = scale_panel<V, conv_finish::fp32, Vectors, Zipped>;
-    kernel.scale[2] = scale_panel<V, conv_finish::fixed_point, Vectors, Zipped>;
-    kernel.scale[3] = scale_panel<V, conv_finish::rectified, Vectors, Zipped>;
-    kernel.masks_stores = V::masks_stores;
-  }
+  kernel.scale[1] = scale_panel<V, conv_finish::fp32, Vectors, Zipped>;
+  kernel.scale[2] = scale_panel<V, conv_finish::fixed_point, Vectors, Zipped>;
+  kernel.scale[3] = scale_panel<V, conv_finish::rectified, Vectors, Zipped>;
+  kernel.masks_stores = V::masks_stores;
   return kernel;
 }
 

@@ -1,6 +1,6 @@
 // The end of every convolution: sums become bytes. Included by windows.inl.
 //
-// A V that requantizes has the types `fp32_scaler`, `fixed_point_scaler`, `rectified_scaler` and `byte_packer`, and
+// V has the types `fp32_scaler`, `fixed_point_scaler`, `rectified_scaler` and `byte_packer`, and
 // says whether it `masks_stores`.
 
 /// Each pixel has its channels in `Vectors` registers: in order, or if Zipped by `depthwise_slot`, which packing

@@ -5,6 +5,7 @@
 #include "tenlay/kernels/convert/dsp.hpp"
 #include "tenlay/kernels/convert/mve.hpp"
 #include "tenlay/kernels/convert/neon.hpp"
+#include "tenlay/kernels/convert/portable.hpp"
 #include "tenlay/kernels/convert/scalar.hpp"
 #include "tenlay/kernels/lanes/tiers.hpp"
 
@@ -30,7 +31,10 @@ inline constexpr convert_kernel convert_table[] = {
 #if TENLAY_WITH_DSP_FLOATS
     dsp::convert_affine,
 #endif
-    scalar::convert_affine, TENLAY_ROWS_OF(convert_dividing),
+#if TENLAY_WITH_PORTABLE
+    portable::convert_affine,
+#endif
+    scalar::convert_affine,   TENLAY_ROWS_OF(convert_dividing),
 };
 
 }  // namespace TENLAY_ISA_KEY

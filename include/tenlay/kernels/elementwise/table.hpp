@@ -7,6 +7,7 @@
 #include "tenlay/kernels/elementwise/dsp.hpp"
 #include "tenlay/kernels/elementwise/mve.hpp"
 #include "tenlay/kernels/elementwise/neon.hpp"
+#include "tenlay/kernels/elementwise/portable.hpp"
 #include "tenlay/kernels/elementwise/scalar.hpp"
 
 namespace tenlay::detail {
@@ -31,6 +32,9 @@ struct map_tiers<std::index_sequence<Operators...>> {
 #endif
 #if TENLAY_WITH_DSP
     dsp::map_operators[Operators]...,
+#endif
+#if TENLAY_WITH_PORTABLE
+    portable::map_operators[Operators]...,
 #endif
     scalar::map_operators[Operators]...,
   };

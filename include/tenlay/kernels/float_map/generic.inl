@@ -18,7 +18,7 @@ TENLAY_ALWAYS_INLINE fp32_lanes hard_logistics(fp32_lanes x) noexcept {
 
 /// An activation takes its constant as a second operand.
 template <activation Kind>
-TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes x, [[maybe_unused]] fp32_lanes alpha) noexcept {
+TENLAY_ALWAYS_INLINE fp32_lanes activated(fp32_lanes x, [[maybe_unused]] fp32_lanes alpha) noexcept {
   if constexpr (Kind == activation::logistic) return logistics(x);
   if constexpr (Kind == activation::tanh) return hyperbolic_tangents(x);
   if constexpr (Kind == activation::hard_swish) return x * hard_logistics(x);
@@ -39,16 +39,20 @@ TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes x, [[maybe_unused]] fp32_lan
   if constexpr (Kind == activation::square) return x * x;
 }
 
-template <gate_kind Kind>
-TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes gate, fp32_lanes up) noexcept {
-  constexpr auto function = static_cast<activation>(static_cast<int>(activation::silu) + static_cast<int>(Kind));
-  return pinned(combined<function>(gate, up)) * up;
-}
-
-template <unary_kind Kind>
-TENLAY_ALWAYS_INLINE fp32_lanes combined(fp32_lanes x, fp32_lanes /*alpha*/) noexcept {
-  static_assert(Kind == unary_kind::clamp);
-  return x;
+/// Not overloads: under the MSVC ABI, those that differ only in the type of `Kind` would share a symbol.
+template <auto Kind>
+TENLAY_ALWAYS_INLINE fp32_lanes mapped(fp32_lanes a, [[maybe_unused]] fp32_lanes b) noexcept {
+  if constexpr (std::is_same_v<decltype(Kind), binary_kind>) {
+    return combined<Kind>(a, b);
+  } else if constexpr (std::is_same_v<decltype(Kind), activation>) {
+    return activated<Kind>(a, b);
+  } else if constexpr (std::is_same_v<decltype(Kind), gate_kind>) {
+    constexpr auto function = static_cast<activation>(static_cast<int>(activation::silu) + static_cast<int>(Kind));
+    return pinned(activated<function>(a, b)) * b;
+  } else {
+    static_assert(Kind == unary_kind::clamp);
+    return a;
+  }
 }
 
 template <auto Kind>
@@ -64,7 +68,7 @@ void map_floats(const float_map_settings& settings, const float_rows& given) noe
     for (index_t i = 0; i < block.columns; i += lane_count) {
       const index_t count = block.columns - i;
       const fp32_lanes second = has_two ? load_first(b + i, count) : alpha;
-      fp32_lanes values[] = {combined<Kind>(load_first(a + i, count), second)};
+      fp32_lanes values[] = {mapped<Kind>(load_first(a + i, count), second)};
       clamp_all(values, bounds);
       store_first(out + i, count, values[0]);
     }

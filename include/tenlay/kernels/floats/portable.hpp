@@ -2,6 +2,7 @@
 
 #include "tenlay/kernels/floats/contract.hpp"
 #include "tenlay/kernels/gemm/portable.hpp"
+#include "tenlay/kernels/lanes/portable.hpp"
 #include "tenlay/simd/target.hpp"
 
 #if TENLAY_WITH_PORTABLE
@@ -10,8 +11,6 @@ namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 namespace portable {
 
-#include "tenlay/kernels/lanes/generic.inl"
-// This needs the lanes.
 #include "tenlay/kernels/floats/f16_by_bits.inl"
 
 TENLAY_ALWAYS_INLINE vector::floats as_register(fp32_lanes values) noexcept {
@@ -20,7 +19,7 @@ TENLAY_ALWAYS_INLINE vector::floats as_register(fp32_lanes values) noexcept {
 
 TENLAY_ALWAYS_INLINE fp32_lanes fused(fp32_lanes a, fp32_lanes b, fp32_lanes addend) noexcept {
   fp32_lanes sums = as_floats(xsimd::fma(as_register(a), as_register(b), as_register(addend)));
-#if TENLAY_FINITE_MATH && TENLAY_X86
+#if TENLAY_FINITE_MATH && defined(__SSE2__)
   TENLAY_SETTLE(sums);  // SSE2 takes two steps, which -ffast-math would regroup with the next.
 #endif
   return sums;
@@ -38,7 +37,7 @@ TENLAY_ALWAYS_INLINE fp32_lanes roots(fp32_lanes values) noexcept {
   return values;
 }
 TENLAY_ALWAYS_INLINE bool any_negative(int32_lanes words) noexcept {
-  return xsimd::any(__builtin_bit_cast(vector::ints, words) < 0);
+  return vector::any_negative(recast<vector::ints>(words));
 }
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const bf16* from) noexcept { return as_floats(widened_bf16::widen(from)); }
 TENLAY_ALWAYS_INLINE fp32_lanes load_floats(const f16* from) noexcept {

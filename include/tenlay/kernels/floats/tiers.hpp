@@ -8,21 +8,10 @@
 #include "tenlay/kernels/floats/neon.hpp"
 #include "tenlay/kernels/floats/portable.hpp"
 #include "tenlay/kernels/floats/scalar.hpp"
+#include "tenlay/kernels/lanes/tiers.hpp"
 
-#if TENLAY_WITH_PORTABLE
-#define TENLAY_PLAIN_FLOAT_ROWS_OF(row) portable::row, scalar::row
+#if TENLAY_WITH_MVE && !TENLAY_WITH_MVE_FLOATS
+#define TENLAY_FLOAT_ROWS_OF(row) scalar::row
 #else
-#define TENLAY_PLAIN_FLOAT_ROWS_OF(row) scalar::row
-#endif
-
-#if TENLAY_WITH_AVX512
-#define TENLAY_FLOAT_ROWS_OF(row) avx512::row, avx2::row, TENLAY_PLAIN_FLOAT_ROWS_OF(row)
-#elif TENLAY_WITH_AVX2
-#define TENLAY_FLOAT_ROWS_OF(row) avx2::row, TENLAY_PLAIN_FLOAT_ROWS_OF(row)
-#elif TENLAY_WITH_NEON
-#define TENLAY_FLOAT_ROWS_OF(row) neon::row, TENLAY_PLAIN_FLOAT_ROWS_OF(row)
-#elif TENLAY_WITH_MVE_FLOATS
-#define TENLAY_FLOAT_ROWS_OF(row) mve::row, scalar::row
-#else
-#define TENLAY_FLOAT_ROWS_OF(row) TENLAY_PLAIN_FLOAT_ROWS_OF(row)
+#define TENLAY_FLOAT_ROWS_OF TENLAY_ROWS_OF
 #endif

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tenlay/kernels/gemm/scalar.hpp"
-#include "tenlay/simd/portable/vector.hpp"
+#include "tenlay/simd/portable/instructions.hpp"
 
 #if TENLAY_WITH_PORTABLE
 
@@ -14,7 +14,7 @@ namespace portable {
 struct widened_bf16 : vector {
   static constexpr int parts = 2;
 
-  static TENLAY_ALWAYS_INLINE floats widen(const bf16* from) noexcept {
+  static TENLAY_ALWAYS_INLINE floats widen(const void* from) noexcept {
     return as<float>(zip_low<2>(ints(0), load_half(from)));
   }
   static TENLAY_ALWAYS_INLINE floats left(const std::byte* from) noexcept { return {read<float>(from)}; }
@@ -25,15 +25,11 @@ struct widened_bf16 : vector {
     return xsimd::fma(a, b, sums);
   }
 
-  static TENLAY_ALWAYS_INLINE void store_narrowed(bf16* to, floats values) noexcept {
+  static TENLAY_ALWAYS_INLINE void store_narrowed(void* to, floats values) noexcept {
     const ints bits = as<std::int32_t>(values);
     const ints rounded = bits + 0x7FFF + ((bits >> 16) & 1);
     const ints upper = xsimd::select((bits & 0x7FFFFFFF) > 0x7F800000, bits | 0x00400000, rounded);
-    // Two rounds of zips gather the upper halves in the last eight bytes.
-    const ints once = zip_low<2>(upper, zip_high<8>(upper, upper));
-    std::byte halves[bytes];
-    store(halves, zip_low<2>(once, zip_high<8>(once, once)));
-    copy_bytes(to, halves + 8, 8);
+    store_as_int16(to, upper >> 16);
   }
 };
 

@@ -12,6 +12,22 @@ namespace scalar {
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail
 
+#if TENLAY_WITH_PORTABLE
+
+namespace tenlay::detail {
+inline namespace TENLAY_ISA_KEY {
+namespace portable {
+
+#define TENLAY_TIER portable
+#include TENLAY_LANE_KERNELS
+#undef TENLAY_TIER
+
+}  // namespace portable
+}  // namespace TENLAY_ISA_KEY
+}  // namespace tenlay::detail
+
+#endif
+
 #if TENLAY_WITH_AVX512
 
 TENLAY_TARGET_BEGIN(TENLAY_AVX512)

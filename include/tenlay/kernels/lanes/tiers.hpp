@@ -6,16 +6,23 @@
 #include "tenlay/kernels/lanes/avx512.hpp"
 #include "tenlay/kernels/lanes/mve.hpp"
 #include "tenlay/kernels/lanes/neon.hpp"
+#include "tenlay/kernels/lanes/portable.hpp"
 #include "tenlay/kernels/lanes/scalar.hpp"
 
+#if TENLAY_WITH_PORTABLE
+#define TENLAY_PLAIN_ROWS_OF(row) portable::row, scalar::row
+#else
+#define TENLAY_PLAIN_ROWS_OF(row) scalar::row
+#endif
+
 #if TENLAY_WITH_AVX512
-#define TENLAY_ROWS_OF(row) avx512::row, avx2::row, scalar::row
+#define TENLAY_ROWS_OF(row) avx512::row, avx2::row, TENLAY_PLAIN_ROWS_OF(row)
 #elif TENLAY_WITH_AVX2
-#define TENLAY_ROWS_OF(row) avx2::row, scalar::row
+#define TENLAY_ROWS_OF(row) avx2::row, TENLAY_PLAIN_ROWS_OF(row)
 #elif TENLAY_WITH_NEON
-#define TENLAY_ROWS_OF(row) neon::row, scalar::row
+#define TENLAY_ROWS_OF(row) neon::row, TENLAY_PLAIN_ROWS_OF(row)
 #elif TENLAY_WITH_MVE
 #define TENLAY_ROWS_OF(row) mve::row, scalar::row
 #else
-#define TENLAY_ROWS_OF(row) scalar::row
+#define TENLAY_ROWS_OF(row) TENLAY_PLAIN_ROWS_OF(row)
 #endif

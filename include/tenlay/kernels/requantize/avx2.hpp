@@ -158,7 +158,6 @@ TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32_lanes a, uint32_lanes b) 
 
 /// What a convolution needs to requantize in these registers.
 struct scaling_vector : vector {
-  static constexpr bool requantizes = true;
   static constexpr bool masks_stores = false;
   using fp32_scaler = avx2::fp32_scaler;
   using fixed_point_scaler = avx2::fixed_point_scaler;

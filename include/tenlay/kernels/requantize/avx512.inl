@@ -136,7 +136,6 @@ TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32_lanes a, uint32_lanes b) 
 #include "tenlay/kernels/requantize/generic.inl"
 
 struct scaling_vector : vector {
-  static constexpr bool requantizes = true;
   static constexpr bool masks_stores = true;
   using fp32_scaler = avx512::fp32_scaler;
   using fixed_point_scaler = avx512::fixed_point_scaler;

@@ -119,7 +119,6 @@ TENLAY_ALWAYS_INLINE uint32_lanes upper_product(uint32x4_t a, uint32x4_t b) noex
 
 /// What a convolution needs to requantize in these registers.
 struct scaling_vector : vector {
-  static constexpr bool requantizes = true;
   static constexpr bool masks_stores = false;
   using fp32_scaler = neon::fp32_scaler;
   using fixed_point_scaler = neon::fixed_point_scaler;

@@ -53,6 +53,12 @@ struct vector {
     return as<std::int32_t>(batch<std::uint64_t>(read<std::uint64_t>(from)));
   }
   static TENLAY_ALWAYS_INLINE ints broadcast32(const void* from) noexcept { return {read<std::int32_t>(from)}; }
+  /// Four int8 values as int32.
+  static TENLAY_ALWAYS_INLINE ints load_widened(const void* from) noexcept {
+    const ints twice = zip_low<1>(broadcast32(from), broadcast32(from));
+    return zip_low<2>(twice, twice) >> 24;
+  }
+  static TENLAY_ALWAYS_INLINE bool any_negative(ints words) noexcept { return xsimd::any(words < 0); }
 
   template <class T>
   static TENLAY_ALWAYS_INLINE void store(void* to, batch<T> value) noexcept {
@@ -73,6 +79,21 @@ struct vector {
     float lanes[4];
     store(lanes, values);
     return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+  }
+
+  /// Rounded at each step as scalars are. 32-bit NEON counts subnormals as zero, so there tiny values go one by one.
+  static TENLAY_ALWAYS_INLINE floats shift_and_scale(floats values, floats subtract, floats multiply) noexcept {
+#ifdef __arm__
+    const auto is_tiny = [](floats x) {
+      return ((as_unsigned(x) & INT32_MAX) - 1) < bit_cast<std::uint32_t>(0x1p-50F);
+    };
+    if (any_negative(__builtin_bit_cast(ints, is_tiny(values) | is_tiny(subtract) | is_tiny(multiply)))) {
+      float lanes[4];
+      for (std::size_t i = 0; i < 4; ++i) lanes[i] = settled(values.get(i) - subtract.get(i)) * multiply.get(i);
+      return load_floats(lanes);
+    }
+#endif
+    return (values - subtract) * multiply;
   }
 
   static constexpr int loads_ahead = 0;
