@@ -41,6 +41,14 @@ def tenlay_speeds(model: Path, prompt: numpy.ndarray, generated: int, threads: i
     return float(row["prefill_tokens_per_s"]), float(row["decode_tokens_per_s"])
 
 
+def peer_speeds(model: Path, prompt: numpy.ndarray, generated: int, threads: int, flash_attention: bool) -> Speeds:
+    """In a process of its own, as tenlay is, so that it shares no threads with PyTorch."""
+    numpy.save(tokens := model.with_suffix(".npy"), prompt)
+    words = map(str, (model, tokens, generated, threads, int(flash_attention)))
+    prefill, decode = subprocess.check_output([sys.executable, "-B", "-m", llama.__name__, *words]).split()
+    return float(prefill), float(decode)
+
+
 def read_limit(model: Path, threads: int) -> Speeds:
     """In decode, the tokens a second that only reading the weights allows."""
     tensors = {tensor.name: tensor.n_bytes for tensor in gguf.GGUFReader(model).tensors}
@@ -63,19 +71,16 @@ def print_speeds(model: Path, prompt: numpy.ndarray, generated: int, passes: int
         "\n| threads | prefill | llama.cpp | ratio | decode | llama.cpp | ratio | read limit | share |\n|" + "---:|" * 9
     )
     for threads in (1, 2):
-        peers = [llama.Model(model, threads, len(prompt) + generated, flash) for flash in (True, False)]
         contenders: dict[str, Callable[[], Speeds]] = {
             "tenlay": functools.partial(tenlay_speeds, model, prompt, generated, threads),
-            "flash": functools.partial(peers[0].speeds, prompt, generated),
-            "plain": functools.partial(peers[1].speeds, prompt, generated),
+            "flash": functools.partial(peer_speeds, model, prompt, generated, threads, True),
+            "plain": functools.partial(peer_speeds, model, prompt, generated, threads, False),
             "read": functools.partial(read_limit, model, threads),
         }
         best = best_speeds(contenders, passes)
         ours, theirs, limit = best["tenlay"], numpy.maximum(best["flash"], best["plain"]), best["read"][1]
         cells = [f"{own:.4g} | {peer:.4g} | {own / peer:.2f}" for own, peer in zip(ours, theirs, strict=True)]
         print(f"| {threads} | {' | '.join(cells)} | {limit:.4g} | {ours[1] / limit:.0%} |", flush=True)
-        for peer in peers:
-            peer.close()
 
 
 def print_caches(model: Path, prompt: numpy.ndarray, generated: int, passes: int) -> None:

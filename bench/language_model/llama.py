@@ -1,5 +1,6 @@
-"""The peer: llama.cpp, through its C interface."""
+"""The peer: llama.cpp, through its C interface. As a program, it prints its speeds in prefill and in decode."""
 
+import argparse
 import ctypes
 import time
 from pathlib import Path
@@ -55,3 +56,20 @@ class Model:
         for _ in range(generated):
             logits = self.append(logits.argmax(1).astype(numpy.int32))
         return len(prompt) / (middle - start), generated / (time.perf_counter() - middle)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("tokens", type=Path)
+    for name in ("generated", "threads", "flash_attention"):
+        parser.add_argument(name, type=int)
+    given = parser.parse_args()
+    prompt = numpy.load(given.tokens)
+    model = Model(given.model, given.threads, len(prompt) + given.generated, given.flash_attention)
+    model.speeds(prompt[:16], 2)  # It loads its pages and starts its threads untimed.
+    print(*model.speeds(prompt, given.generated))
+
+
+if __name__ == "__main__":
+    main()

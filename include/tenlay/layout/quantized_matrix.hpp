@@ -1,5 +1,7 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "tenlay/layout/detail/absent.hpp"
 
 namespace tenlay {
@@ -22,6 +24,25 @@ struct quantized_matrix {
   any_const_view offsets = detail::absent;      ///< Optional: as the scales.
   nibble_order order = nibble_order::adjacent;
   bool has_odd_length = false;  ///< Whether the last nibble of a row is only padding.
+};
+
+/// The weights of one layer, or of several that read the same input, such as Q, K and V. Their rows follow one another,
+/// so their outputs lie side by side, and the input is quantized once. It only refers to them, for the length of a
+/// call.
+class stacked_weights {
+ public:
+  TENLAY_KEYED constexpr stacked_weights(const quantized_matrix& only) noexcept : first_(&only), count_(1) {}
+  TENLAY_KEYED constexpr stacked_weights(std::initializer_list<quantized_matrix> parts) noexcept
+      : stacked_weights(parts.begin(), parts.size()) {}
+  TENLAY_KEYED constexpr stacked_weights(const quantized_matrix* parts, std::size_t count) noexcept
+      : first_(parts), count_(count) {}
+
+  TENLAY_KEYED constexpr const quantized_matrix* begin() const noexcept { return first_; }
+  TENLAY_KEYED constexpr const quantized_matrix* end() const noexcept { return first_ + count_; }
+
+ private:
+  const quantized_matrix* first_;
+  std::size_t count_;
 };
 
 }  // namespace tenlay

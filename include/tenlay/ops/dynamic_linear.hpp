@@ -1,7 +1,6 @@
 // Linear layers whose input is quantized to int8 in each run.
 #pragma once
 
-#include <initializer_list>
 #include <string_view>
 #include <utility>
 
@@ -11,25 +10,6 @@
 #include "tenlay/ops/no_tensor.hpp"
 
 namespace tenlay {
-
-/// The weights of one layer, or of several that read the same input, such as Q, K and V. Their rows follow one another,
-/// so their outputs lie side by side, and the input is quantized once. It only refers to them, for the length of a
-/// call.
-class stacked_weights {
- public:
-  TENLAY_KEYED constexpr stacked_weights(const quantized_matrix& only) noexcept : first_(&only), count_(1) {}
-  TENLAY_KEYED constexpr stacked_weights(std::initializer_list<quantized_matrix> parts) noexcept
-      : stacked_weights(parts.begin(), parts.size()) {}
-  TENLAY_KEYED constexpr stacked_weights(const quantized_matrix* parts, std::size_t count) noexcept
-      : first_(parts), count_(count) {}
-
-  TENLAY_KEYED constexpr const quantized_matrix* begin() const noexcept { return first_; }
-  TENLAY_KEYED constexpr const quantized_matrix* end() const noexcept { return first_ + count_; }
-
- private:
-  const quantized_matrix* first_;
-  std::size_t count_;
-};
 
 /// output = clamp(input * transpose(weights) + bias). Use it as `linear_8da4w` or `linear_8da8w`.
 ///

@@ -29,7 +29,6 @@ TENLAY_ALWAYS_INLINE word odd_bytes(word bytes, word halves) noexcept {
   return bytes;
 }
 
-constexpr word in_both_halves(std::int32_t value) noexcept { return (static_cast<word>(value) & 0xFFFFU) * 0x10001U; }
 constexpr word in_each_byte(std::int32_t value) noexcept { return (static_cast<word>(value) & 0xFFU) * 0x1010101U; }
 constexpr std::int32_t low_half(word halves) noexcept { return static_cast<std::int16_t>(halves); }
 constexpr std::int32_t high_half(word halves) noexcept { return static_cast<std::int16_t>(halves >> 16U); }
