@@ -17,21 +17,36 @@ from torch.utils.dlpack import to_dlpack
 GROUP = 32
 
 
-def blocks_of(weights: torch.Tensor, kind: Type) -> numpy.ndarray:
-    """Each is a scale in f16, and then its integers."""
+def blocks_of(weights: torch.Tensor, importance: torch.Tensor | None = None) -> numpy.ndarray:
+    """Those of Q4_0 if there is an importance, or else of Q8_0. Each is a scale in f16, and then its integers."""
     rows, length = weights.shape
     scales = torch.empty(rows, length // GROUP, dtype=torch.float16)
-    values = (
-        torch.empty(rows, length // 2, dtype=torch.uint8)
-        if kind == Type.Q4_0
-        else torch.empty(rows, length, dtype=torch.int8)
-    )
-    tenlay_ops.quantize_weights(to_dlpack(weights), to_dlpack(values), to_dlpack(scales))
-    values = values.view(torch.uint8).view(*scales.shape, -1)
-    if kind == Type.Q4_0:
-        nibbles = torch.stack([values & 15, values >> 4], -1).flatten(2)
+    if importance is None:
+        values = torch.empty(rows, length, dtype=torch.int8)
+        tenlay_ops.quantize_to_int8(*map(to_dlpack, (weights, values, scales)))
+        values = values.view(torch.uint8).view(*scales.shape, -1)
+    else:
+        pairs = torch.empty(rows, length // 2, dtype=torch.uint8)
+        tenlay_ops.quantize_to_int4(*map(to_dlpack, (weights, pairs, scales, importance)))
+        nibbles = torch.stack([pairs & 15, pairs >> 4], -1).view(*scales.shape, -1)
         values = nibbles[..., : GROUP // 2] | nibbles[..., GROUP // 2 :] << 4
     return torch.cat([scales[..., None].view(torch.uint8), values], -1).flatten(1).numpy()
+
+
+def importance_of(label: str, tensors: dict[str, torch.Tensor], config: Any) -> torch.Tensor:
+    """The mean square of each of a layer's inputs, as if the values under each norm were independent and alike."""
+    block, part, _ = label.rsplit(".", 2)
+
+    def squares(name: str) -> torch.Tensor:
+        return tensors[f"{block}.{name}.weight"].float().square()
+
+    gains = squares("ffn_norm" if part.startswith("ffn") else "attn_norm")
+    if part == "ffn_down":
+        return (squares("ffn_gate") @ gains) * (squares("ffn_up") @ gains)
+    if part == "attn_output":
+        by_head = (squares("attn_v") @ gains).view(config.num_key_value_heads, -1)
+        return by_head.repeat_interleave(config.num_attention_heads // config.num_key_value_heads, 0).flatten()
+    return gains
 
 
 def add_settings(file: gguf.GGUFWriter, config: Any) -> None:
@@ -77,14 +92,16 @@ def convert(name: str, path: Path, kind: Type) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         file = gguf.GGUFWriter(Path(folder) / "model", "llama")
         add_settings(file, model.config)
-        for label, tensor in tensors_of(model).items():
+        tensors = tensors_of(model)
+        for label, tensor in tensors.items():
             if tensor.dim() == 1 or kind == Type.F32 or tensor.shape[1] % GROUP != 0:
                 file.add_tensor(label, tensor.float().numpy())
             elif kind == Type.F16:
                 file.add_tensor(label, tensor.half().numpy())
+            elif kind == Type.Q4_0 and label.startswith("blk."):
+                file.add_tensor(label, blocks_of(tensor, importance_of(label, tensors, model.config)), raw_dtype=kind)
             else:
-                own = kind if label.startswith("blk.") else Type.Q8_0
-                file.add_tensor(label, blocks_of(tensor, own), raw_dtype=own)
+                file.add_tensor(label, blocks_of(tensor), raw_dtype=Type.Q8_0)
         file.write_header_to_file()
         file.write_kv_data_to_file()
         file.write_tensors_to_file()

@@ -45,13 +45,6 @@ nb::class_<Linear> bind_linear(nb::module_& module, const char* name) {
       });
 }
 
-void quantize_weights(const tenlay::any_view& source, const tenlay::any_view& values, const tenlay::any_view& scales) {
-  const tenlay::openmp_pool threads;
-  must(values.dtype() == tenlay::dtype::u8
-           ? tenlay::quantize_weights_int4(source, values, scales, tenlay::int4_method::least_error, threads)
-           : tenlay::quantize_weights_int8(source, values, scales, threads));
-}
-
 tenlay::linear_8da4w quantized_to_int4(tensor source, optional_tensor bias, index_t group) {
   const tenlay::any_view weights = view_of(source);
   if (weights.rank() != 2 || group < 1 || weights.size(1) % group != 0)
@@ -59,7 +52,8 @@ tenlay::linear_8da4w quantized_to_int4(tensor source, optional_tensor bias, inde
   auto nibbles = must(tenlay::any_tensor::create(tenlay::dtype::u8, {weights.size(0), weights.size(1) / 2}, {0, 1}));
   auto scales =
       must(tenlay::any_tensor::create(tenlay::dtype::bf16, {weights.size(0), weights.size(1) / group}, {0, 1}));
-  quantize_weights(weights, nibbles, scales);
+  must(
+      tenlay::quantize_weights_int4(weights, nibbles, scales, tenlay::int4_method::least_error, tenlay::openmp_pool()));
   return must(tenlay::linear_8da4w::create(tenlay::quantized_matrix{nibbles, scales}, bias_of(bias),
                                            {tenlay::no_clamp, tenlay::input_scales::by_group}));
 }
@@ -112,8 +106,12 @@ void bind_network(nb::module_& module) {
 
 NB_MODULE(tenlay_ops, module) {  // NOLINT(performance-unnecessary-value-param): the macro's own parameter.
   module.def("set_isa_limit", [](const std::string& name) { tenlay::set_isa_limit(support::tier_named(name)); });
-  module.def("quantize_weights", [](tensor source, tensor values, tensor scales) {
-    quantize_weights(view_of(source), view_of(values), view_of(scales));
+  module.def("quantize_to_int8", [](tensor source, tensor values, tensor scales) {
+    must(tenlay::quantize_weights_int8(view_of(source), view_of(values), view_of(scales), tenlay::openmp_pool()));
+  });
+  module.def("quantize_to_int4", [](tensor source, tensor values, tensor scales, tensor importance) {
+    must(tenlay::quantize_weights_int4(view_of(source), view_of(values), view_of(scales), view_of(importance),
+                                       tenlay::openmp_pool()));
   });
   bind_linear<tenlay::linear_bf16>(module, "LinearBf16")
       .def_static(

@@ -1,6 +1,8 @@
 #include <tenlay/ops/embedding.hpp>
 #include <tenlay/ops/quantize_weights.hpp>
+#include <tenlay/tensor.hpp>
 
+#include <limits>
 #include <numeric>
 
 #include "tests/support/expect.hpp"
@@ -109,6 +111,36 @@ TEST_CASE("the searched scale has less error than either plain one") {
   }
   CHECK(root_of_mean(searched, row.size()) < 0.96F * root_of_mean(of_q4_0, row.size()));
   CHECK(root_of_mean(searched, row.size()) < 0.9F * root_of_mean(plain, row.size()));
+}
+
+TEST_CASE("the search spares the columns that are important") {
+  random_source random(43);
+  const floats row = bell_shaped(random, 32 * 200UL);
+  floats importance(row.size());
+  const auto weighed = [&](const test_tensor& source, const test_tensor& values, const test_tensor& scales) {
+    return quantize_weights_int4(source, values, scales,
+                                 make_view<contiguous<1>>(importance.data(), importance.size()));
+  };
+  const floats plain = errors_of(row, dtype::u8, 200, dtype::f32, int4_by(int4_method::least_error));
+  CHECK(root_of_mean(errors_of(row, dtype::u8, 200, dtype::f32, weighed), 1) < 1.001F * root_of_mean(plain, 1));
+
+  // With one such column in each group, the scale can suit that one exactly.
+  for (std::size_t k = 5; k < row.size(); k += 32) importance[k] = 1e30F;
+  fixed_tensor<std::uint8_t, extents<1, 3200>> nibbles;
+  fixed_tensor<float, extents<1, 200>> scales;
+  fixed_tensor<float, extents<1, 6400>> restored;
+  const auto source = make_view<contiguous<2>>(row.data(), 1, 6400);
+  const auto weights = make_view<contiguous<1>>(importance.data(), 6400);
+  must(quantize_weights_int4(source, nibbles, scales, weights));
+  const fixed_tensor<std::int32_t, extents<1>> first_row;
+  must(embed(quantized_matrix{nibbles, scales}, first_row, restored));
+  floats misses;
+  for (index_t k = 5; k < 6400; k += 32) misses.push_back(std::pow(restored(0, k) - source(0, k), 2.0F));
+  CHECK(root_of_mean(misses, misses.size()) < 0.7F * root_of_mean(plain, row.size()));
+
+  CHECK_REFUSED(quantize_weights_int4(source, nibbles, scales, slice<0>(weights, 0, 32)), shape_mismatch, "importance");
+  importance[9] = std::numeric_limits<float>::infinity();
+  CHECK_REFUSED(quantize_weights_int4(source, nibbles, scales, weights), invalid_argument, "importance");
 }
 
 TEST_CASE("the search finds weights that were quantized before, and bears zeros and extremes") {

@@ -41,7 +41,9 @@ inline float scale_at_level(const weight_group& group, float level) noexcept {
 /// Each trial puts the peak at another level. Its integers w then get the scale that suits them best, which leaves an
 /// error that is the smaller, the larger (sum of x * w)^2 / (sum of w^2) is. In those sums a large x counts for more,
 /// since a model suffers most where those are clipped.
-inline float scale_of_least_error(const weight_group& group) noexcept {
+/// @param importance Gives that of the group's kth column, from 0 to 1.
+template <class Importance>
+float scale_of_least_error(const weight_group& group, const Importance& importance) noexcept {
   constexpr int trials = 32;
   const float peak = group.peak();
   if (magnitude_bits(peak) == 0) return 1;
@@ -54,11 +56,11 @@ inline float scale_of_least_error(const weight_group& group) noexcept {
   float squares[trials] = {};
   for (index_t k = 0; k < group.size; ++k) {
     const float x = quotient(group[k], peak);
-    const float importance = __builtin_sqrtf(x * x + mean_square);
+    const float share = importance(k) * __builtin_sqrtf(x * x + mean_square);
     for (int i = 0; i < trials; ++i) {
       const auto w = static_cast<float>(clamped(static_cast<int>(x * levels[i] + 16.5F), 8, 23) - 16);
-      products[i] += importance * w * x;
-      squares[i] += importance * w * w;
+      products[i] += share * w * x;
+      squares[i] += share * w * w;
     }
   }
   int best = 0;
@@ -131,8 +133,30 @@ inline status quantize_weights_int4(const any_const_view& source, const any_view
                                     const executor& threads = {}) noexcept {
   if (method > int4_method::least_error) return status(errc::invalid_argument, "is unknown").about("method");
   return detail::quantize_weights(4, source, nibbles, scales, threads, [method](const detail::weight_group& group) {
-    return method == int4_method::least_error ? detail::scale_of_least_error(group)
+    return method == int4_method::least_error ? detail::scale_of_least_error(group, [](index_t /*k*/) { return 1.0F; })
                                               : detail::scale_at_level(group, 7.5F);
+  });
+}
+
+/// The same by `int4_method::least_error`, where the error in a column counts in step with its `importance`.
+/// @param importance A finite float for each column, of which only the magnitude counts: the mean square of the input
+/// that it multiplies, measured or estimated.
+inline status quantize_weights_int4(const any_const_view& source, const any_view& nibbles, const any_view& scales,
+                                    const any_const_view& importance, const executor& threads = {}) noexcept {
+  using namespace detail;
+  TENLAY_TRY(check_rank(source.rank(), 2).about("source"));
+  TENLAY_TRY(check_stored_floats(importance).about("importance"));
+  TENLAY_TRY(check_shape(importance.sizes(), {source.size(1)}).about("importance"));
+  for (const any_view* const written : {&nibbles, &scales})
+    TENLAY_TRY(check_separate(importance, *written).about("importance"));
+  const matrix<const void> columns{importance.data(), 0, importance.stride(0), importance.dtype()};
+  if (!is_finite(weight_group{columns, 0, 0, source.size(1)}.peak()))
+    return status(errc::invalid_argument, "has a NaN or an infinity").about("importance");
+  return quantize_weights(4, source, nibbles, scales, threads, [&](const weight_group& group) {
+    const weight_group own{columns, 0, group.first, group.size};
+    const float most = scale_at_level(own, 1);
+    return scale_of_least_error(
+        group, [&](index_t k) { return larger(bit_cast<float>(magnitude_bits(quotient(own[k], most))), 0x1p-16F); });
   });
 }
 
