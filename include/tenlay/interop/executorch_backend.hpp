@@ -31,8 +31,9 @@ class executorch_partition {
     if (storage_ == nullptr)
       return status(errc::out_of_memory, "no memory for the packed weights").got(saturated<std::int64_t>(*bytes));
     result<net::runner> created = net::runner::create(model_, {storage_.get(), *bytes});
+    TENLAY_TRY(created.status());
     operators_ = *std::move(created);
-    return created.status();
+    return {};
   }
 
   /// @param arguments Tensors and integers in any order, and then the outputs.
@@ -48,7 +49,11 @@ class executorch_partition {
       }
       const result<any_view> tensor = view_of(**next);
       TENLAY_TRY(tensor.status());
-      next < results ? inputs_.push_back(*tensor) : orders_.push_back(tensor->dim_order());
+      if (next < results) {
+        inputs_.emplace_back(*tensor);
+      } else {
+        orders_.push_back(tensor->dim_order());
+      }
     }
 
     const executorch_pool pool;

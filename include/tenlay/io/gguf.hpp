@@ -81,7 +81,7 @@ inline status place_gguf_tensors(std::vector<gguf_tensor>& tensors, std::vector<
     const result<index_t> bytes = gguf_bytes(tensor.type, tensor.sizes);
     TENLAY_TRY(bytes.status().about("a tensor").at_node(static_cast<std::int64_t>(place.tensor)));
     if (*bytes == 0) continue;
-    if (place.offset < end) return status(errc::bad_format, "two tensors overlap");
+    if (place.offset < end) return {errc::bad_format, "two tensors overlap"};
     data.skip(place.offset - end);
     tensor.data = data.skip(static_cast<std::uint64_t>(*bytes));
     end = place.offset + static_cast<std::uint64_t>(*bytes);

@@ -47,7 +47,7 @@ constexpr const gguf_form* gguf_form_of(std::uint32_t type) noexcept {
 constexpr result<index_t> gguf_bytes(std::uint32_t type, const dims& sizes) noexcept {
   const gguf_form* const form = gguf_form_of(type);
   if (form == nullptr) return index_t{0};
-  if (form->factors > 0 && (sizes.size() == 0 || sizes[sizes.size() - 1] % 32 != 0))
+  if (form->factors > 0 && (sizes.empty() || sizes[sizes.size() - 1] % 32 != 0))
     return status(errc::bad_format, "its rows are not whole blocks of 32");
   checked count = 1;
   for (const std::int64_t size : sizes) count = count * size;

@@ -134,7 +134,7 @@ class direct_plan {
       if (const status added = resized.add(sizes); !added.ok())
         return added.axis() == status::none ? added : added.at_axis(logical_axes[added.axis()]);
       resized.nodes.back() = lent(resized.nodes.back(), sizes, detail::gathered(given.strides(), logical_axes));
-      inputs_.push_back({detail::unchecked, nullptr, given});
+      inputs_.emplace_back(detail::unchecked, nullptr, given);
       return {};
     }
     TENLAY_TRY(resized.add({}).at_node(index));
@@ -145,7 +145,7 @@ class direct_plan {
     const dims strides = detail::dense_strides(sizes, order);
     resized.nodes.back() =
         lent(resized.nodes.back(), resized.shapes.back().sizes, detail::gathered(strides, logical_axes));
-    outputs_.push_back({detail::unchecked, nullptr, facts.type, sizes, strides, &order});
+    outputs_.emplace_back(detail::unchecked, nullptr, facts.type, sizes, strides, &order);
     return {};
   }
 

@@ -176,12 +176,12 @@ class dynamic_linear {
   TENLAY_KEYED static result<detail::dynamic_weights> lay_out(stacked_weights weights) noexcept {
     if (weights.begin() == weights.end() || weights.begin() == nullptr)
       return status(errc::invalid_argument, "there are none").about("weights");
-    detail::weight_format all{};
+    detail::weight_format all = detail::checked_weights(*weights.begin(), WeightBits)->format;
+    all.rows = 0;
     for (const quantized_matrix& part : weights) {
       const result<detail::grouped_weights> read = detail::checked_weights(part, WeightBits);
       TENLAY_TRY(read.status());
       const detail::weight_format& own = read->format;
-      if (&part == weights.begin()) all = own, all.rows = 0;
       TENLAY_TRY(detail::check_size(1, own.depth, all.depth).about("stacked weights"));
       TENLAY_TRY(detail::check_size(1, own.groups, all.groups).about("stacked scales"));
       if (own.rows > PTRDIFF_MAX - all.rows)

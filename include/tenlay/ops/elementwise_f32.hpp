@@ -60,7 +60,7 @@ class basic_binary_f32 : public detail::float_pair_operator<basic_binary_f32<Kin
   }
 
  private:
-  friend detail::float_pair_operator<basic_binary_f32, binary_f32_params>;
+  friend class detail::float_pair_operator<basic_binary_f32, binary_f32_params>;
   TENLAY_KEYED static detail::clamped_function function(const detail::float_map_kernel& kernel,
                                                         const binary_f32_params& params) noexcept {
     return {kernel.binary[static_cast<int>(Kind)], params.clamp};
@@ -86,7 +86,7 @@ class gated_f32 : public detail::float_pair_operator<gated_f32, gated_f32_params
   }
 
  private:
-  friend float_pair_operator;
+  friend class detail::float_pair_operator<gated_f32, gated_f32_params>;
   TENLAY_KEYED static detail::clamped_function function(const detail::float_map_kernel& kernel,
                                                         const gated_f32_params& params) noexcept {
     return {kernel.gated[static_cast<int>(params.function) - static_cast<int>(activation::silu)], no_clamp};

@@ -86,12 +86,12 @@ constexpr std::uint32_t state_saved_by_macos(std::uint32_t xcr0, IsSet is_set, s
   return (xcr0 & ~avx512_state) | only_if(is_sound && is_set("hw.optional.avx512f"), avx512_state);
 }
 
-/// Android's too. @param word Takes a key of the auxiliary vector.
-template <class Word>
-constexpr std::uint32_t linux_arm_features(Word word) noexcept {
+/// Android's too. @param value_at Takes a key of the auxiliary vector.
+template <class ValueAt>
+constexpr std::uint32_t linux_arm_features(ValueAt value_at) noexcept {
   constexpr unsigned long hwcap = 16;
   constexpr unsigned long hwcap2 = 26;
-  const auto has = [&](unsigned long key, unsigned bit) { return (word(key) >> bit & 1U) != 0; };
+  const auto has = [&](unsigned long key, unsigned bit) { return (value_at(key) >> bit & 1U) != 0; };
   return only_if(has(hwcap, 20), feature::dotprod) | only_if(has(hwcap2, 13), feature::i8mm) |
          only_if(has(hwcap2, 14), feature::neon_bf16);
 }

@@ -132,24 +132,29 @@ inline status check_factors(const grouped_weights& weights) noexcept {
   return {};
 }
 
+constexpr std::int8_t weight_in(unsigned nibble) noexcept { return static_cast<std::int8_t>((nibble & 15U) - 8); }
+
+/// In loops that compilers vectorize.
+inline void unpack_whole_run(const std::uint8_t* bytes, nibble_order order, std::int8_t (&run)[longest_run]) noexcept {
+  constexpr index_t half = longest_run / 2;
+  std::uint8_t pairs[half];
+  copy_bytes(pairs, bytes, half);
+  if (order == nibble_order::adjacent) {
+    for (index_t i = 0; i < half; ++i) run[2 * i] = weight_in(pairs[i]), run[2 * i + 1] = weight_in(pairs[i] >> 4U);
+  } else {
+    for (index_t i = 0; i < half; ++i) run[i] = weight_in(pairs[i]), run[half + i] = weight_in(pairs[i] >> 4U);
+  }
+}
+
 /// A group's integers from this place on, with zeros past its end.
 inline void unpack_run(const grouped_weights& weights, index_t row, index_t group, index_t first,
                        std::int8_t (&run)[longest_run]) noexcept {
-  constexpr index_t half_run = longest_run / 2;
   const std::uint8_t* const bytes = weights.values + row * weights.row_stride + group * weights.group_stride;
   const index_t size = weights.format.depth / weights.format.groups;
   const bool is_adjacent = weights.order == nibble_order::adjacent;
-  const auto weight = [](unsigned nibble) { return static_cast<std::int8_t>((nibble & 15U) - 8); };
   if (weights.byte_stride == 1 && size - first >= longest_run && (is_adjacent || size == longest_run)) {
     if (weights.format.bits == 8) return copy_bytes(run, bytes + first, longest_run);
-    std::uint8_t pairs[half_run];
-    copy_bytes(pairs, bytes + first / 2, half_run);
-    if (is_adjacent) {
-      for (index_t i = 0; i < half_run; ++i) run[2 * i] = weight(pairs[i]), run[2 * i + 1] = weight(pairs[i] >> 4U);
-    } else {
-      for (index_t i = 0; i < half_run; ++i) run[i] = weight(pairs[i]), run[half_run + i] = weight(pairs[i] >> 4U);
-    }
-    return;
+    return unpack_whole_run(bytes + first / 2, weights.order, run);
   }
   fill_bytes(run, 0, longest_run);
   const index_t half = ceil_div(size, 2);
@@ -157,7 +162,7 @@ inline void unpack_run(const grouped_weights& weights, index_t row, index_t grou
     const bool is_high = is_adjacent ? k % 2 == 1 : k >= half;
     const index_t place = weights.format.bits == 8 ? k : is_adjacent ? k / 2 : k - (is_high ? half : 0);
     const unsigned byte = bytes[place * weights.byte_stride];
-    run[k - first] = weights.format.bits == 8 ? static_cast<std::int8_t>(byte) : weight(is_high ? byte >> 4U : byte);
+    run[k - first] = weights.format.bits == 8 ? static_cast<std::int8_t>(byte) : weight_in(is_high ? byte >> 4U : byte);
   }
 }
 

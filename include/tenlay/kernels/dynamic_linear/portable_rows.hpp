@@ -43,7 +43,7 @@ TENLAY_ALWAYS_INLINE std::int32_t quantize_run(const T* values, const input_rule
   TENLAY_UNROLL
   for (index_t k = 0; k < Depth; k += 16) {
     const int16_lanes words[2] = {pack.words(four(k), four(k + 4)), pack.words(four(k + 8), four(k + 12))};
-    vector::store(out + k, byte_packer::bytes(words[0], words[1]));
+    vector::store(out + k, pack.bytes(words[0], words[1]));
     sums += words[0] + words[1];
   }
   return xsimd::reduce_add(add_pair_products(0, recast<vector::ints>(sums), 0x00010001));

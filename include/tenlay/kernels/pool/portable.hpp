@@ -48,7 +48,7 @@ class wide_average {
   }
   TENLAY_ALWAYS_INLINE void store(std::int8_t* out) const noexcept {
     const int16_lanes words = pack_.words(divided(lower_), divided(upper_));
-    byte_packer::store_part<2>(out, byte_packer::bytes(words, words), 0);
+    byte_packer::store_part<2>(out, pack_.bytes(words, words), 0);
   }
 
  private:

@@ -111,13 +111,14 @@ class byte_packer {
     const auto values = recast<batch<std::int16_t>>(saturated_words(first, second));
     return recast<int16_lanes>(xsimd::clip(values, low_, high_) + zero_point_);
   }
-  static TENLAY_ALWAYS_INLINE vector::ints bytes(int16_lanes first_words, int16_lanes second_words) noexcept {
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): other tiers clamp here.
+  TENLAY_ALWAYS_INLINE vector::ints bytes(int16_lanes first_words, int16_lanes second_words) const noexcept {
     return saturated_bytes(first_words, second_words);
   }
 
   // A register of 128 bits is in sequence already.
   template <bool Exchanged>
-  static TENLAY_ALWAYS_INLINE vector::ints by_lanes(int16_lanes first_words, int16_lanes second_words) noexcept {
+  TENLAY_ALWAYS_INLINE vector::ints by_lanes(int16_lanes first_words, int16_lanes second_words) const noexcept {
     return bytes(first_words, second_words);
   }
   static TENLAY_ALWAYS_INLINE vector::ints in_sequence(vector::ints lanes) noexcept { return lanes; }

@@ -64,7 +64,7 @@ struct convert {
     return {unary_kind::cast, tensors.inputs[0], to};
   }
 
-  TENLAY_KEYED status run(const call& with) const noexcept {
+  TENLAY_KEYED static status run(const call& with) noexcept {
     return tenlay::convert(with.input(), with.output(), with.threads());
   }
 
