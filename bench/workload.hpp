@@ -1,4 +1,4 @@
-// Workload tables, whose columns may come in any order. docs/programs.md gives the format.
+// Workload tables, whose columns may come in any order. docs/benchmarks.md gives the format.
 #pragma once
 
 #include <tenlay/core.hpp>

@@ -1,4 +1,4 @@
-// A network file, as lines of words. docs/lab.md gives the format.
+// A network file, as lines of words. docs/network_files.md gives the format.
 #pragma once
 
 #include <string>

@@ -68,8 +68,9 @@ def best_speeds(contenders: dict[str, Callable[[], Speeds]], passes: int) -> dic
 
 def print_speeds(model: Path, prompt: numpy.ndarray, generated: int, passes: int) -> None:
     print(
-        "\n| threads | prefill | llama.cpp | ratio | decode | llama.cpp | ratio | read limit | share |\n|" + "---:|" * 9
+        "\n| threads | prefill | llama.cpp | prefill ratio | decode | llama.cpp | decode ratio | read limit | share |"
     )
+    print("|" + "---:|" * 9)
     for threads in (1, 2):
         contenders: dict[str, Callable[[], Speeds]] = {
             "tenlay": functools.partial(tenlay_speeds, model, prompt, generated, threads),

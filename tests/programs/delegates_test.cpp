@@ -51,7 +51,7 @@ TEST_CASE("every delegate rule is in the catalog and the manual, and is pinned o
   REQUIRE(!defined.empty());
   CHECK(quoted_after("\n| `", "\n" + catalog, '`') == defined);
 
-  const std::string manual = text_of("docs/delegates.md");
+  const std::string manual = text_of("docs/reference/rules.md");
   const std::string heading = "| Rule | What must hold | Source |\n|---|---|---|\n";
   CHECK(manual.substr(manual.find(heading) + heading.size()) == catalog);
 

@@ -72,7 +72,7 @@ TEST_CASE("a network file reads the same however it was typed and saved") {
 }
 
 TEST_CASE("the manual's network file runs") {
-  const std::string manual = contents_of(TENLAY_SOURCE "/docs/lab.md");
+  const std::string manual = contents_of(TENLAY_SOURCE "/docs/network_files.md");
   const std::size_t start = manual.find("tenlay network 1");
   const temp_folder folder;
   const std::string network = folder.write("net", manual.substr(start, manual.find("```", start) - start));

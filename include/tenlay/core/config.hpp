@@ -1,4 +1,4 @@
-// Build-time settings. docs/guide_runtime.md describes each.
+// Build-time settings. docs/configuration.md describes each.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The operators of `tenlay network 1`, which docs/lab.md describes. The lab's files and blobs are both read by this.
+// The operators of `tenlay network 1`, as in docs/network_files.md. The lab's files and blobs are both read by this.
 #pragma once
 
 #include "tenlay/io/detail/network_floats.hpp"
