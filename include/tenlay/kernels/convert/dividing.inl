@@ -1,17 +1,20 @@
 // TensorFlow Lite's quantization, in every tier's lanes.
 
-/// Correctly rounded under any flags. Under -ffast-math, compilers approximate a division of x86's vectors. There it is
-/// a product in double, whose error is less than any quotient of floats is from a tie.
+/// Under -ffast-math, compilers approximate a division of these tiers' vectors.
+inline constexpr bool divides_in_double = lane_count >= 8 || isa::TENLAY_TIER == isa::portable;
+
+/// Correctly rounded under any flags. The error of a product in double is less than any quotient of floats is from a
+/// tie.
 TENLAY_ALWAYS_INLINE fp32_lanes quotients(fp32_lanes values, float divisor, double reciprocal) noexcept {
   using fp64_lanes = double __attribute__((vector_size(2 * register_bytes)));
-  if constexpr (lane_count < 8) return values / settled_lanes(fp32_lanes{} + divisor);
+  if constexpr (!divides_in_double) return values / settled_lanes(fp32_lanes{} + divisor);
   return __builtin_convertvector(__builtin_convertvector(values, fp64_lanes) * reciprocal, fp32_lanes);
 }
 
 inline void convert_by_dividing(const convert_run& given) noexcept {
   const convert_run run = given;  // Stores of bytes could alias the original.
   const float scale = *run.multiply;
-  const double reciprocal = lane_count < 8 ? 0 : quotient(1.0, static_cast<double>(scale));
+  const double reciprocal = divides_in_double ? quotient(1.0, static_cast<double>(scale)) : 0;
   const std::int32_t zero_point = *run.add;
   const std::int32_t top = run.to == dtype::u8 ? 128 : 0;
   const index_t whole = in_registers(run.count);
