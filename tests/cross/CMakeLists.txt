@@ -27,7 +27,10 @@ target_compile_definitions(cross_tests PRIVATE TENLAY_CROSS_TESTS CATCH_CONFIG_F
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Without a fixed target the tables keep every row, so one CPU also runs the kernels below its own.
-target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0 TENLAY_VECTORS="${TENLAY_VECTORS}")
+target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL arm)
+  target_compile_definitions(cross_tests PRIVATE TENLAY_VECTORS="${TENLAY_VECTORS}")
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(cross_tests PRIVATE ../support/fenced.cpp)
   target_link_options(cross_tests PRIVATE -static)
