@@ -1,6 +1,7 @@
 // TensorFlow Lite's quantization, in every tier's lanes.
 
 /// Under -ffast-math, compilers approximate a division of these tiers' vectors.
+// NOLINTNEXTLINE(misc-redundant-expression): each tier compiles this.
 inline constexpr bool divides_in_double = lane_count >= 8 || isa::TENLAY_TIER == isa::portable;
 
 /// Correctly rounded under any flags. The error of a product in double is less than any quotient of floats is from a
