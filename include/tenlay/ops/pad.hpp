@@ -14,16 +14,32 @@ constexpr result<dims> padded_sizes(const dims& sizes, const dims& before, const
   return detail::pad_output_sizes(sizes, before, after);
 }
 
+}  // namespace TENLAY_ISA_KEY
+
+namespace detail {
+inline namespace TENLAY_ISA_KEY {
+
+/// Apart, so that a small core's stack does not hold these values while it copies.
+TENLAY_ONE_COPY inline status check_pad_views(const any_const_view& input, const dims& before, const dims& after,
+                                              const any_view& output) noexcept {
+  TENLAY_TRY(input.check().about("input"));
+  TENLAY_TRY(check_tensor(output, input.dtype(), input.rank()).about("output"));
+  const result<dims> sizes = padded_sizes(input.sizes(), before, after);
+  TENLAY_TRY(sizes.status());
+  return check_shape(output.sizes(), *sizes).about("output");
+}
+
+}  // namespace TENLAY_ISA_KEY
+}  // namespace detail
+
+inline namespace TENLAY_ISA_KEY {
+
 /// Copies `input` into `output` with a border of one value, for any dtype and layouts. An input that already is the
 /// output's middle stays there. Never allocates, and on failure writes nothing.
 /// @param value A view of rank 0, such as one of the zero point. With none, the border is zeros.
 inline status pad(const any_const_view& input, const dims& before, const dims& after, const any_view& output,
                   const any_const_view& value = no_tensor, const executor& threads = {}) noexcept {
-  TENLAY_TRY(input.check().about("input"));
-  TENLAY_TRY(detail::check_tensor(output, input.dtype(), input.rank()).about("output"));
-  const result<dims> sizes = padded_sizes(input.sizes(), before, after);
-  TENLAY_TRY(sizes.status());
-  TENLAY_TRY(detail::check_shape(output.sizes(), *sizes).about("output"));
+  TENLAY_TRY(detail::check_pad_views(input, before, after, output));
   detail::filler filler;
   TENLAY_TRY(filler.take(value, input.dtype()).about("value"));
 
