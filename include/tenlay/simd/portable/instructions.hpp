@@ -11,6 +11,7 @@ namespace portable {
 
 using int16_lanes = std::int16_t __attribute__((vector_size(register_bytes)));
 
+/// As `bit_cast`, a call of which on a batch would be ambiguous with that of xsimd.
 template <class To, class From>
 TENLAY_ALWAYS_INLINE To recast(From value) noexcept {
   return __builtin_bit_cast(To, value);
