@@ -120,14 +120,24 @@
 
   <!-- Declarations -->
 
-  <!-- The members of a base from `detail` are shown as the class's own. A name that ends in _ is private, though
-       Doxygen takes one in an anonymous union for public. -->
+  <!-- The members of bases from `detail` are shown first, as the class's own, unless a nearer one has the name. A name
+       that ends in _ is private, though Doxygen takes one in an anonymous union for public. -->
   <xsl:template match="compounddef" mode="code">
     <xsl:variable name="bases" select="basecompoundref[@prot='public']"/>
-    <xsl:variable name="inherited" select="key('compound', $bases[contains(., 'detail::')]/@refid)
-                                           /sectiondef/memberdef[type != '' and type != 'constexpr']"/>
-    <!-- Such a base takes the derived class as its template parameter. -->
+    <xsl:variable name="parents" select="key('compound', $bases[contains(., 'detail::')]/@refid)"/>
+    <xsl:variable name="second" select="key('compound', $parents/basecompoundref/@refid)"/>
+    <xsl:variable name="third" select="key('compound', $second/basecompoundref/@refid)"/>
+    <xsl:variable name="nearer" select="(. | $parents)/sectiondef/memberdef/name"/>
+    <xsl:variable name="fourth" select="key('compound', $third/basecompoundref/@refid)"/>
+    <xsl:variable name="further" select="$second | $third | $fourth | key('compound', $fourth/basecompoundref/@refid)"/>
+    <xsl:variable name="inherited" select="
+        ($parents/sectiondef/memberdef | $further/sectiondef/memberdef[not(name = $nearer)])
+            [type != '' and type != 'constexpr']"/>
+    <!-- Such a base takes an operator or the derived class first, and then any parameters. -->
     <xsl:variable name="self" select="key('compound', $bases/@refid)/templateparamlist/param[1]/type"/>
+    <xsl:variable name="given" select="substring-after($bases, '&lt;')"/>
+    <xsl:variable name="arguments" select="str:tokenize(substring($given, 1, string-length($given) - 1), ',')"/>
+    <xsl:variable name="file" select="location/@file"/>
     <xsl:variable name="members" select="
         key('compound', innerclass[@prot='public']/@refid) |
         (sectiondef/memberdef | $inherited)[@prot='public' and not(@kind='friend' and not(string(argsstring)))]
@@ -145,6 +155,8 @@
     <xsl:if test="@kind='class' and $members">&#10;public:</xsl:if>
     <xsl:variable name="items">
       <xsl:apply-templates select="$members" mode="item">
+        <xsl:sort select="location/@file = $file"/>
+        <xsl:sort select="location/@file" order="descending"/>
         <xsl:sort select="location/@line" data-type="number"/>
       </xsl:apply-templates>
     </xsl:variable>
@@ -158,8 +170,8 @@
       <xsl:text>&#10;</xsl:text>
       <xsl:choose>
         <xsl:when test="$inherited and $self">
-          <xsl:value-of select="str:replace(string(code), concat(substring-after($self, 'class'), ' '),
-                                            concat(' ', $short, ' '))"/>
+          <xsl:variable name="own" select="str:replace(string(code), substring-after($self, 'class '), string($arguments[1]))"/>
+          <xsl:value-of select="str:replace(string($own), ' Params', concat(' ', $arguments[2]))"/>
         </xsl:when>
         <xsl:otherwise><xsl:value-of select="code"/></xsl:otherwise>
       </xsl:choose>

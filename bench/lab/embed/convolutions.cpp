@@ -44,20 +44,19 @@ std::vector<conv_part> parts_of(const net::layer& layer, const any_const_view& i
   if (const auto* const plain = layer.as<net::conv>())
     parts.push_back({checked_state(*plain, plain->weights, plain->params), input, output});
   if (const auto* const linear = layer.as<net::linear>()) {
-    const conv_state state = checked_state(*linear, as_filters(linear->weights), as_conv(linear->params));
+    const conv_state state = checked_state(*linear, as_rank_four(linear->weights), as_conv(linear->params));
     const loop_nest<2> rows = row_loops(input, output);
     for (index_t turn = 0; turn < rows.turns(2); ++turn)
       parts.push_back({state, as_images(input, rows, 0, turn), as_images(output, rows, 1, turn)});
   }
   if (const auto* const transposed = layer.as<net::transposed_conv>()) {
     const conv_state whole = checked_state(*transposed, transposed->weights, transposed->params.conv);
-    must(for_each_phase(whole.packed, [&](const conv_phase& phase, const conv_weights& packed, index_t /*offset*/) {
+    for_each_phase_state(whole, [&](const conv_phase& phase, conv_state& own, index_t /*offset*/) {
       const any_view outputs = outputs_of(whole.packed.sliding, phase, output);
-      if (outputs.data() == nullptr) return tenlay::status();
-      parts.push_back({state_of(whole, phase, packed), input, outputs});
-      parts.back().state.packed.sliding = padded_window(phase, input.sizes(), outputs.sizes());
-      return tenlay::status();
-    }));
+      if (outputs.data() == nullptr) return;
+      own.packed.sliding = padded_window(phase, input.sizes(), outputs.sizes());
+      parts.push_back({own, input, outputs});
+    });
   }
   // This machine's kernels merge narrow groups, and a board's do not.
   for (conv_part& part : parts) static_cast<conv_shape&>(part.state.packed) = as_given(part.state.packed);

@@ -91,8 +91,8 @@ struct pool2d_params {
   bool ceil_mode = false;
   bool count_padding = false;
   std::int32_t zero_point = 0;
-  bool ties_upward =
-      false;  ///< Of an average, in place of away from zero. So uint8 values, less 128, round as they did.
+  /// Of an average, in place of away from zero. So uint8 values, less 128, round as they did.
+  bool ties_upward = false;
 };
 
 enum class pool_kind : std::uint8_t { average, maximum };

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tenlay/core/operator_spec.hpp"
+#include "tenlay/delegate/detail/spec_facts.hpp"
 #include "tenlay/delegate/detail/windows.hpp"
 #include "tenlay/delegate/sources.hpp"
 #include "tenlay/delegate/verdict.hpp"
@@ -98,33 +99,6 @@ constexpr verdict well_formed_pool_axis(const sliding_axis& axis, const pool_spe
   const std::int64_t overhang = pool.params.ceil_mode ? axis.stride - 1 : 0;
   return verdict::at_most(malformed::window, pool.kind == pool_kind::average ? axis.dilation : 1, 1) &
          verdict::at_most(malformed::fit, axis.span(), saturating_sum(axis.padded(), overhang));
-}
-
-constexpr dims order_of(const tensor_spec& tensor) noexcept {
-  return tensor.order.empty() ? contiguous_order(tensor.sizes.size()) : tensor.order;
-}
-
-/// Of a stack of matrices: all but the last two.
-constexpr dims batch_sizes(const tensor_spec& stack) noexcept {
-  const int rank = stack.sizes.size();
-  return rank < 2 ? dims() : erased(erased(stack.sizes, rank - 1), rank - 2);
-}
-
-constexpr tensor_spec output_of(const pad_spec& pad) noexcept {
-  dims sizes = pad.input.sizes;
-  for (int axis = 0; axis < sizes.size(); ++axis)
-    sizes[axis] = saturating_sum(sizes[axis], saturating_sum(pad.before[axis], pad.after[axis]));
-  return {sizes, pad.input.type};
-}
-
-/// Whether it is over the H and W of an image, and no more.
-constexpr bool is_over_pixels(const reduce_spec& reduce) noexcept {
-  return reduce.input.sizes.size() == 4 && reduced_axes(reduce.axes, 4) == dims{2, 3};
-}
-
-/// Whether the elements lie where `order` would put them.
-constexpr bool lies_in_order(const tensor_spec& tensor, const dims& order) noexcept {
-  return orders_equivalent(tensor.sizes, order_of(tensor), order);
 }
 
 }  // namespace TENLAY_ISA_KEY

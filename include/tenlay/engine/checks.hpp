@@ -61,7 +61,7 @@ status check_floats(const basic_any_view<Void>& tensor) noexcept {
 template <class Void>
 status check_stored_floats(const basic_any_view<Void>& tensor) noexcept {
   TENLAY_TRY(tensor.check());
-  if (tensor.dtype() == dtype::f16 || check_float_type(tensor.dtype()).ok()) return {};
+  if (is_narrow_float(tensor.dtype())) return {};
   return status(errc::dtype_mismatch, "must be f32, bf16 or f16").got(static_cast<int>(tensor.dtype()));
 }
 
@@ -127,6 +127,22 @@ inline status check_buffers(const any_const_view& input, const any_view& output,
   return status(errc::overlap, "shares memory with the storage").about("scratch");
 }
 
+/// The bytes of a constant that an operator reads in place. An absent or empty one has none.
+inline byte_range range_of_constant(const any_const_view& constant) noexcept {
+  return is_absent(constant) || has_no_elements(constant.sizes()) ? byte_range{} : range_of(constant);
+}
+
+/// That a run writes none of those. @pre the output is not empty.
+template <std::size_t Count>
+status check_spares(const byte_range (&constants)[Count], const any_view& output,
+                    const buffer& scratch_memory) noexcept {
+  for (const byte_range span : constants) {
+    if (intersect(span, range_of(output)) || intersect(span, range_of(scratch_memory.start(), scratch_memory.size())))
+      return status(errc::overlap, "shares memory with the scratch or the output").about("weights, scales or bias");
+  }
+  return {};
+}
+
 /// Checks the sizes of the views of a call on some rows. @param made The operator.
 template <class Operator>
 status check_band_sizes(const Operator& made, const any_const_view& input, const any_view& output,
@@ -165,6 +181,16 @@ inline status check_affine(const any_const_view& values, index_t size, const any
   TENLAY_TRY(check_size(0, values.size(0), size));
   TENLAY_TRY(check_dense_in(values.sizes(), values.strides(), {0}));
   return check_separate(values, output);
+}
+
+/// The axis of a norm, from the start, once its gains and offsets are checked. @pre the output is sound.
+inline result<int> check_norm(int axis, const any_const_view& gains, const any_const_view& offsets,
+                              const any_view& output) noexcept {
+  const result<int> found = line_axis(axis, output.sizes());
+  TENLAY_TRY(found.status());
+  TENLAY_TRY(check_affine(gains, output.size(*found), output).about("gains"));
+  TENLAY_TRY(check_affine(offsets, output.size(*found), output).about("offsets"));
+  return found;
 }
 
 /// An input's stride along one axis of an output of this rank, to which it broadcasts.

@@ -23,8 +23,7 @@ class openmp_pool {
 
   TENLAY_KEYED int concurrency() const noexcept { return threads_; }
 
-  /// Each thread starts on a share of its own, which a repeated call finds in its cache. It then helps with the
-  /// others', since cores differ in speed.
+  /// Each thread starts on a share of its own, and then helps with the others'.
   TENLAY_KEYED void run(index_t count, task work) const noexcept {
     static_cast<void>(threads_);  // Unused without OpenMP.
 #ifdef _OPENMP
@@ -33,20 +32,10 @@ class openmp_pool {
       for (index_t index = 0; index < count; ++index) work(omp_get_thread_num(), index);
       return;
     }
-    struct alignas(64) share {
-      index_t next, end;
-    } shares[most_shares];
-    const int used = detail::smaller(threads_, most_shares);
-    for (int i = 0; i < used; ++i)
-      shares[i] = {i == 0 ? 0 : shares[i - 1].end, count / used * (i + 1) + count % used * (i + 1) / used};
+    detail::work_shares shares(threads_);
+    shares.deal(count, work);
 #pragma omp parallel num_threads(threads_)
-    for (int worker = omp_get_thread_num(), turn = 0; turn < used; ++turn) {
-      share& from = shares[(worker + turn) % used];
-      while (__atomic_load_n(&from.next, __ATOMIC_RELAXED) < from.end) {
-        const index_t index = __atomic_fetch_add(&from.next, 1, __ATOMIC_RELAXED);
-        if (index < from.end) work(worker, index);
-      }
-    }
+    shares.take_all(omp_get_thread_num());
 #else
     for (index_t index = 0; index < count; ++index) work(0, index);
 #endif
@@ -72,7 +61,6 @@ class openmp_pool {
   }
 
  private:
-  static constexpr int most_shares = 64;
   int threads_ = 1;
 };
 

@@ -7,21 +7,9 @@
 #include "tenlay/core/status.hpp"
 #include "tenlay/delegate/verdict.hpp"
 #include "tenlay/layout/describe.hpp"
+#include "tenlay/layout/detail/text.hpp"
 
 namespace tenlay {
-namespace detail {
-inline namespace TENLAY_ISA_KEY {
-
-/// @param format Works as snprintf does.
-template <class Format>
-std::string formatted(Format format) {
-  std::string text(format(nullptr, 0), '\0');
-  format(text.data(), text.size() + 1);
-  return text;
-}
-
-}  // namespace TENLAY_ISA_KEY
-}  // namespace detail
 
 inline namespace TENLAY_ISA_KEY {
 
@@ -30,21 +18,12 @@ inline std::string to_string(const any_const_view& tensor) {
   return detail::formatted([&](char* buffer, std::size_t capacity) { return describe(tensor, buffer, capacity); });
 }
 
-inline std::string to_string(const status& outcome) {
-  return detail::formatted([&](char* buffer, std::size_t capacity) { return outcome.format(buffer, capacity); });
-}
-
+inline std::string to_string(const status& outcome) { return detail::text_of(outcome); }
 inline std::string to_string(const verdict& answer) {
   return detail::formatted([&](char* buffer, std::size_t capacity) { return answer.format(buffer, capacity); });
 }
 
-inline std::string to_string(const dims& numbers) {
-  return detail::formatted([&](char* buffer, std::size_t capacity) {
-    detail::text_writer out(buffer, capacity);
-    detail::write_list(out, numbers);
-    return out.length();
-  });
-}
+inline std::string to_string(const dims& numbers) { return detail::text_of(numbers); }
 
 inline std::ostream& operator<<(std::ostream& out, const any_const_view& tensor) { return out << to_string(tensor); }
 inline std::ostream& operator<<(std::ostream& out, const status& outcome) { return out << to_string(outcome); }

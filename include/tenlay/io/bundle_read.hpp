@@ -119,11 +119,9 @@ inline result<bundle> read_bundle(const char* path) noexcept {
     TENLAY_TRY(source.open(path));
     detail::flat_reader in(source, detail::bundle_budget(source.size()));
     TENLAY_TRY(detail::check_bundle_start(in, source.size()));
-    result<any_tensor> file = any_tensor::create(dtype::u8, {source.size()}, {0});
+    result<any_tensor> file = source.read_all();
     TENLAY_TRY(file.status());
-    const auto size = static_cast<std::size_t>(source.size());
-    TENLAY_TRY(source.read(0, file->view().data(), size));
-    result<bundle> made = read_bundle(file->view().data(), size);
+    result<bundle> made = read_bundle(file->view().data(), static_cast<std::size_t>(source.size()));
     if (made.ok()) made->file = static_cast<any_tensor&&>(*file);
     return made;
   });

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/core/memory.hpp"
 #include "tenlay/io/detail/file.hpp"
 #include "tenlay/io/detail/npy_header.hpp"
@@ -43,7 +44,7 @@ inline result<npy_header> read_npy_header(input_file& file) noexcept {
   buffer text;
   TENLAY_TRY(text.acquire(buffer::heap{}, length + cache_line));
   if (file.read(text.aligned(), length) != length) return truncated;
-  return npy_header_parser({static_cast<const char*>(static_cast<void*>(text.aligned())), length}).parse();
+  return npy_header_parser({bytes_as<const char>(text.aligned()), length}).parse();
 }
 
 inline void swap_byte_order(std::byte* data, index_t bytes, dtype type) noexcept {

@@ -5,6 +5,7 @@
 #include "tenlay/io/bind.hpp"
 #include "tenlay/io/detail/method_index.hpp"
 #include "tenlay/io/test_suite.hpp"
+#include "tenlay/layout/detail/text.hpp"
 
 namespace tenlay {
 
@@ -19,11 +20,7 @@ struct [[nodiscard]] bundle_status {
   TENLAY_KEYED bool ok() const noexcept { return cause.ok(); }
   TENLAY_KEYED errc code() const noexcept { return cause.code(); }
   /// The place and the cause, on one line.
-  TENLAY_KEYED std::string text() const {
-    std::string line(cause.format(nullptr, 0), '\0');
-    cause.format(line.data(), line.size() + 1);
-    return place.empty() ? line : place + ": " + line;
-  }
+  TENLAY_KEYED std::string text() const { return (place.empty() ? "" : place + ": ") + detail::text_of(cause); }
 };
 
 namespace detail {

@@ -7,6 +7,8 @@
 
 #include "tenlay/core/detail/size_checks.hpp"
 #include "tenlay/io/detail/element_match.hpp"
+#include "tenlay/layout/detail/text.hpp"
+#include "tenlay/layout/strides.hpp"
 
 namespace tenlay {
 
@@ -36,18 +38,13 @@ struct verify_report {
   TENLAY_KEYED std::string text() const {
     if (mismatches > elements) return "nothing was compared: the call to verify failed";
     if (matches()) return "all " + std::to_string(elements) + " elements match";
-    const auto listed = [](const dims& numbers) {
-      std::string joined;
-      for (const std::int64_t number : numbers) joined += (joined.empty() ? "" : ",") + std::to_string(number);
-      return "[" + joined + "]";
-    };
     char values[80];
     static_cast<void>(std::snprintf(values, sizeof(values), ": %.9g, expected %.9g", worst_actual, worst_expected));
     std::string line = std::to_string(mismatches) + " of " + std::to_string(elements) +
-                       " elements differ; the worst is at " + listed(worst_index) + values;
+                       " elements differ; the worst is at " + detail::text_of(worst_index) + values;
     if (matching_order.empty()) return line;
     return line + "; all would match if the " + (expected_is_misread ? "expected" : "actual") +
-           " tensor's memory were read in dim order " + listed(matching_order);
+           " tensor's memory were read in dim order " + detail::text_of(matching_order);
   }
 };
 
@@ -90,13 +87,7 @@ class order_search {
  private:
   /// Only then does another order keep to the same memory.
   static bool is_dense(const any_const_view& tensor) noexcept {
-    dims order = contiguous_order(tensor.rank());
-    for (std::int64_t* next = order.begin(); next != order.end(); ++next) {
-      std::iter_swap(next, std::max_element(next, order.end(), [&](std::int64_t a, std::int64_t b) {
-                       return tensor.strides()[a] < tensor.strides()[b];
-                     }));
-    }
-    return check_dense_in(tensor.sizes(), tensor.strides(), order).ok();
+    return admitted_order_count(tensor.sizes(), tensor.strides()) > 0;
   }
 
   bool explains(const dims& order) noexcept {

@@ -23,10 +23,9 @@ class view_editor {
   /// Checks the view, and makes `axis` one of 0 .. rank + extra - 1.
   status check_axis(int& axis, int extra = 0) const noexcept {
     TENLAY_TRY(source_.check());
-    const int count = source_.rank() + extra;
-    if (axis < -count || axis >= count) return status(errc::out_of_range, "the view has no such axis").got(axis);
-    axis += axis < 0 ? count : 0;
-    return {};
+    const result<int> found = resolve_axis(axis, source_.rank() + extra);
+    axis = *found;
+    return found.status();
   }
 
   /// Checks the view, and fills `new_sizes`.

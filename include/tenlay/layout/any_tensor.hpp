@@ -17,7 +17,7 @@ class any_tensor {
  public:
   /// How much `storage` such a tensor needs.
   TENLAY_KEYED static constexpr result<std::size_t> storage_bytes(dtype type, const dims& sizes) noexcept {
-    if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
+    TENLAY_TRY(detail::check_known_dtype(type));
     TENLAY_TRY(detail::check_sizes(sizes).about("sizes"));
     detail::checked bytes = size_of(type);
     for (const std::int64_t size : sizes) bytes *= size;

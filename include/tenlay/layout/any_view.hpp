@@ -5,6 +5,7 @@
 
 #include "tenlay/core/dtype.hpp"
 #include "tenlay/core/result.hpp"
+#include "tenlay/layout/detail/addressable.hpp"
 #include "tenlay/layout/view.hpp"
 
 namespace tenlay {
@@ -13,63 +14,6 @@ namespace detail {
 template <class Tensor>
 class temporary_tensor;
 
-/// The bytes that a view spans, counted from its data pointer.
-struct footprint {
-  index_t begin, end;
-};
-
-inline namespace TENLAY_ISA_KEY {
-
-inline bool is_aligned(const void* data, dtype type) noexcept {
-  return (reinterpret_cast<std::uintptr_t>(data) & static_cast<std::uintptr_t>(alignment_of(type) - 1)) == 0;
-}
-
-/// The usual case in one pass: true if the view is sound and not empty. Otherwise `check_addressable` has the answer.
-inline bool measure(const void* data, dtype type, const dims& sizes, const dims& strides, footprint& span) noexcept {
-  const index_t element = size_of(type);
-  const int rank = sizes.size();
-  bool bad = element == 0 || data == nullptr || !sizes.valid();
-  index_t bytes = element;
-  index_t below = 0;
-  index_t above = 1;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (sizes[axis] == 1) continue;
-    if (sizes[axis] < 1) return false;
-    index_t reach = 0;
-    bad |= __builtin_mul_overflow(bytes, sizes[axis], &bytes);
-    bad |= __builtin_mul_overflow(strides[axis], sizes[axis] - 1, &reach);
-    bad |= reach < 0 ? __builtin_sub_overflow(below, reach, &below) : __builtin_add_overflow(above, reach, &above);
-  }
-  if (bad || ((checked(below) + above) * element).overflowed()) return false;
-  span = {-below * element, above * element};
-  return is_aligned(data, type);
-}
-
-/// For a view that `measure` did not pass: it is empty, or this names its fault.
-TENLAY_SELDOM inline status check_unmeasured(const void* data, dtype type, const dims& sizes) noexcept {
-  if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
-  if (data == nullptr && sizes.empty()) return {errc::null_pointer, "the data pointer is null"};
-  TENLAY_TRY(check_sizes(sizes));
-  if (has_no_elements(sizes)) return {};
-
-  checked bytes = size_of(type);
-  for (const std::int64_t size : sizes) bytes *= size;
-  if (bytes.overflowed()) return {errc::overflow, "the byte count overflows"};
-  if (data == nullptr) return {errc::null_pointer, "the data pointer is null"};
-  if (!is_aligned(data, type)) {
-    return status(errc::misaligned, "the data is not aligned for its dtype").expecting(alignment_of(type));
-  }
-  return {errc::overflow, "the strides reach past the address space"};
-}
-
-/// Checks that every element of such a view has an address, and that byte offsets between them fit `index_t`.
-TENLAY_COMPACT inline status check_addressable(const void* data, dtype type, const dims& sizes,
-                                               const dims& strides) noexcept {
-  footprint span{};
-  return measure(data, type, sizes, strides, span) ? status() : check_unmeasured(data, type, sizes);
-}
-
-}  // namespace TENLAY_ISA_KEY
 }  // namespace detail
 
 /// A view whose dtype, rank, sizes and strides are values. Use it as `any_view` or `any_const_view`.
@@ -189,17 +133,11 @@ class basic_any_view {
     static_assert(std::is_const_v<element> || !std::is_const_v<Void>,
                   "tenlay: an any_const_view converts only to a view of const elements");
     TENLAY_TRY(check());
-    if (dtype_ != dtype_of<element>) {
-      return status(errc::dtype_mismatch, "wrong dtype")
-          .expecting(static_cast<int>(dtype_of<element>))
-          .got(static_cast<int>(dtype_));
-    }
-    if (rank() != View::rank) return status(errc::rank_mismatch, "wrong rank").expecting(View::rank).got(rank());
+    TENLAY_TRY(detail::check_dtype(dtype_, dtype_of<element>));
+    TENLAY_TRY(detail::check_rank(rank(), View::rank));
     for (int axis = 0; axis < View::rank; ++axis) {
       const std::int64_t fixed = View::extents_type::static_sizes[axis];
-      if (fixed != dynamic && fixed != sizes_[axis]) {
-        return status(errc::shape_mismatch, "wrong size").at_axis(axis).expecting(fixed).got(sizes_[axis]);
-      }
+      if (fixed != dynamic) TENLAY_TRY(detail::check_size(axis, sizes_[axis], fixed));
     }
     if constexpr (!View::is_strided) TENLAY_TRY(detail::check_dense_in(sizes_, strides_, View::order_type::axes));
     return View(detail::unchecked, static_cast<element*>(data_), sizes_.data(), strides_.data());

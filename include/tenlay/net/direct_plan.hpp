@@ -29,9 +29,9 @@ class direct_plan {
         return static_cast<int>(std::count_if(model.nodes().begin(), model.nodes().end(),
                                               [&](const plan::node& node) { return node.kind == kind; }));
       };
-      TENLAY_TRY(check_count(form.inputs.size(), count_of(plan::op::input)).about("inputs"));
+      TENLAY_TRY(detail::check_count(form.inputs.size(), count_of(plan::op::input)).about("inputs"));
       if (form.output_orders.size() > 0)
-        TENLAY_TRY(check_count(form.output_orders.size(), count_of(plan::op::output)).about("outputs"));
+        TENLAY_TRY(detail::check_count(form.output_orders.size(), count_of(plan::op::output)).about("outputs"));
       direct_plan made;
       detail::resized_nodes resized(model, varying, form.integers);
       for (int i = 0; i < model.nodes().size(); ++i) TENLAY_TRY(made.add(model, i, form, resized));
@@ -80,7 +80,7 @@ class direct_plan {
     TENLAY_TRY(check_apart(inputs, outputs, whole));
 
     schedule calls = planned_.scheduled();
-    auto* const table = static_cast<operand*>(static_cast<void*>(detail::aligned_up(memory.data, alignof(operand))));
+    auto* const table = detail::bytes_as<operand>(detail::aligned_up(memory.data, alignof(operand)));
     std::uninitialized_copy(calls.operands.begin(), calls.operands.end(), table);
     for (const loan& next : loans_) {
       const void* const start =
@@ -169,13 +169,9 @@ class direct_plan {
     }
   }
 
-  TENLAY_KEYED static status check_count(int given, int count) noexcept {
-    return given == count ? status() : status(errc::invalid_argument, "wrong count").expecting(count).got(given);
-  }
-
   template <class View>
   TENLAY_KEYED static status check_side(plan::list<View> given, const std::vector<any_const_view>& wanted) noexcept {
-    TENLAY_TRY(check_count(given.size(), detail::listed(wanted).size()));
+    TENLAY_TRY(detail::check_count(given.size(), detail::listed(wanted).size()));
     const any_const_view* planned = wanted.data();
     for (const View& tensor : given) {
       TENLAY_TRY(tensor.check());

@@ -219,9 +219,7 @@ class basic_runner {
 
   template <class View>
   TENLAY_KEYED static status check_side(std::initializer_list<View> given, plan::list<operand> wanted) noexcept {
-    const auto count = static_cast<std::int64_t>(given.size());
-    if (count != wanted.size())
-      return status(errc::invalid_argument, "wrong count").expecting(wanted.size()).got(count);
+    TENLAY_TRY(detail::check_count(static_cast<std::int64_t>(given.size()), wanted.size()));
     const operand* next = wanted.begin();
     for (const View& tensor : given) {
       TENLAY_TRY(tensor.check());
@@ -250,7 +248,7 @@ class basic_runner {
     return detail::aligned_up(const_cast<void*>(memory_.start()), alignment);
   }
   TENLAY_KEYED detail::created_operator* operators() const noexcept {
-    return static_cast<detail::created_operator*>(static_cast<void*>(start()));
+    return detail::bytes_as<detail::created_operator>(start());
   }
 
   TENLAY_KEYED TENLAY_ONE_COPY void destroy() noexcept {

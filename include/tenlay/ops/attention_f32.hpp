@@ -13,6 +13,9 @@ namespace tenlay {
 class attention_f32 : public detail::float_operator<attention_f32, attention_f32_params, detail::attention_kernel,
                                                     detail::attention_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr attention_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const attention_f32_params& params) noexcept {
     return detail::is_finite(params.scale) ? status() : status(errc::invalid_argument, "must be finite").about("scale");
   }

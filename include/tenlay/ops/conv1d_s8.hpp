@@ -2,39 +2,41 @@
 
 #include <string_view>
 
+#include "tenlay/engine/conv/forms.hpp"
 #include "tenlay/ops/conv2d_s8.hpp"
+#include "tenlay/ops/scratch_operator.hpp"
 
 namespace tenlay {
 
 /// An int8 convolution of N,C,L activations with O,I,K weights, each in any layout.
 ///
 /// It is a `conv2d_s8` of one row, and every member means what it does there.
-class conv1d_s8 {
+class conv1d_s8 : public detail::scratch_operator<conv1d_s8> {
  public:
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(const dims& weight_sizes,
                                                                                 const conv1d_params& params) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 3).about("weights"));
-    return renumbered(conv2d_s8::storage_bytes(as_row(weight_sizes, 1), as_2d(params)));
+    return renumbered(conv2d_s8::storage_bytes(detail::as_rank_four(weight_sizes, 1), detail::as_conv(params)));
   }
 
   TENLAY_KEYED static result<conv1d_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const conv1d_params& params,
                                                storage memory) noexcept {
     TENLAY_TRY(check(weights).about("weights"));
-    return wrap(conv2d_s8::create(as_row(weights), bias, scaling, as_2d(params), memory));
+    return wrap(conv2d_s8::create(detail::as_rank_four(weights), bias, scaling, detail::as_conv(params), memory));
   }
 
   TENLAY_KEYED static result<conv1d_s8> create(const any_const_view& weights, const any_const_view& bias,
                                                const requantization& scaling, const conv1d_params& params) noexcept {
     TENLAY_TRY(check(weights).about("weights"));
-    return wrap(conv2d_s8::create(as_row(weights), bias, scaling, as_2d(params)));
+    return wrap(conv2d_s8::create(detail::as_rank_four(weights), bias, scaling, detail::as_conv(params)));
   }
 
   TENLAY_KEYED static result<conv1d_s8> create_in_place(kept_view weights, kept_view bias,
                                                         const requantization& scaling,
                                                         const conv1d_params& params) noexcept {
     TENLAY_TRY(check(weights).about("weights"));
-    return wrap(conv2d_s8::create_in_place(as_row(weights), bias, scaling, as_2d(params)));
+    return wrap(conv2d_s8::create_in_place(detail::as_rank_four(weights), bias, scaling, detail::as_conv(params)));
   }
 
   TENLAY_KEYED packed_weights packed() const noexcept { return conv_.packed(); }
@@ -48,14 +50,16 @@ class conv1d_s8 {
 
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
     TENLAY_TRY(detail::check_sizes(input_sizes, 3).about("input"));
-    const result<dims> sizes = conv_.output_sizes(as_row(input_sizes, 1));
-    TENLAY_TRY(renumbered(sizes.status()));
+    const result<dims> sizes = conv_.output_sizes(detail::as_rank_four(input_sizes, 1));
+    TENLAY_TRY(detail::about_row(sizes.status()));
     return dims{(*sizes)[0], (*sizes)[1], (*sizes)[3]};
   }
 
   TENLAY_KEYED std::size_t scratch_bytes(const any_const_view& input, const any_view& output,
                                          const executor& threads = {}) const noexcept {
-    return check(input, output).ok() ? conv_.scratch_bytes(as_row(input), as_row(output), threads) : 0;
+    return check(input, output).ok()
+               ? conv_.scratch_bytes(detail::as_rank_four(input), detail::as_rank_four(output), threads)
+               : 0;
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(const dims& weight_sizes,
@@ -63,8 +67,8 @@ class conv1d_s8 {
                                                                                 const dims& input_sizes,
                                                                                 int concurrency = 1) noexcept {
     TENLAY_TRY(check(weight_sizes, input_sizes));
-    return renumbered(
-        conv2d_s8::scratch_bound(as_row(weight_sizes, 1), as_2d(params), as_row(input_sizes, 1), concurrency));
+    return renumbered(conv2d_s8::scratch_bound(detail::as_rank_four(weight_sizes, 1), detail::as_conv(params),
+                                               detail::as_rank_four(input_sizes, 1), concurrency));
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(const dims& weight_sizes,
@@ -72,20 +76,8 @@ class conv1d_s8 {
                                                                                          const dims& input_sizes,
                                                                                          int concurrency = 1) noexcept {
     TENLAY_TRY(check(weight_sizes, input_sizes));
-    return renumbered(
-        conv2d_s8::scratch_bound_in_place(as_row(weight_sizes, 1), as_2d(params), as_row(input_sizes, 1), concurrency));
-  }
-
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
-                          const executor& threads = {}) const noexcept {
-    TENLAY_TRY(check(input, output));
-    return renumbered(conv_.run(as_row(input), as_row(output), memory, threads));
-  }
-
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
-                          const executor& threads = {}) const noexcept {
-    TENLAY_TRY(check(input, output));
-    return renumbered(conv_.run(as_row(input), as_row(output), threads));
+    return renumbered(conv2d_s8::scratch_bound_in_place(detail::as_rank_four(weight_sizes, 1), detail::as_conv(params),
+                                                        detail::as_rank_four(input_sizes, 1), concurrency));
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return conv_.kernel_name(); }
@@ -96,6 +88,8 @@ class conv1d_s8 {
   TENLAY_KEYED ~conv1d_s8() = default;
 
  private:
+  friend struct detail::scratch_operator<conv1d_s8>;
+
   TENLAY_KEYED static status check(const any_const_view& tensor) noexcept {
     return detail::check_tensor(tensor, dtype::i8, 3);
   }
@@ -108,34 +102,23 @@ class conv1d_s8 {
     return detail::check_sizes(input_sizes, 3).about("input");
   }
 
-  TENLAY_KEYED static constexpr conv2d_params as_2d(const conv1d_params& params) noexcept {
-    return {{1, params.stride}, {1, params.dilation},    {0, params.padding_before, 0, params.padding_after},
-            params.groups,      params.input_zero_point, params.output_zero_point,
-            params.clamp,       params.weight_zero_point};
-  }
-
-  TENLAY_KEYED static constexpr dims as_row(const dims& values, std::int64_t height) noexcept {
-    return {values[0], values[1], height, values[2]};
-  }
-  template <class Void>
-  TENLAY_KEYED static basic_any_view<Void> as_row(const basic_any_view<Void>& tensor) noexcept {
-    return {detail::unchecked, tensor.data(), tensor.dtype(), as_row(tensor.sizes(), 1), as_row(tensor.strides(), 0)};
-  }
-
-  /// The row's width is the caller's axis 2.
-  TENLAY_KEYED static constexpr status renumbered(const status& outcome) noexcept {
-    return outcome.axis() == 3 ? outcome.at_axis(2) : outcome;
-  }
   TENLAY_KEYED static constexpr result<std::size_t> renumbered(const result<std::size_t>& bytes) noexcept {
-    TENLAY_TRY(renumbered(bytes.status()));
+    TENLAY_TRY(detail::about_row(bytes.status()));
     return *bytes;
   }
 
   TENLAY_KEYED static result<conv1d_s8> wrap(result<conv2d_s8> conv) noexcept {
-    TENLAY_TRY(renumbered(conv.status()));
+    TENLAY_TRY(detail::about_row(conv.status()));
     conv1d_s8 wrapped;
     wrapped.conv_ = static_cast<conv2d_s8&&>(*conv);
     return wrapped;
+  }
+
+  template <class Memory>
+  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
+                             const executor& threads) const noexcept {
+    TENLAY_TRY(check(input, output));
+    return detail::about_row(conv_.run_in(detail::as_rank_four(input), detail::as_rank_four(output), memory, threads));
   }
 
   conv2d_s8 conv_;

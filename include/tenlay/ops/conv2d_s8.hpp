@@ -8,6 +8,7 @@
 #include "tenlay/engine/conv/saved.hpp"
 #include "tenlay/ops/no_tensor.hpp"
 #include "tenlay/ops/requantization.hpp"
+#include "tenlay/ops/scratch_operator.hpp"
 
 namespace tenlay {
 
@@ -15,7 +16,7 @@ namespace tenlay {
 ///
 /// Activations are logical N,C,H,W and weights O,I,H,W with I = input channels / groups, each in any layout.
 /// A created one is immutable, so threads may share it. A call that fails writes nothing.
-class conv2d_s8 {
+class conv2d_s8 : public detail::scratch_operator<conv2d_s8> {
   using home = detail::weights_home;
 
  public:
@@ -100,18 +101,6 @@ class conv2d_s8 {
     return detail::conv_scratch_bound(weight_sizes, params, home::in_place, input_sizes, concurrency);
   }
 
-  /// Never allocates.
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
-                          const executor& threads = {}) const noexcept {
-    return run_as(state_, input, output, memory, threads);
-  }
-
-  /// The same, with scratch that it allocates for the call.
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
-                          const executor& threads = {}) const noexcept {
-    return run_as(state_, input, output, detail::buffer::heap{}, threads);
-  }
-
   /// The rows of the input that these rows of the output read, which may be none. @pre the output has them.
   TENLAY_KEYED row_span input_rows(row_span outputs, index_t input_height) const noexcept {
     return detail::row_window_of(state_.packed.sliding.height).input_rows(outputs, input_height);
@@ -148,6 +137,7 @@ class conv2d_s8 {
   TENLAY_KEYED ~conv2d_s8() = default;
 
  private:
+  friend struct detail::scratch_operator<conv2d_s8>;
   friend class conv1d_s8;
   friend class linear_s8;
   friend class transposed_conv2d_s8;
@@ -175,6 +165,12 @@ class conv2d_s8 {
       while (!detail::pack_conv(conv.state_, start)) conv.state_.packed = state->packed;
     });
     return conv;
+  }
+
+  template <class Memory>
+  TENLAY_KEYED status run_in(const any_const_view& input, const any_view& output, Memory memory,
+                             const executor& threads) const noexcept {
+    return run_as(state_, input, output, memory, threads);
   }
 
   template <class Memory>

@@ -161,9 +161,8 @@ class basic_conv_f32 {
   TENLAY_KEYED bool in_place() const noexcept { return state_.packed.home == home::in_place; }
   TENLAY_KEYED bool created() const noexcept { return packed_.held().start() != nullptr || in_place(); }
 
-  /// A row's width is the caller's axis 2.
   TENLAY_KEYED static constexpr status renumbered(const status& outcome) noexcept {
-    return Form::rank == 3 && outcome.axis() == 3 ? outcome.at_axis(2) : outcome;
+    return Form::rank == 3 ? detail::about_row(outcome) : outcome;
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<detail::float_conv_state> describe(const dims& weight_sizes,
@@ -301,13 +300,7 @@ class basic_conv_f32 {
       TENLAY_TRY(detail::check_operand(sides.residual, sides.output));
       TENLAY_TRY(detail::check_outside(sides.residual, working).about("residual"));
     }
-    for (int i = 0; in_place() && i < 2; ++i) {
-      const detail::byte_range span = state_.constants.spans[i];
-      if (intersect(span, detail::range_of(sides.output)) ||
-          intersect(span, detail::range_of(working.start(), working.size())))
-        return status(errc::overlap, "shares memory with the scratch or the output").about(i == 0 ? "weights" : "bias");
-    }
-    return {};
+    return in_place() ? detail::check_spares(state_.constants.spans, sides.output, working) : status();
   }
 
   template <class Memory>

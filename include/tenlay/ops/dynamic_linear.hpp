@@ -8,6 +8,7 @@
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/dynamic_linear/entry.hpp"
 #include "tenlay/ops/no_tensor.hpp"
+#include "tenlay/ops/scratch_operator.hpp"
 
 namespace tenlay {
 
@@ -16,7 +17,7 @@ namespace tenlay {
 /// `input` has sizes ...,in and `output` has sizes ...,out; each is f32 or bf16, in any layout.
 /// A created one is immutable, so threads may share it. A call that fails writes nothing.
 template <int WeightBits>
-class dynamic_linear {
+class dynamic_linear : public detail::scratch_operator<dynamic_linear<WeightBits>> {
   static_assert(WeightBits == 4 || WeightBits == 8, "tenlay: weights have 4 or 8 bits");
 
  public:
@@ -55,10 +56,8 @@ class dynamic_linear {
     linear.weights_.in_place = true;
     int part = 0;
     for (const any_const_view* lent :
-         {&weights.values, &weights.scales, &weights.zero_points, &weights.offsets, &std::as_const(bias)}) {
-      const bool is_empty = detail::is_absent(*lent) || detail::has_no_elements(lent->sizes());
-      linear.lent_[part++] = is_empty ? detail::byte_range{} : detail::range_of(*lent);
-    }
+         {&weights.values, &weights.scales, &weights.zero_points, &weights.offsets, &std::as_const(bias)})
+      linear.lent_[part++] = detail::range_of_constant(*lent);
     return linear;
   }
 
@@ -129,18 +128,6 @@ class dynamic_linear {
     return bound(weight_sizes, scale_sizes, rows, concurrency, true);
   }
 
-  /// Never allocates.
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, memory, threads);
-  }
-
-  /// The same, with scratch that it allocates for the call.
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, detail::buffer::heap{}, threads);
-  }
-
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? weights_.kernel->name : ""; }
 
   /// An operator that refuses to run.
@@ -150,6 +137,8 @@ class dynamic_linear {
   TENLAY_KEYED ~dynamic_linear() = default;
 
  private:
+  friend struct detail::scratch_operator<dynamic_linear>;
+
   struct saved_variant {
     dtype scale_type;
     input_scales inputs;
@@ -255,11 +244,7 @@ class dynamic_linear {
     if (detail::has_no_elements(output.sizes())) return {};
     detail::buffer working;
     TENLAY_TRY(detail::prepare_layer_run(input, output, memory, blocking->scratch_bytes, packed_.held(), working));
-    for (const detail::byte_range lent : lent_) {
-      if (detail::intersect(lent, detail::range_of(output)) ||
-          detail::intersect(lent, detail::range_of(working.start(), working.size())))
-        return status(errc::overlap, "shares memory with the scratch or the output").about("weights, scales or bias");
-    }
+    TENLAY_TRY(detail::check_spares(lent_, output, working));
     detail::product_batch batch;
     detail::batch_of(input, no_bias, no_bias, output, batch);
     detail::run_dynamic(weights_, *blocking, batch, constants_, packed_.bytes(), params_, working.aligned(), threads);

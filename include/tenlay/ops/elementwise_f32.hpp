@@ -12,6 +12,8 @@ namespace detail {
 template <class Operator, class Params>
 class float_pair_operator : public float_operator<Operator, Params, float_map_kernel, float_map_kernels> {
  public:
+  TENLAY_KEYED constexpr float_pair_operator() noexcept = default;
+
   TENLAY_KEYED result<dims> output_sizes(const dims& a_sizes, const dims& b_sizes) const noexcept {
     if (this->kernel_ == nullptr) return not_created;
     return broadcast_sizes(a_sizes, b_sizes);
@@ -55,6 +57,9 @@ struct clamped_function {
 template <binary_kind Kind>
 class basic_binary_f32 : public detail::float_pair_operator<basic_binary_f32<Kind>, binary_f32_params> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr basic_binary_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const binary_f32_params& params) noexcept {
     return detail::check_clamp(params.clamp);
   }
@@ -80,6 +85,9 @@ using prelu_f32 = basic_binary_f32<binary_kind::prelu>;
 /// function(gate) * up in one pass, as in SwiGLU and GEGLU. It runs as `mul_f32` does, on the gate and then on up.
 class gated_f32 : public detail::float_pair_operator<gated_f32, gated_f32_params> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr gated_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const gated_f32_params& params) noexcept {
     if (params.function >= activation::silu && params.function <= activation::gelu_tanh) return {};
     return status(errc::invalid_argument, "must be silu, gelu or gelu_tanh").about("function");
@@ -97,6 +105,9 @@ class gated_f32 : public detail::float_pair_operator<gated_f32, gated_f32_params
 class activation_f32 : public detail::float_operator<activation_f32, activation_f32_params, detail::float_map_kernel,
                                                      detail::float_map_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr activation_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const activation_f32_params& params) noexcept {
     const unary_function function = params.function;
     if (function.kind != unary_kind::clamp &&

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "tenlay/core/memory.hpp"
+#include "tenlay/core/spec/matmul.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/gemm/entry.hpp"
 #include "tenlay/ops/no_tensor.hpp"
@@ -15,16 +16,6 @@ struct gemm_plan {
   gemm_weights weights;
   gemm_blocking blocking;
 };
-
-/// The batch axes of a and b broadcast together, and then m,n.
-constexpr result<dims> product_sizes(dims a, dims b) noexcept {
-  TENLAY_TRY(check_least_rank(a.size(), 2).about("a"));
-  TENLAY_TRY(check_least_rank(b.size(), 2).about("b"));
-  TENLAY_TRY(check_size(b.size() - 2, b[b.size() - 2], a[a.size() - 1]).about("b"));
-  a[a.size() - 1] = 1;
-  b[b.size() - 2] = 1;
-  return broadcast_sizes(a, b);
-}
 
 inline result<gemm_plan> plan_gemm(const any_const_view& a, const any_const_view& b, const any_view& c,
                                    const executor& threads) noexcept {
@@ -97,8 +88,6 @@ inline std::size_t gemm_scratch_bytes(const any_const_view& a, const any_const_v
 /// Enough `scratch` for any dtypes and layouts, and up to these sizes and threads, before the tensors exist.
 TENLAY_TARGET_CONSTEXPR inline result<std::size_t> gemm_scratch_bound(const dims& a_sizes, const dims& b_sizes,
                                                                       int concurrency = 1) noexcept {
-  TENLAY_TRY(detail::check_sizes(a_sizes).about("a"));
-  TENLAY_TRY(detail::check_sizes(b_sizes).about("b"));
   const result<dims> sizes = detail::product_sizes(a_sizes, b_sizes);
   TENLAY_TRY(sizes.status());
   const int batch_axes = sizes->size() - 2;

@@ -13,6 +13,9 @@ namespace tenlay {
 class layer_norm_f32 : public detail::float_operator<layer_norm_f32, layer_norm_f32_params, detail::float_fold_kernel,
                                                      detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr layer_norm_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const layer_norm_f32_params& params) noexcept {
     return detail::check_layer_norm({1, 1, 0, static_cast<double>(params.epsilon)});
   }
@@ -24,10 +27,8 @@ class layer_norm_f32 : public detail::float_operator<layer_norm_f32, layer_norm_
   TENLAY_KEYED status run(const any_const_view& input, const any_const_view& gains, const any_const_view& offsets,
                           const any_view& output, const executor& threads = {}) const noexcept {
     TENLAY_TRY(check_run(input, output, true));
-    const result<int> axis = detail::line_axis(params_.axis, input.sizes());
+    const result<int> axis = detail::check_norm(params_.axis, gains, offsets, output);
     TENLAY_TRY(axis.status());
-    TENLAY_TRY(detail::check_affine(gains, input.size(*axis), output).about("gains"));
-    TENLAY_TRY(detail::check_affine(offsets, input.size(*axis), output).about("offsets"));
     if (!detail::has_no_elements(input.sizes()))
       run_float_norm(
           *kernel_,

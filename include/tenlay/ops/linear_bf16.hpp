@@ -6,6 +6,7 @@
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/gemm/entry.hpp"
 #include "tenlay/ops/no_tensor.hpp"
+#include "tenlay/ops/scratch_operator.hpp"
 
 namespace tenlay {
 
@@ -13,7 +14,7 @@ namespace tenlay {
 ///
 /// `weights` has sizes out,in; `input` is bf16 of sizes ...,in; `output` is f32 or bf16 of sizes ...,out; each in any
 /// layout. A created one is immutable, so threads may share it. A call that fails writes nothing.
-class linear_bf16 {
+class linear_bf16 : public detail::scratch_operator<linear_bf16> {
   using method = detail::gemm_method;
 
  public:
@@ -93,18 +94,6 @@ class linear_bf16 {
     return detail::gemm_scratch(*weights, rows, method::packing, concurrency);
   }
 
-  /// Never allocates.
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, memory, threads);
-  }
-
-  /// The same, with scratch that it allocates for the call.
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, detail::buffer::heap{}, threads);
-  }
-
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return created() ? weights_.kernel->name : ""; }
 
   /// An operator that refuses to run.
@@ -114,6 +103,8 @@ class linear_bf16 {
   TENLAY_KEYED ~linear_bf16() = default;
 
  private:
+  friend struct detail::scratch_operator<linear_bf16>;
+
   TENLAY_KEYED bool in_place() const noexcept { return lent_weights_.rank() != 0; }
   TENLAY_KEYED bool created() const noexcept { return in_place() || packed_.bytes() != nullptr; }
 

@@ -3,8 +3,9 @@
 #include <string_view>
 
 #include "tenlay/core/spec/linear.hpp"
-#include "tenlay/engine/conv/linear.hpp"
+#include "tenlay/engine/conv/forms.hpp"
 #include "tenlay/ops/conv2d_s8.hpp"
+#include "tenlay/ops/scratch_operator.hpp"
 
 namespace tenlay {
 
@@ -12,13 +13,13 @@ namespace tenlay {
 ///
 /// `weights` has sizes out,in; `input` has ...,in and `output` ...,out, each in any layout. It is a 1x1 convolution
 /// along the rows, and every member means what it does in `conv2d_s8`.
-class linear_s8 {
+class linear_s8 : public detail::scratch_operator<linear_s8> {
  public:
   /// The size queries need the parameters only if the weights have a zero point.
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> storage_bytes(
       const dims& weight_sizes, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::storage_bytes({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params));
+    return conv2d_s8::storage_bytes(detail::as_rank_four(weight_sizes, 1), detail::as_conv(params));
   }
 
   TENLAY_KEYED static result<linear_s8> create(const any_const_view& weights, const any_const_view& bias,
@@ -71,25 +72,15 @@ class linear_s8 {
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound(
       const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::scratch_bound({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params),
+    return conv2d_s8::scratch_bound(detail::as_rank_four(weight_sizes, 1), detail::as_conv(params),
                                     detail::row_image_sizes(rows, weight_sizes[1]), concurrency);
   }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<std::size_t> scratch_bound_in_place(
       const dims& weight_sizes, index_t rows, int concurrency = 1, const linear_params& params = {}) noexcept {
     TENLAY_TRY(detail::check_sizes(weight_sizes, 2).about("weights"));
-    return conv2d_s8::scratch_bound_in_place({weight_sizes[0], weight_sizes[1], 1, 1}, detail::as_conv(params),
+    return conv2d_s8::scratch_bound_in_place(detail::as_rank_four(weight_sizes, 1), detail::as_conv(params),
                                              detail::row_image_sizes(rows, weight_sizes[1]), concurrency);
-  }
-
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, memory, threads);
-  }
-
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, detail::buffer::heap{}, threads);
   }
 
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return conv_.kernel_name(); }
@@ -100,11 +91,13 @@ class linear_s8 {
   TENLAY_KEYED ~linear_s8() = default;
 
  private:
+  friend struct detail::scratch_operator<linear_s8>;
+
   template <class Create>
   TENLAY_KEYED static result<linear_s8> create_with(const any_const_view& weights, const linear_params& params,
                                                     Create create_conv) noexcept {
     TENLAY_TRY(detail::check_tensor(weights, dtype::i8, 2).about("weights"));
-    return wrap(create_conv(detail::as_filters(weights), detail::as_conv(params)));
+    return wrap(create_conv(detail::as_rank_four(weights), detail::as_conv(params)));
   }
 
   TENLAY_KEYED static result<linear_s8> wrap(result<conv2d_s8> conv) noexcept {
@@ -115,11 +108,8 @@ class linear_s8 {
   }
 
   TENLAY_KEYED status check(const any_const_view& input, const any_view& output) const noexcept {
-    TENLAY_TRY(detail::check_tensor(input, dtype::i8, input.rank()).about("input"));
-    TENLAY_TRY(detail::check_tensor(output, dtype::i8, output.rank()).about("output"));
-    const result<dims> sizes = output_sizes(input.sizes());
-    TENLAY_TRY(sizes.status());
-    return detail::check_shape(output.sizes(), *sizes).about("output");
+    TENLAY_TRY(detail::check_int8_tensor(input).about("input"));
+    return detail::check_output(output, output_sizes(input.sizes()));
   }
 
   template <class Memory>

@@ -114,8 +114,8 @@ class matmul_s8 {
   TENLAY_KEYED detail::conv_state state_for(const detail::conv_weights& packed,
                                             const any_const_view& b) const noexcept {
     static constexpr std::int32_t bias = 0;
-    const auto for_all = [](const std::int32_t& word) {
-      return detail::channel_words{static_cast<const std::byte*>(static_cast<const void*>(&word)), 0};
+    const auto for_all = [](const std::int32_t& value) {
+      return detail::channel_words{detail::bytes_as<const std::byte>(&value), 0};
     };
     const auto reach = static_cast<std::int32_t>(packed.inputs * 255 * 255);
     return {packed,

@@ -23,10 +23,7 @@ inline namespace TENLAY_ISA_KEY {
 TENLAY_ONE_COPY inline status check_pad_views(const any_const_view& input, const dims& before, const dims& after,
                                               const any_view& output) noexcept {
   TENLAY_TRY(input.check().about("input"));
-  TENLAY_TRY(check_tensor(output, input.dtype(), input.rank()).about("output"));
-  const result<dims> sizes = padded_sizes(input.sizes(), before, after);
-  TENLAY_TRY(sizes.status());
-  return check_shape(output.sizes(), *sizes).about("output");
+  return check_output(output, padded_sizes(input.sizes(), before, after), input.dtype());
 }
 
 }  // namespace TENLAY_ISA_KEY

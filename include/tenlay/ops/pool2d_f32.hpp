@@ -12,6 +12,9 @@ template <pool_kind Kind>
 class basic_pool2d_f32 : public detail::float_operator<basic_pool2d_f32<Kind>, pool2d_f32_params,
                                                        detail::float_fold_kernel, detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr basic_pool2d_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const pool2d_f32_params& params) noexcept {
     TENLAY_TRY(detail::check_pool(detail::geometry_of(params)));
     return detail::check_clamp(params.clamp);

@@ -37,10 +37,7 @@ class basic_pool2d_s8 : public detail::weightless_unary<basic_pool2d_s8<Kind>, p
   TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
                           const executor& threads = {}) const noexcept {
     TENLAY_TRY(detail::check_tensor(input, dtype::i8, 4).about("input"));
-    TENLAY_TRY(detail::check_tensor(output, dtype::i8, 4).about("output"));
-    const result<dims> sizes = output_sizes(input.sizes());
-    TENLAY_TRY(sizes.status());
-    TENLAY_TRY(detail::check_shape(output.sizes(), *sizes).about("output"));
+    TENLAY_TRY(detail::check_output(output, output_sizes(input.sizes())));
     TENLAY_TRY(detail::check_separate(input, output).about("output"));
     detail::run_pool(kernel(), params_, input, output, threads);
     return {};

@@ -87,10 +87,9 @@ inline result<checked_quantization> check_quantization(const quantization& given
     return checked_quantization{-1, constant(given.scale), constant(static_cast<float>(given.zero_point))};
   }
 
-  const int axis = given.axis < 0 ? given.axis + destination.rank() : given.axis;
-  if (axis < 0 || axis >= destination.rank())
-    return status(errc::out_of_range, "the view has no such axis").got(given.axis);
-  const index_t channels = destination.size(axis);
+  const result<int> axis = resolve_axis(given.axis, destination.rank());
+  TENLAY_TRY(axis.status());
+  const index_t channels = destination.size(*axis);
   const result<channel_values> scales = check_channel_values(given.scales, dtype::f32, channels, destination);
   TENLAY_TRY(scales.status().about("scales"));
   const result<channel_values> zero_points =
@@ -104,7 +103,7 @@ inline result<checked_quantization> check_quantization(const quantization& given
     TENLAY_TRY(check_zero_point(static_cast<const std::int32_t*>(zero_points->data)[c * zero_points->stride], stored)
                    .at_channel(c));
   }
-  return checked_quantization{axis, *scales, *zero_points};
+  return checked_quantization{*axis, *scales, *zero_points};
 }
 
 }  // namespace TENLAY_ISA_KEY

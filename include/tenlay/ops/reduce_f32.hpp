@@ -12,6 +12,9 @@ namespace tenlay {
 class reduce_f32
     : public detail::float_operator<reduce_f32, reduce_params, detail::float_fold_kernel, detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr reduce_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const reduce_params& params) noexcept {
     return detail::check_reduce(params);
   }

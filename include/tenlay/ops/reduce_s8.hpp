@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "tenlay/engine/reduce/entry.hpp"
 #include "tenlay/ops/weightless.hpp"
 
@@ -9,19 +7,13 @@ namespace tenlay {
 
 /// The mean, the sum, the largest or the smallest of int8 values over any axes, or the first position of one of the
 /// last two, for any rank and layout. Results are those of TensorFlow Lite Micro. It needs no storage or scratch.
-class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
+class reduce_s8 : public detail::kernel_operator<reduce_s8, reduce_params, detail::reduce_kernel> {
  public:
-  /// The axes are checked by `run`.
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<reduce_s8> create(const reduce_params& params,
-                                                                       storage /*memory*/ = {}) noexcept {
-    TENLAY_TRY(detail::check_reduce(params));
-    reduce_s8 made;
-    made.params_ = params;
-    made.kernel_ =
-        &detail::choose(detail::reduce_kernels(), detail::gives_position(params.kind) ? detail::total_kind::position
-                                                  : params.kind <= reduction::sum     ? detail::total_kind::sum
-                                                                                      : detail::total_kind::largest);
-    return made;
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr reduce_s8() noexcept = default;
+
+  TENLAY_KEYED static constexpr status check(const reduce_params& params) noexcept {
+    return detail::check_reduce(params);
   }
 
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
@@ -54,14 +46,15 @@ class reduce_s8 : public detail::weightless_unary<reduce_s8, reduce_params> {
     return carried.status();
   }
 
-  TENLAY_KEYED std::string_view kernel_name() const noexcept { return kernel_ != nullptr ? kernel_->name : ""; }
-
-  /// An operator that refuses to run.
-  TENLAY_KEYED constexpr reduce_s8() noexcept = default;
-
  private:
-  reduce_params params_{};
-  const detail::reduce_kernel* kernel_ = nullptr;
+  friend kernel_operator;
+
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR const detail::reduce_kernel& kernel_for(
+      const reduce_params& params) noexcept {
+    return detail::choose(detail::reduce_kernels(), detail::gives_position(params.kind) ? detail::total_kind::position
+                                                    : params.kind <= reduction::sum     ? detail::total_kind::sum
+                                                                                        : detail::total_kind::largest);
+  }
 };
 
 }  // namespace tenlay

@@ -10,6 +10,9 @@ namespace tenlay {
 class resize_f32
     : public detail::float_operator<resize_f32, resize_params, detail::float_fold_kernel, detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr resize_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const resize_params& params) noexcept {
     return detail::check_resize(params);
   }

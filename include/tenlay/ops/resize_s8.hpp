@@ -1,23 +1,19 @@
 #pragma once
 
-#include <string_view>
-
 #include "tenlay/engine/resize/entry.hpp"
 #include "tenlay/ops/weightless.hpp"
 
 namespace tenlay {
 
 /// Resizes int8 images of logical sizes N,C,H,W, in any layout. It needs no storage or scratch.
-class resize_s8 : public detail::weightless_unary<resize_s8, resize_params> {
+class resize_s8 : public detail::kernel_operator<resize_s8, resize_params, detail::resize_kernel> {
  public:
-  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<resize_s8> create(const resize_params& params,
-                                                                       storage /*memory*/ = {}) noexcept {
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr resize_s8() noexcept = default;
+
+  TENLAY_KEYED static constexpr status check(const resize_params& params) noexcept {
     TENLAY_TRY(detail::check_resize(params));
-    if (params.rule == resize_rule::real) return status(errc::invalid_argument, "is for floats").about("rule");
-    resize_s8 made;
-    made.params_ = params;
-    made.kernel_ = &detail::choose(detail::resize_kernels(), detail::resize_kind::blend);
-    return made;
+    return params.rule == resize_rule::real ? status(errc::invalid_argument, "is for floats").about("rule") : status();
   }
 
   TENLAY_KEYED result<dims> output_sizes(const dims& input_sizes) const noexcept {
@@ -51,14 +47,13 @@ class resize_s8 : public detail::weightless_unary<resize_s8, resize_params> {
     return {};
   }
 
-  TENLAY_KEYED std::string_view kernel_name() const noexcept { return kernel_ != nullptr ? kernel_->name : ""; }
-
-  /// An operator that refuses to run.
-  TENLAY_KEYED constexpr resize_s8() noexcept = default;
-
  private:
-  resize_params params_{};
-  const detail::resize_kernel* kernel_ = nullptr;
+  friend kernel_operator;
+
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR const detail::resize_kernel& kernel_for(
+      const resize_params& /*params*/) noexcept {
+    return detail::choose(detail::resize_kernels(), detail::resize_kind::blend);
+  }
 };
 
 }  // namespace tenlay

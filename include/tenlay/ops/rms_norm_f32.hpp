@@ -12,6 +12,9 @@ namespace tenlay {
 class rms_norm_f32 : public detail::float_operator<rms_norm_f32, rms_norm_f32_params, detail::float_fold_kernel,
                                                    detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr rms_norm_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const rms_norm_f32_params& params) noexcept {
     return detail::check_layer_norm({1, 1, 0, static_cast<double>(params.epsilon)});
   }
@@ -23,9 +26,8 @@ class rms_norm_f32 : public detail::float_operator<rms_norm_f32, rms_norm_f32_pa
   TENLAY_KEYED status run(const any_const_view& input, const any_const_view& gains, const any_view& output,
                           const executor& threads = {}) const noexcept {
     TENLAY_TRY(check_run(input, output, true));
-    const result<int> axis = detail::line_axis(params_.axis, input.sizes());
+    const result<int> axis = detail::check_norm(params_.axis, gains, no_tensor, output);
     TENLAY_TRY(axis.status());
-    TENLAY_TRY(detail::check_affine(gains, input.size(*axis), output).about("gains"));
     if (!detail::has_no_elements(input.sizes()))
       run_float_norm(*kernel_, {false, params_.epsilon, static_cast<const float*>(gains.data()), nullptr}, *axis, input,
                      output, threads);

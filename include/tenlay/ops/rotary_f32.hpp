@@ -11,6 +11,9 @@ namespace tenlay {
 class rotary_f32 : public detail::float_operator<rotary_f32, rotary_f32_params, detail::float_fold_kernel,
                                                  detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr rotary_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const rotary_f32_params& params) noexcept {
     return params.pairs <= rotary_pairs::halves ? status()
                                                 : status(errc::invalid_argument, "is unknown").about("pairs");

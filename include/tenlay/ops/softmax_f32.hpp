@@ -14,6 +14,9 @@ template <bool IsLogarithmic>
 class basic_softmax_f32 : public detail::float_operator<basic_softmax_f32<IsLogarithmic>, softmax_f32_params,
                                                         detail::float_fold_kernel, detail::float_fold_kernels> {
  public:
+  /// An operator that refuses to run.
+  TENLAY_KEYED constexpr basic_softmax_f32() noexcept = default;
+
   TENLAY_KEYED static constexpr status check(const softmax_f32_params& params) noexcept {
     return detail::check_scale(static_cast<double>(params.beta)).about("beta");
   }

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "tenlay/engine/softmax/entry.hpp"
+#include "tenlay/engine/softmax/tables.hpp"
 #include "tenlay/ops/factors.hpp"
 #include "tenlay/ops/weightless.hpp"
 

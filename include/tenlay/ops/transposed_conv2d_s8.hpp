@@ -4,6 +4,7 @@
 
 #include "tenlay/engine/conv/phases.hpp"
 #include "tenlay/ops/conv2d_s8.hpp"
+#include "tenlay/ops/scratch_operator.hpp"
 
 namespace tenlay {
 
@@ -11,7 +12,7 @@ namespace tenlay {
 ///
 /// Weights have sizes O,I,H,W here too, with I = input channels / groups. With one group, that is PyTorch's with their
 /// first two axes exchanged. A stride is at most 256.
-class transposed_conv2d_s8 {
+class transposed_conv2d_s8 : public detail::scratch_operator<transposed_conv2d_s8> {
   using home = detail::weights_home;
 
  public:
@@ -79,16 +80,6 @@ class transposed_conv2d_s8 {
     return bound(lay_out(weight_sizes, params, home::in_place), params, input_sizes, concurrency);
   }
 
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output, scratch memory,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, memory, threads);
-  }
-
-  TENLAY_KEYED status run(const any_const_view& input, const any_view& output,
-                          const executor& threads = {}) const noexcept {
-    return run_in(input, output, detail::buffer::heap{}, threads);
-  }
-
   TENLAY_KEYED std::string_view kernel_name() const noexcept { return conv_.created() ? whole().kernel->name : ""; }
 
   TENLAY_KEYED transposed_conv2d_s8() noexcept = default;
@@ -97,13 +88,13 @@ class transposed_conv2d_s8 {
   TENLAY_KEYED ~transposed_conv2d_s8() = default;
 
  private:
+  friend struct detail::scratch_operator<transposed_conv2d_s8>;
+
   TENLAY_KEYED const detail::conv_weights& whole() const noexcept { return conv_.state_.packed; }
 
   TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<detail::conv_weights> lay_out(
       const dims& weight_sizes, const transposed_conv2d_params& params, home where) noexcept {
-    TENLAY_TRY(detail::check_at_least(detail::smaller(params.output_padding.height, params.output_padding.width), 0,
-                                      "output_padding"));
-    return detail::with_phases(detail::lay_out_conv(weight_sizes, params.conv, where));
+    return detail::with_phases(detail::lay_out_conv(weight_sizes, params.conv, where), params.output_padding);
   }
 
   TENLAY_KEYED static constexpr result<dims> sizes_for(const detail::conv_shape& shape,

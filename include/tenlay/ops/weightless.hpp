@@ -1,7 +1,9 @@
 #pragma once
 
+#include <string_view>
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
+#include "tenlay/engine/checks.hpp"
 #include "tenlay/layout/any_view.hpp"
 
 namespace tenlay::detail {
@@ -46,6 +48,37 @@ struct weightless_unary : weightless<Operator, Params> {
                           const executor& threads = {}) const noexcept {
     return static_cast<const Operator&>(*this).run(input, output, threads);
   }
+};
+
+/// The whole life cycle of one that `create` gives a kernel. `Operator` has a static `check` of its parameters, and a
+/// static `kernel_for` them.
+template <class Operator, class Params, class Kernel>
+class kernel_operator : public weightless_unary<Operator, Params> {
+ public:
+  TENLAY_KEYED constexpr kernel_operator() noexcept = default;
+
+  /// Axes are checked by `run`.
+  TENLAY_KEYED static TENLAY_TARGET_CONSTEXPR result<Operator> create(const Params& params = {},
+                                                                      storage /*memory*/ = {}) noexcept {
+    TENLAY_TRY(Operator::check(params));
+    Operator made;
+    made.params_ = params;
+    made.kernel_ = &Operator::kernel_for(params);
+    return made;
+  }
+
+  TENLAY_KEYED std::string_view kernel_name() const noexcept { return kernel_ != nullptr ? kernel_->name : ""; }
+
+ protected:
+  /// For an operator whose output has its input's sizes.
+  TENLAY_KEYED result<dims> same_sizes(const dims& input_sizes) const noexcept {
+    if (kernel_ == nullptr) return not_created;
+    TENLAY_TRY(check_sizes(input_sizes).about("input"));
+    return input_sizes;
+  }
+
+  Params params_{};
+  const Kernel* kernel_ = nullptr;
 };
 
 }  // namespace tenlay::detail

@@ -22,7 +22,7 @@ constexpr result<arena_size> place_buffers(buffer* buffers, std::size_t count,
   detail::table<buffer, Capacity> padded;
   TENLAY_TRY(padded.reserve(by_start.size()));
   for (std::size_t i = 0; i < count; ++i)
-    padded.push({(buffers[i].bytes + alignment - 1) / alignment * alignment, buffers[i].first, buffers[i].last});
+    padded.push({detail::round_up_wide(buffers[i].bytes, alignment), buffers[i].first, buffers[i].last});
 
   arena_size size;
   TENLAY_TRY(detail::find_peak(padded, by_start, size.peak_live_bytes));

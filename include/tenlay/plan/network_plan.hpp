@@ -166,8 +166,7 @@ class [[nodiscard]] network_plan {
       if (next.kind != op::layout_copy) continue;
       ++copy_count_;
       const planned_tensor& copied = made_.tensors[next.output];
-      bytes_moved_ +=
-          (detail::bytes_of(copied.sizes, copied.type) + chosen.alignment - 1) / chosen.alignment * chosen.alignment;
+      bytes_moved_ += detail::round_up_wide(detail::bytes_of(copied.sizes, copied.type), chosen.alignment);
     }
     return check_placement<3 * Capacity>(made_.buffers.data(), static_cast<std::size_t>(made_.buffers.size()),
                                          arena_.bytes);

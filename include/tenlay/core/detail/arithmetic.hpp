@@ -37,6 +37,15 @@ constexpr index_t ceil_div(index_t value, index_t divisor) noexcept {
 
 constexpr index_t round_up(index_t value, index_t step) noexcept { return ceil_div(value, step) * step; }
 
+/// The same two in 64 bits, for sizes on another machine.
+constexpr std::int64_t parts_of(std::int64_t value, std::int64_t divisor) noexcept {
+  return value == 0 ? 0 : (value - 1) / divisor + 1;  // NOLINT(clang-analyzer-core.DivideZero): the precondition.
+}
+
+constexpr std::int64_t round_up_wide(std::int64_t value, std::int64_t step) noexcept {
+  return parts_of(value, step) * step;
+}
+
 /// The size of each part when `total` is cut evenly into the fewest parts of at most `limit`, in multiples of `step`.
 /// @pre total > 0.
 constexpr index_t even_part(index_t total, index_t limit, index_t step = 1) noexcept {
@@ -84,6 +93,11 @@ constexpr T wrapping_product(T a, T b) noexcept {
 constexpr std::int64_t saturating_product(std::int64_t a, std::int64_t b) noexcept {
   std::int64_t product = 0;
   return __builtin_mul_overflow(a, b, &product) ? INT64_MAX : product;
+}
+
+/// @pre a >= 0 and b >= 0.
+constexpr std::int64_t saturating_sum(std::int64_t a, std::int64_t b) noexcept {
+  return a > INT64_MAX - b ? INT64_MAX : a + b;
 }
 
 template <class To, class From>

@@ -7,6 +7,11 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
+constexpr status check_known_dtype(dtype type) noexcept {
+  return size_of(type) != 0 ? status()
+                            : status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
+}
+
 constexpr status check_dtype(dtype actual, dtype expected) noexcept {
   if (actual == expected) return {};
   return status(errc::dtype_mismatch, "wrong dtype")
@@ -14,9 +19,19 @@ constexpr status check_dtype(dtype actual, dtype expected) noexcept {
       .got(static_cast<int>(actual));
 }
 
+constexpr status check_count(std::int64_t actual, std::int64_t expected) noexcept {
+  if (actual == expected) return {};
+  return status(errc::invalid_argument, "wrong count").expecting(expected).got(actual);
+}
+
 constexpr status check_rank(int actual, int expected) noexcept {
   if (actual == expected) return {};
   return status(errc::rank_mismatch, "wrong rank").expecting(expected).got(actual);
+}
+
+constexpr status check_least_rank(int actual, int least) noexcept {
+  if (actual >= least) return {};
+  return status(errc::rank_mismatch, "too few axes").expecting(least).got(actual);
 }
 
 constexpr status check_size(int axis, std::int64_t actual, std::int64_t expected) noexcept {

@@ -32,6 +32,12 @@ constexpr dims inserted(const dims& values, int position, std::int64_t value) no
   return result;
 }
 
+/// With leading axes of size 1, as in a broadcast, until it has at least this rank.
+constexpr dims raised_to_rank(dims sizes, int rank) noexcept {
+  for (int missing = rank - sizes.size(); missing > 0; --missing) sizes = inserted(sizes, 0, 1);
+  return sizes;
+}
+
 constexpr dims erased(const dims& values, int position) noexcept {
   dims result;
   for (int i = 0; i < values.size(); ++i) {

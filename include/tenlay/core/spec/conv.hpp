@@ -1,6 +1,7 @@
 // Convolution.
 #pragma once
 
+#include "tenlay/core/spec/sliding_axis.hpp"
 #include "tenlay/core/spec/weighted.hpp"
 #include "tenlay/core/spec/window.hpp"
 

@@ -14,11 +14,6 @@ struct linear_spec : detail::weighted_spec<linear_spec> {
 namespace detail {
 inline namespace TENLAY_ISA_KEY {
 
-constexpr status check_least_rank(int actual, int least) noexcept {
-  if (actual >= least) return {};
-  return status(errc::rank_mismatch, "too few axes").expecting(least).got(actual);
-}
-
 /// The sizes of a linear layer's y, for an x of sizes ...,inputs.
 constexpr result<dims> layer_output_sizes(dims sizes, std::int64_t inputs, std::int64_t outputs) noexcept {
   TENLAY_TRY(check_sizes(sizes).about("input"));

@@ -1,4 +1,4 @@
-// The product of two stacks of int8 matrices.
+// The product of two stacks of matrices.
 #pragma once
 
 #include "tenlay/core/spec/elementwise.hpp"
@@ -22,22 +22,26 @@ inline constexpr index_t matmul_depth_limit = INT32_MAX / 255 / 255;
 inline namespace TENLAY_ISA_KEY {
 
 /// From ...,M,K and ...,K,N, whose leading axes broadcast.
-constexpr result<dims> matmul_output_sizes(const dims& a, const dims& b) noexcept {
+constexpr result<dims> product_sizes(dims a, dims b) noexcept {
   TENLAY_TRY(check_sizes(a).about("a"));
   TENLAY_TRY(check_sizes(b).about("b"));
   TENLAY_TRY(check_least_rank(a.size(), 2).about("a"));
   TENLAY_TRY(check_least_rank(b.size(), 2).about("b"));
+  TENLAY_TRY(check_size(b.size() - 2, b[b.size() - 2], a[a.size() - 1]).about("b"));
+  a[a.size() - 1] = b[b.size() - 2] = 1;
+  return broadcast_sizes(a, b);
+}
+
+/// The same for int8, whose depth has a limit.
+constexpr result<dims> matmul_output_sizes(const dims& a, const dims& b) noexcept {
+  const result<dims> sizes = product_sizes(a, b);
+  TENLAY_TRY(sizes.status());
   const std::int64_t depth = a[a.size() - 1];
-  TENLAY_TRY(check_size(b.size() - 2, b[b.size() - 2], depth).about("b"));
-  if (depth == 0 || depth > matmul_depth_limit)
-    return status(errc::unsupported, "its depth is 0, or too large for sums in int32")
-        .about("a")
-        .expecting(matmul_depth_limit)
-        .got(depth);
-  dims rows = a;
-  dims columns = b;
-  rows[a.size() - 1] = columns[b.size() - 2] = 1;
-  return broadcast_sizes(rows, columns);
+  if (depth > 0 && depth <= matmul_depth_limit) return sizes;
+  return status(errc::unsupported, "its depth is 0, or too large for sums in int32")
+      .about("a")
+      .expecting(matmul_depth_limit)
+      .got(depth);
 }
 
 /// TensorFlow Lite Micro multiplies the inputs' scales in float. Under `fp32` the multiplier is a float's bits.

@@ -1,6 +1,7 @@
 // Pooling.
 #pragma once
 
+#include "tenlay/core/spec/sliding_axis.hpp"
 #include "tenlay/core/spec/window.hpp"
 #include "tenlay/core/tensor_spec.hpp"
 

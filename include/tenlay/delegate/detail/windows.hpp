@@ -8,11 +8,6 @@
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// @pre value >= 0 and divisor > 0.
-constexpr std::int64_t parts_of(std::int64_t value, std::int64_t divisor) noexcept {
-  return value == 0 ? 0 : (value - 1) / divisor + 1;  // NOLINT(clang-analyzer-core.DivideZero): the precondition.
-}
-
 /// Whether an average must itself skip padding, its own or what ceil mode adds. Counted padding can be added first.
 constexpr bool skips_padding(const pool_spec& pool) noexcept {
   if (pool.kind != pool_kind::average || pool.params.count_padding || pool.divisor != 0) return false;

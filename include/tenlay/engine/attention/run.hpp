@@ -3,6 +3,7 @@
 
 #include "tenlay/engine/attention/entry.hpp"
 #include "tenlay/engine/gemm/blocks.hpp"
+#include "tenlay/engine/stripe.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {

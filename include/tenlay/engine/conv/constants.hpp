@@ -30,15 +30,13 @@ TENLAY_ALWAYS_INLINE channel_factors factors_of(const conv_constants& constants,
 /// @pre the views were checked.
 inline conv_constants constants_in(const any_const_view& weights, const any_const_view& bias,
                                    const scaling_views& scaling) noexcept {
-  const auto span = [](const any_const_view& values) {
-    return values.data() == nullptr ? byte_range{} : range_of(values);
-  };
   return {static_cast<const std::int8_t*>(weights.data()),
           {weights.stride(0), weights.stride(1), weights.stride(2), weights.stride(3)},
           values_in(bias),
           values_in(scaling.factors),
           values_in(scaling.shifts),
-          {span(weights), span(bias), span(scaling.factors), span(scaling.shifts)}};
+          {range_of_constant(weights), range_of_constant(bias), range_of_constant(scaling.factors),
+           range_of_constant(scaling.shifts)}};
 }
 
 /// Calls visit(y, x, the weight for the first input channel) for each tap of one output channel.

@@ -82,10 +82,7 @@ TENLAY_TARGET_CONSTEXPR inline result<std::size_t> conv_scratch_bound(const dims
 
 inline status check_conv_views(const conv_shape& shape, const any_const_view& input, const any_view& output) noexcept {
   TENLAY_TRY(check_tensor(input, dtype::i8, 4).about("input"));
-  TENLAY_TRY(check_tensor(output, dtype::i8, 4).about("output"));
-  const result<dims> sizes = conv_output_sizes(shape, input.sizes());
-  TENLAY_TRY(sizes.status());
-  return check_shape(output.sizes(), *sizes).about("output");
+  return check_output(output, conv_output_sizes(shape, input.sizes()));
 }
 
 }  // namespace TENLAY_ISA_KEY

@@ -5,6 +5,7 @@
 
 #include "tenlay/engine/conv/constants.hpp"
 #include "tenlay/engine/conv/splitter.hpp"
+#include "tenlay/engine/stripe.hpp"
 #include "tenlay/kernels/requantize/scalar.hpp"
 
 namespace tenlay::detail {
@@ -46,11 +47,7 @@ class panel_column {
 };
 
 /// The inputs of its group that an output channel has weights for.
-struct filter_inputs {
-  index_t first, count;
-};
-
-constexpr filter_inputs inputs_of(const conv_weights& packed, index_t channel) noexcept {
+constexpr stripe inputs_of(const conv_weights& packed, index_t channel) noexcept {
   if (packed.merged_groups == 1) return {0, packed.group_inputs};
   const conv_shape given = as_given(packed);
   return {channel % packed.group_outputs / given.group_outputs * given.group_inputs, given.group_inputs};
@@ -62,7 +59,7 @@ void pack_taps(const conv_state& conv, index_t channel, panel_column<Adjacent> c
   const index_t height = packed.sliding.height.kernel;
   const index_t width = packed.sliding.width.kernel;
   const index_t run = packed.steps * 4 / index_t{sizeof(Value)};
-  const filter_inputs inputs = inputs_of(packed, channel);
+  const stripe inputs = inputs_of(packed, channel);
   for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {
     const index_t position = packed.depthwise       ? depthwise_tap(y, x, {height, width}, packed.kernel->format)
                              : packed.joins_columns ? y * run + x * packed.group_inputs
@@ -86,7 +83,7 @@ inline std::uint32_t pack_winograd(const conv_state& conv, index_t channel, pane
     return by[0] * line[0] + by[1] * line[1] + by[2] * line[2];
   };
   const auto cell = [&](index_t position) { return 2 * position * (packed.steps + 1); };
-  const filter_inputs inputs = inputs_of(packed, channel);
+  const stripe inputs = inputs_of(packed, channel);
   for (index_t i = 0; i < inputs.count; ++i) {
     int filter[3][3] = {};
     for_each_tap(conv, channel, [&](index_t y, index_t x, const std::int8_t* tap) {

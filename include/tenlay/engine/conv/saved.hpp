@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/engine/conv/entry.hpp"
+#include "tenlay/engine/conv_tiles/stored.hpp"
 
 namespace tenlay::detail {
 

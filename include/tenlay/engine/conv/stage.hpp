@@ -52,14 +52,9 @@ class int8_stager : public conv_stager {
   image<const std::int8_t> channels_last(const image<const std::int8_t>& part, std::int8_t* gathered) const noexcept {
     const index_t first = conv_.packed.depthwise ? tile_.channel : tile_.group * channels_;
     if (gathered == nullptr) return part_of(part, first, 0, 0);
-    // With a depth multiplier, every multiplier-th channel of the tile makes one plain copy.
-    const index_t multiplier = depth_multiplier(conv_.packed);
-    for (index_t phase = 0; phase < smaller(multiplier, channels_); ++phase) {
-      copy_strided_bytes({{part.height, part.row_stride, part.width * channels_},
-                          {part.width, part.column_stride, channels_},
-                          {ceil_div(channels_ - phase, multiplier), part.channel_stride, multiplier}},
-                         part.data + (first + phase) / multiplier * part.channel_stride, gathered + phase);
-    }
+    gather_channels(
+        part, {first, channels_}, depth_multiplier(conv_.packed),
+        [&](const auto& axes, const void* from, index_t place) { copy_strided_bytes(axes, from, gathered + place); });
     return {gathered, part.height, part.width, 1, part.width * channels_, channels_};
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/engine/conv_tiles/layout.hpp"
+#include "tenlay/engine/conv_tiles/stored.hpp"
 #include "tenlay/kernels/conv/split.hpp"
 
 namespace tenlay::detail {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tenlay/engine/conv_tiles/shape.hpp"
+#include "tenlay/engine/conv_tiles/stored.hpp"
 
 namespace tenlay::detail {
 
@@ -36,11 +37,11 @@ constexpr phase_axis phase_along(const window_axis& axis, index_t first) noexcep
 }
 
 /// Calls visit(phase, layout, the offset of its packed weights), which returns a status, for each.
-/// @param lay_out Takes a phase's shape, and gives a result with `storage_bytes`.
+/// @param plain The layout of a plain convolution. `lay_out_phase` gives a phase's from that and the phase's window.
 /// @return The storage that they need together.
-template <class LayOut, class Visit>
-constexpr result<std::size_t> for_each_phase(conv_shape shape, const LayOut& lay_out, const Visit& visit) noexcept {
-  const window whole = shape.sliding;
+template <class Weights, class Visit>
+constexpr result<std::size_t> for_each_phase(const Weights& plain, const Visit& visit) noexcept {
+  const window& whole = plain.sliding;
   if (larger(whole.height.stride, whole.width.stride) > most_transposed_stride)
     return status(errc::unsupported, "is too large for a transposed convolution")
         .about("stride")
@@ -50,8 +51,7 @@ constexpr result<std::size_t> for_each_phase(conv_shape shape, const LayOut& lay
     const phase_axis rows = phase_along(whole.height, y);
     for (index_t x = 0; x < whole.width.stride; ++x) {
       const phase_axis columns = phase_along(whole.width, x);
-      shape.sliding = {rows.sliding, columns.sliding};
-      const auto packed = lay_out(shape);
+      const result<Weights> packed = lay_out_phase(plain, {rows.sliding, columns.sliding});
       TENLAY_TRY(packed.status());
       const index_t offset = layout.add(packed->storage_bytes - conv_header_bytes - (cache_line - 1));
       TENLAY_TRY(with_alignment_room(layout.bytes() + conv_header_bytes).status().about("weights"));
@@ -61,11 +61,30 @@ constexpr result<std::size_t> for_each_phase(conv_shape shape, const LayOut& lay
   return with_alignment_room(layout.bytes() + conv_header_bytes);
 }
 
-/// The sizes of the largest phase of an output.
-constexpr dims largest_phase(const window& whole, dims output) noexcept {
-  output[2] = ceil_div(static_cast<index_t>(output[2]), whole.height.stride);
-  output[3] = ceil_div(static_cast<index_t>(output[3]), whole.width.stride);
-  return output;
+/// The same layout, but for the storage.
+template <class Weights>
+constexpr result<Weights> with_phases(result<Weights> plain, size2d output_padding) noexcept {
+  TENLAY_TRY(plain.status());
+  TENLAY_TRY(check_at_least(smaller(output_padding.height, output_padding.width), 0, "output_padding"));
+  const result<std::size_t> bytes = for_each_phase(*plain, [](const auto&... /*phase*/) { return status(); });
+  TENLAY_TRY(bytes.status());
+  plain->storage_bytes = *bytes;
+  return plain;
+}
+
+/// The most scratch that any phase needs. @param tile Takes a layout and the sizes of an output, and gives a tiling.
+template <class Weights, class Tile>
+constexpr result<std::size_t> most_phase_scratch(const Weights& plain, dims output, const Tile& tile) noexcept {
+  output[2] = ceil_div(static_cast<index_t>(output[2]), plain.sliding.height.stride);
+  output[3] = ceil_div(static_cast<index_t>(output[3]), plain.sliding.width.stride);
+  std::size_t most = 0;
+  const auto visit = [&](const conv_phase& /*phase*/, const Weights& packed, index_t /*offset*/) {
+    const auto tiling = tile(packed, output);
+    most = larger(most, tiling->scratch_bytes);
+    return tiling.status();
+  };
+  TENLAY_TRY(for_each_phase(plain, visit).status());
+  return most;
 }
 
 /// Makes the strides of O,I,H,W weights those of a phase's taps. @return The offset of its first.
@@ -74,6 +93,18 @@ constexpr index_t select_taps(const conv_phase& phase, index_t (&strides)[4]) no
   strides[2] *= phase.rows.sliding.kernel == 1 ? 0 : -phase.rows.tap_step;
   strides[3] *= phase.columns.sliding.kernel == 1 ? 0 : -phase.columns.tap_step;
   return offset;
+}
+
+/// Calls visit(phase, its own state, the offset of its packed weights) for each. @pre the whole is from `with_phases`.
+template <class State, class Visit>
+void for_each_phase_state(const State& whole, const Visit& visit) noexcept {
+  (void)for_each_phase(whole.packed, [&](const conv_phase& phase, const auto& packed, index_t offset) {
+    State own = whole;
+    own.packed = packed;
+    if (own.constants.weights != nullptr) own.constants.weights += select_taps(phase, own.constants.strides);
+    visit(phase, own, offset);
+    return status();
+  });
 }
 
 /// A phase's part of the output, or of a tensor of the same sizes. It has no data if the phase has no outputs.

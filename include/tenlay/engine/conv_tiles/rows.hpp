@@ -1,11 +1,29 @@
-// The rows of a linear layer's tensors as images, for a 1x1 convolution.
+// The tensors of a one-dimensional convolution, and the rows of a linear layer's, as images.
 #pragma once
 
 #include "tenlay/engine/nest.hpp"
 #include "tenlay/layout/any_view.hpp"
+#include "tenlay/layout/detail/absent.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
+
+/// Sizes or strides of rank 4, from those of a row or of a matrix. @param added What the new axes get.
+constexpr dims as_rank_four(const dims& values, std::int64_t added) noexcept {
+  if (values.size() == 4) return values;
+  return {values[0], values[1], added, values.size() == 3 ? values[2] : added};
+}
+
+template <class Void>
+basic_any_view<Void> as_rank_four(const basic_any_view<Void>& tensor) noexcept {
+  if (is_absent(tensor)) return tensor;
+  return {unchecked, tensor.data(), tensor.dtype(), as_rank_four(tensor.sizes(), 1), as_rank_four(tensor.strides(), 0)};
+}
+
+/// An image's width is axis 2 of the row that it stands for.
+constexpr status about_row(const status& outcome) noexcept {
+  return outcome.axis() == 3 ? outcome.at_axis(2) : outcome;
+}
 
 /// Every axis but the last. The output comes last.
 template <class... Views>

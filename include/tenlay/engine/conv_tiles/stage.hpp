@@ -2,7 +2,9 @@
 #pragma once
 
 #include "tenlay/engine/conv_tiles/cuts.hpp"
+#include "tenlay/engine/copy/entry.hpp"
 #include "tenlay/engine/image.hpp"
+#include "tenlay/engine/stripe.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -96,6 +98,18 @@ class conv_stager {
   staged_axis rows_, columns_;
   index_t pixel_bytes_, row_bytes_;
 };
+
+/// Calls gather(axes, its start in the image, that in the buffer) for each plain copy that puts some channels of an
+/// image side by side. With a depth multiplier, every multiplier-th of them makes one.
+template <class Image, class Gather>
+void gather_channels(const Image& part, stripe channels, index_t multiplier, const Gather& gather) noexcept {
+  for (index_t phase = 0; phase < smaller(multiplier, channels.count); ++phase) {
+    const copy_axis axes[] = {{part.height, part.row_stride, part.width * channels.count},
+                              {part.width, part.column_stride, channels.count},
+                              {ceil_div(channels.count - phase, multiplier), part.channel_stride, multiplier}};
+    gather(axes, part_of(part, (channels.first + phase) / multiplier, 0, 0).data, phase);
+  }
+}
 
 /// Lists where the windows of a tile's pixels start, row after row.
 class window_lister {

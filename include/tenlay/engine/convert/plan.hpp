@@ -58,8 +58,8 @@ struct convert_plan {
   index_t element[2];
   int wide;
   bool buffered[2] = {};
-  bool pads_rows =
-      false;  // By a cache line, in the narrow side's buffer, so that they do not collide while transposed.
+  // By a cache line, in the narrow side's buffer, so that they do not collide while transposed.
+  bool pads_rows = false;
 
  private:
   /// A broadcast axis counts as the outermost.

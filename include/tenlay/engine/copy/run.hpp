@@ -4,6 +4,7 @@
 #include "tenlay/core/detail/unaligned.hpp"
 #include "tenlay/core/memory.hpp"
 #include "tenlay/engine/copy/entry.hpp"
+#include "tenlay/engine/stripe.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -128,16 +129,12 @@ inline index_t elements_before_line(const copy_nest& nest, const std::byte* dst)
   return nest.rows.size * nest.element < 8 * cache_line ? 0 : bytes_before_line(dst) / nest.element;
 }
 
-struct block_side {
-  index_t first, size;
-};
-
 /// A store that straddles two lines costs as much as two, so blocks move along by `lead` rows to start on one. The
 /// first block also takes what that leaves.
-inline void transpose_on_lines(const copy_nest& nest, block_side down, index_t lead, copy_axis columns,
+inline void transpose_on_lines(const copy_nest& nest, stripe down, index_t lead, copy_axis columns,
                                const std::byte* src, std::byte* dst) noexcept {
   const index_t src_stride = nest.rows.src_stride;
-  const index_t rows = smaller(down.size, nest.rows.size - down.first - lead);
+  const index_t rows = smaller(down.count, nest.rows.size - down.first - lead);
   if (down.first == 0) {
     const index_t whole_line = smaller(cache_line / nest.element, lead + rows);
     nest.kernel->run(whole_line, columns.size, src, src_stride, dst, columns.dst_stride);
@@ -148,13 +145,13 @@ inline void transpose_on_lines(const copy_nest& nest, block_side down, index_t l
   }
 }
 
-TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, block_side down, block_side across, const std::byte* src,
+TENLAY_ALWAYS_INLINE void copy_block(const copy_nest& nest, stripe down, stripe across, const std::byte* src,
                                      std::byte* dst) noexcept {
   const index_t row = down.first;
   copy_axis rows = nest.rows;
   copy_axis columns = nest.columns;
-  rows.size = down.size;
-  columns.size = across.size;
+  rows.size = down.count;
+  columns.size = across.count;
   src += row * rows.src_stride + across.first * columns.src_stride;
   dst += row * rows.dst_stride + across.first * columns.dst_stride;
   if (nest.method == copy_method::transpose) {

@@ -122,15 +122,11 @@ class float_tile_computer {
   /// The tile's channels of a part of the input, side by side. @param gathered Moves past those that it takes.
   any_image channels_last(const any_image& part, float*& gathered) const noexcept {
     if (!tiling_.route.detours.input) return part_of(part, tile_.channel, 0, 0);
-    // With a depth multiplier, every multiplier-th channel of the tile makes one plain copy.
     const index_t channels = tile_.channels;
-    const index_t multiplier = depth_multiplier(packed_);
-    for (index_t phase = 0; phase < smaller(multiplier, channels); ++phase) {
-      values().gather({{part.height, part.row_stride, part.width * channels},
-                       {part.width, part.column_stride, channels},
-                       {ceil_div(channels - phase, multiplier), part.channel_stride, multiplier}},
-                      part.type, part_of(part, (tile_.channel + phase) / multiplier, 0, 0).data, gathered + phase);
-    }
+    gather_channels(part, {tile_.channel, channels}, depth_multiplier(packed_),
+                    [&](const auto& axes, const void* from, index_t place) {
+                      values().gather(axes, part.type, from, gathered + place);
+                    });
     const any_image made = buffer_image(gathered, part.height, part.width, channels);
     gathered += part.height * part.width * channels;
     fill_bytes(gathered, 0, float_staged_slack);

@@ -3,6 +3,7 @@
 
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/conv_tiles/phases.hpp"
+#include "tenlay/engine/copy/entry.hpp"
 #include "tenlay/engine/float_conv/route.hpp"
 
 namespace tenlay::detail {
@@ -34,11 +35,10 @@ TENLAY_ENTRY void run_float_conv(const float_conv_state& conv, const float_conv_
 
 inline namespace TENLAY_ISA_KEY {
 
-template <class Visit>
-constexpr result<std::size_t> for_each_phase(const float_conv_weights& whole, const Visit& visit) noexcept {
-  return for_each_phase(
-      static_cast<const conv_shape&>(whole),
-      [&](const conv_shape& shape) { return lay_out_float_conv(shape, *whole.kernel, false); }, visit);
+constexpr result<float_conv_weights> lay_out_phase(const float_conv_weights& plain, const window& sliding) noexcept {
+  conv_shape shape = plain;
+  shape.sliding = sliding;
+  return lay_out_float_conv(shape, *plain.kernel, false);
 }
 
 /// Checks everything but the views of the constants.
@@ -47,30 +47,22 @@ TENLAY_TARGET_CONSTEXPR inline result<float_conv_state> describe_float_conv(cons
                                                                             bool is_transposed,
                                                                             weights_home home) noexcept {
   params.conv.winograd = params.conv.winograd && !is_transposed;
-  const result<float_conv_weights> packed = lay_out_float_conv(weights, params.conv, home);
+  result<float_conv_weights> packed = lay_out_float_conv(weights, params.conv, home);
+  if (is_transposed) packed = with_phases(packed, params.output_padding);
   TENLAY_TRY(packed.status());
-  float_conv_state conv{*packed, {}, params.conv.clamp, is_transposed};
-  if (!is_transposed) return conv;
-  TENLAY_TRY(check_at_least(smaller(params.output_padding.height, params.output_padding.width), 0, "output_padding"));
-  const result<std::size_t> bytes = for_each_phase(*packed, [](const auto&... /*phase*/) { return status(); });
-  TENLAY_TRY(bytes.status());
-  conv.packed.storage_bytes = *bytes;
-  return conv;
+  return float_conv_state{*packed, {}, params.conv.clamp, is_transposed};
 }
 
 /// @pre the views passed their checks.
 inline float_constants float_constants_in(const any_const_view& weights, const any_const_view& bias) noexcept {
-  const auto stride = [](const any_const_view& view, int axis) {
-    return view.size(axis) == 1 ? 0 : view.stride(axis) * size_of(view.dtype());
-  };
   const bool has_bias = !is_absent(bias);
   return {static_cast<const std::byte*>(weights.data()),
-          {stride(weights, 0), stride(weights, 1), stride(weights, 2), stride(weights, 3)},
+          {byte_stride(weights, 0), byte_stride(weights, 1), byte_stride(weights, 2), byte_stride(weights, 3)},
           has_bias ? static_cast<const std::byte*>(bias.data()) : nullptr,
-          has_bias ? stride(bias, 0) : 0,
+          has_bias ? byte_stride(bias, 0) : 0,
           weights.dtype(),
           bias.dtype(),
-          {range_of(weights), has_bias ? range_of(bias) : range_of(weights)}};
+          {range_of_constant(weights), range_of_constant(bias)}};
 }
 
 /// Of a transposed one, only the size of the scratch counts, and it serves any layouts.
@@ -78,14 +70,13 @@ TENLAY_TARGET_CONSTEXPR inline result<float_conv_tiling> plan_float_conv(const f
                                                                          const dims& output, float_route route,
                                                                          crew threads) noexcept {
   if (!conv.is_transposed) return tile_float_conv(conv.packed, output, route, threads);
+  const result<std::size_t> bytes =
+      most_phase_scratch(conv.packed, output, [&](const float_conv_weights& packed, const dims& sizes) {
+        return tile_float_conv(packed, sizes, any_layouts, threads);
+      });
+  TENLAY_TRY(bytes.status());
   float_conv_tiling most{};
-  TENLAY_TRY(for_each_phase(conv.packed, [&](const conv_phase& /*phase*/, const float_conv_weights& packed,
-                                             index_t /*offset*/) {
-               const result<float_conv_tiling> own =
-                   tile_float_conv(packed, largest_phase(conv.packed.sliding, output), any_layouts, threads);
-               most.scratch_bytes = larger(most.scratch_bytes, own->scratch_bytes);
-               return own.status();
-             }).status());
+  most.scratch_bytes = *bytes;
   return most;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tenlay/core/spec/linear.hpp"
+#include "tenlay/engine/conv_tiles/stored.hpp"
 #include "tenlay/engine/float_conv/entry.hpp"
 
 namespace tenlay::detail {
@@ -55,18 +56,6 @@ struct float_conv_origin {
 static_assert(packed_label_bytes + sizeof(float_conv_origin) <= conv_header_bytes);
 
 inline namespace TENLAY_ISA_KEY {
-
-/// Sizes or strides of rank 4, from those of a row or of a matrix. @param added What the new axes get.
-constexpr dims as_rank_four(const dims& values, std::int64_t added) noexcept {
-  if (values.size() == 4) return values;
-  return {values[0], values[1], added, values.size() == 3 ? values[2] : added};
-}
-
-template <class Void>
-basic_any_view<Void> as_rank_four(const basic_any_view<Void>& tensor) noexcept {
-  if (is_absent(tensor)) return tensor;
-  return {unchecked, tensor.data(), tensor.dtype(), as_rank_four(tensor.sizes(), 1), as_rank_four(tensor.strides(), 0)};
-}
 
 template <class Form>
 constexpr float_conv_origin origin_of(const conv_shape& shape, const transposed_conv2d_f32_params& params) noexcept {

@@ -104,21 +104,12 @@ inline void pack_float_groups(const float_conv_state& conv, std::byte* stored) n
   }
 }
 
-inline float_conv_state state_of(float_conv_state whole, const conv_phase& phase,
-                                 const float_conv_weights& packed) noexcept {
-  whole.packed = packed;
-  whole.is_transposed = false;
-  if (whole.constants.weights != nullptr) whole.constants.weights += select_taps(phase, whole.constants.strides);
-  return whole;
-}
-
 }  // namespace TENLAY_ISA_KEY
 
 TENLAY_ENTRY void pack_float_conv(const float_conv_state& conv, std::byte* packed) noexcept {
   if (!conv.is_transposed) return pack_float_groups(conv, packed);
-  (void)for_each_phase(conv.packed, [&](const conv_phase& phase, const float_conv_weights& own, index_t offset) {
-    pack_float_groups(state_of(conv, phase, own), packed + offset);
-    return status();
+  for_each_phase_state(conv, [&](const conv_phase& /*phase*/, const float_conv_state& own, index_t offset) {
+    pack_float_groups(own, packed + offset);
   });
 }
 

@@ -109,18 +109,16 @@ TENLAY_ENTRY void run_float_conv(const float_conv_state& conv, const float_conv_
                                  const executor& threads) noexcept {
   if (!conv.is_transposed) return run_float_tiles(conv, tiling, packed, views, scratch_memory, threads);
   const window& whole = conv.packed.sliding;
-  (void)for_each_phase(conv.packed, [&](const conv_phase& phase, const float_conv_weights& layout, index_t offset) {
+  for_each_phase_state(conv, [&](const conv_phase& phase, float_conv_state& own, index_t offset) {
     const any_view output = outputs_of(whole, phase, views.output);
-    if (output.data() == nullptr) return status();
+    if (output.data() == nullptr) return;
     const any_const_view residual =
         is_absent(views.residual) ? views.residual : outputs_of(whole, phase, views.residual);
     const float_conv_views part{views.input, residual, output};
-    float_conv_state own = state_of(conv, phase, layout);
     own.packed.sliding = padded_window(phase, views.input.sizes(), output.sizes());
     run_float_tiles(own,
                     *tile_float_conv(own.packed, output.sizes(), route_for(own.packed, part), threads.concurrency()),
                     packed == nullptr ? nullptr : packed + offset, part, scratch_memory, threads);
-    return status();
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "tenlay/core/float_params.hpp"
 #include "tenlay/engine/conv_tiles/layout.hpp"
+#include "tenlay/engine/conv_tiles/stored.hpp"
 #include "tenlay/kernels/float_conv/contract.hpp"
 
 namespace tenlay::detail {
@@ -84,8 +85,7 @@ TENLAY_TARGET_CONSTEXPR inline result<float_conv_weights> lay_out_float_conv(con
                                                                              weights_home home) noexcept {
   TENLAY_TRY(check_conv(weights, geometry_of(params)));
   TENLAY_TRY(check_clamp(params.clamp));
-  if (params.kept != dtype::f32 && params.kept != dtype::bf16 && params.kept != dtype::f16)
-    return status(errc::invalid_argument, "must be f32, bf16 or f16").about("kept");
+  if (!is_narrow_float(params.kept)) return status(errc::invalid_argument, "must be f32, bf16 or f16").about("kept");
   const conv_shape shape = shape_of_conv(weights, geometry_of(params), home);
   return lay_out_float_conv(shape, choose(float_conv_kernels(), shape.depthwise ? dtype::f32 : params.kept),
                             params.winograd);

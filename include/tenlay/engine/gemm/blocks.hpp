@@ -5,27 +5,12 @@
 #include "tenlay/engine/copy/plan.hpp"
 #include "tenlay/engine/copy/run.hpp"
 #include "tenlay/engine/gemm/product.hpp"
+#include "tenlay/engine/stripe.hpp"
 #include "tenlay/engine/values.hpp"
 #include "tenlay/kernels/gemm/contract.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
-
-/// Rows or columns [first, first + count).
-struct stripe {
-  index_t first, count;
-};
-
-/// Piece number `index`, when `total` is cut into pieces of `size`.
-constexpr stripe piece(index_t index, index_t size, index_t total) noexcept {
-  return {index * size, smaller(size, total - index * size)};
-}
-
-template <class Void>
-Void* advanced(const matrix<Void>& m, index_t elements) noexcept {
-  using byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
-  return static_cast<byte*>(m.data) + elements * size_of(m.type);
-}
 
 inline product product_at(const product_batch& batch, index_t index) noexcept {
   product found = batch.first;

@@ -5,6 +5,7 @@
 #include "tenlay/core/spec/linear.hpp"
 #include "tenlay/engine/checks.hpp"
 #include "tenlay/engine/nest.hpp"
+#include "tenlay/engine/values.hpp"
 
 namespace tenlay::detail {
 
@@ -61,10 +62,15 @@ T* element_at(const matrix<Void>& m, index_t row, index_t column) noexcept {
   return static_cast<T*>(m.data) + row * m.row_stride + column * m.column_stride;
 }
 
-/// @pre it is f32 or bf16.
+template <class Void>
+Void* advanced(const matrix<Void>& m, index_t elements) noexcept {
+  using byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
+  return static_cast<byte*>(m.data) + elements * size_of(m.type);
+}
+
+/// @pre it is f32, bf16 or f16.
 inline float float_at(const matrix<const void>& m, index_t row, index_t column) noexcept {
-  return m.type == dtype::f32 ? *element_at<const float>(m, row, column)
-                              : static_cast<float>(*element_at<const bf16>(m, row, column));
+  return read_float(m.type, advanced(m, row * m.row_stride + column * m.column_stride));
 }
 
 /// b's stride along the axis of c that is `back` places from the end.
@@ -118,10 +124,7 @@ inline void batch_of(const any_const_view& a, const any_const_view& b, const any
 /// A linear layer's x of sizes ...,inputs and y of sizes ...,outputs.
 inline status check_layer_views(const any_const_view& x, index_t inputs, const any_view& y, index_t outputs) noexcept {
   TENLAY_TRY(check_floats(x).about("input"));
-  const result<dims> sizes = layer_output_sizes(x.sizes(), inputs, outputs);
-  TENLAY_TRY(sizes.status());
-  TENLAY_TRY(check_floats(y).about("output"));
-  return check_shape(y.sizes(), *sizes).about("output");
+  return check_float_output(y, layer_output_sizes(x.sizes(), inputs, outputs));
 }
 
 /// Gets a layer's scratch, and checks that nothing that it writes lies where it reads.

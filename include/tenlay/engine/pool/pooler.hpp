@@ -2,18 +2,14 @@
 #pragma once
 
 #include "tenlay/core/spec/pool.hpp"
+#include "tenlay/engine/stripe.hpp"
 #include "tenlay/engine/values.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
 
-/// The positions [first, first + count) along one axis.
-struct covered {
-  index_t first, count;
-};
-
 /// What the windows of some outputs cover of the input.
-constexpr covered cover(const window_axis& axis, covered outputs, index_t size) noexcept {
+constexpr stripe cover(const window_axis& axis, stripe outputs, index_t size) noexcept {
   const index_t first = larger<index_t>(outputs.first * axis.stride - axis.pad_before, 0);
   const index_t last_start = (outputs.first + outputs.count - 1) * axis.stride - axis.pad_before;
   return {first, smaller(last_start + axis.kernel, size) - first};
@@ -43,8 +39,8 @@ class pooler {
   pooler(const Work& work, const pool2d_params& params, const any_image& input, const any_image& output) noexcept
       : work_(work), params_(params), sliding_(window_of(params)), input_(input), output_(output) {}
 
-  void run(covered rows, index_t channels) const noexcept {
-    const covered columns{0, output_.width};
+  void run(stripe rows, index_t channels) const noexcept {
+    const stripe columns{0, output_.width};
     const index_t tall = cover(sliding_.height, rows, input_.height).count;
     if (suits(input_, output_) || smaller(sliding_.width.kernel, input_.width) > tile_pixels / tall)
       return pool(input_, {0, 0}, rows, columns, channels, part_of(output_, 0, rows.first, 0));
@@ -56,7 +52,7 @@ class pooler {
     return Work::suits(from.type, from.channel_stride) && Work::suits(to.type, to.channel_stride);
   }
 
-  void pool_tiles(covered rows, covered columns, index_t tall, index_t channels) const noexcept {
+  void pool_tiles(stripe rows, stripe columns, index_t tall, index_t channels) const noexcept {
     const index_t wide = smaller(outputs_within(sliding_.width, tile_pixels / tall), tile_pixels / rows.count);
     for (index_t c = 0; c < channels; c += tile_channels) {
       for (index_t x = 0; x < columns.count; x += wide) {
@@ -65,11 +61,11 @@ class pooler {
     }
   }
 
-  TENLAY_NOINLINE void pool_tile(covered rows, covered columns, covered channels) const noexcept {
+  TENLAY_NOINLINE void pool_tile(stripe rows, stripe columns, stripe channels) const noexcept {
     typename Work::value gathered[tile_pixels * tile_channels];
     typename Work::value results[tile_pixels * tile_channels];
-    const covered ys = cover(sliding_.height, rows, input_.height);
-    const covered xs = cover(sliding_.width, columns, input_.width);
+    const stripe ys = cover(sliding_.height, rows, input_.height);
+    const stripe xs = cover(sliding_.width, columns, input_.width);
     const index_t depth = channels.count;
     gather_pixels(work_, part_of(input_, channels.first, ys.first, xs.first), {ys.count, xs.count}, depth, gathered,
                   xs.count * depth);
@@ -80,14 +76,14 @@ class pooler {
   }
 
   /// `from` starts at `origin` of the input, and `to` at the first of these outputs.
-  void pool(const any_image& from, size2d origin, covered rows, covered columns, index_t channels,
+  void pool(const any_image& from, size2d origin, stripe rows, stripe columns, index_t channels,
             const any_image& to) const noexcept {
     const window_axis& width = sliding_.width;
     const index_t unclipped_end = outputs_within(width, input_.width + width.pad_before);
     for (index_t y = 0; y < rows.count; ++y) {
-      const covered ys = cover(sliding_.height, {rows.first + y, 1}, input_.height);
+      const stripe ys = cover(sliding_.height, {rows.first + y, 1}, input_.height);
       for (index_t x = 0; x < columns.count;) {
-        const covered xs = cover(width, {columns.first + x, 1}, input_.width);
+        const stripe xs = cover(width, {columns.first + x, 1}, input_.width);
         const index_t windows =
             xs.count == width.kernel ? smaller(unclipped_end - columns.first, columns.count) - x : 1;
         const index_t divisor =

@@ -72,8 +72,8 @@ TENLAY_COMPACT inline void run_dense(const small_conv_kernel& kernel, const smal
   const index_t pixels = output.height * output.width;
   const index_t line = rows_adjoin(output) ? pixels : output.width;
 
-  auto* const sums = words_at<std::int32_t>(job.memory);
-  auto* const memory = words_at<std::int8_t>(job.memory);
+  auto* const sums = bytes_as<std::int32_t>(job.memory);
+  auto* const memory = bytes_as<std::int8_t>(job.memory);
   dense_block block{{nullptr, 0, room.gathers ? depth : pixel_stride(job.input), depth},
                     {nullptr, {1, 0}, {0, pixel_stride(output)}, output.channel_stride},
                     sums,

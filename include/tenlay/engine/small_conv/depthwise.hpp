@@ -62,9 +62,9 @@ TENLAY_COMPACT inline void run_depthwise_tile(const small_conv_kernel& kernel, c
   const window staged{axis_once_staged(sliding.height, rows.count), axis_once_staged(sliding.width, columns.count)};
   const index_t row_bytes = staged.width.kernel * staged_pixel_bytes;
   const index_t pixels = rows.count * columns.count;
-  auto* const sums = words_at<std::int32_t>(job.memory);
+  auto* const sums = bytes_as<std::int32_t>(job.memory);
   std::int32_t* const windows = sums + (pixels + 1) * bank_channels;
-  auto* const corner = words_at<std::int8_t>(job.memory + (pixels + 1) * pixel_sum_bytes);
+  auto* const corner = bytes_as<std::int8_t>(job.memory + (pixels + 1) * pixel_sum_bytes);
 
   list_windows(windows, {rows.count, columns.count},
                {stride_between(rows.count, sliding.height.stride, row_bytes),

@@ -50,10 +50,5 @@ constexpr index_t pixel_stride(const image<Int8>& pixels) noexcept {
   return pixels.width == 1 ? pixels.row_stride : pixels.column_stride;
 }
 
-template <class T>
-T* words_at(std::byte* memory) noexcept {
-  return static_cast<T*>(static_cast<void*>(memory));
-}
-
 }  // namespace TENLAY_ISA_KEY
 }  // namespace tenlay::detail

@@ -1,6 +1,7 @@
 // The state of a created convolution on a small core.
 #pragma once
 
+#include "tenlay/engine/conv_tiles/stored.hpp"
 #include "tenlay/engine/small_conv/sizes.hpp"
 
 #if TENLAY_SMALL_CORE

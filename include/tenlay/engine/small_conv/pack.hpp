@@ -10,10 +10,10 @@ inline namespace TENLAY_ISA_KEY {
 /// Those that `pack_filters` left in this memory.
 inline small_filters filters_in(const conv_state& conv, index_t count, const std::byte* memory) noexcept {
   const index_t banks = ceil_div(count, bank_channels);
-  const auto* const factors = static_cast<const bank_factors*>(static_cast<const void*>(memory));
-  const auto* const biases = static_cast<const std::int32_t*>(static_cast<const void*>(factors + banks));
+  const auto* const factors = bytes_as<const bank_factors>(memory);
+  const auto* const biases = bytes_as<const std::int32_t>(factors + banks);
   return {count,
-          static_cast<const std::int8_t*>(static_cast<const void*>(biases + banks * bank_channels)),
+          bytes_as<const std::int8_t>(biases + banks * bank_channels),
           filter_pitch(conv.packed).value(),
           factors,
           biases,

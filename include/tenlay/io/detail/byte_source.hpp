@@ -6,6 +6,7 @@
 
 #include "tenlay/core/detail/arithmetic.hpp"
 #include "tenlay/io/detail/file.hpp"
+#include "tenlay/layout/any_tensor.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -48,6 +49,14 @@ class byte_source {
     }
     std::memcpy(to, kept.bytes + within, count);
     return {};
+  }
+
+  /// All the bytes, in memory of their own.
+  result<any_tensor> read_all() noexcept {
+    result<any_tensor> bytes = any_tensor::create(dtype::u8, {size_}, {0});
+    TENLAY_TRY(bytes.status());
+    TENLAY_TRY(read(0, bytes->view().data(), static_cast<std::size_t>(size_)));
+    return bytes;
   }
 
  private:

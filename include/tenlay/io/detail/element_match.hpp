@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "tenlay/core/detail/floats.hpp"
 #include "tenlay/core/detail/read.hpp"
 #include "tenlay/layout/any_view.hpp"
 
@@ -61,12 +62,11 @@ class element_matcher {
  private:
   /// By their bits, so that -ffast-math cannot assume the answers.
   element_error match_part(const std::byte* actual, const std::byte* expected) const noexcept {
-    constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 52U;
-    const auto unsigned_bits = [](double value) { return bit_cast<std::uint64_t>(value) << 1U >> 1U; };
+    constexpr std::int64_t infinity = std::int64_t{0x7FF} << 52;
     const double a = value_at(actual, type_);
     const double e = value_at(expected, type_);
-    if (larger(unsigned_bits(a), unsigned_bits(e)) >= infinity) {
-      const bool both_nan = smaller(unsigned_bits(a), unsigned_bits(e)) > infinity;
+    if (larger(magnitude_bits(a), magnitude_bits(e)) >= infinity) {
+      const bool both_nan = smaller(magnitude_bits(a), magnitude_bits(e)) > infinity;
       return {both_nan || bit_cast<std::uint64_t>(a) == bit_cast<std::uint64_t>(e), a, e, bit_cast<double>(infinity)};
     }
     const bool is_real = (type_ >= dtype::f16 && type_ <= dtype::c128) || type_ == dtype::bf16;

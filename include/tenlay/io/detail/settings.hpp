@@ -12,15 +12,10 @@
 #include "tenlay/core/dims.hpp"
 #include "tenlay/core/params.hpp"
 #include "tenlay/io/detail/numerals.hpp"
+#include "tenlay/layout/detail/text.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
-
-inline std::string text_of(const status& outcome) {
-  std::string text(outcome.format(nullptr, 0), ' ');
-  outcome.format(text.data(), text.size() + 1);
-  return text;
-}
 
 /// It keeps the first refusal, which can quote the text as no status can. What is read after that is harmless, and
 /// means nothing.

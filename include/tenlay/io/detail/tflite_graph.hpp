@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "tenlay/io/detail/tflite_file.hpp"
+#include "tenlay/io/detail/tflite_constants.hpp"
 
 namespace tenlay::detail {
 inline namespace TENLAY_ISA_KEY {
@@ -19,9 +19,9 @@ enum class tflite_form : std::uint8_t { declared, image };
 inline constexpr dims to_image_axes{0, 3, 1, 2};
 inline constexpr dims from_image_axes{0, 2, 3, 1};
 
-class tflite_graph {
+class tflite_graph : public tflite_constants {
  public:
-  tflite_graph(tflite_file& source, net::network& made) : file(source), model(made) {}
+  using tflite_constants::tflite_constants;
 
   const result<tflite_tensor>& declaration(int index) { return entry_of(index).declared; }
   bool is_made(int index) { return entry_of(index).made().node != plan::none; }
@@ -47,8 +47,7 @@ class tflite_graph {
 
     const net::node_facts facts = model.facts(known.made());
     if (facts.sizes.size() > 4) return check_rank(facts.sizes.size(), 4).about("input");
-    dims sizes = facts.sizes;
-    while (sizes.size() < 4) sizes = inserted(sizes, 0, 1);
+    const dims sizes = raised_to_rank(facts.sizes, 4);
     const result<net::tensor> source =
         sizes == facts.sizes ? known.made() : model.reshape(known.declared->name, known.made(), sizes);
     TENLAY_TRY(source.status());
@@ -124,26 +123,6 @@ class tflite_graph {
     return model.output(*found, is_image(index) ? from_image_axes : dims{});
   }
 
-  /// A row-major tensor that the network owns.
-  result<any_view> new_tensor(dtype type, const dims& sizes) noexcept {
-    if (!file.in.charge(bytes_of(sizes, type))) return file.in.failure();
-    result<any_tensor> made = any_tensor::create(type, sizes, contiguous_order(sizes.size()));
-    TENLAY_TRY(made.status());
-    return model.keep(*std::move(made));
-  }
-
-  /// Those of an 8-bit constant, as int8.
-  result<any_const_view> bytes_in(const tflite_tensor& constant) noexcept {
-    TENLAY_TRY(constant.refusal);
-    TENLAY_TRY(check_byte_type(constant.type).about("a constant"));
-    const result<any_const_view> values = file.values_of(constant);
-    if (!values.ok() || constant.type == dtype::i8) return values;
-    const result<any_view> flipped = new_tensor(dtype::i8, constant.sizes);
-    TENLAY_TRY(flipped.status());
-    TENLAY_TRY(requantize_s8::create(to_signed)->run(*values, *flipped));
-    return any_const_view(*flipped);
-  }
-
   /// Lets a tensor stand for the real values of a constant, as a DEQUANTIZE of weights does.
   status set_dequantized(int index, int constant) {
     TENLAY_TRY(check_unmade(index));
@@ -154,33 +133,14 @@ class tflite_graph {
     return {};
   }
 
-  /// The real values of a constant, aligned. @param keeps_f16 Whether they may stay f16, if they are.
+  /// The `real_values_of` a constant, or of the one that this tensor dequantizes.
   result<any_const_view> floats_in(int index, bool keeps_f16 = false) {
     const result<tflite_tensor>& constant = declaration(entry_of(index).dequantizes.value_or(index));
     TENLAY_TRY(constant.status());
-    TENLAY_TRY(constant->refusal);
-    const result<any_const_view> values = file.values_of(*constant);
-    TENLAY_TRY(values.status());
-    if (constant->inner_type() == dtype::i8) return dequantized(*constant, *values);
-    if (constant->type != dtype::f16) TENLAY_TRY(check_dtype(constant->type, dtype::f32).about("a constant"));
-    const dtype type = keeps_f16 ? constant->type : dtype::f32;
-    if (type == constant->type && is_aligned(values->data(), type)) return values;
-    const result<any_view> made = new_tensor(type, constant->sizes);
-    TENLAY_TRY(made.status());
-    const auto* const from = static_cast<const std::byte*>(values->data());
-    if (type == constant->type) copy_bytes(made->data(), from, static_cast<index_t>(constant->bytes.count));
-    for (index_t i = 0; type != constant->type && i < made->element_count(); ++i)
-      static_cast<float*>(made->data())[i] = static_cast<float>(read<f16>(from + 2 * i));
-    return any_const_view(*made);
+    return real_values_of(*constant, keeps_f16);
   }
 
-  tflite_file& file;
-  net::network& model;
-
  private:
-  static constexpr unary_params to_signed{1, 128, 1, 0, dtype::u8, dtype::i8};
-  static constexpr unary_params to_unsigned{1, 0, 1, 128, dtype::i8, dtype::u8};
-
   struct entry {
     net::tensor made() const noexcept { return forms[static_cast<int>(made_as)]; }
 
@@ -201,25 +161,6 @@ class tflite_graph {
     return is_made(index) || entry_of(index).numbers || entry_of(index).dequantizes
                ? status(errc::bad_format, "its output is also made elsewhere")
                : status();
-  }
-
-  result<any_const_view> dequantized(const tflite_tensor& constant, const any_const_view& stored) {
-    const std::int64_t scales = constant.scales.count;
-    const int axis = static_cast<int>(constant.scale_axis);
-    if (scales != 1 && (axis < 0 || axis >= stored.rank() || scales != stored.size(axis)))
-      return status(errc::bad_format, "its weights need one scale, or one for each position along an axis").got(scales);
-    const result<any_view> made = new_tensor(dtype::f32, constant.sizes);
-    TENLAY_TRY(made.status());
-    const index_t run = scales == 1 ? made->element_count() : stored.stride(axis);
-    const std::int32_t flip = constant.type == dtype::u8 ? 0 : 128;
-    for (index_t first = 0; first < made->element_count(); first += run) {
-      const float scale = file.scale_at(constant, first / run % scales);
-      const std::int32_t zero_point = file.zero_point_at(constant, first / run % scales) + 128;
-      for (index_t i = first; i < first + run; ++i)
-        static_cast<float*>(made->data())[i] =
-            scale * static_cast<float>((static_cast<const std::uint8_t*>(stored.data())[i] ^ flip) - zero_point);
-    }
-    return any_const_view(*made);
   }
 
   status add_constant(int index) {

@@ -157,10 +157,7 @@ inline result<any_tensor> bytes_of_tflite(const char* path) noexcept {
     TENLAY_TRY(source.open(path));
     // Before the rest is read, which for a file of another kind could be long.
     TENLAY_TRY(tflite_file(source, nullptr).open());
-    result<any_tensor> bytes = any_tensor::create(dtype::u8, {source.size()}, {0});
-    TENLAY_TRY(bytes.status());
-    TENLAY_TRY(source.read(0, bytes->view().data(), static_cast<std::size_t>(source.size())));
-    return bytes;
+    return source.read_all();
   });
 }
 

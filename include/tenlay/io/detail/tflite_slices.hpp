@@ -154,7 +154,7 @@ inline void read_tflite_gather(tflite_node& node) {
 }
 
 inline net::tensor broadcast_to(tflite_node& node, dims from, const dims& sizes) {
-  while (from.size() < sizes.size()) from = inserted(from, 0, 1);
+  from = raised_to_rank(from, sizes.size());
   tflite_selection spread = tflite_selection::whole(from);
   for (int axis = 0; axis < from.size(); ++axis) spread.steps[axis] = from[axis] == 1 ? 0 : 1;
   node.check(check_shape(node.take(broadcast_sizes(from, sizes)), sizes));

@@ -29,7 +29,7 @@ inline tensor_spec output_spec(tflite_node& node) { return tflite_tensor_spec(no
 
 /// With N,C,H,W sizes. One of fewer axes gains leading ones first.
 inline tensor_spec as_image(tensor_spec stored) noexcept {
-  while (stored.sizes.size() < 4) stored.sizes = inserted(stored.sizes, 0, 1);
+  stored.sizes = raised_to_rank(stored.sizes, 4);
   if (stored.sizes.size() == 4) stored.sizes = gathered(stored.sizes, to_image_axes), stored.order = from_image_axes;
   return stored;
 }
@@ -187,7 +187,7 @@ any_spec tflite_pad_spec(tflite_node& node) {
 inline any_spec tflite_repeat_spec(tflite_node& node) {
   tensor_spec input = input_spec(node);
   dims times = output_spec(node).sizes;
-  while (input.sizes.size() < times.size()) input.sizes = inserted(input.sizes, 0, 1);
+  input.sizes = raised_to_rank(input.sizes, times.size());
   for (int axis = 0; axis < times.size(); ++axis) times[axis] /= larger<std::int64_t>(input.sizes[axis], 1);
   return spec_of(rearrangement::tile(input.sizes, times), input);
 }

@@ -32,7 +32,7 @@ inline namespace TENLAY_ISA_KEY {
 
 template <class Int8>
 image<Int8> image_in(std::byte* arena, const embedded_images& images, index_t index, index_t channel) noexcept {
-  Int8* const start = images.constant != nullptr ? const_cast<Int8*>(images.constant) : words_at<Int8>(arena);
+  Int8* const start = images.constant != nullptr ? const_cast<Int8*>(images.constant) : bytes_as<Int8>(arena);
   return {start + images.offset + index * images.batch_stride + channel * images.channel_stride,
           images.height,
           images.width,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tenlay/core/spec/activation.hpp"
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/lookup_s8.hpp"
 #include "tenlay/ops/mul_add_s8.hpp"
 

@@ -5,7 +5,7 @@
 #include "tenlay/core/spec/linear.hpp"
 #include "tenlay/core/spec/matmul.hpp"
 #include "tenlay/layout/any_algebra.hpp"
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/conv_f32.hpp"
 #include "tenlay/ops/gemm.hpp"
 
@@ -13,10 +13,7 @@ namespace tenlay::detail {
 
 /// A layer whose operator is made as a float convolution is, from {weights, bias, params}.
 template <class Operator>
-struct float_weighted_layer {
-  using operator_type = Operator;
-  static constexpr int input_count = 1;
-
+struct float_weighted_layer : scratch_layer<Operator> {
   TENLAY_KEYED constexpr float_weighted_layer(kept_view filters, kept_view offsets,
                                               const typename Operator::params_type& settings = {}) noexcept
       : weights(filters), bias(offsets), params(settings) {}
@@ -29,9 +26,6 @@ struct float_weighted_layer {
   }
   TENLAY_KEYED result<Operator> create_in_place() const noexcept {
     return Operator::create_in_place(weights, bias, params);
-  }
-  TENLAY_KEYED static std::size_t scratch_bytes(const Operator& made, const net::call& with) noexcept {
-    return made.scratch_bytes(with.input(), with.output(), with.threads());
   }
   TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
     made.run(unchecked, with.input(), no_tensor, with.output(), with.memory(), with.threads());

@@ -9,7 +9,7 @@
 #include "tenlay/core/spec/reduce.hpp"
 #include "tenlay/core/spec/resize.hpp"
 #include "tenlay/core/spec/softmax.hpp"
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/elementwise_f32.hpp"
 #include "tenlay/ops/layer_norm_f32.hpp"
 #include "tenlay/ops/pool2d_f32.hpp"

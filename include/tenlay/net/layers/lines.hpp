@@ -1,7 +1,7 @@
 // Layers that map each line along one axis.
 #pragma once
 
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/layer_norm_s8.hpp"
 #include "tenlay/ops/softmax_s8.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenlay/core/any_spec.hpp"
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/concatenate.hpp"
 #include "tenlay/ops/mirror_pad.hpp"
 #include "tenlay/ops/pad.hpp"

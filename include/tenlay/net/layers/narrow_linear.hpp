@@ -2,24 +2,14 @@
 #pragma once
 
 #include "tenlay/core/spec/linear.hpp"
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/dynamic_linear.hpp"
 #include "tenlay/ops/linear_bf16.hpp"
 
 namespace tenlay::detail {
 
 template <class Operator>
-struct narrow_linear_layer {
-  using operator_type = Operator;
-  static constexpr int input_count = 1;
-
-  TENLAY_KEYED static std::size_t scratch_bytes(const Operator& made, const net::call& with) noexcept {
-    return made.scratch_bytes(with.input(), with.output(), with.threads());
-  }
-  TENLAY_KEYED static status run(const Operator& made, const net::call& with) noexcept {
-    return made.run(with.input(), with.output(), with.memory(), with.threads());
-  }
-
+struct narrow_linear_layer : scratch_layer<Operator> {
   any_const_view weights, bias;
   float_range clamp;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/pool2d_s8.hpp"
 #include "tenlay/ops/reduce_s8.hpp"
 

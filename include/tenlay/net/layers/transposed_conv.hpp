@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tenlay/net/layers/parts.hpp"
+#include "tenlay/net/layers/bases.hpp"
 #include "tenlay/ops/transposed_conv2d_s8.hpp"
 
 namespace tenlay::net {

@@ -79,7 +79,7 @@ constexpr result<shaped> planned_shape(const plan::node& node, Input input) noex
   }
   TENLAY_TRY(sizes.status());
   TENLAY_TRY(check_sizes(*sizes).about("output"));
-  if (size_of(type) == 0) return status(errc::invalid_argument, "unknown dtype code").got(static_cast<int>(type));
+  TENLAY_TRY(check_known_dtype(type));
   if (has_no_elements(*sizes)) return status(errc::shape_mismatch, "has no elements").about("output");
   if (bytes_of(*sizes, type) > most_planned_bytes)
     return status(errc::unsupported, "is larger than 2^40 bytes").about("output");

@@ -65,9 +65,7 @@ class streamer {
   }
 
  private:
-  constexpr std::int64_t aligned(std::int64_t bytes) const noexcept {
-    return (bytes + alignment_ - 1) / alignment_ * alignment_;
-  }
+  constexpr std::int64_t aligned(std::int64_t bytes) const noexcept { return round_up_wide(bytes, alignment_); }
 
   /// The bytes of the whole buffers that are live at any of these times.
   constexpr std::int64_t live(int first, int last) const noexcept { return born_by_[last] - dead_before_[first]; }
