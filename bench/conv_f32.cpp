@@ -1,17 +1,16 @@
 // Float convolution with a bias and a ReLU, beside oneDNN's and the CPU's FMA peak. Operations are counted as a plain
 // loop has them, so Winograd's method can pass the peak.
-#include <tenlay/interop/openmp.hpp>
 #include <tenlay/layout.hpp>
 #include <tenlay/ops/conv_f32.hpp>
 #include <tenlay/ops/copy.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <random>
 
 #include "bench/conv_shape.hpp"
 #include "bench/limits.hpp"
+#include "bench/operator_run.hpp"
 #include "bench/peers.hpp"
 #include "support/must.hpp"
 
@@ -62,14 +61,7 @@ class conv_problem : public bench::problem {
     params.winograd = contender != "direct";
     params.kept = contender == "bf16 weights" ? tenlay::dtype::bf16 : tenlay::dtype::f32;
     const auto bias = tenlay::make_view<tenlay::contiguous<1>>(bias_.values.data(), bias_.values.size());
-    const auto conv = std::make_shared<tenlay::conv2d_f32>(must(tenlay::conv2d_f32::create(w_, bias, params)));
-    if (contender == "2 threads" && pool_.concurrency() != 2) return {};
-    const tenlay::executor threads = contender == "2 threads" ? tenlay::executor(pool_) : tenlay::executor();
-    const auto memory = std::make_shared<bench::array<std::byte>>(conv->scratch_bytes(x_, y_, threads));
-    return {[=, x = x_, y = y_] {
-              must(conv->run(x, y, tenlay::scratch{memory->data(), memory->size()}, threads));
-            },
-            contender == "tenlay" ? std::string(conv->kernel_name()) : ""};
+    return bench::run_operator(contender, tenlay::conv2d_f32::create(w_, bias, params), x_, y_);
   }
 
   void clear_output() override { std::fill(output_.values.begin(), output_.values.end(), NAN); }
@@ -113,7 +105,6 @@ class conv_problem : public bench::problem {
   tenlay::conv2d_params params_;
   tensor input_, weights_, bias_, output_;
   tenlay::any_view x_, w_, y_;  // Of the contender that was prepared last.
-  tenlay::openmp_pool pool_{2};
 };
 
 }  // namespace

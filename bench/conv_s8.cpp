@@ -1,16 +1,15 @@
 // int8 convolution, beside oneDNN's, XNNPACK's and the CPU's exact multiply-add peak.
-#include <tenlay/interop/openmp.hpp>
 #include <tenlay/tenlay.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <memory>
 #include <random>
 
 #include "bench/conv_shape.hpp"
 #include "bench/harness.hpp"
 #include "bench/limits.hpp"
+#include "bench/operator_run.hpp"
 #include "bench/peers.hpp"
 #include "support/must.hpp"
 
@@ -101,17 +100,12 @@ class conv_problem : public bench::problem {
     const auto scaling =
         fixed_point ? tenlay::requantization::double_rounding(as_view(given.multipliers), as_view(given.shifts))
                     : tenlay::requantization::fp32(as_view(given.scales));
-    const auto conv = std::make_shared<tenlay::conv2d_s8>(
-        must(contender == "in place"
-                 ? tenlay::conv2d_s8::create_in_place(given.weights.at, as_view(given.bias), scaling, params_)
-                 : tenlay::conv2d_s8::create(given.weights.at, as_view(given.bias), scaling, params_)));
-    if (contender == "2 threads" && pool_.concurrency() != 2) return {};
-    const tenlay::executor threads = contender == "2 threads" ? tenlay::executor(pool_) : tenlay::executor();
-    const auto memory = std::make_shared<bench::array<std::byte>>(conv->scratch_bytes(x, y, threads));
-    return {[=] {
-              must(conv->run(x, y, tenlay::scratch{memory->data(), memory->size()}, threads));
-            },
-            contender == "tenlay" || contender == "uniform" ? std::string(conv->kernel_name()) : ""};
+    return bench::run_operator(
+        contender,
+        contender == "in place"
+            ? tenlay::conv2d_s8::create_in_place(given.weights.at, as_view(given.bias), scaling, params_)
+            : tenlay::conv2d_s8::create(given.weights.at, as_view(given.bias), scaling, params_),
+        x, y);
   }
 
   void clear_output() override { std::fill(output_.values.begin(), output_.values.end(), 0); }
@@ -163,7 +157,6 @@ class conv_problem : public bench::problem {
   tensor input_, planar_input_, output_;
   layer bell_, uniform_;
   index_t depth_;
-  tenlay::openmp_pool pool_{2};
   std::map<const layer*, std::vector<std::int32_t>> sums_;
   bench::array<std::int8_t> expected_;  // Of the contender that was prepared last.
 };

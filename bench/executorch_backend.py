@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import importlib
 import statistics
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,17 +9,14 @@ from typing import Any
 import torch
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from executorch.backends.xnnpack.quantizer.xnnpack_quantizer import XNNPACKQuantizer, get_symmetric_quantization_config
-from executorch.exir import ExecutorchBackendConfig, to_edge_transform_and_lower
-from executorch.exir.passes import MemoryPlanningPass
 from executorch.extension.pybindings import portable_lib
 from tenlay.executorch import TenlayPartitioner
 from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
 
 from examples.pytorch.photographs import CALIBRATION, PHOTOGRAPHS, SHIPPED, PretrainedModel
+from examples.support.executorch_programs import loaded, program_of
 from examples.support.stopwatch import cpu_name, median_seconds
-
-# The portable quantize and dequantize. Loaded before portable_lib, they leave XNNPACK with only its SSE2 kernels.
-importlib.import_module("executorch.kernels.quantized")
+from examples.support.tables import milliseconds, print_header, print_row, thread_count
 
 MODELS = {
     "mobilenet_v2": "timm/mobilenetv2_100.ra_in1k",
@@ -41,19 +37,6 @@ def quantized(module: torch.nn.Module, samples: Sequence[Any], varying: Any = No
     return convert_pt2e(prepared)
 
 
-def program_of(module: torch.nn.Module, x: torch.Tensor, backend: str) -> bytes:
-    """Inputs are not planned, so that no run begins with a copy."""
-    edge = to_edge_transform_and_lower(torch.export.export(module, (x,)), partitioner=[BACKENDS[backend]()])
-    planning = MemoryPlanningPass(alloc_graph_input=False)
-    return edge.to_executorch(ExecutorchBackendConfig(memory_planning_pass=planning)).buffer
-
-
-def loaded(program: bytes) -> Callable[[torch.Tensor], torch.Tensor]:
-    """A result is valid until the next call."""
-    module = portable_lib._load_for_executorch_from_buffer(program)
-    return lambda x: module.forward((x,), clone_outputs=False)[0]
-
-
 class Network:
     """One graph, with a program for each backend and layout."""
 
@@ -68,7 +51,7 @@ class Network:
         samples = [image.contiguous() for image in calibration.split(1)]
         self.graph = source.model if as_float else quantized(source.model, samples, is_per_channel=True)
         self.programs = {
-            (backend, layout): program_of(self.graph, self.image(0, layout), backend)
+            (backend, layout): program_of(self.graph, self.image(0, layout), BACKENDS[backend]())
             for backend in BACKENDS
             for layout in layouts
         }
@@ -97,16 +80,15 @@ class Network:
 
 
 def print_times(networks: list[Network], threads: int, passes: int) -> None:
-    print(f"\n| {threads} thread{'s' * (threads > 1)} | tenlay | XNNPACK | tenlay, channels-last |", end=" ")
-    print("XNNPACK, channels-last | vs XNNPACK |\n|---|" + "---:|" * 5)
+    print_header(thread_count(threads), *BACKENDS, *(f"{each}, channels-last" for each in BACKENDS), "vs XNNPACK")
     ratios = []
     for network in networks:
         seconds = network.seconds(threads, passes)
         ours, theirs = (min(seconds[backend, layout] for layout in LAYOUTS) for backend in BACKENDS)
         ratios.append(theirs / ours)
-        cells = [f"{1e3 * seconds[backend, layout]:#.3g}".rstrip(".") for layout in LAYOUTS for backend in BACKENDS]
-        print(f"| {network.name} | {' | '.join(cells)} | {ratios[-1]:.2f} |", flush=True)
-    print(f"| geometric mean | | | | | {statistics.geometric_mean(ratios):.2f} |")
+        cells = [milliseconds(seconds[backend, layout]) for layout in LAYOUTS for backend in BACKENDS]
+        print_row(network.name, *cells, f"{ratios[-1]:.2f}")
+    print_row("geometric mean", *[""] * 4, f"{statistics.geometric_mean(ratios):.2f}")
 
 
 def main() -> None:
@@ -121,9 +103,9 @@ def main() -> None:
     print(f"Milliseconds on {cpu_name()}. A ratio is between each backend's faster layout.")
     for threads in (1, 2):
         print_times(networks, threads, given.passes)
-    print("\n| error | tenlay | XNNPACK |\n|---|---:|---:|")
+    print_header("error", *BACKENDS)
     for network in networks:
-        print(f"| {network.name} | {' | '.join(f'{error:.3g}' for error in network.errors().values())} |")
+        print_row(network.name, *(f"{error:.3g}" for error in network.errors().values()))
 
 
 if __name__ == "__main__":

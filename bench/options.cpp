@@ -3,8 +3,8 @@
 #include <benchmark/benchmark.h>
 
 #include "support/command_line.hpp"
+#include "support/isa_limit.hpp"
 #include "support/text.hpp"
-#include "support/tier_named.hpp"
 
 namespace bench {
 namespace {
@@ -34,8 +34,7 @@ std::optional<options> parse_options(const std::string& family_name, const std::
   support::command_line line(program, "Times tenlay, its peers and the physical limit on each row of a table.",
                              "Google Benchmark's flags also apply:");
   line.optional("TABLE", "Shapes to time, with the columns of bench/workloads/" + family_name + ".tsv", given.table);
-  line.option("--isa", "TIER", "Cap tenlay and its peers at one of:" + support::tier_names(),
-              [](value name) { tenlay::set_isa_limit(support::tier_named(support::lower_case(name))); });
+  line.option("--isa", "TIER", "Cap tenlay and its peers at one of:" + support::tier_names(), support::limit_isa_to);
   line.count("--passes", "How many times each contender takes its turn (15)", 1000, given.passes);
   line.option("--benchmark_out", "FILE", "Also write every run there", [&](value path) { given.results = path; });
   line.option("--benchmark_out_format", "FORMAT", "json, console or csv (json)",

@@ -1,12 +1,10 @@
 // What the benchmarks of floating-point matrix products share.
 #pragma once
 
-#include <tenlay/interop/openmp.hpp>
 #include <tenlay/tenlay.hpp>
 
-#include <memory>
-
 #include "bench/harness.hpp"
+#include "bench/operator_run.hpp"
 #include "support/must.hpp"
 
 namespace bench {
@@ -45,17 +43,9 @@ class product_problem : public problem {
   template <class Create>
   prepared run_layers(const std::string& contender, std::size_t bytes, const tenlay::any_const_view& x,
                       const Create& create) {
-    const auto layers = std::make_shared<std::vector<decltype(support::must(create()))>>(copies_for(contender, bytes));
-    if (layers->empty() || (contender == "2 threads" && pool_.concurrency() != 2)) return {};
-    for (auto& layer : *layers) layer = support::must(create());
-    const tenlay::executor threads = contender == "2 threads" ? tenlay::executor(pool_) : tenlay::executor();
-    const tenlay::any_view y = c_.at;
-    const auto memory = std::make_shared<array<std::byte>>(layers->front().scratch_bytes(x, y, threads));
-    return {[=, next = layers->begin()]() mutable {
-              support::must(next->run(x, y, tenlay::scratch{memory->data(), memory->size()}, threads));
-              if (++next == layers->end()) next = layers->begin();
-            },
-            contender == "tenlay" ? std::string(layers->front().kernel_name()) : ""};
+    std::vector<decltype(support::must(create()))> layers(copies_for(contender, bytes));
+    for (auto& layer : layers) layer = support::must(create());
+    return run_in_turn(contender, std::move(layers), x, c_.at);
   }
 
   prepared run_packed_bf16(const std::string& contender);
@@ -68,9 +58,6 @@ class product_problem : public problem {
   matrix<tenlay::bf16> a_, b_;
   matrix<float> c_;
   // NOLINTEND(misc-non-private-member-variables-in-classes)
-
- private:
-  tenlay::openmp_pool pool_{2};
 };
 
 }  // namespace bench

@@ -7,26 +7,17 @@
 
 #include "support/command_line.hpp"
 #include "support/must.hpp"
+#include "support/text.hpp"
 
 using namespace tenlay;
 using support::must;
+using support::printable;
 
 namespace {
 
-/// A name from the file cannot start a line of its own, or steer the terminal.
-std::string printable(std::string text) {
-  for (char& letter : text) letter = static_cast<unsigned char>(letter) < 0x20 || letter == 0x7F ? '?' : letter;
-  return text;
-}
-
-std::string spelled(std::int64_t number) { return std::to_string(number); }
-std::string spelled(const std::string& name) { return printable(name); }
-
 template <class List>
 std::string joined(const List& values) {
-  std::string text;
-  for (const auto& value : values) text += spelled(value) + ",";
-  return text.substr(0, text.size() - 1);
+  return printable(support::joined(values, ","));
 }
 
 std::string tensor_text(dtype type, const dims& sizes, const std::string& order) {

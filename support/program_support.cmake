@@ -12,7 +12,7 @@ target_compile_options(program_support PRIVATE -O0)
 add_library(program_threads INTERFACE)
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)
-  # By its flag and not by its path, since simdutf's folder may have a runtime too, which is then the one that loads.
+  # By its flag and not by its path, so that a program shares the runtime that oneDNN or simdutf's folder brings.
   target_compile_options(program_threads INTERFACE ${OpenMP_CXX_FLAGS})
   target_link_options(program_threads INTERFACE ${OpenMP_CXX_FLAGS})
 endif()

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <functional>
 
 namespace support {
 
@@ -16,15 +18,14 @@ double microseconds(Body body) {
 /// The shortest time of `step` in seconds, over at least three runs and about 50 ms.
 template <class Step>
 double best_seconds(Step step) {
-  using clock = std::chrono::steady_clock;
-  const clock::time_point deadline = clock::now() + std::chrono::milliseconds(50);
-  clock::duration best = clock::duration::max();
-  for (int runs = 0; runs < 3 || clock::now() < deadline; ++runs) {
-    const clock::time_point start = clock::now();
-    step();
-    best = std::min(best, clock::now() - start);
+  double best = HUGE_VAL;
+  double spent = 0;
+  for (int runs = 0; runs < 3 || spent < 50'000; ++runs) {
+    const double time = microseconds(std::ref(step));
+    best = std::min(best, time);
+    spent += time;
   }
-  return std::chrono::duration<double>(best).count();
+  return best / 1e6;
 }
 
 }  // namespace support

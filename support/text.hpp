@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "support/must.hpp"
@@ -45,6 +47,22 @@ inline std::string replaced(std::string_view text, std::string_view part, std::s
   for (std::size_t at = 0; (at = text.find(part)) != std::string_view::npos; text.remove_prefix(at + part.size()))
     changed.append(text.substr(0, at)).append(replacement);
   return changed.append(text);
+}
+
+/// Of texts, or of whole numbers.
+template <class List>
+std::string joined(const List& parts, std::string_view separator = ", ") {
+  std::string text;
+  std::string_view before;
+  for (const auto& part : parts) {
+    text += std::exchange(before, separator);
+    if constexpr (std::is_integral_v<std::decay_t<decltype(part)>>) {
+      text += std::to_string(part);
+    } else {
+      text += part;
+    }
+  }
+  return text;
 }
 
 using tenlay::detail::parse_integer;

@@ -5,6 +5,8 @@
 
 #include <string>
 
+#include "support/text.hpp"
+
 namespace support {
 
 struct ways_round {
@@ -23,23 +25,16 @@ struct ways_round {
     for (const ethos_u55::rules set : {ethos_u55::rules::vela, ethos_u55::rules::executorch_1_5}) {
       const merge_plan merged = ethos_u55::plan_merge(sizes, axes, input.type, set);
       if (merge.empty() && merged.answer.accepted() && takes(merged.sizes, merged.permutation))
-        merge = "view as " + listed(merged.sizes) + " and permute by " + listed(merged.permutation);
+        merge = "view as " + joined(merged.sizes, ",") + " and permute by " + joined(merged.permutation, ",");
       const split_plan pieces = ethos_u55::plan_split(sizes, axes, input.type, set);
       if (split.empty() && pieces.answer.accepted() && takes(pieces.piece_sizes, axes)) {
         split = std::to_string(pieces.piece_count()) + " pieces of at most " +
-                listed(detail::gathered(pieces.piece_sizes, detail::inverted(stored)));
+                joined(detail::gathered(pieces.piece_sizes, detail::inverted(stored)), ",");
       }
     }
   }
 
   std::string merge, split;
-
- private:
-  static std::string listed(const tenlay::dims& numbers) {
-    std::string text;
-    for (const std::int64_t number : numbers) text += (text.empty() ? "" : ",") + std::to_string(number);
-    return text;
-  }
 };
 
 }  // namespace support

@@ -7,8 +7,8 @@
 
 #include "bench/conv_shape.hpp"
 #include "bench/counts/counter.hpp"
+#include "support/isa_limit.hpp"
 #include "support/text.hpp"
-#include "support/tier_named.hpp"
 
 namespace {
 
@@ -77,7 +77,7 @@ int main(int argc, char** argv) {
   return support::report_errors("count", [&] {
     if (argc != 4) throw std::runtime_error("usage: count conv_s8|gemm_bf16|linear_8da4w TABLE.tsv TIER");
     const std::string family = argv[1];
-    tenlay::set_isa_limit(support::tier_named(argv[3]));
+    support::limit_isa_to(argv[3]);
     if (!tenlay::cpu_has(tenlay::isa_limit())) throw std::runtime_error("this CPU lacks that tier");
     for (const bench::workload& row : bench::parse_workloads(support::read_bytes(argv[2]), argv[2])) {
       family == "conv_s8" ? count_conv(row) : count_product(row, family == "linear_8da4w");

@@ -2,7 +2,7 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/models.cmake)
 tenlay_require(reproc)
 
 set(untimed board_report.cpp emulation.cpp finding.cpp highlights.cpp host.cpp layout_lab.cpp page.cpp report.cpp
-  verdicts.cpp)
+  report_text.cpp verdicts.cpp)
 add_executable(layout_lab $<TARGET_OBJECTS:lab_runs> timing.cpp ${untimed})
 target_link_libraries(layout_lab PRIVATE lab_runs lab_models reproc)
 set_source_files_properties(${untimed} PROPERTIES COMPILE_OPTIONS -O0)

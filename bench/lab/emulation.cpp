@@ -1,4 +1,5 @@
 #include "bench/lab/emulation.hpp"
+#include "bench/lab/agreement.hpp"
 
 #include <tenlay/core/detail/read.hpp>
 

@@ -7,7 +7,10 @@
 #include <filesystem>
 #include <map>
 
+#include "bench/lab/agreement.hpp"
+#include "bench/lab/embed/board_plan.hpp"
 #include "bench/lab/embed/header.hpp"
+#include "bench/lab/model_file.hpp"
 #include "bench/lab/network_file.hpp"
 #include "bench/lab/options.hpp"
 #include "bench/lab/report.hpp"

@@ -5,12 +5,24 @@
 #include <tenlay/plan.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace lab {
 
 namespace plan = tenlay::plan;
 using tenlay::dims;
 using tenlay::detail::saturating_count;
+
+namespace {
+
+/// O,I,H,W, or O,I,K for a 1-D convolution, or out,in.
+dims weight_sizes(const plan::node& node, const dims& input) {
+  if (node.kind == plan::op::linear) return {node.channels, input[input.size() - 1]};
+  const dims sizes{node.channels, input[1] / node.conv.groups, node.kernel.height, node.kernel.width};
+  return input.size() == 3 && node.kernel.height == 1 ? dims{sizes[0], sizes[1], sizes[3]} : sizes;
+}
+
+}  // namespace
 
 void check_limits(const model& subject) {
   constexpr std::int64_t most_weights = std::int64_t{1} << 30;
@@ -49,12 +61,6 @@ void check_arena(const model& subject, std::int64_t bytes) {
   if (bytes > std::int64_t{1} << 31)
     throw std::runtime_error(subject.source + ": needs " + std::to_string(bytes) +
                              " bytes of arena, and the lab takes at most 2 GiB");
-}
-
-dims weight_sizes(const plan::node& node, const dims& input) {
-  if (node.kind == plan::op::linear) return {node.channels, input[input.size() - 1]};
-  const dims sizes{node.channels, input[1] / node.conv.groups, node.kernel.height, node.kernel.width};
-  return input.size() == 3 && node.kernel.height == 1 ? dims{sizes[0], sizes[1], sizes[3]} : sizes;
 }
 
 }  // namespace lab

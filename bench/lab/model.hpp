@@ -1,15 +1,12 @@
-// A network with its weights and its inputs, from a file of either format.
+// A network with its weights and its inputs.
 #pragma once
 
+#include <tenlay/layout/any_tensor.hpp>
 #include <tenlay/net/network.hpp>
 #include <tenlay/plan/outline.hpp>
 
 #include <string>
 #include <vector>
-
-#include "bench/lab/options.hpp"
-#include "bench/lab/values.hpp"
-#include "support/input_files.hpp"
 
 namespace lab {
 
@@ -39,12 +36,5 @@ struct model {
   /// Throws a failure of the library's, with the node that it names.
   void must(const tenlay::status& outcome) const;
 };
-
-/// One with no inputs yet.
-model read_model(const options& given, value_source& values, support::input_files& files);
-void add_inputs(model& subject, const options& given, value_source& values, support::input_files& files);
-
-/// Both of those. @param files Gets each file that is read.
-model load_model(const options& given, support::input_files& files);
 
 }  // namespace lab

@@ -7,8 +7,8 @@ add_library(lab_runs OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/trial.cpp
 target_link_libraries(lab_runs PUBLIC tenlay_develop program_threads)
 
 # These are not timed, and optimizing them would only delay the demo.
-set(sources built_in.cpp layers.cpp limits.cpp model.cpp network_file.cpp options.cpp placement.cpp
-  embed/convolutions.cpp embed/header.cpp embed/source_text.cpp)
+set(sources agreement.cpp built_in.cpp layers.cpp limits.cpp model.cpp model_file.cpp network_file.cpp options.cpp
+  placement.cpp embed/board_plan.cpp embed/convolutions.cpp embed/header.cpp embed/source_text.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(lab_models STATIC EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(lab_models PUBLIC tenlay::kernels program_support)

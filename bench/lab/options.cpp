@@ -2,8 +2,8 @@
 
 #include <tenlay/delegate/targets.hpp>
 
+#include "support/isa_limit.hpp"
 #include "support/text.hpp"
-#include "support/tier_named.hpp"
 
 namespace lab {
 
@@ -62,8 +62,7 @@ std::optional<options> parse_options(const std::vector<std::string>& words) {
   line.bytes("--ram", "With --core: exit with 2 unless the arena and the stack fit in this", given.ram);
   line.bytes("--flash", "With --core: exit with 2 unless the code and the constants fit in this", given.flash);
   line.count("--threads", "Threads to run on (1)", 256, given.threads);
-  line.option("--isa", "TIER", "Cap the instruction set at one of:" + support::tier_names(),
-              [](value name) { tenlay::set_isa_limit(support::tier_named(support::lower_case(name))); });
+  line.option("--isa", "TIER", "Cap the instruction set at one of:" + support::tier_names(), support::limit_isa_to);
   line.count("--runs", "Timed runs of each strategy (about two seconds' worth)", 1'000'000, given.runs);
   line.flag("--print", "Print a built-in network as a file to start from", [&] { given.print = true; });
   if (!line.parse(words)) return std::nullopt;

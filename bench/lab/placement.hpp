@@ -34,8 +34,4 @@ class placement {
 
 tenlay::scratch as_arena(tenlay::any_tensor& memory);
 
-/// Throws unless a strategy's outputs are those of the first one. If there are none yet, they become those.
-void check_agreement(std::vector<tenlay::any_tensor>& first, std::vector<tenlay::any_tensor> outputs,
-                     const placement& placed);
-
 }  // namespace lab

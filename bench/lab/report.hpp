@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/lab/emulation.hpp"
+#include "bench/lab/options.hpp"
 #include "bench/lab/timing.hpp"
 #include "bench/lab/verdicts.hpp"
 

@@ -20,6 +20,7 @@ from examples.language_model.convert import convert
 from examples.language_model.generate import PROGRAM
 from examples.pytorch.language_model import TEXT, read_text, tokens_of
 from examples.support.stopwatch import cpu_name, let_threads_rest
+from examples.support.tables import print_header, print_row
 
 Speeds = tuple[float, float]
 CACHES = {
@@ -67,10 +68,8 @@ def best_speeds(contenders: dict[str, Callable[[], Speeds]], passes: int) -> dic
 
 
 def print_speeds(model: Path, prompt: numpy.ndarray, generated: int, passes: int) -> None:
-    print(
-        "\n| threads | prefill | llama.cpp | prefill ratio | decode | llama.cpp | decode ratio | read limit | share |"
-    )
-    print("|" + "---:|" * 9)
+    phases = [each for phase in ("prefill", "decode") for each in (phase, "llama.cpp", f"{phase} ratio")]
+    print_header("threads", *phases, "read limit", "share", texts=0)
     for threads in (1, 2):
         contenders: dict[str, Callable[[], Speeds]] = {
             "tenlay": functools.partial(tenlay_speeds, model, prompt, generated, threads),
@@ -80,16 +79,17 @@ def print_speeds(model: Path, prompt: numpy.ndarray, generated: int, passes: int
         }
         best = best_speeds(contenders, passes)
         ours, theirs, limit = best["tenlay"], numpy.maximum(best["flash"], best["plain"]), best["read"][1]
-        cells = [f"{own:.4g} | {peer:.4g} | {own / peer:.2f}" for own, peer in zip(ours, theirs, strict=True)]
-        print(f"| {threads} | {' | '.join(cells)} | {limit:.4g} | {ours[1] / limit:.0%} |", flush=True)
+        pairs = zip(ours, theirs, strict=True)
+        cells = [cell for own, peer in pairs for cell in (f"{own:.4g}", f"{peer:.4g}", f"{own / peer:.2f}")]
+        print_row(threads, *cells, f"{limit:.4g}", f"{ours[1] / limit:.0%}")
 
 
 def print_caches(model: Path, prompt: numpy.ndarray, generated: int, passes: int) -> None:
     run = functools.partial(tenlay_speeds, model, prompt, generated, 1)
     best = best_speeds({name: functools.partial(run, *words) for name, words in {"f16": [], **CACHES}.items()}, passes)
-    print(f"\n| cache, with a prompt of {len(prompt)} | prefill | decode |\n|---|---:|---:|")
+    print_header(f"cache, with a prompt of {len(prompt)}", "prefill", "decode")
     for name, (prefill, decode) in best.items():
-        print(f"| {name} | {prefill:.4g} | {decode:.4g} |")
+        print_row(name, f"{prefill:.4g}", f"{decode:.4g}")
 
 
 def perplexity(logits: numpy.ndarray, ids: numpy.ndarray) -> float:
@@ -99,12 +99,12 @@ def perplexity(logits: numpy.ndarray, ids: numpy.ndarray) -> float:
 
 
 def print_perplexities(files: dict[str, Path], ids: numpy.ndarray) -> None:
-    print(f"\n| perplexity over {len(ids)} tokens | MB | in tenlay | in llama.cpp |\n|---|---:|---:|---:|")
+    print_header(f"perplexity over {len(ids)} tokens", "MB", "in tenlay", "in llama.cpp")
     for name, model in files.items():
         run_tenlay(model, ids, "--logits", logits := model.with_suffix(".logits.npy"))
         with contextlib.closing(llama.Model(model, 2, len(ids))) as peer:
             ours, theirs = perplexity(numpy.load(logits), ids), perplexity(peer.append(ids, len(ids)), ids)
-        print(f"| {name} | {model.stat().st_size / 1e6:.1f} | {ours:.2f} | {theirs:.2f} |", flush=True)
+        print_row(name, f"{model.stat().st_size / 1e6:.1f}", f"{ours:.2f}", f"{theirs:.2f}")
 
 
 def files_of(name: str, folder: Path) -> dict[str, Path]:

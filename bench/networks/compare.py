@@ -13,6 +13,7 @@ import tenlay
 from bench.networks.onnx_graph import Unsupported, has_float_weights
 from bench.networks.runtimes import PEERS, Tensors, in_tenlay, reference_outputs
 from examples.support.stopwatch import cpu_name, let_threads_rest, time_turn
+from examples.support.tables import milliseconds, print_header, print_row, thread_count
 
 BUILT = Path(__file__).resolve().parents[2] / "build/networks"
 RESNETS = {name: f"timm/{name}.a1_in1k" for name in ("resnet18", "resnet34", "resnet50")}
@@ -62,7 +63,7 @@ class Row:
     def cell(self, runtime: str, threads: int) -> str:
         if (runtime, threads) not in self.seconds:
             return "-"
-        return f"{1e3 * self.seconds[runtime, threads]:#.3g}".rstrip(".") + ("!" if self.differs(runtime) else "")
+        return milliseconds(self.seconds[runtime, threads]) + ("!" if self.differs(runtime) else "")
 
 
 def folder_of(model: str) -> Path:
@@ -84,9 +85,9 @@ def relative_error(found: Tensors, wanted: Tensors, is_float: bool) -> float:
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    print("", f"| {' | '.join(headings)} |", "|---" + "|---:" * (len(headings) - 1) + "|", sep="\n")
-    for name, *cells in rows:
-        print("|", " | ".join([name.replace("|", r"\|"), *cells]), "|")
+    print_header(*headings)
+    for row in rows:
+        print_row(*row)
 
 
 def print_results(rows: list[Row]) -> None:
@@ -101,7 +102,7 @@ def print_results(rows: list[Row]) -> None:
         for column in ratios.values():
             for line, ratio in zip(lines, [*column, statistics.geometric_mean(column)], strict=True):
                 line.append(f"{ratio:.2f}")
-        print_table([f"{threads} thread{'s' * (threads > 1)}", *runtimes, *ratios], lines)
+        print_table([thread_count(threads), *runtimes, *ratios], lines)
     errors = [[f"{row.errors[each]:.2g}" if each in row.errors else "-" for each in runtimes] for row in rows]
     print_table(["error", *runtimes], [[row.name, *cells] for row, cells in zip(rows, errors, strict=True)])
 

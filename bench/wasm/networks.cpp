@@ -4,13 +4,13 @@
 #include <tenlay/io/tflite.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <vector>
 
 #include "support/must.hpp"
+#include "support/stopwatch.hpp"
 
 namespace {
 
@@ -29,9 +29,7 @@ class contender {
   double run(const tenlay::any_const_view& input) {
     must(tenlay::set_isa_limit(limit_));
     must(tenlay::copy(input, must(planned_.input(0, memory()))));
-    const auto start = std::chrono::steady_clock::now();
-    must(runner_.run(planned_, memory()));
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return support::microseconds([&] { must(runner_.run(planned_, memory())); }) / 1000;
   }
   tenlay::any_const_view output() { return must(planned_.output(0, memory())); }
 

@@ -1,7 +1,9 @@
 // A build step: writes models, with their plans, as a header of constants for firmware.
 #include <tenlay/io/detail/file.hpp>
 
+#include "bench/lab/embed/board_plan.hpp"
 #include "bench/lab/embed/header.hpp"
+#include "bench/lab/model_file.hpp"
 #include "bench/lab/trial.hpp"
 #include "examples/support/model_folder.hpp"
 #include "support/command_line.hpp"

@@ -2,24 +2,19 @@
 
 import argparse
 import functools
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 import torch.ao.quantization.fx._decomposed  # noqa: F401 - declares quantize and dequantize.
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
-from executorch.exir import ExecutorchBackendConfig, to_edge_transform_and_lower
-from executorch.exir.passes import MemoryPlanningPass
 from executorch.extension.pybindings import portable_lib
 from torch import nn
 
 from examples.executorch import operators
+from examples.support.executorch_programs import loaded, program_of
 from examples.support.stopwatch import cpu_name, median_seconds
-
-# The portable quantize and dequantize. Loaded before portable_lib, they leave XNNPACK with only its SSE2 kernels.
-importlib.import_module("executorch.kernels.quantized")
+from examples.support.tables import print_header, print_row
 
 
 @dataclass(frozen=True)
@@ -93,27 +88,11 @@ LAYERS: dict[str, Callable[[], Layer]] = {
 }
 
 
-def export(module: nn.Module, x: torch.Tensor, delegated: bool = False, **options: Any) -> bytes:
-    """Inputs are not planned, so that no run begins with a copy."""
-    partitioners = [XnnpackPartitioner(enable_bf16=True)] if delegated else []
-    edge = to_edge_transform_and_lower(torch.export.export(module, (x,), **options), partitioner=partitioners)
-    if delegated and "executorch_call_delegate" not in edge.exported_program().graph_module.code:
-        raise RuntimeError("XNNPACK took no part of the layer")
-    planning = MemoryPlanningPass(alloc_graph_input=False)
-    return edge.to_executorch(ExecutorchBackendConfig(memory_planning_pass=planning)).buffer
-
-
-def load(program: bytes) -> Callable[[torch.Tensor], torch.Tensor]:
-    """A result is valid until the next call."""
-    module = portable_lib._load_for_executorch_from_buffer(program)
-    return lambda x: module.forward((x,), clone_outputs=False)[0]
-
-
 def programs_of(layer: Layer) -> dict[str, bytes]:
     return {
-        "tenlay": export(layer.ours, layer.x),
-        "portable": export(layer.plain, layer.x),
-        "XNNPACK": export(layer.plain, layer.x, delegated=True),
+        "tenlay": program_of(layer.ours, layer.x),
+        "portable": program_of(layer.plain, layer.x),
+        "XNNPACK": program_of(layer.plain, layer.x, XnnpackPartitioner(enable_bf16=True)),
     }
 
 
@@ -127,17 +106,17 @@ def main() -> None:
     portable_lib._unsafe_reset_threadpool(arguments.threads)
     torch.manual_seed(0)
 
-    print(f"Microseconds on {cpu_name()}, and the largest difference from tenlay's result\n")
-    print("| layer | tenlay | portable | XNNPACK | vs portable | vs XNNPACK | portable differs | XNNPACK differs |")
-    print("|---|" + "---:|" * 7)
+    print(f"Microseconds on {cpu_name()}, and the largest difference from tenlay's result")
+    peers = ("portable", "XNNPACK")
+    print_header("layer", "tenlay", *peers, *(f"vs {peer}" for peer in peers), *(f"{peer} differs" for peer in peers))
     for name, make in LAYERS.items():
         layer = make()
-        runs = {way: functools.partial(load(program), layer.x) for way, program in programs_of(layer).items()}
+        runs = {way: functools.partial(loaded(program), layer.x) for way, program in programs_of(layer).items()}
         results = [run().float() for run in runs.values()]
         ours, *theirs = median_seconds(runs, arguments.passes).values()
         cells = [f"{1e6 * seconds:.0f}" for seconds in (ours, *theirs)] + [f"{t / ours:.2f}" for t in theirs]
         cells += [f"{(result - results[0]).abs().max():.2g}" for result in results[1:]]
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        print_row(name, *cells)
 
 
 if __name__ == "__main__":

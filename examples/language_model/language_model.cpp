@@ -13,11 +13,11 @@
 
 #include "support/command_line.hpp"
 #include "support/input_files.hpp"
+#include "support/isa_limit.hpp"
 #include "support/mapped_file.hpp"
 #include "support/must.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
-#include "support/tier_named.hpp"
 
 using namespace tenlay;
 using support::must;
@@ -345,8 +345,7 @@ std::optional<request> parse_request(const std::vector<std::string>& words) {
   line.flag("--tokens-first", "Keeps a token's heads together in the cache, and not a head's tokens", [&] {
     given.cache_order = {0, 2, 1, 3};
   });
-  line.option("--isa", "TIER", "Uses no kernel above this",
-              [](const std::string& name) { set_isa_limit(support::tier_named(name)); });
+  line.option("--isa", "TIER", "Uses no kernel above this", support::limit_isa_to);
   if (!line.parse(words)) return std::nullopt;
   if (given.tokens.empty()) throw std::runtime_error("--tokens is required");
   return given;

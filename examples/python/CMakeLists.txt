@@ -1,9 +1,6 @@
 # The Python package. Its prefix is the package's own folder, so the headers and the CMake package lie in it.
 # The programs are part of its one module, and use Python's library in place of CLI11, simdutf and reproc.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind CONFIG REQUIRED)
+include(${PROJECT_SOURCE_DIR}/.cmake/nanobind.cmake)
 find_package(Threads REQUIRED)
 find_package(OpenMP)
 

@@ -17,6 +17,7 @@ from torch.utils.dlpack import to_dlpack
 from transformers.pytorch_utils import Conv1D
 
 from examples.support.stopwatch import cpu_name, median_seconds
+from examples.support.tables import print_header, print_row
 
 GROUP = 32
 TEXT = Path(__file__).with_name("paragraphs.txt")
@@ -141,13 +142,15 @@ def main() -> None:
 
     qualities = qualities_of(models, tokens)
     speeds = speeds_of(models, tokens[:, : arguments.prompt], arguments.passes)
-    print(f"{arguments.model}: {tokens.numel()} tokens. Tokens/s on {arguments.threads} thread(s) of {cpu_name()}\n")
-    print("| | finite | top token as fp32 | perplexity | prefill | decode | prefill vs bf16 | decode vs bf16 |")
-    print("|---|---|" + "---:|" * 6)
+    print(f"{arguments.model}: {tokens.numel()} tokens. Tokens/s on {arguments.threads} thread(s) of {cpu_name()}")
+    phases = ("prefill", "decode")
+    print_header(
+        "", "finite", "top token as fp32", "perplexity", *phases, *(f"{each} vs bf16" for each in phases), texts=2
+    )
     for name, quality in qualities.items():
-        scores = f"{'yes' if quality.finite else 'no'} | {quality.agreement:.1%} | {quality.perplexity:.2f}"
-        ratios = " | ".join(f"{own / peer:.2f}" for own, peer in zip(speeds[name], speeds["PyTorch bf16"], strict=True))
-        print(f"| {name} | {scores} | {speeds[name][0]:.0f} | {speeds[name][1]:.1f} | {ratios} |")
+        scores = ("yes" if quality.finite else "no", f"{quality.agreement:.1%}", f"{quality.perplexity:.2f}")
+        ratios = (f"{own / peer:.2f}" for own, peer in zip(speeds[name], speeds["PyTorch bf16"], strict=True))
+        print_row(name, *scores, f"{speeds[name][0]:.0f}", f"{speeds[name][1]:.1f}", *ratios)
 
 
 if __name__ == "__main__":

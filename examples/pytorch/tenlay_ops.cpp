@@ -12,8 +12,8 @@
 #include <optional>
 
 #include "examples/pytorch/classifier.hpp"
+#include "support/isa_limit.hpp"
 #include "support/must.hpp"
-#include "support/tier_named.hpp"
 
 namespace {
 
@@ -105,7 +105,7 @@ void bind_network(nb::module_& module) {
 }  // namespace
 
 NB_MODULE(tenlay_ops, module) {  // NOLINT(performance-unnecessary-value-param): the macro's own parameter.
-  module.def("set_isa_limit", [](const std::string& name) { tenlay::set_isa_limit(support::tier_named(name)); });
+  module.def("set_isa_limit", support::limit_isa_to);
   module.def("quantize_to_int8", [](tensor source, tensor values, tensor scales) {
     must(tenlay::quantize_weights_int8(view_of(source), view_of(values), view_of(scales), tenlay::openmp_pool()));
   });

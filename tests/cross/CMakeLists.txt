@@ -9,6 +9,7 @@ set(operators add_s8 attention bands binary_s8 conv2d_s8 conv2d_s8_constants con
   token_ops)
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL arm) # A Cortex-M has too little memory for these, and no files.
   list(APPEND operators dynamic_linear gemm packed_weights scratch)
+  add_compile_definitions(TENLAY_VECTORS="${TENLAY_VECTORS}")
   if(EXISTS ${TENLAY_VECTORS})
     list(APPEND operators int8_vectors)
     list(APPEND sources net/published_test.cpp)
@@ -28,9 +29,6 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Without a fixed target the tables keep every row, so one CPU also runs the kernels below its own.
 target_compile_definitions(cross_tests PRIVATE TENLAY_FIXED_TARGET=0)
-if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL arm)
-  target_compile_definitions(cross_tests PRIVATE TENLAY_VECTORS="${TENLAY_VECTORS}")
-endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(cross_tests PRIVATE ../support/fenced.cpp)
   target_link_options(cross_tests PRIVATE -static)

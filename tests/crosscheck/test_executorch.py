@@ -11,6 +11,7 @@ from executorch.extension.pybindings import portable_lib
 from torch import nn
 
 from examples.executorch import compare, operators
+from examples.support.executorch_programs import loaded, program_of
 
 SMALL_LAYERS = {
     "to channels-last": (lambda: compare.copy(3, 17, True), 0, 0),
@@ -32,7 +33,7 @@ def test_results_match_the_portable_kernels_and_xnnpack(name):
     make, *tolerances = SMALL_LAYERS[name]
     torch.manual_seed(0)
     layer = make()
-    ours, *theirs = (compare.load(program)(layer.x).clone() for program in compare.programs_of(layer).values())
+    ours, *theirs = (loaded(program)(layer.x).clone() for program in compare.programs_of(layer).values())
     assert ours.unique().numel() > 100
     for result, tolerance in zip(theirs, tolerances, strict=True):
         torch.testing.assert_close(ours, result, rtol=0, atol=tolerance, check_stride=True)
@@ -52,7 +53,7 @@ def test_one_program_chains_all_three_with_dynamic_sizes():
             return self.to_pixels(self.linear(self.to_planes(self.conv(x)).bfloat16()))
 
     ours = Chain(conv.ours, operators.ToDimOrder([0, 1, 2, 3]), linear.ours, operators.ToDimOrder([0, 2, 3, 1]))
-    run = compare.load(compare.export(ours, conv.x, dynamic_shapes=({2: torch.export.Dim("height", min=3, max=12)},)))
+    run = loaded(program_of(ours, conv.x, dynamic_shapes=({2: torch.export.Dim("height", min=3, max=12)},)))
     for height in (12, 5):
         x = conv.x[:, :, :height].contiguous(memory_format=torch.channels_last)
         result = run(x)
@@ -63,7 +64,7 @@ def test_one_program_chains_all_three_with_dynamic_sizes():
 def test_layers_of_one_shape_keep_their_own_weights():
     for _ in range(2):
         layer = compare.linear(2, 8, 8)
-        torch.testing.assert_close(compare.load(compare.export(layer.ours, layer.x))(layer.x), layer.plain(layer.x))
+        torch.testing.assert_close(loaded(program_of(layer.ours, layer.x))(layer.x), layer.plain(layer.x))
 
 
 @pytest.mark.parametrize("name", ["dense", "depthwise", "linear"])
@@ -105,7 +106,7 @@ def test_a_program_runs_the_weights_file_that_it_is_given(name, tmp_path):
 
 def test_a_refusal_fails_the_run_and_is_logged(capfd):
     layer = compare.linear(2, 8, 8)
-    run = compare.load(compare.export(layer.ours, layer.x.float()))
+    run = loaded(program_of(layer.ours, layer.x.float()))
     with pytest.raises(RuntimeError, match="0x13"):
         run(layer.x.float())
     assert "tenlay: input: wrong dtype (expected bf16, got f32)" in capfd.readouterr().err

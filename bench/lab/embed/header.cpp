@@ -3,10 +3,10 @@
 #include <tenlay/net/layers.hpp>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "bench/lab/embed/convolutions.hpp"
-#include "bench/lab/limits.hpp"
 #include "bench/lab/values.hpp"
 #include "support/must.hpp"
 #include "support/text.hpp"
@@ -40,12 +40,6 @@ std::string element_type(tenlay::dtype type) {
   if (name[0] != 'i' && name[0] != 'u')
     throw std::runtime_error("an input or an output of " + name + " cannot be embedded");
   return (name[0] == 'u' ? "std::uint" : "std::int") + name.substr(1) + "_t";
-}
-
-std::string arguments(const dims& numbers) {
-  std::vector<std::string> parts;
-  for (const std::int64_t number : numbers) parts.push_back(std::to_string(number));
-  return "<" + joined(parts) + ">";
 }
 
 /// The type of a layer, and what makes its operator.
@@ -118,8 +112,8 @@ class model_writer {
       out.source_of(seen.sizes());  // For its rank.
       members += "  // " + support::replaced(string_literal(declared[i].name), "\"\n    \"", "") +
                  "\n  static constexpr tenlay::net::port<tenlay::view<" + (side == "input" ? "" : "const ") +
-                 element_type(seen.dtype()) + ", tenlay::extents" + arguments(seen.sizes()) + ", tenlay::order" +
-                 arguments(order_of(seen)) + ">, arena_bytes>\n      " + side +
+                 element_type(seen.dtype()) + ", tenlay::extents<" + joined(seen.sizes()) + ">, tenlay::order<" +
+                 joined(order_of(seen)) + ">>, arena_bytes>\n      " + side +
                  (places.size() == 1 ? "" : "_" + std::to_string(i)) +
                  out.braced(static_cast<float>(scheme.scale), scheme.zero_point, places[i].offset, in_scope(constant)) +
                  ";\n";
@@ -178,8 +172,8 @@ class model_writer {
       const net::operand& place = planned_.operands[tenlay::detail::operand_of(step, i)];
       operands.push_back(
           "tenlay::detail::operand_at(" +
-          joined({out.source_of(place.offset), constant_of(place).text, out.source_of(place.view.dtype()),
-                  out.source_of(place.view.sizes()), out.source_of(place.view.strides())}) +
+          joined(std::array{out.source_of(place.offset), constant_of(place).text, out.source_of(place.view.dtype()),
+                            out.source_of(place.view.sizes()), out.source_of(place.view.strides())}) +
           ")");
     }
     const layer_source source = is_copy(step) ? layer_source{"tenlay::detail::copy_layer", "{}"}
@@ -207,27 +201,6 @@ constexpr const char* run_member = R"(
 )";
 
 }  // namespace
-
-placement place_on_board(const model& subject, plan::strategy strategy, const core* target, std::int64_t budget_bytes) {
-  if (const int node = subject.first_on_floats(); node != plan::none) {
-    throw std::runtime_error(subject.where(subject.network.facts({node}).origin, subject.node(node).name) +
-                             ": computes on floats, and firmware is made only of int8 layers: quantize the model");
-  }
-  std::int64_t alignment = 4;
-  for (int i = 0; i < subject.network.nodes().size(); ++i)
-    alignment = std::max<std::int64_t>(alignment, size_of(subject.network.facts({i}).type));
-  const plan::options chosen{strategy, plan::memory_planner::search, alignment, true, budget_bytes};
-  auto planned = net::planned_network::create(
-      subject.network, subject.network.nodes(), chosen, 1,
-      [&](plan::list<plan::planned_tensor> tensors, const plan::step& step, const plan::call& rows) {
-        return tenlay::detail::ask_about(subject.network, tensors, step, rows, {}, [&](const net::call& with) {
-          return board_scratch_bytes(subject.network.layers()[step.node], with, target == nullptr || target->widens);
-        });
-      });
-  subject.must(planned.status());
-  check_arena(subject, planned->details().arena_bytes());
-  return {subject, chosen, *std::move(planned)};
-}
 
 std::vector<std::int64_t> header_writer::add(const placement& placed,
                                              const std::vector<tenlay::any_tensor>* sample_outputs) {

@@ -6,11 +6,6 @@
 
 namespace lab {
 
-/// With the scratch that the board's kernels need. @param target Null for any core. @param budget_bytes As in
-/// `plan::options`.
-placement place_on_board(const model& subject, tenlay::plan::strategy strategy, const core* target,
-                         std::int64_t budget_bytes);
-
 class header_writer {
  public:
   /// @param name That of the model's struct. Several are numbered.

@@ -22,12 +22,6 @@ std::string string_literal(std::string_view bytes) {
   return text + '"';
 }
 
-std::string joined(const std::vector<std::string>& parts, const std::string& separator) {
-  std::string text;
-  for (const std::string& part : parts) text += (&part == parts.data() ? "" : separator) + part;
-  return text;
-}
-
 std::string float_literal(double value) {
   std::ostringstream text;
   text << std::hexfloat << value;
@@ -53,9 +47,7 @@ code definitions::define_bytes(const std::string& stem, std::string_view bytes) 
 
 std::string definitions::source_of(const tenlay::dims& numbers) {
   rank_ = std::max(rank_, numbers.size());
-  std::vector<std::string> parts;
-  for (const std::int64_t number : numbers) parts.push_back(std::to_string(number));
-  return "tenlay::dims{" + joined(parts) + "}";
+  return "tenlay::dims{" + joined(numbers) + "}";
 }
 
 std::string definitions::source_of(const tenlay::quantization& constants) {

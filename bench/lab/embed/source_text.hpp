@@ -13,8 +13,11 @@
 #include <vector>
 
 #include "bench/lab/embed/members.hpp"
+#include "support/text.hpp"
 
 namespace lab {
+
+using support::joined;
 
 /// C++ that is to be written as it is.
 struct code {
@@ -31,8 +34,6 @@ std::string name_of_type() {
 /// Any bytes stay one string, in printable lines.
 std::string string_literal(std::string_view bytes);
 
-std::string joined(const std::vector<std::string>& parts, const std::string& separator = ", ");
-
 /// Exact.
 std::string float_literal(double value);
 
@@ -48,7 +49,7 @@ class definitions {
   /// A list in braces.
   template <class... Values>
   std::string braced(const Values&... values) {
-    return "{" + joined({source_of(values)...}) + "}";
+    return "{" + joined(std::vector<std::string>{source_of(values)...}) + "}";
   }
 
   /// Of a number, an enumerator, or an array or an aggregate of such.

@@ -5,12 +5,13 @@
 #include <memory>
 #include <vector>
 
+#include "bench/lab/model_file.hpp"
 #include "bench/lab/values.hpp"
 #include "examples/python/native/bindings.hpp"
 #include "examples/python/native/reports.hpp"
+#include "support/isa_limit.hpp"
 #include "support/must.hpp"
 #include "support/text.hpp"
-#include "support/tier_named.hpp"
 
 namespace python {
 namespace {
@@ -176,10 +177,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("inputs", [](const model& self) { return sides_of(self.subject().network, op::input); })
       .def_prop_ro("outputs", [](const model& self) { return sides_of(self.subject().network, op::output); })
       .def_prop_ro("has_seeded_weights", &model::has_seeded_weights);
-  module.def(
-      "set_isa_limit",
-      [](const std::string& tier) { tenlay::set_isa_limit(support::tier_named(support::lower_case(tier))); },
-      arg("tier"));
+  module.def("set_isa_limit", support::limit_isa_to, arg("tier"));
 }
 
 }  // namespace python

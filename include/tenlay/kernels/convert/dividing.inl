@@ -21,7 +21,7 @@ inline void convert_by_dividing(const convert_run& given) noexcept {
   const index_t whole = in_registers(run.count);
   for (index_t r = 0; r < run.rows; ++r) {
     convert_run row = row_of(run, r);
-    auto* const out = static_cast<std::int8_t*>(static_cast<void*>(row.dst));
+    auto* const out = bytes_as<std::int8_t>(row.dst);
     for (index_t i = 0; i < whole; i += lane_count) {
       const int32_lanes bits = load_words(row.src + 4 * i);
       const int32_lanes is_number = ((bits & INT32_MAX) - infinity_bits - 1) >> 31;

@@ -19,14 +19,14 @@ struct pixel_lanes : vector {
 
   template <int Bytes, int Channels>
   static TENLAY_ALWAYS_INLINE void load_pixels(const std::byte* from, ints (&planes)[Channels]) noexcept {
-    const auto sorted = load_sorted<Channels>(static_cast<const value<Bytes>*>(static_cast<const void*>(from)));
+    const auto sorted = load_sorted<Channels>(bytes_as<const value<Bytes>>(from));
     TENLAY_UNROLL
     for (int c = 0; c < Channels; ++c) planes[c] = as<ints>(sorted.val[c]);
   }
 
   template <int Bytes, int Channels>
   static TENLAY_ALWAYS_INLINE void store_pixels(std::byte* to, const ints (&planes)[Channels]) noexcept {
-    auto* const values = static_cast<value<Bytes>*>(static_cast<void*>(to));
+    auto* const values = bytes_as<value<Bytes>>(to);
     decltype(load_sorted<Channels>(values)) sorted;
     TENLAY_UNROLL
     for (int c = 0; c < Channels; ++c) sorted.val[c] = as<std::decay_t<decltype(sorted.val[0])>>(planes[c]);

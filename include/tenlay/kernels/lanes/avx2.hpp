@@ -16,8 +16,7 @@ TENLAY_ALWAYS_INLINE void store_narrowed(std::int8_t* to, int32_lanes values) no
 }
 
 TENLAY_ALWAYS_INLINE uint32_lanes looked_up(const std::uint32_t* table, int32_lanes indices) noexcept {
-  return as_unsigned(_mm256_i32gather_epi32(static_cast<const int*>(static_cast<const void*>(table)),
-                                            __builtin_bit_cast(__m256i, indices), 4));
+  return as_unsigned(_mm256_i32gather_epi32(bytes_as<const int>(table), __builtin_bit_cast(__m256i, indices), 4));
 }
 
 #include "tenlay/kernels/lanes/registers.inl"

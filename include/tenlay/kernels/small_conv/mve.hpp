@@ -146,7 +146,7 @@ inline void stage_apart(const depthwise_source& source, const std::int32_t* offs
   const uint32x4_t low = vreinterpretq_u32_s32(vldrwq_s32(offsets));
   const uint32x4_t high = vreinterpretq_u32_s32(vldrwq_s32(offsets + 4));
   scalar::for_each_staged(source, row_bytes, [&](const std::int8_t* from, std::int8_t* to) {
-    auto* const halves = static_cast<std::int16_t*>(static_cast<void*>(to));
+    auto* const halves = bytes_as<std::int16_t>(to);
     vstrhq_s32(halves, vldrbq_gather_offset_s32(from, low));
     vstrhq_s32(halves + 4, vldrbq_gather_offset_s32(from, high));
   });
