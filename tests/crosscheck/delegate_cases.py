@@ -1,8 +1,8 @@
 """A case is one operator, as the settings of check_delegates. Shapes are logical PyTorch shapes."""
 
-import os
 import random
-import subprocess
+
+from programs import output_of
 
 BINARY = ("add", "sub", "mul", "div", "minimum", "maximum", "squared_difference")
 REDUCTIONS = ("sum", "mean", "max", "min", "arg_max", "arg_min")
@@ -20,8 +20,7 @@ def command_line(case):
 
 def verdicts(case):
     """The line that check_delegates prints for each target."""
-    program = os.environ["TENLAY_PROGRAMS"] + "/check_delegates"
-    output = subprocess.run([program, *command_line(case)], capture_output=True, text=True, check=True).stdout
+    output = output_of("check_delegates", *command_line(case))
     return dict(line.split(maxsplit=1) for line in output.splitlines())
 
 

@@ -1,20 +1,18 @@
 """Runs layout_lab on what export_network.py writes."""
 
 import copy
-import os
 import re
-import subprocess
 from dataclasses import dataclass
 
 import numpy
 import torch
+from programs import output_of
 from tenlay.export import export_network
 from torch.utils._pytree import tree_leaves
 
 
 def lab(*arguments):
-    command = [os.environ["TENLAY_PROGRAMS"] + "/layout_lab", *map(str, arguments)]
-    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+    return output_of("layout_lab", *arguments)
 
 
 @dataclass

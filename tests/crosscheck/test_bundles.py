@@ -1,6 +1,3 @@
-import os
-import subprocess
-
 import numpy
 import pytest
 import torch
@@ -11,12 +8,8 @@ from executorch.devtools.bundled_program.config import MethodTestCase, MethodTes
 from executorch.exir import to_edge_transform_and_lower
 from executorch.exir._serialize._program import deserialize_pte_binary
 from executorch.extension.pybindings import portable_lib as runtime
+from programs import output_of
 from torch import nn
-
-
-def tenlay(program, *arguments):
-    command = [os.path.join(os.environ["TENLAY_PROGRAMS"], program), *map(str, arguments)]
-    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
 def export(module, inputs, partitioner=None, **options):
@@ -42,7 +35,7 @@ def bundle(folder, program, module, cases):
                     numpy.save(path, (plain.float() if plain.dtype == torch.bfloat16 else plain).numpy())
                     value = path
                 words += [option, value]
-    tenlay("bundle_program", folder / "model.pte", folder / "model.bpte", *words)
+    output_of("bundle_program", folder / "model.pte", folder / "model.bpte", *words)
     return (folder / "model.bpte").read_bytes()
 
 
@@ -72,7 +65,7 @@ def test_executorch_verifies_channels_last_bundles(delegated, tmp_path):
         module = module.to(memory_format=torch.contiguous_format)
     program = export(module, (image(2, 3, 8, 6),), [XnnpackPartitioner()] if delegated else None)
     data = bundle(tmp_path, program, module, [(image(2, 3, 8, 6),) for _ in range(3)])
-    report = tenlay("inspect_program", tmp_path / "model.pte")
+    report = output_of("inspect_program", tmp_path / "model.pte")
     assert "sizes=2,3,8,6 dim_order=0,2,3,1" in report and "sizes=2,5,6,4 dim_order=0,2,3,1" in report
     assert ("delegates: XnnpackBackend" in report) == delegated
     run_and_verify(data, 3)
@@ -95,7 +88,7 @@ def test_scalars_bf16_and_bounded_sizes(tmp_path):
     batch = torch.export.Dim("batch", min=1, max=6)
     program = export(Mixed(), inputs(6), dynamic_shapes=({0: batch}, None, None, None, None))
     run_and_verify(bundle(tmp_path, program, Mixed(), [inputs(6), inputs(2)]), 2)
-    assert "sizes=6,3,4,5 dim_order=0,2,3,1 shape=bounded" in tenlay("inspect_program", tmp_path / "model.pte")
+    assert "sizes=6,3,4,5 dim_order=0,2,3,1 shape=bounded" in output_of("inspect_program", tmp_path / "model.pte")
 
 
 def test_flatbuffers_reads_what_tenlay_writes(tmp_path):
@@ -116,7 +109,7 @@ def test_tenlay_reads_what_flatbuffers_writes(tmp_path):
     suites = [MethodTestSuite("forward", [MethodTestCase((x,), (module(x),))])]
     bundled = BundledProgram(program, suites)
     (tmp_path / "theirs").write_bytes(serialize.serialize_from_bundled_program_to_flatbuffer(bundled))
-    report = tenlay("inspect_program", tmp_path / "theirs")
+    report = output_of("inspect_program", tmp_path / "theirs")
 
     plan = deserialize_pte_binary(program.buffer).program.execution_plan[0]
     assert f"arena bytes: {','.join(map(str, plan.non_const_buffer_sizes[1:]))}\n" in report

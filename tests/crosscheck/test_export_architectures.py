@@ -6,10 +6,9 @@ import numpy
 import pytest
 import torch
 from architectures import built
-from executorch.backends.xnnpack.quantizer.xnnpack_quantizer import XNNPACKQuantizer, get_symmetric_quantization_config
+from backends import quantized_for_xnnpack
 from lab import errors_of
 from torch import nn
-from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
 
 
 class WithStages(nn.Module):
@@ -50,10 +49,8 @@ def test_in_float_it_matches_eager_pytorch(name, tmp_path):
 @pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "unet", "temporal"])
 def test_a_module_from_pt2e_keeps_its_scales_and_weights(name, by_channel, tmp_path):
     module, inputs = built(name)
-    quantizer = XNNPACKQuantizer().set_global(get_symmetric_quantization_config(is_per_channel=by_channel))
-    prepared = prepare_pt2e(torch.export.export(module, inputs).module(), quantizer)
-    prepared(*(1.5 * x for x in inputs))  # So that calibrating again would give other scales.
-    converted = convert_pt2e(prepared)
+    samples = tuple(1.5 * x for x in inputs)  # So that calibrating again would give other scales.
+    converted = quantized_for_xnnpack(module, samples, is_per_channel=by_channel)
     assert max(errors_of(converted, inputs, tmp_path)) < 0.04
 
     quantize = torch.ops.quantized_decomposed.quantize_per_tensor.default

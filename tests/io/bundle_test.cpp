@@ -14,12 +14,6 @@ using namespace testing;
 
 namespace {
 
-template <class T>
-std::vector<T> stored_values(const test_value& value) {
-  const auto* const first = static_cast<const T*>(value.tensor.data());
-  return {first, first + value.tensor.element_count()};
-}
-
 struct usual_case {
   usual_case() {
     std::iota(std::begin(pixels), std::end(pixels), 0.0F);
@@ -57,10 +51,10 @@ TEST_CASE("a bundle holds its program, its scalars, and its tensors in the decla
   const test_case& stored = read.suites.at(0).cases.at(0);
   for (const test_value& image : {stored.inputs.at(0), stored.expected_outputs.at(0)}) {
     CHECK((image.tensor.sizes() == dims{1, 3, 2, 2} && image.tensor.dim_order() == dims{0, 2, 3, 1}));
-    CHECK(stored_values<float>(image) == std::vector<float>{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11});
+    CHECK(stored_values<float>(image.tensor) == std::vector<float>{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11});
     CHECK(reinterpret_cast<std::uintptr_t>(image.tensor.data()) % 16 == 0);
   }
-  CHECK(stored_values<std::int16_t>(stored.inputs.at(1)) == std::vector<std::int16_t>{0, 3, 1, 4, 2, 5});
+  CHECK(stored_values<std::int16_t>(stored.inputs.at(1).tensor) == std::vector<std::int16_t>{0, 3, 1, 4, 2, 5});
   CHECK((stored.inputs.at(2).integer == -7 && stored.inputs.at(3).kind == value_kind::boolean &&
          stored.inputs.at(4).real == 0.5));
   CHECK(check_suites(read.program, read.suites).ok());
@@ -78,7 +72,7 @@ TEST_CASE("a bundle stores only a view's own elements") {
     given.image = must(any_const_view::from_strides(given.pixels + offset, dtype::f32, {1, 3, 2, 2}, strides));
     REQUIRE(given.write(given.suites()) == "ok");
     const bundle read = must(read_bundle(given.path.c_str()));
-    return stored_values<float>(read.suites[0].cases[0].inputs[0]);
+    return stored_values<float>(read.suites[0].cases[0].inputs[0].tensor);
   };
   CHECK(stored_from(5, {12, 1, 6, 3}) == floats{5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16});  // Channels-last, offset.
   CHECK(stored_from(0, {0, 4, 1, 2}) == floats{0, 4, 8, 2, 6, 10, 1, 5, 9, 3, 7, 11});        // Permuted.
@@ -95,8 +89,7 @@ TEST_CASE("bundles keep any dtype, rank and order, in suites sorted by name") {
     if (trial == 1) sizes = {3, 700, 500};  // More than one piece.
     const test_tensor x(random.pick({dtype::u8, dtype::bf16, dtype::i32, dtype::c128}), random_layout(random, sizes));
     x.fill_with_noise(random);
-    dims order = contiguous_order(x.view().rank());
-    for (int i = order.size(); i > 1; --i) std::swap(order[i - 1], order[random.between(0, i - 1)]);
+    const dims order = shuffled_axes(random, x.view().rank());
     const slot_info slot = tensor_slot(x.view().dtype(), x.view().sizes(), order);
     given.program = made_program({{"b", {slot}, {slot}, {}, {}, {}}, {"a", {}, {slot}, {}, {}, {}}});
     REQUIRE(given.write({{"b", {{{x.view()}, {}}, {{x.view()}, {x.view()}}}}, {"a", {test_case{}}}}) == "ok");

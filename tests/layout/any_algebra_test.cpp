@@ -16,7 +16,7 @@ namespace {
 
 using addresses = std::vector<const int*>;
 
-shape sizes_of(const any_view& tensor) { return {tensor.sizes().begin(), tensor.sizes().end()}; }
+shape sizes_of(const any_view& tensor) { return as_shape(tensor.sizes()); }
 /// For each index of `sizes`, in row-major sequence, the address in `tensor` of the index that `source_of` gives.
 addresses gather(
     const any_view& tensor, const shape& sizes,

@@ -13,14 +13,6 @@ using namespace testing;
 
 namespace {
 
-shape as_shape(const dims& sizes) { return {sizes.begin(), sizes.end()}; }
-
-dims shuffled_axes(random_source& random, int rank) {
-  dims axes = contiguous_order(rank);
-  for (int i = 1; i < rank; ++i) std::swap(axes[i], axes[random.between(0, i)]);
-  return axes;
-}
-
 /// Views and layers on two inputs and a constant, any of which may be an output, and more than once.
 net::network tangle(random_source& random, const any_const_view& filters, const any_const_view& constant) {
   static constexpr float scale = 0.01F;

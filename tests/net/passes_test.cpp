@@ -78,8 +78,7 @@ class random_graph {
   }
 
   void permute(const known& x, int /*axis*/) {
-    dims axes = contiguous_order(x.sizes.size());
-    for (int i = 1; i < axes.size(); ++i) std::swap(axes[i], axes[random_.between(0, i)]);
+    const dims axes = shuffled_axes(random_, x.sizes.size());
     note(model.add("", net::permute{axes}, {x.tensor}), [&](const dims& index) {
       dims from = index;
       for (int i = 0; i < axes.size(); ++i) from[static_cast<int>(axes[i])] = index[i];
@@ -153,20 +152,18 @@ class random_graph {
   random_source random_;
 };
 
-shape shape_of(const dims& sizes) { return {sizes.begin(), sizes.end()}; }
-
 void check_outputs(const random_graph& graph, const net::network& model) {
   const net::runner runner = must(net::runner::create(model));
   for (const plan::strategy strategy : plan::all_strategies) {
     const net::planned_network planned = must(net::plan_network(model, runner, {strategy}));
     const fenced_bytes memory(planned.scratch_bytes());
     const random_graph::known& input = graph.tensors[0];
-    must(copy(test_tensor::of(dense(shape_of(input.sizes)), input.values),
+    must(copy(test_tensor::of(dense(as_shape(input.sizes)), input.values),
               must(planned.input(0, memory.as<scratch>()))));
     must(runner.run(planned, memory.as<scratch>()));
     int index = 0;
     for (const random_graph::known& expected : graph.outputs) {
-      const test_tensor found(dtype::i8, dense(shape_of(expected.sizes)));
+      const test_tensor found(dtype::i8, dense(as_shape(expected.sizes)));
       must(copy(must(planned.output(index++, memory.as<scratch>())), found));
       REQUIRE(found.values<std::int8_t>() == expected.values);
     }

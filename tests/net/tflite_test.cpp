@@ -34,9 +34,7 @@ std::vector<T> output_of(const tflite::model& written, const std::vector<In>& in
 status outcome_of(const std::string& bytes) { return read_tflite(bytes.data(), bytes.size()).status(); }
 
 int8s as_stored(const int8s& planar, const shape& sizes) {
-  const test_tensor stored = test_tensor::of(dense(sizes, {0, 2, 3, 1}), planar);
-  const auto* const first = static_cast<const std::int8_t*>(stored.view().data());
-  return {first, first + planar.size()};
+  return stored_values<std::int8_t>(test_tensor::of(dense(sizes, {0, 2, 3, 1}), planar));
 }
 
 /// How many layers of these types are left after the passes.

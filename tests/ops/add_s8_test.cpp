@@ -6,6 +6,7 @@
 
 #include "tests/support/conv_case.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/plain_loops.hpp"
 #include "tests/support/thread_pool.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -15,11 +16,7 @@ using namespace testing;
 namespace {
 
 std::int64_t plain_fixed_point_sum(const add_params& params, std::int64_t a, std::int64_t b) {
-  const auto scaled = [&](std::int64_t value, double factor) {
-    int shift = 0;
-    const double multiplier = std::nearbyint(std::ldexp(std::frexp(factor, &shift), 31));
-    return plainly_scaled(value, {static_cast<std::int32_t>(multiplier), shift}, params.rule);
-  };
+  const auto scaled = [&](std::int64_t value, double factor) { return plainly_scaled(value, factor, params.rule); };
   const double common = 2 * std::max(params.a_scale, params.b_scale);
   return scaled(scaled(a * (1 << 20), params.a_scale / common) + scaled(b * (1 << 20), params.b_scale / common),
                 common / (params.output_scale * 0x1p20));
@@ -55,23 +52,6 @@ add_params random_add_params(random_source& random) {
   params.rule = random.pick({rounding::double_rounding, rounding::single_rounding, rounding::fp32});
   if (random.one_in(3)) params.clamp = {-20, 90};
   return params;
-}
-
-/// The values of `part`, each repeated as NumPy would for these sizes.
-int8s stretched(const test_tensor& part, const shape& sizes) {
-  const int8s values = part.values<std::int8_t>();
-  const dims& own = part.view().sizes();
-  int8s all;
-  for (std::int64_t i = 0; all.size() < count_of(sizes); ++i) {
-    std::int64_t position = 0;
-    std::int64_t stride = 1;
-    std::int64_t rest = i;
-    auto size = sizes.rbegin();
-    for (int axis = own.size() - 1; axis >= 0; stride *= own[axis--], rest /= *size++)
-      position += rest % *size % own[axis] * stride;
-    all.push_back(values.at(static_cast<std::size_t>(position)));
-  }
-  return all;
 }
 
 }  // namespace
@@ -143,8 +123,11 @@ TEST_CASE("add_s8 broadcasts either input, in any layout") {
     const test_tensor b(dtype::i8, place(swapped ? sizes : smaller));
     a.fill_with_noise(random);
     b.fill_with_noise(random);
+    const auto whole = [&](const test_tensor& part) {
+      return stretched(part.values<std::int8_t>(), as_shape(part.view().sizes()), sizes);
+    };
     const add_params params = random_add_params(random);
-    const int8s expected = plain_sum(params, stretched(a, sizes), stretched(b, sizes));
+    const int8s expected = plain_sum(params, whole(a), whole(b));
     for_each_tier(family::map, [&](const tier& /*current*/) {
       const test_tensor sum(dtype::i8, place(sizes));
       must(must(add_s8::create(params)).run(a, b, sum));

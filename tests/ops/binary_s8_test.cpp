@@ -132,8 +132,7 @@ TEST_CASE("mul_add_s8 gives what mul_s8 and then add_s8 do, in any layouts") {
     const auto operand = [&](bool whole) {
       shape own = sizes;
       for (std::int64_t& size : own) size = whole || random.one_in(2) ? size : 1;
-      return test_tensor::of(random.one_in(2) ? dense(own) : random_layout(random, own),
-                             random_int8s(random, count_of(own)));
+      return test_tensor::of(likely_layout(random, own), random_int8s(random, count_of(own)));
     };
     const test_tensor a = operand(true);
     const test_tensor b = operand(false);
@@ -141,7 +140,7 @@ TEST_CASE("mul_add_s8 gives what mul_s8 and then add_s8 do, in any layouts") {
     const test_tensor expected(dtype::i8, dense(sizes));
     must(must(mul_s8::create(params.product)).run(a, b, expected));
     must(must(add_s8::create(params.sum)).run(expected, c, expected));
-    const test_tensor found(dtype::i8, random.one_in(2) ? dense(sizes) : random_layout(random, sizes));
+    const test_tensor found(dtype::i8, likely_layout(random, sizes));
     must(must(mul_add_s8::create(params)).run(a, b, c, found));
     REQUIRE((found.values<std::int8_t>() == expected.values<std::int8_t>()));
     REQUIRE(found.gaps_untouched());

@@ -31,7 +31,7 @@ TEST_CASE("any axis goes to blocks and back, between any layouts") {
     const int block = random.pick({1, 3, 4, 8, 16});
     const test_tensor plain = test_tensor::of(random_layout(random, sizes), counting<int>(count_of(sizes), 1));
     const dims cut = must(blocked_sizes(plain.view().sizes(), block, axis));
-    const test_tensor blocked(dtype::i32, random_layout(random, {cut.begin(), cut.end()}));
+    const test_tensor blocked(dtype::i32, random_layout(random, as_shape(cut)));
     must(to_blocked(plain, blocked, axis));
 
     const std::vector<int> values = blocked.values<int>();

@@ -6,6 +6,7 @@
 
 #include "tests/support/expect.hpp"
 #include "tests/support/floats.hpp"
+#include "tests/support/plain_loops.hpp"
 #include "tests/support/thread_pool.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -13,20 +14,6 @@ using namespace tenlay;
 using namespace testing;
 
 namespace {
-
-/// The values of a tensor whose axes each have the whole size or 1, in the whole sizes.
-floats spread_over(const floats& values, const shape& own, const shape& whole) {
-  floats all;
-  for (std::size_t i = 0; i < count_of(whole); ++i) {
-    std::size_t at = 0;
-    for (std::size_t axis = 0, inner = count_of(whole); axis < whole.size(); ++axis) {
-      inner /= static_cast<std::size_t>(whole[axis]);
-      at = at * static_cast<std::size_t>(own[axis]) + i / inner % static_cast<std::size_t>(own[axis]);
-    }
-    all.push_back(values[at]);
-  }
-  return all;
-}
 
 /// @param plain In float, which the operator must match exactly.
 template <class Operator>
@@ -40,8 +27,8 @@ void check_float_pair(random_source& random, float (*plain)(float, float)) {
     for (const int i : {0, 1})
       values[i] = stored_as(types[i], fractions(random, count_of(sizes[i]))), add_specials(random, values[i]);
     const float_range clamp = usual_clamp(random);
-    const floats a = spread_over(values[0], sizes[0], whole);
-    const floats b = spread_over(values[1], sizes[1], whole);
+    const floats a = stretched(values[0], sizes[0], whole);
+    const floats b = stretched(values[1], sizes[1], whole);
     std::vector<bounded> wanted;
     for (std::size_t i = 0; i < a.size(); ++i)
       wanted.push_back({clamped_to(static_cast<double>(plain(a[i], b[i])), clamp), 0});
@@ -55,28 +42,6 @@ void check_float_pair(random_source& random, float (*plain)(float, float)) {
                .run(left, float_tensor(types[1], likely_image_layout(random, sizes[1]), values[1]), out));
       REQUIRE(first_miss(out, wanted) == no_miss);
     });
-  }
-}
-
-double plain_activation(activation function, double x) {
-  const double ramp = clamped_to(x + 3, {0, 6}) / 6;
-  switch (function) {
-    case activation::logistic: return 1 / (1 + std::exp(-x));
-    case activation::tanh: return std::tanh(x);
-    case activation::hard_swish: return x * ramp;
-    case activation::hard_sigmoid: return ramp;
-    case activation::leaky_relu: return x < 0 ? 0.25 * x : x;
-    case activation::elu: return x < 0 ? 0.25 * std::expm1(x) : x;
-    case activation::silu: return x / (1 + std::exp(-x));
-    case activation::gelu: return x * std::erfc(-x / std::sqrt(2.0)) / 2;
-    case activation::gelu_tanh: return x * (1 + std::tanh(0.7978845608028654 * (x + 0.044715 * x * x * x))) / 2;
-    case activation::exp: return std::exp(x);
-    case activation::log: return std::log(x);
-    case activation::sqrt: return std::sqrt(x);
-    case activation::rsqrt: return 1 / std::sqrt(x);
-    case activation::abs: return std::abs(x);
-    case activation::negate: return -x;
-    default: return x * x;
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "tests/support/expect.hpp"
 #include "tests/support/floats.hpp"
+#include "tests/support/plain_loops.hpp"
 #include "tests/support/thread_pool.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -30,6 +31,9 @@ struct float_input {
   }
 
   double at(std::int64_t index) const { return static_cast<double>(values[static_cast<std::size_t>(index)]); }
+  std::vector<doubles> groups(unsigned reduced) const {
+    return groups_of(doubles(values.begin(), values.end()), sizes, reduced);
+  }
   test_tensor tensor(random_source& random) const {
     return float_tensor(type, likely_image_layout(random, sizes), values);
   }
@@ -39,8 +43,6 @@ struct float_input {
   floats values;
 };
 
-shape shape_from(const dims& sizes) { return {sizes.begin(), sizes.end()}; }
-
 /// Calls run(made, input, output) on every tier.
 template <class Operator, class Run>
 void check_fold(random_source& random, const typename Operator::params_type& params, const float_input& x,
@@ -48,7 +50,7 @@ void check_fold(random_source& random, const typename Operator::params_type& par
   for_each_tier(family::float_fold, [&](const tier& /*current*/) {
     const Operator made = must(Operator::create(params));
     const test_tensor y(either_float(random),
-                        likely_image_layout(random, shape_from(must(made.output_sizes(as_dims(x.sizes))))));
+                        likely_image_layout(random, as_shape(must(made.output_sizes(as_dims(x.sizes))))));
     run(made, x.tensor(random), y);
     CAPTURE(x.sizes);
     REQUIRE(first_miss(y, wanted) == no_miss);
@@ -120,30 +122,13 @@ void check_float_pool(random_source& random, const pool2d_f32_params& params, co
       run_somehow(random));
 }
 
-/// The values that go into each output, in the outputs' order. @param reduced A bit for each axis.
-std::vector<doubles> groups_of(const float_input& x, unsigned reduced) {
-  std::vector<doubles> groups;
-  for (std::int64_t i = 0; i < static_cast<std::int64_t>(x.values.size()); ++i) {
-    std::size_t group = 0;
-    auto inner = static_cast<std::int64_t>(x.values.size());
-    for (std::size_t axis = 0; axis < x.sizes.size(); ++axis) {
-      inner /= x.sizes[axis];
-      if ((reduced >> axis & 1U) == 0)
-        group = group * static_cast<std::size_t>(x.sizes[axis]) + static_cast<std::size_t>(i / inner % x.sizes[axis]);
-    }
-    groups.resize(std::max(groups.size(), group + 1));
-    groups[group].push_back(x.at(i));
-  }
-  return groups;
-}
-
 /// Applies map(line), which gives a result for each of its values, along axis 1 of three.
 template <class Map>
 std::vector<bounded> along_lines(const float_input& x, Map map) {
   std::vector<bounded> all(x.values.size());
   const auto inner = static_cast<std::size_t>(x.sizes[2]);
   std::size_t number = 0;
-  for (const doubles& line : groups_of(x, 2)) {
+  for (const doubles& line : x.groups(2)) {
     const std::vector<bounded> mapped = map(line);
     for (std::size_t i = 0; i < line.size(); ++i)
       all[(number / inner * line.size() + i) * inner + number % inner] = mapped[i];
@@ -191,7 +176,7 @@ TEST_CASE("float reductions keep to their bound, and a NaN is both extremes") {
     }
     std::vector<bounded> wanted;
     int32s positions;
-    for (const doubles& group : groups_of(x, reduced)) {
+    for (const doubles& group : x.groups(reduced)) {
       const std::size_t place =
           place_of_extreme(group, kind == reduction::minimum || kind == reduction::arg_min ? -1 : 1);
       wanted.push_back(kind <= reduction::sum
@@ -205,7 +190,7 @@ TEST_CASE("float reductions keep to their bound, and a NaN is both extremes") {
     }
     for_each_tier(family::float_fold, [&](const tier& /*current*/) {
       const reduce_f32 made = must(reduce_f32::create(params));
-      const test_tensor y(dtype::i32, likely_layout(random, shape_from(must(made.output_sizes(as_dims(x.sizes))))));
+      const test_tensor y(dtype::i32, likely_layout(random, as_shape(must(made.output_sizes(as_dims(x.sizes))))));
       must(made.run(x.tensor(random), y));
       REQUIRE((y.values<std::int32_t>() == positions));
     });
@@ -216,7 +201,7 @@ TEST_CASE("a float mean can be taken a row at a time") {
   random_source random(252);
   const float_input x(random, {1, 19, 4, 5});
   std::vector<bounded> wanted;
-  for (const doubles& group : groups_of(x, 12)) wanted.push_back(sum_over(group, 20));
+  for (const doubles& group : x.groups(12)) wanted.push_back(sum_over(group, 20));
   check_fold<reduce_f32>(
       random, {reduction::mean, {2, 3}}, x, wanted,
       [](const reduce_f32& made, const test_tensor& input, const test_tensor& y) {

@@ -98,7 +98,7 @@ TEST_CASE("conv1d_s8 is exact in any layout") {
 
     const test_tensor x = test_tensor::of(random_layout(random, in), same.input);
     const dims out = must(conv.output_sizes(x.view().sizes()));
-    const test_tensor y(dtype::i8, random_layout(random, {out.begin(), out.end()}));
+    const test_tensor y(dtype::i8, random_layout(random, as_shape(out)));
     const fenced_bytes working(conv.scratch_bytes(x, y));
     const auto bound = in_place ? conv1d_s8::scratch_bound_in_place : conv1d_s8::scratch_bound;
     REQUIRE(working.size() <= must(bound(weights.view().sizes(), params, x.view().sizes(), 1)));

@@ -99,8 +99,7 @@ TEST_CASE("transposed_conv2d_s8 is the convolution of its input with zeros put i
           must(trial % 2 == 0 ? op::create_in_place(w, bias, scaling, params) : op::from_packed(packed.packed()));
       const op& conv = trial % 3 == 0 ? packed : other;
       const test_tensor x = test_tensor::of(random_layout(random, given.input_sizes), given.input);
-      const test_tensor y(dtype::i8, random.one_in(2) ? dense(plain.output_sizes(), {0, 2, 3, 1})
-                                                      : random_layout(random, plain.output_sizes()));
+      const test_tensor y(dtype::i8, likely_image_layout(random, plain.output_sizes()));
       const fenced_bytes memory(conv.scratch_bytes(x, y));
       must(conv.run(x, y, memory.as<scratch>()));
       REQUIRE((y.values<std::int8_t>() == expected));

@@ -11,11 +11,6 @@ using namespace testing;
 
 namespace {
 
-int8s stored_values(const tenlay::any_const_view& array) {
-  const auto* const first = static_cast<const std::int8_t*>(array.data());
-  return {first, first + array.element_count()};
-}
-
 template <class Operator>
 void check_case(const Operator& layer, support::layer_folder& folder) {
   const tenlay::any_const_view input = folder.image("input");
@@ -23,7 +18,7 @@ void check_case(const Operator& layer, support::layer_folder& folder) {
   const tenlay::dims& sizes = expected.sizes();
   int8s output(static_cast<std::size_t>(expected.element_count()));
   must(layer.run(input, tenlay::make_view<tenlay::nhwc>(output.data(), sizes[0], sizes[1], sizes[2], sizes[3])));
-  CHECK(output == stored_values(expected));
+  CHECK(output == stored_values<std::int8_t>(expected));
 }
 
 template <class Check>
@@ -64,7 +59,7 @@ TEST_CASE("DS-CNN's logits and softmax match bit for bit on every kernel") {
     tenlay::any_const_view x = support::channels_second(input.view(), "input");
     const auto apply = [&](const auto& layer) {
       const tenlay::dims sizes = must(layer.output_sizes(x.sizes()));
-      const test_tensor& y = outputs.emplace_back(tenlay::dtype::i8, dense({sizes.begin(), sizes.end()}, {0, 2, 3, 1}));
+      const test_tensor& y = outputs.emplace_back(tenlay::dtype::i8, dense(as_shape(sizes), {0, 2, 3, 1}));
       must(layer.run(x, y));
       x = y.view();
     };
@@ -74,8 +69,8 @@ TEST_CASE("DS-CNN's logits and softmax match bit for bit on every kernel") {
     const test_tensor scores(tenlay::dtype::i8, dense({1, 12}));
     const test_tensor features = test_tensor::of(dense({1, 64}), outputs.back().values<std::int8_t>());
     must(support::layer_folder(folder / "11_linear").linear().run(features, scores));
-    CHECK(scores.values<std::int8_t>() == stored_values(logits.view()));
+    CHECK(scores.values<std::int8_t>() == stored_values<std::int8_t>(logits.view()));
     must(must(tenlay::softmax_s8::create({0.2190173715353012})).run(scores, scores));
-    CHECK(scores.values<std::int8_t>() == stored_values(expected.view()));
+    CHECK(scores.values<std::int8_t>() == stored_values<std::int8_t>(expected.view()));
   });
 }

@@ -5,6 +5,7 @@
 
 #include "tests/support/conv_case.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/plain_loops.hpp"
 #include "tests/support/tiers.hpp"
 
 using namespace tenlay;
@@ -64,27 +65,10 @@ TEST_CASE("requantize_s8 rounds twice, clamp_s8 clamps, and tables chain") {
 
 namespace {
 
-double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
-
-/// In the order of `activation`.
-std::vector<double> formulas(double x) {
-  const double ramp = std::clamp(x / 6 + 0.5, 0.0, 1.0);
-  return {sigmoid(x),
-          2 * sigmoid(2 * x) - 1,
-          x * ramp,
-          ramp,
-          std::max(x, 0.25 * x),
-          x > 0 ? x : std::exp(x) - 1,
-          x * sigmoid(x),
-          x * (1 + std::erf(x / std::sqrt(2))) / 2,
-          x * sigmoid(1.595769122 * (x + 0.044715 * x * x * x)),
-          std::exp(x),
-          x > 0 ? std::log(x) : -1e9,
-          std::sqrt(std::max(x, 0.0)),
-          x > 0 ? std::pow(x, -0.5) : 1e9,
-          std::abs(x),
-          -x,
-          x * x};
+/// Outside its domain, a function gives what it tends to at 0.
+double int8_activation(activation function, double x) {
+  const bool needs_positive = function >= activation::log && function <= activation::rsqrt;
+  return plain_activation(function, needs_positive ? std::max(x, 0.0) : x, function == activation::elu ? 1 : 0.25);
 }
 
 }  // namespace
@@ -93,7 +77,7 @@ TEST_CASE("each activation is the nearest step to its formula, and TensorFlow Li
   int8s all(256);
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<std::int8_t>(i);
   for (const double scale : {0.003, 0.0471, 0.3}) {
-    for (std::size_t code = 0; code < formulas(0).size(); ++code) {
+    for (std::size_t code = 0; code <= static_cast<std::size_t>(activation::square); ++code) {
       const auto function = static_cast<activation>(code);
       const unary_params sides{scale, -9,
                                code == 0   ? 1.0 / 256
@@ -107,7 +91,8 @@ TEST_CASE("each activation is the nearest step to its formula, and TensorFlow Li
             must(activation_s8::create({function, sides, function == activation::elu ? 1 : 0.25, as_tflite})), all);
         double worst = 0;
         for (std::size_t i = 0; i < all.size(); ++i) {
-          const double steps = formulas(scale * (all[i] + 9))[code] / sides.output_scale + sides.output_zero_point;
+          const double steps =
+              int8_activation(function, scale * (all[i] + 9)) / sides.output_scale + sides.output_zero_point;
           worst = std::max(worst, std::abs(found[i] - std::clamp(steps, -128.0, 127.0)));
         }
         CAPTURE(scale, code);

@@ -51,17 +51,13 @@ int8s plain_pool(bool average, const int8s& input, const shape& in, const pool2d
   return pooled;
 }
 
-layout image_layout(random_source& random, const shape& sizes, bool broadcasts) {
-  return random.one_in(2) ? dense(sizes, {0, 2, 3, 1}) : random_layout(random, sizes, broadcasts);
-}
-
 template <class Pool>
 void check_pool(const test_tensor& x, const pool2d_params& params, random_source& random,
                 const executor& threads = {}) {
-  const shape sizes(x.view().sizes().begin(), x.view().sizes().end());
+  const shape sizes = as_shape(x.view().sizes());
   const int8s expected = plain_pool(std::is_same_v<Pool, avg_pool2d_s8>, x.values<std::int8_t>(), sizes, params);
   for_each_tier(family::pool, [&](const tier& /*current*/) {
-    const test_tensor y(dtype::i8, image_layout(random, plain_sizes(sizes, params), false));
+    const test_tensor y(dtype::i8, likely_image_layout(random, plain_sizes(sizes, params)));
     must(must(Pool::create(params)).run(x, y, threads));
     REQUIRE((y.values<std::int8_t>() == expected));
     REQUIRE(y.gaps_untouched());
@@ -93,7 +89,7 @@ TEST_CASE("int8 pools are exact in any layout") {
     const shape sizes =
         large ? shape{1, random.between(1, 3), random.between(20, 24), random.between(20, 90)}
               : shape{random.between(0, 2), random.between(0, 70), random.between(5, 9), random.between(5, 9)};
-    const test_tensor x(dtype::i8, image_layout(random, sizes, true));
+    const test_tensor x(dtype::i8, likely_image_layout(random, sizes, true));
     x.fill_with_noise(random);
     check_pool<avg_pool2d_s8>(x, params, random);
     check_pool<max_pool2d_s8>(x, params, random);

@@ -22,11 +22,6 @@ T rounded_and_clamped(float value, int zero_point) {
   return static_cast<T>(std::clamp<float>(sum, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
 }
 
-layout usual_or_random(random_source& random, const shape& sizes) {
-  if (sizes.size() != 4 || random.one_in(3)) return random_layout(random, sizes);
-  return random.one_in(2) ? dense(sizes) : dense(sizes, {0, 2, 3, 1});
-}
-
 template <class Stored>
 void check_round_trip(random_source& random) {
   const int channels = random.pick({1, 3, 4, random.between(1, 70), random.between(380, 800)});
@@ -56,10 +51,10 @@ void check_round_trip(random_source& random) {
   const test_tensor zero_view = test_tensor::vector(zero_points);
   const quantization scheme = axis < 0 ? quantization::per_tensor(scales[0], zero_points[0])
                                        : quantization::per_channel(axis, scale_view, zero_view);
-  const test_tensor x = test_tensor::of(usual_or_random(random, sizes), reals);
+  const test_tensor x = test_tensor::of(likely_image_layout(random, sizes), reals);
   for_each_tier(family::convert, [&](const tier& /*current*/) {
-    const test_tensor q(dtype_of<Stored>, usual_or_random(random, sizes));
-    const test_tensor y(dtype::f32, usual_or_random(random, sizes));
+    const test_tensor q(dtype_of<Stored>, likely_image_layout(random, sizes));
+    const test_tensor y(dtype::f32, likely_image_layout(random, sizes));
     INFO("axis " << axis << ": " << x.view() << " to " << q.view() << " to " << y.view());
     must(quantize(x, scheme, q));
     must(dequantize(q, scheme, y));
@@ -108,7 +103,7 @@ void check_random_frame(random_source& random) {
 
   for_each_tier(family::convert, [&](const tier& /*current*/) {
     const shape sizes = random.one_in(4) ? shape{channels, height, width} : shape{1, channels, height, width};
-    const test_tensor out(random.pick({dtype::f32, dtype::bf16, dtype::i8}), usual_or_random(random, sizes));
+    const test_tensor out(random.pick({dtype::f32, dtype::bf16, dtype::i8}), likely_image_layout(random, sizes));
     INFO(pixels.view() << " to " << out.view() << ", swap " << how.swap_red_blue);
     must(normalize(frame, how, out));
     if (out.view().dtype() == dtype::f32) REQUIRE((out.values<float>() == reals));

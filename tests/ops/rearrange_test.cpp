@@ -10,7 +10,7 @@ using namespace testing;
 TEST_CASE("rearrange tiles, and moves between space, depth and batch, in any layouts") {
   random_source random(28);
   const auto moved = [&](const shape& sizes, const int32s& values, const rearrangement& how) {
-    const test_tensor y(dtype::i32, random_layout(random, {how.sizes.begin(), how.sizes.end()}));
+    const test_tensor y(dtype::i32, random_layout(random, as_shape(how.sizes)));
     must(rearrange(test_tensor::of(random_layout(random, sizes), values), how, y));
     return y.values<std::int32_t>();
   };

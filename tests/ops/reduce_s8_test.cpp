@@ -5,6 +5,7 @@
 
 #include "tests/support/conv_case.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/plain_loops.hpp"
 #include "tests/support/tiers.hpp"
 
 using namespace tenlay;
@@ -12,22 +13,9 @@ using namespace testing;
 
 namespace {
 
-std::vector<std::int64_t> plainly_reduced(const reduce_params& params, const shape& sizes,
-                                          const std::vector<bool>& reduced, const int8s& values) {
-  std::size_t outputs = 1;
-  for (std::size_t axis = 0; axis < sizes.size(); ++axis)
-    outputs *= reduced[axis] ? 1 : static_cast<std::size_t>(sizes[axis]);
-  std::vector<int8s> groups(outputs);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    std::size_t group = 0;
-    for (std::size_t axis = 0, inner = values.size(); axis < sizes.size(); ++axis) {
-      const auto size = static_cast<std::size_t>(sizes[axis]);
-      inner /= size;
-      if (!reduced[axis]) group = group * size + i / inner % size;
-    }
-    groups[group].push_back(values[i]);
-  }
-
+std::vector<std::int64_t> plainly_reduced(const reduce_params& params, const shape& sizes, unsigned reduced,
+                                          const int8s& values) {
+  const std::vector<int8s> groups = groups_of(values, sizes, reduced);
   const auto count = static_cast<std::int64_t>(groups[0].size());
   int shift = 0;
   auto multiplier = std::llround(std::ldexp(std::frexp(params.input_scale / params.output_scale, &shift), 31));
@@ -54,8 +42,7 @@ template <class T>
 std::vector<std::int64_t> reduced_as(const reduce_params& params, const test_tensor& x, random_source& random) {
   const reduce_s8 made = must(reduce_s8::create(params));
   const dims sizes = must(made.output_sizes(x.view().sizes()));
-  const test_tensor y(dtype_of<T>, random.one_in(2) ? dense({sizes.begin(), sizes.end()})
-                                                    : random_layout(random, {sizes.begin(), sizes.end()}));
+  const test_tensor y(dtype_of<T>, likely_layout(random, as_shape(sizes)));
   must(made.run(x, y));
   REQUIRE(y.gaps_untouched());
   const std::vector<T> values = y.values<T>();
@@ -79,14 +66,14 @@ TEST_CASE("reduce_s8 matches plain loops over any axes, in any layouts") {
     for (std::int64_t& size : sizes) size = random.between(1, 4);
     sizes[random.below(sizes.size())] = random.pick({17, 70, 300, trial % 7 == 0 ? 1100 : 33});
     if (count_of(sizes) < 600) sizes[random.below(sizes.size())] *= 21;
-    std::vector<bool> reduced(sizes.size());
+    unsigned reduced = 0;
     for (int left = params.kind >= reduction::arg_max ? 1 : random.between(0, 3); left > 0; --left) {
       const std::size_t axis = random.below(sizes.size());
-      reduced[axis] = true;
+      reduced |= 1U << axis;
       params.axes.push_back(static_cast<int>(axis) - (random.one_in(2) ? static_cast<int>(sizes.size()) : 0));
     }
     const int8s values = random_int8s(random, count_of(sizes));
-    const layout where = random.one_in(2) ? dense(sizes) : random_layout(random, sizes);
+    const layout where = likely_layout(random, sizes);
     const test_tensor x = test_tensor::of(where, values);
     const std::vector<std::int64_t> expected = plainly_reduced(params, sizes, reduced, values);
     CAPTURE(trial, describe(where));

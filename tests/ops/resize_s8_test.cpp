@@ -62,13 +62,10 @@ TEST_CASE("resize_s8 matches plain loops, up and down, under each convention and
                                static_cast<resize_rule>(trial / 6 % 2)};
     const int8s values = random_int8s(random, count_of(in));
     const int8s expected = plainly_resized(params, in, values);
-    const auto some_layout = [&](const shape& sizes) {
-      return random.one_in(2) ? dense(sizes, {0, 2, 3, 1}) : random_layout(random, sizes);
-    };
     CAPTURE(trial);
     for_each_tier(family::resize, [&](const tier& /*current*/) {
-      const test_tensor y(dtype::i8, some_layout({in[0], in[1], out.height, out.width}));
-      must(must(resize_s8::create(params)).run(test_tensor::of(some_layout(in), values), y));
+      const test_tensor y(dtype::i8, likely_image_layout(random, {in[0], in[1], out.height, out.width}));
+      must(must(resize_s8::create(params)).run(test_tensor::of(likely_image_layout(random, in), values), y));
       REQUIRE((y.values<std::int8_t>() == expected));
       REQUIRE(y.gaps_untouched());
     });

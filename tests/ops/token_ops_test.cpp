@@ -5,6 +5,7 @@
 #include <tenlay/ops/rotary_f32.hpp>
 
 #include "tests/support/expect.hpp"
+#include "tests/support/plain_loops.hpp"
 #include "tests/support/quantized_case.hpp"
 #include "tests/support/tiers.hpp"
 
@@ -121,11 +122,7 @@ TEST_CASE("a gate is its function of one tensor, times the other") {
     std::vector<bounded> wanted;
     for (float& gate : gates) {
       const auto x = static_cast<double>(gate *= 8);
-      const double share = function == activation::silu ? 1 / (1 + std::exp(-x))
-                           : function == activation::gelu
-                               ? std::erfc(-x / std::sqrt(2.0)) / 2
-                               : 1 / (1 + std::exp(-1.5957691216057308 * (x + 0.044715 * x * x * x)));
-      const double value = x * share * static_cast<double>(ups[wanted.size()]);
+      const double value = plain_activation(function, x) * static_cast<double>(ups[wanted.size()]);
       wanted.push_back({value, 1e-6 * (std::abs(value) + 1)});
     }
     check_tokens(random, family::float_map, {3, 37}, gates, wanted, [&](const test_tensor& in, const test_tensor& out) {

@@ -113,6 +113,6 @@ TEST_CASE("embed_model names what is wrong with a folder, and keeps the old head
 
   save("/expected.npy", 2);
   CHECK(embed().exit_status == 0);
-  const std::string text(std::istreambuf_iterator<char>(std::ifstream(header).rdbuf()), {});
+  const std::string text = contents_of(header);
   CHECK(text.find(R"("a\040\042max_pool\134")") != std::string::npos);
 }

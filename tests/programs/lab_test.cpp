@@ -9,6 +9,7 @@
 #include "tests/support/made_tflite.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/temp_folder.hpp"
+#include "tests/support/test_tensor.hpp"
 
 using namespace testing;
 
@@ -34,9 +35,7 @@ std::map<std::string, std::vector<std::string>> columns_of(const std::string& ar
 
 template <class T>
 std::vector<T> values_in(const std::string& path) {
-  const tenlay::any_tensor array = must(tenlay::read_npy(path.c_str()));
-  const auto* const first = static_cast<const T*>(array.view().data());
-  return {first, first + array.view().element_count()};
+  return stored_values<T>(must(tenlay::read_npy(path.c_str())));
 }
 
 template <class T>
@@ -157,7 +156,7 @@ TEST_CASE("the lab runs a .tflite file on numbered inputs, and keeps its names a
   const program_run seeded =
       run_program("layout_lab", model + " --target ethos-u55 --html " + shell_word(at + "/page"));
   CHECK((seeded.exit_status == 0 && seeded.says("<b>?;,/") && seeded.says("twice#") && seeded.says("nhwc_io")));
-  const std::string page(std::istreambuf_iterator<char>(std::ifstream(at + "/page").rdbuf()), {});
+  const std::string page = contents_of(at + "/page");
   CHECK((page.find("&#60;b&#62;?;,/") != std::string::npos && page.find('\x1B') == std::string::npos));
 
   const std::string arguments = model + " --inputs " + shell_word(at) + " --outputs ";

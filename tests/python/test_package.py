@@ -257,7 +257,7 @@ def test_published_models_give_their_expected_outputs():
             [numpy.load(path) for path in sorted(folder.glob(f"0/{side}/*.npy"))] for side in ("inputs", "expected")
         )
         found = tenlay.load(folder / "model.tflite")(*map(numpy.asfortranarray, inputs))
-        tolerance = 1e-4 if folder.name.endswith("_f32") else 3 if folder.name.endswith("_near") else 0
+        tolerance = 1e-4 if folder.name.endswith("_f32") else 0
         for ours, theirs in zip(found if len(expected) > 1 else [found], expected, strict=True):
             assert ours.dtype == theirs.dtype
             numpy.testing.assert_allclose(ours.astype(float), theirs, rtol=0, atol=tolerance, err_msg=folder.name)

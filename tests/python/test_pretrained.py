@@ -10,8 +10,8 @@ from executorch.extension.pybindings import portable_lib
 from lowering import check_matches, lowered
 
 from bench.executorch_backend import LAYOUTS, MODELS, Network
-from examples.support.executorch_programs import loaded
 from examples.pytorch.photographs import PHOTOGRAPHS, SHIPPED, PretrainedModel
+from examples.support.executorch_programs import loaded
 
 
 def command(*arguments):

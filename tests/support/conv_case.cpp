@@ -45,11 +45,6 @@ int64_t sum_at(const conv_case& conv, int64_t n, int64_t o, int64_t y, int64_t x
   return sum;
 }
 
-layout image_layout(random_source& random, const shape& sizes) {
-  if (random.one_in(2)) return dense(sizes, {0, 2, 3, 1});
-  return random.one_in(3) ? dense(sizes) : random_layout(random, sizes);
-}
-
 template <class T>
 test_tensor strided_vector(random_source& random, const std::vector<T>& values) {
   return test_tensor::of(random_layout(random, {static_cast<int64_t>(values.size())}), values);
@@ -104,8 +99,8 @@ int8s conv_case::expected() const {
 int8s conv_case::computed(random_source& random, const tenlay::executor& threads) const {
   using tenlay::requantization;
   const flush side = random.pick({flush::at_start, flush::at_end, flush::at_end});
-  const layout input_layout = image_layout(random, input_sizes);
-  const layout output_layout = image_layout(random, output_sizes());
+  const layout input_layout = likely_image_layout(random, input_sizes);
+  const layout output_layout = likely_image_layout(random, output_sizes());
   UNSCOPED_INFO("input " << describe(input_layout) << "; output " << describe(output_layout));
   const test_tensor x = test_tensor::of(input_layout, input, side);
   const test_tensor y(tenlay::dtype::i8, output_layout, side);

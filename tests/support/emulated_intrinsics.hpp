@@ -145,7 +145,6 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_reduce_add_ps testing::lanes::add_all
 #define _mm512_stream_si512 testing::lanes::store_aligned
 #define _mm512_sub_epi32 testing::lanes::subtract_wrapping
-#define _mm512_srai_epi32(words, count) testing::lanes::shift_right_signed(words, simde_mm512_set1_epi32(count))
 #define _mm512_srav_epi32 testing::lanes::shift_right_signed
 
 #define _MM_FROUND_TO_NEAREST_INT SIMDE_MM_FROUND_TO_NEAREST_INT
@@ -187,7 +186,6 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_mul_epi32 simde_mm512_mul_epi32
 #undef _mm512_mul_epu32
 #define _mm512_mul_epu32 simde_mm512_mul_epu32
-#define _mm512_mullo_epi32 simde_mm512_mullo_epi32
 #define _mm512_mul_ps simde_mm512_mul_ps
 #define _mm512_set1_epi16 simde_mm512_set1_epi16
 #define _mm512_set1_epi32 simde_mm512_set1_epi32

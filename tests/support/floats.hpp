@@ -71,11 +71,6 @@ inline tenlay::dtype any_stored_float(random_source& random) {
   return random.pick({tenlay::dtype::f32, tenlay::dtype::bf16, tenlay::dtype::f16});
 }
 
-/// Row-major half of the time, since that takes the fast paths.
-inline layout likely_layout(random_source& random, const shape& sizes) {
-  return random.one_in(2) ? dense(sizes) : random_layout(random, sizes);
-}
-
 /// A result in double, and how far from it a float may be.
 struct bounded {
   double value, bound;
@@ -118,11 +113,6 @@ inline tenlay::float_range usual_clamp(random_source& random) {
 inline void add_specials(random_source& random, floats& values) {
   for (int i = random.between(1, 3); i > 0 && !values.empty(); --i)
     values[random.below(values.size())] = random.pick({NAN, INFINITY, -INFINITY});
-}
-
-/// Dense with channels last, dense and row-major, or any.
-inline layout likely_image_layout(random_source& random, const shape& sizes) {
-  return sizes.size() == 4 && random.one_in(2) ? dense(sizes, {0, 2, 3, 1}) : likely_layout(random, sizes);
 }
 
 }  // namespace testing

@@ -61,6 +61,20 @@ layout random_layout(random_source& random, const shape& sizes, bool broadcasts)
   return where;
 }
 
+layout likely_layout(random_source& random, const shape& sizes, bool broadcasts) {
+  return random.one_in(2) ? dense(sizes) : random_layout(random, sizes, broadcasts);
+}
+
+layout likely_image_layout(random_source& random, const shape& sizes, bool broadcasts) {
+  return sizes.size() == 4 && random.one_in(2) ? dense(sizes, {0, 2, 3, 1}) : likely_layout(random, sizes, broadcasts);
+}
+
+tenlay::dims shuffled_axes(random_source& random, int rank) {
+  tenlay::dims axes = as_dims(row_major(static_cast<std::size_t>(rank)));
+  for (int i = 1; i < rank; ++i) std::swap(axes[i], axes[random.between(0, i)]);
+  return axes;
+}
+
 int8s random_int8s(random_source& random, std::size_t count) {
   const bool extreme = random.one_in(4);
   int8s values(count);

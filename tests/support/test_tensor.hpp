@@ -19,6 +19,7 @@ using int32s = std::vector<std::int32_t>;
 using shape = std::vector<std::int64_t>;
 
 inline tenlay::dims as_dims(const shape& numbers) { return {numbers.data(), numbers.size()}; }
+inline shape as_shape(const tenlay::dims& numbers) { return {numbers.begin(), numbers.end()}; }
 
 struct layout {
   shape sizes;
@@ -30,6 +31,14 @@ layout dense(const shape& sizes, shape order = {});
 
 /// Any order, and sometimes gaps and reversed axes. With `broadcasts`, sometimes a stride of 0.
 layout random_layout(random_source& random, const shape& sizes, bool broadcasts = false);
+
+/// Row-major half of the time, since that takes the fast paths.
+layout likely_layout(random_source& random, const shape& sizes, bool broadcasts = false);
+
+/// Dense with channels last, dense and row-major, or any.
+layout likely_image_layout(random_source& random, const shape& sizes, bool broadcasts = false);
+
+tenlay::dims shuffled_axes(random_source& random, int rank);
 
 int8s random_int8s(random_source& random, std::size_t count);
 
@@ -79,6 +88,13 @@ class test_tensor {
   fenced_bytes memory_;
   tenlay::any_view view_;
 };
+
+/// Those of a dense view, as they lie in memory.
+template <class T>
+std::vector<T> stored_values(const tenlay::any_const_view& dense) {
+  const auto* const first = static_cast<const T*>(dense.data());
+  return {first, first + dense.element_count()};
+}
 
 /// first, first + 1, ...
 template <class T>
