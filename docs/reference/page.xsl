@@ -170,7 +170,7 @@
       <xsl:text>&#10;</xsl:text>
       <xsl:choose>
         <xsl:when test="$inherited and $self">
-          <xsl:variable name="own" select="str:replace(string(code), substring-after($self, 'class '), string($arguments[1]))"/>
+          <xsl:variable name="own" select="str:replace(string(code), substring-after($self, 'class '), normalize-space($arguments[1]))"/>
           <xsl:value-of select="str:replace(string($own), ' Params', concat(' ', $arguments[2]))"/>
         </xsl:when>
         <xsl:otherwise><xsl:value-of select="code"/></xsl:otherwise>
