@@ -139,7 +139,8 @@ namespace neon_i8mm {
 
 #include "tenlay/kernels/dynamic_linear/tiles.inl"
 
-/// smmla multiplies two rows by two columns. An odd last row is paired with itself.
+/// smmla multiplies two rows by two columns. An odd last row is paired with the 8 bytes that follow it in its run,
+/// whose sums are dropped.
 template <class V, weight_kind Kind, int Rows, int Vectors>
 TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], const std::byte* a,
                                    const std::byte* b) noexcept {
@@ -152,9 +153,8 @@ TENLAY_ALWAYS_INLINE void run_sums(typename V::ints (&sums)[Rows][Vectors], cons
     typename V::ints inputs[pairs];
     TENLAY_UNROLL
     for (int r = 0; r < Rows; r += 2) {
-      const std::byte* const row = a + r * run_bytes(Kind);
-      inputs[r / 2] = r + 1 < Rows ? V::load(row + 2 * part / parts * run_bytes(Kind) + index_t{8} * (2 * part % parts))
-                                   : vreinterpretq_s32_s64(vdupq_n_s64(read<std::int64_t>(row + index_t{8} * part)));
+      const int piece = r + 1 < Rows ? 2 * part : part;
+      inputs[r / 2] = V::load(a + (r + piece / parts) * run_bytes(Kind) + index_t{8} * (piece % parts));
     }
     TENLAY_UNROLL
     for (int c = 0; c < 2 * Vectors; ++c) {

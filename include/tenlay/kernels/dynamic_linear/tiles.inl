@@ -39,25 +39,25 @@ class quantized_totals {
 
   template <bool OwnScales>
   TENLAY_ALWAYS_INLINE void add_products() noexcept {
-    constexpr index_t run_lines = weight_run_bytes(Kind) * columns / 64 + 2;  // With its share of the factors.
+    constexpr index_t run_lines = ceil_div((weight_run_bytes(Kind) + 4) * columns, 64);  // With its factors.
     const std::byte* a = a_;
     const std::byte* b = block_.b;
     const float* scales = block_.scales;
     index_t ahead = 8192;
-    for (index_t group = 0; group < block_.groups; ++group, scales += columns) {
-      for (index_t run = 0; run < block_.group_runs; ++run) {
-        TENLAY_UNROLL
-        for (index_t line = 0; line < run_lines; ++line) prefetch<Rows == 1 ? 1 : 2>(block_.header, ahead + 64 * line);
-        typename V::ints sums[Rows][Vectors];
-        run_sums<V, Kind>(sums, a, b);
-        __asm__ volatile("" : "+r"(scales), "+r"(a));  // Or g++ loads the factors early, and spills a total for them.
-        across_tile<Rows, Vectors>([&](int r, int v) {
-          floats sum = V::to_floats(sums[r][v]);
-          if constexpr (OwnScales) sum *= by_row(r, [&](int i) { return ending(a, i).scale; });
-          totals_[r][v] = V::multiply_add(totals_[r][v], sum, by_column(r, scales, v));
-        });
-        a += Rows * run_bytes(Kind), b += weight_run_bytes(Kind) * columns, ahead += block_.run_share;
-      }
+    index_t left_in_group = block_.group_runs;
+    for (index_t left = block_.groups * block_.group_runs; left > 0; --left) {
+      TENLAY_UNROLL
+      for (index_t line = 0; line < run_lines; ++line) prefetch<Rows == 1 ? 1 : 2>(block_.header, ahead + 64 * line);
+      typename V::ints sums[Rows][Vectors];
+      run_sums<V, Kind>(sums, a, b);
+      __asm__ volatile("" : "+r"(scales), "+r"(a));  // Or g++ loads the factors early, and spills a total for them.
+      across_tile<Rows, Vectors>([&](int r, int v) {
+        floats sum = V::to_floats(sums[r][v]);
+        if constexpr (OwnScales) sum *= by_row(r, [&](int i) { return ending(a, i).scale; });
+        totals_[r][v] = V::multiply_add(totals_[r][v], sum, by_column(r, scales, v));
+      });
+      a += Rows * run_bytes(Kind), b += weight_run_bytes(Kind) * columns, ahead += block_.run_share;
+      if (--left_in_group == 0) left_in_group = block_.group_runs, scales += columns;
     }
   }
 

@@ -151,6 +151,11 @@ TENLAY_ALWAYS_INLINE fp32_lanes interleaved(fp32_lanes even, fp32_lanes odd,
 
 template <class Narrow>
 void widen_floats(const Narrow* from, index_t count, float* to) noexcept {
+  constexpr index_t stride = 8 * lane_count;
+  for (; count >= stride; count -= stride, from += stride, to += stride) {
+    TENLAY_UNROLL
+    for (index_t i = 0; i < stride; i += lane_count) store_floats(to + i, load_floats(from + i));
+  }
   index_t i = 0;
   for (; i + lane_count <= count; i += lane_count) store_floats(to + i, load_floats(from + i));
   for (; i < count; ++i) write(to + i, static_cast<float>(read<Narrow>(from + i)));
