@@ -112,6 +112,22 @@ TEST_CASE("conv2d_s8 is exact for every count of pixels by a full panel") {
   }
 }
 
+TEST_CASE("dense and depthwise layers are exact under each rule, with a ReLU or not, for weights of 8 and 9 bits") {
+  random_source random(21);
+  for (const shape& weights : {shape{32, 32, 2, 2}, {32, 32, 3, 3}, {32, 1, 2, 2}, {32, 1, 3, 3}, {32, 1, 5, 5}}) {
+    for (int variant = 0; variant < 3 * 2 * 2; ++variant) {
+      conv_case conv{{1, 32, 8, 8}, weights, {}, {}};
+      conv.params.groups = 32 / weights[1];
+      randomize_values(conv, random);
+      conv.rule = static_cast<rounding>(variant / 4);
+      conv.params.output_zero_point = -20;
+      conv.params.clamp = {variant / 2 % 2 == 0 ? -128 : -20, 127};
+      conv.params.weight_zero_point = variant % 2 * 9;
+      check_on_every_kernel(conv, conv.expected());
+    }
+  }
+}
+
 TEST_CASE("requantizing is exact at ties and at the ends of every range") {
   random_source random(7);
   for (int trial = 0; trial < 900; ++trial) {
