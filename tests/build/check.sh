@@ -72,11 +72,12 @@ mixed_flags() {
 # A run reaches only some functions. No shared symbol may hold a VEX instruction, whether it ran or not.
 # Takes an object file, and reads the names of its shared functions.
 forbid_shared_avx() {
-  awk '!/isa_[01]+/ { print "<" $0 ">:" }' >shared
-  [[ -s shared ]]
+  sed 's/.*/<&>:/' >shared
   llvm-objdump-19 -d --no-show-raw-insn "$1" |
     awk 'FILENAME == "shared" { shared[$1]; next } /^[0-9a-f]+ </ { name = $2 } name in shared && $2 ~ /^v/ { print name }' shared - |
-    sort -u | c++filt | forbid . "these functions lack TENLAY_KEYED or the keyed namespace"
+    sort -u >with_avx
+  grep -qE 'isa_[01]+' with_avx # Or the search itself is broken.
+  awk '!/isa_[01]+/' with_avx | c++filt | forbid . "these functions lack TENLAY_KEYED or the keyed namespace"
 }
 
 # Files that differ in a macro each get a right result, and do not link if they pass a view to each other.

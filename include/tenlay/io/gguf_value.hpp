@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tenlay/core/detail/heap_guard.hpp"
+#include "tenlay/core/result.hpp"
 #include "tenlay/io/detail/gguf_cursor.hpp"
 
 namespace tenlay {
