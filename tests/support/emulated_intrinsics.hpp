@@ -193,7 +193,7 @@ inline void store_aligned(void* to, simde__m512i value) {
 #define _mm512_add_epi64 simde_mm512_add_epi64
 #define _mm512_or_si512 simde_mm512_or_si512
 #define _mm512_sllv_epi64 simde_mm512_sllv_epi64
-#define _mm512_set1_epi8 simde_mm512_set1_epi8
+#define _mm512_set1_epi8(byte) simde_mm512_set1_epi8(static_cast<std::int8_t>(byte))  // Intel's takes a char.
 #define _mm512_set1_ps simde_mm512_set1_ps
 #define _mm512_set_epi64 simde_mm512_set_epi64
 #define _mm512_setzero_si512 simde_mm512_setzero_si512
