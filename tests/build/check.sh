@@ -28,13 +28,16 @@ each_header_alone() {
     xargs -0 -I{} clang++ "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
 }
 
+# Not -M, under which clang also lists what `__has_include` finds.
+headers_read() { "$CXX" "${flags[@]}" -E "$@" -x c++ /dev/null | sed -nE 's/^# [0-9]+ "(.*)".*/\1/p' | sort -u | grep .; }
+
 light_headers_stay_light() {
   local simd='intrin\.h|xsimd|arm_neon'
   for header in core layout delegate cpu plan; do
-    "$CXX" "${flags[@]}" -M -include "tenlay/$header.hpp" -x c++ /dev/null >"$header"
+    headers_read -include "tenlay/$header.hpp" >"$header"
     forbid "$simd" "$header.hpp includes a SIMD header" <"$header"
   done
-  "$CXX" "${flags[@]}" -M -DTENLAY_SEPARATE_KERNELS -include tenlay/ops.hpp -x c++ /dev/null >ops
+  headers_read -DTENLAY_SEPARATE_KERNELS -include tenlay/ops.hpp >ops
   forbid "$simd" "with separate kernels, ops.hpp includes a SIMD header" <ops
   forbid '/(iostream|string|thread)( |$)' "the operators include a hosted header" <ops
 }
@@ -81,7 +84,9 @@ forbid_shared_avx() {
 }
 
 # Files that differ in a macro each get a right result, and do not link if they pass a view to each other.
+# Takes the compiler.
 mixed_macros() {
+  local CXX=$1
   "$CXX" "${flags[@]}" -c "$here/mixed_macros.cpp" -o plain.o
   for macro in TENLAY_MAX_RANK=4 TENLAY_STRIP_MESSAGES TENLAY_SMALL_CORE=1 TENLAY_FIXED_TARGET=1 TENLAY_NO_XSIMD; do
     "$CXX" "${flags[@]}" -DOTHER -D$macro -ffunction-sections -c "$here/mixed_macros.cpp" -o other.o
@@ -108,8 +113,9 @@ dispatch_on() {
   [[ $(grep -c "_$2 " output) == 3 ]]
 }
 
+# Takes the compiler. clang 14 fails it: in a chain of steps it tests for null at each, three instructions more.
 zero_cost() {
-  "$CXX" "${flags[@]}" -O2 -DTENLAY_SEPARATE_KERNELS -ffunction-sections -fno-stack-protector -c "$here/zero_cost.cpp"
+  "$1" "${flags[@]}" -O2 -DTENLAY_SEPARATE_KERNELS -ffunction-sections -fno-stack-protector -c "$here/zero_cost.cpp"
   objdump -dr --no-show-raw-insn zero_cost.o | awk '
     /^[0-9a-f]+ </ { name = $2; gsub(/[<>:]|\.cold/, "", name); next }
     /R_[A-Z0-9_]*(PLT32|CALL26|JUMP26)/ { calls[name] = calls[name] " " $3; next }

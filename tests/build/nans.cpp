@@ -91,6 +91,11 @@ bool products_keep_nans() {
          are_nans(first) && are_nans(second);
 }
 
+bool roots_keep_nans(row<float> nans) {
+  row<float> roots{};
+  return activation_f32::create({activation::sqrt})->run(nans.all(), roots.all()).ok() && are_nans(roots);
+}
+
 bool refuses(row<float> bad) {
   row<float> out{};
   row<std::int8_t> bytes{};
@@ -115,6 +120,7 @@ int NAME() {
       expect(quantizes_to(nans, 5), "a NaN quantizes to the zero point");
       expect(converts_to<bool>(nans, 1) && converts_to<std::int8_t>(nans, 0), "a NaN casts to true, and to 0");
       expect(narrows_to_nans<bf16>(nans) && narrows_to_nans<f16>(nans), "a NaN narrows to a NaN");
+      expect(roots_keep_nans(nans), "the root of a NaN is one");
       expect(refuses(nans), "a NaN is no scale or weight");
     }
     expect(quantizes_to(filled<float>(infinity), 127), "infinity quantizes to the end");

@@ -135,9 +135,13 @@
 #define TENLAY_SETTINGS_KEY                                                                                     \
   TENLAY_PASTE(tenlay_rank, TENLAY_MAX_RANK, _, TENLAY_BIT(TENLAY_SMALL_CORE), TENLAY_BIT(TENLAY_FIXED_TARGET), \
                TENLAY_BIT(TENLAY_STRIPS_MESSAGES))
+#ifdef __clang__  // It would leave the outer namespace out of the symbols, so there the library's own is renamed.
+#define tenlay TENLAY_SETTINGS_KEY  // NOLINT(readability-identifier-naming)
+#else
 inline namespace TENLAY_SETTINGS_KEY {
 namespace tenlay {}
 }  // namespace TENLAY_SETTINGS_KEY
+#endif
 #endif
 
 namespace tenlay {
