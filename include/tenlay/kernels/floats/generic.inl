@@ -98,11 +98,12 @@ TENLAY_ALWAYS_INLINE fp32_lanes divided(fp32_lanes dividends, fp32_lanes divisor
   return dividends;
 }
 
-/// Under -ffast-math, compilers refine an estimate, which makes a NaN of an infinity, and may make 0 of a NaN.
+/// Under -ffast-math, compilers refine an estimate, which spoils what is its own root: a zero, infinity or a NaN.
 TENLAY_ALWAYS_INLINE fp32_lanes square_roots(fp32_lanes values) noexcept {
   if (!TENLAY_FINITE_MATH) return roots(values);
   const int32_lanes bits = as_signed(values);
-  return as_floats(bits == infinity_bits ? bits : as_signed(pinned(roots(values))) | nan_lanes(values));
+  const int32_lanes is_own_root = ((bits & INT32_MAX) == 0) | (bits == infinity_bits) | nan_lanes(values);
+  return as_floats(is_own_root != 0 ? bits : as_signed(pinned(roots(values))));
 }
 
 TENLAY_ALWAYS_INLINE float total_of(fp32_lanes values) noexcept {
