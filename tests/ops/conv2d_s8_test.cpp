@@ -117,7 +117,7 @@ TEST_CASE("dense and depthwise layers are exact under each rule, with a ReLU or 
   for (const shape& weights : {shape{32, 32, 2, 2}, {32, 32, 3, 3}, {32, 1, 2, 2}, {32, 1, 3, 3}, {32, 1, 5, 5}}) {
     for (int variant = 0; variant < 3 * 2 * 2; ++variant) {
       conv_case conv{{1, 32, 8, 8}, weights, {}, {}};
-      conv.params.groups = 32 / weights[1];
+      conv.params.groups = weights[1] == 1 ? 32 : 1;
       randomize_values(conv, random);
       conv.rule = static_cast<rounding>(variant / 4);
       conv.params.output_zero_point = -20;
