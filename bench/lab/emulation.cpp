@@ -1,5 +1,4 @@
 #include "bench/lab/emulation.hpp"
-#include "bench/lab/agreement.hpp"
 
 #include <tenlay/core/detail/read.hpp>
 
@@ -9,6 +8,7 @@
 #include <future>
 #include <map>
 
+#include "bench/lab/agreement.hpp"
 #include "bench/lab/embed/header.hpp"
 #include "bench/lab/firmware/figures.hpp"
 #include "bench/lab/host.hpp"

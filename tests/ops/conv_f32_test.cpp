@@ -380,7 +380,9 @@ TEST_CASE("a float convolution refuses what it cannot do, and writes nothing") {
   CHECK_REFUSED(must(conv2d_f32::create_in_place(
                          must(reshape(must(slice(must(slice(y.view(), 2, 0, 1)), 3, 0, 2)), {4, 2, 1, 1}))))
                     .run(x, y),
-                overlap, "weights");
+                overlap, "weights: ");
+  const auto in_output = must(slice(must(reshape(y.view(), {36})), 0, 0, 4));
+  CHECK_REFUSED(must(conv2d_f32::create_in_place(weights, in_output)).run(x, y), overlap, "bias: ");
   CHECK(y.untouched());
 
   CHECK_REFUSED(transposed_conv2d_f32::from_packed(conv.packed()), bad_format, "another kind of layer");

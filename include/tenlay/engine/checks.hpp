@@ -132,13 +132,13 @@ inline byte_range range_of_constant(const any_const_view& constant) noexcept {
   return is_absent(constant) || has_no_elements(constant.sizes()) ? byte_range{} : range_of(constant);
 }
 
-/// That a run writes none of those. @pre the output is not empty.
+/// That none of those lies in what a call writes.
 template <std::size_t Count>
-status check_spares(const byte_range (&constants)[Count], const any_view& output,
-                    const buffer& scratch_memory) noexcept {
-  for (const byte_range span : constants) {
-    if (intersect(span, range_of(output)) || intersect(span, range_of(scratch_memory.start(), scratch_memory.size())))
-      return status(errc::overlap, "shares memory with the scratch or the output").about("weights, scales or bias");
+status check_spares(const byte_range (&constants)[Count], const char* const (&names)[Count],
+                    byte_range written) noexcept {
+  for (std::size_t i = 0; i < Count; ++i) {
+    if (intersect(constants[i], written))
+      return status(errc::overlap, "shares memory with the storage, the scratch or the output").about(names[i]);
   }
   return {};
 }

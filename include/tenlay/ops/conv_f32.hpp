@@ -300,7 +300,10 @@ class basic_conv_f32 {
       TENLAY_TRY(detail::check_operand(sides.residual, sides.output));
       TENLAY_TRY(detail::check_outside(sides.residual, working).about("residual"));
     }
-    return in_place() ? detail::check_spares(state_.constants.spans, sides.output, working) : status();
+    if (!in_place()) return {};
+    for (const auto written : {detail::range_of(sides.output), detail::range_of(working.start(), working.size())})
+      TENLAY_TRY(detail::check_spares(state_.constants.spans, {"weights", "bias"}, written));
+    return {};
   }
 
   template <class Memory>

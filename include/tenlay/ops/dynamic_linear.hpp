@@ -244,7 +244,8 @@ class dynamic_linear : public detail::scratch_operator<dynamic_linear<WeightBits
     if (detail::has_no_elements(output.sizes())) return {};
     detail::buffer working;
     TENLAY_TRY(detail::prepare_layer_run(input, output, memory, blocking->scratch_bytes, packed_.held(), working));
-    TENLAY_TRY(detail::check_spares(lent_, output, working));
+    for (const auto written : {detail::range_of(output), detail::range_of(working.start(), working.size())})
+      TENLAY_TRY(detail::check_spares(lent_, {"weights", "scales", "zero_points", "offsets", "bias"}, written));
     detail::product_batch batch;
     detail::batch_of(input, no_bias, no_bias, output, batch);
     detail::run_dynamic(weights_, *blocking, batch, constants_, packed_.bytes(), params_, working.aligned(), threads);

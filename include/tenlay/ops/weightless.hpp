@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "tenlay/core/memory.hpp"
 #include "tenlay/cpu/executor.hpp"
 #include "tenlay/engine/checks.hpp"

@@ -69,12 +69,7 @@ TENLAY_ENTRY result<conv_state> check_conv_weights(const any_const_view& weights
 }
 
 TENLAY_ENTRY status check_spares_constants(const conv_constants& constants, byte_range written) noexcept {
-  const char* const names[] = {"weights", "bias", "requantization", "requantization"};
-  for (int i = 0; i < 4; ++i) {
-    if (!intersect(constants.spans[i], written)) continue;
-    return status(errc::overlap, "shares memory with the storage, the scratch or the output").about(names[i]);
-  }
-  return {};
+  return check_spares(constants.spans, {"weights", "bias", "requantization", "requantization"}, written);
 }
 
 }  // namespace tenlay::detail

@@ -105,7 +105,6 @@ inline result<grouped_weights> checked_weights(const quantized_matrix& given, in
 /// Of any dtype that a `quantized_matrix` may have. An absent one holds zeros.
 inline float number_at(const matrix<const void>& m, index_t row, index_t column) noexcept {
   if (m.data == nullptr) return 0;
-
   if (m.type == dtype::i8) return *element_at<const std::int8_t>(m, row, column);
   return m.type == dtype::i32 ? static_cast<float>(*element_at<const std::int32_t>(m, row, column))
                               : float_at(m, row, column);

@@ -76,6 +76,7 @@ struct weighted_layer : scratch_layer<Operator> {
   TENLAY_KEYED result<Operator> create_in_place() const noexcept {
     return Operator::create_in_place(weights, bias, scaling, params);
   }
+
   any_const_view weights, bias;
   requantization scaling;
   Params params;
